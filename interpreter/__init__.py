@@ -1,0 +1,1 @@
+"""Applies transform scripts to payload IR."""

@@ -1,0 +1,1 @@
+"""The payload dialects: declarations, syntax and verifiers, and nothing that transforms them."""

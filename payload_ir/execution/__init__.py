@@ -1,0 +1,1 @@
+"""A reference machine that runs payload functions under a memory checker."""

@@ -1,0 +1,1 @@
+"""Operations, blocks, values, types, attributes, locations and diagnostics."""

@@ -1,0 +1,114 @@
+"""Where an op or a block argument came from."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+
+class Source:
+    """A named text. Locations keep it, so that a diagnostic can quote its line."""
+
+    def __init__(self, name: str, text: str = "", first_line: int = 1) -> None:
+        self.name = name
+        self.text = text
+        self.first_line = first_line
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+
+    def locate(self, offset: int) -> FileLocation:
+        starts = self._line_starts
+        index = bisect_right(starts, offset) - 1
+        return FileLocation(self, index + self.first_line, offset - starts[index] + 1)
+
+    def line(self, number: int) -> str | None:
+        starts, index = self._line_starts, number - self.first_line
+        if self.text and 0 <= index < len(starts) - 1:
+            return self.text[starts[index] : starts[index + 1] - 1]
+        return None
+
+
+class Location:
+    __slots__ = ()
+
+    @property
+    def position(self) -> FileLocation | None:
+        """The place in a file that a diagnostic points at."""
+        return None
+
+    def __str__(self) -> str:
+        return str(self.position or "<unknown>")
+
+
+@dataclass(frozen=True, slots=True)
+class UnknownLocation(Location):
+    pass
+
+
+UNKNOWN = UnknownLocation()
+
+
+class FileLocation(Location):
+    __slots__ = ("column", "end", "line", "source")
+
+    def __init__(self, source: Source, line: int, column: int, end: tuple[int, int] | None = None) -> None:
+        self.source = source
+        self.line = line
+        self.column = column
+        self.end = end
+
+    @property
+    def file(self) -> str:
+        return self.source.name
+
+    @property
+    def position(self) -> FileLocation:
+        return self
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, FileLocation) and (str(self), self.end) == (str(other), other.end)
+
+    def __hash__(self) -> int:
+        return hash((self.line, self.column))
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+    def __repr__(self) -> str:
+        return f"<FileLocation {self}>"
+
+
+@dataclass(frozen=True, slots=True)
+class NamedLocation(Location):
+    name: str
+    child: Location = UNKNOWN
+
+    @property
+    def position(self) -> FileLocation | None:
+        return self.child.position
+
+
+@dataclass(frozen=True, slots=True)
+class CallSiteLocation(Location):
+    callee: Location
+    caller: Location
+
+    @property
+    def position(self) -> FileLocation | None:
+        return self.callee.position or self.caller.position
+
+
+@dataclass(frozen=True, slots=True)
+class FusedLocation(Location):
+    parts: tuple[Location, ...]
+    metadata: Hashable | None = None
+    """An attribute, if any."""
+
+    @property
+    def position(self) -> FileLocation | None:
+        return next((found for part in self.parts if (found := part.position)), None)

@@ -1,0 +1,111 @@
+"""What types and attributes share: they are immutable and interned, so `is` compares them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, MutableMapping
+from typing import Any, ClassVar, NoReturn, Protocol, Self, TypeVar, dataclass_transform
+
+from payload_ir.ir.diagnostics import DiagnosticError
+
+_Item = TypeVar("_Item")
+
+Speller = Callable[["Term"], str]
+"""Gives the text of a nested term: `str`, or a printer that knows aliases."""
+
+
+@dataclass_transform(frozen_default=True, eq_default=False)
+class Interned:
+    """A frozen record whose annotated fields identify it: equal fields give the same object."""
+
+    _fields: ClassVar[tuple[str, ...]] = ()
+    _instances: ClassVar[MutableMapping[tuple[Any, ...], Any]]
+
+    def __init_subclass__(cls) -> None:
+        declared = [name for name, kind in cls.__annotations__.items() if "ClassVar" not in str(kind)]
+        cls._fields = tuple(dict.fromkeys([*cls._fields, *declared]))
+        cls.__match_args__ = cls._fields  # type: ignore[attr-defined, misc]
+        if "_instances" not in vars(cls):
+            cls._instances = {}
+
+    def __new__(cls, *values: Any, **named: Any) -> Self:
+        if named or len(values) != len(cls._fields):
+            values += tuple(named.pop(f) if f in named else getattr(cls, f) for f in cls._fields[len(values) :])
+            if named:
+                raise TypeError(f"{cls.__name__} has no field {next(iter(named))!r}")
+        found: Self | None = cls._instances.get(values)
+        if found is None:
+            canonical = cls._canonical(*values)
+            found = cls._instances.get(canonical)
+            if found is None:
+                found = cls._instances[canonical] = object.__new__(cls)
+                vars(found).update(zip(cls._fields, canonical, strict=True))
+            cls._instances[values] = found
+        return found
+
+    @classmethod
+    def _canonical(cls, *values: Any, **_: Any) -> tuple[Any, ...]:
+        """Maps field values that mean the same to one form."""
+        return values
+
+    def replace(self, **changes: Any) -> Self:
+        """The same record with some fields changed."""
+        return type(self)(**{field: getattr(self, field) for field in self._fields} | changes)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"{type(self).__name__} is immutable")
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
+        return type(self), tuple(getattr(self, field) for field in self._fields)
+
+
+class Term(Interned):
+    """A type or an attribute. A dialect's own term sets `mnemonic` and implements `read` and `spell_body`."""
+
+    sigil: ClassVar[str]
+    mnemonic: ClassVar[str] = ""
+
+    @classmethod
+    def read(cls, reader: TermReader) -> Self:
+        """Reads what follows the mnemonic, such as `<fast>`."""
+        return cls()
+
+    def spell_body(self, nested: Speller) -> str:
+        """What follows the mnemonic."""
+        return ""
+
+    def spell(self, nested: Speller) -> str:
+        return f"{self.sigil}{self.mnemonic}{self.spell_body(nested)}"
+
+    def __str__(self) -> str:
+        return self.spell(str)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self}>"
+
+
+class Type(Term):
+    sigil: ClassVar[str] = "!"
+
+
+class Attribute(Term):
+    sigil: ClassVar[str] = "#"
+
+    def spell_short(self, nested: Speller) -> str:
+        """The text where a default type (i64, f64) may be left out, as in an array."""
+        return nested(self)
+
+
+class TermReader(Protocol):
+    """The part of the reader that a term needs to read itself. See `payload_ir.syntax.scanner.Scanner`."""
+
+    def peek(self, token: str) -> bool: ...
+    def accept(self, token: str) -> bool: ...
+    def expect(self, token: str) -> None: ...
+    def keyword(self) -> str: ...
+    def integer(self) -> int: ...
+    def string(self) -> str: ...
+    def symbol_name(self) -> str: ...
+    def type(self) -> Type: ...
+    def attribute(self, type: Type | None = None) -> Attribute: ...
+    def separated(self, item: Callable[[], _Item], brackets: str = "") -> list[_Item]: ...
+    def error(self, message: str) -> DiagnosticError: ...

@@ -1,0 +1,92 @@
+"""Finds ops, dialect types, dialect attributes and passes by name, importing their modules on first use."""
+
+from __future__ import annotations
+
+import pkgutil
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+from types import ModuleType
+from typing import Any, Literal
+
+from payload_ir.ir.terms import Term, Type
+
+Kind = Literal["op", "type", "attribute", "pass", "older spelling"]
+Key = tuple[Kind, str]
+
+
+def _key_of(definition: object) -> Key | None:
+    """Terms are known by their mnemonic; anything else that wants a name has its own `registry_key`."""
+    if isinstance(definition, type) and issubclass(definition, Term):
+        mnemonic = vars(definition).get("mnemonic")
+        return ("type" if issubclass(definition, Type) else "attribute", mnemonic) if mnemonic else None
+    key: Key | None = getattr(definition, "__dict__", {}).get("registry_key")
+    return key
+
+
+def _modules_in(name: str) -> Iterator[ModuleType]:
+    """A module, or a package and then everything inside it, each imported only when asked for."""
+    module = import_module(name)
+    yield module
+    for inner in pkgutil.iter_modules(getattr(module, "__path__", [])):
+        yield from _modules_in(f"{name}.{inner.name}")
+
+
+class Registry:
+    """A set of definitions. A child adds to its parent without changing it, which keeps plugins apart."""
+
+    def __init__(self, parent: Registry | None = None) -> None:
+        self._parent = parent
+        self._definitions: dict[Key, Any] = {}
+        self._homes: dict[tuple[bool, str], str] = {}
+        self._scanned: set[str] = set()
+        self._exhausted: set[str] = set()
+        self._dialects: set[str] = set()
+
+    def add(self, *definitions: object) -> None:
+        """Takes classes and passes, or modules, whose top-level definitions are taken."""
+        for definition in definitions:
+            members = vars(definition).values() if isinstance(definition, ModuleType) else [definition]
+            for member in members:
+                if key := _key_of(member):
+                    self._definitions[key] = member
+                    if key[0] in ("op", "type", "attribute"):
+                        self._dialects.add(key[1].partition(".")[0])
+
+    def add_homes(self, homes: Mapping[str, str], *, of_passes: bool = False) -> None:
+        """Says which module or package defines the names that start with each prefix. Longer prefixes go first."""
+        self._homes.update({(of_passes, prefix): module for prefix, module in homes.items()})
+        if not of_passes:
+            self._dialects.update(prefix.partition(".")[0] for prefix in homes if prefix)
+
+    def find(self, kind: Kind, name: str) -> Any | None:
+        key = kind, name
+        if key not in self._definitions:
+            for length in range(len(name), -1, -1):
+                home = self._homes.get((kind == "pass", name[:length]))
+                if home and self._scan(home, until=key):
+                    break
+            else:
+                return self._parent.find(kind, name) if self._parent else None
+        return self._definitions[key]
+
+    def _scan(self, home: str, until: Key | None = None) -> bool:
+        if home not in self._exhausted:
+            for module in _modules_in(home):
+                if module.__name__ not in self._scanned:
+                    self._scanned.add(module.__name__)
+                    self.add(module)
+                    if until in self._definitions:
+                        return True
+            self._exhausted.add(home)
+        return False
+
+    def has_dialect(self, name: str) -> bool:
+        return name in self._dialects or (self._parent is not None and self._parent.has_dialect(name))
+
+    def names(self, kind: Kind) -> list[str]:
+        """Every name of one kind. This imports all that the registry knows of."""
+        for (of_passes, _), home in list(self._homes.items()):
+            if of_passes == (kind == "pass"):
+                self._scan(home)
+        own = {name for found, name in self._definitions if found == kind}
+        return sorted(own.union(self._parent.names(kind) if self._parent else ()))

@@ -1,0 +1,1 @@
+"""Transformations of the payload, independent of any script."""

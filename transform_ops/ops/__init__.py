@@ -1,0 +1,1 @@
+"""The transform ops: thin wrappers over payload_ir.transforms."""

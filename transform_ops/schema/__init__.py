@@ -1,0 +1,1 @@
+"""How a transform op is declared."""
