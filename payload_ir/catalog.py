@@ -1,0 +1,20 @@
+"""Which module holds which dialect and which pass. Each is imported when a name in it is first needed."""
+
+from __future__ import annotations
+
+from payload_ir.schema.registry import Registry
+
+_DIALECTS = (
+    *("builtin", "func", "arith", "math", "index", "ub", "cf", "scf", "affine"),
+    *("memref", "tensor", "linalg", "vector", "bufferization", "test"),
+)
+
+_PASSES = {
+    "": "payload_ir.transforms",
+}
+
+REGISTRY = Registry()
+"""The built-in definitions. To add your own, make a child: `Registry(REGISTRY)`."""
+
+REGISTRY.add_homes({f"{dialect}.": f"payload_ir.dialects.{dialect}" for dialect in _DIALECTS})
+REGISTRY.add_homes(_PASSES, of_passes=True)

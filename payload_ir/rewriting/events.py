@@ -1,0 +1,110 @@
+"""What a rewriter tells its listeners. An edit is reported after it is made, with what is needed to undo it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from payload_ir.ir.graph import Block, BlockArgument, Operation, Region, Value
+from payload_ir.ir.terms import Attribute, Type
+
+
+class OpInserted(NamedTuple):
+    """Also stands for the ops inside `op`."""
+
+    op: Operation
+
+    def undo(self) -> None:
+        assert self.op.block is not None
+        self.op.block.unlink(self.op)
+        self.op.set_erased(True)
+
+
+class OpErased(NamedTuple):
+    """Also stands for the ops inside `op`."""
+
+    op: Operation
+    old_block: Block
+    old_next: Operation | None
+
+    def undo(self) -> None:
+        self.op.set_erased(False)
+        self.old_block.link(self.op, self.old_next)
+
+
+class OpMoved(NamedTuple):
+    op: Operation
+    old_block: Block
+    old_next: Operation | None
+
+    def undo(self) -> None:
+        assert self.op.block is not None
+        self.op.block.unlink(self.op)
+        self.old_block.link(self.op, self.old_next)
+
+
+class OpModified(NamedTuple):
+    op: Operation
+    old_operands: tuple[Value, ...]
+    old_successors: tuple[Block, ...]
+    old_attributes: dict[str, Attribute]
+
+    def undo(self) -> None:
+        self.op.relink(self.old_operands, self.old_successors)
+        self.op.attributes = self.old_attributes
+
+
+class TypeChanged(NamedTuple):
+    value: Value
+    old_type: Type
+
+    def undo(self) -> None:
+        self.value.type = self.old_type
+
+
+class ArgumentsChanged(NamedTuple):
+    block: Block
+    old_arguments: tuple[BlockArgument, ...]
+
+    def undo(self) -> None:
+        self.block.set_arguments(self.old_arguments)
+
+
+class BlockMoved(NamedTuple):
+    """An empty block is created by moving it from no region, and erased by moving it to none."""
+
+    block: Block
+    old_region: Region | None
+    old_index: int
+
+    def undo(self) -> None:
+        if self.block.region is not None:
+            self.block.region.unlink(self.block)
+        if self.old_region is not None:
+            self.old_region.link(self.block, self.old_index)
+
+
+Edit = OpInserted | OpErased | OpMoved | OpModified | TypeChanged | ArgumentsChanged | BlockMoved
+
+
+class ReplacingOp(NamedTuple):
+    """Announced before the edits that carry it out, which alone would not show the intent."""
+
+    op: Operation
+    values: Sequence[Value]
+    by: Operation | None
+    """The op that takes its place, where the transform named one."""
+
+
+class ReplacingValue(NamedTuple):
+    """Announced before all uses of a value are pointed at another."""
+
+    old: Value
+    new: Value
+
+
+class Undone(NamedTuple):
+    edit: Edit
+
+
+Event = Edit | ReplacingOp | ReplacingValue | Undone

@@ -1,0 +1,85 @@
+"""Transforms that can be called by name, from the command line or from a script."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from types import NoneType, UnionType
+from typing import Any, Concatenate, Literal, ParamSpec, Union, get_args, get_origin, get_type_hints
+
+from payload_ir.ir.diagnostics import DiagnosticError, did_you_mean
+from payload_ir.ir.graph import Operation
+from payload_ir.rewriting.rewriter import Rewriter
+
+_Options = ParamSpec("_Options")
+
+_BOOLEANS = {"": True, "1": True, "true": True, "0": False, "false": False}
+
+
+class Pass:
+    """A function of a rewriter and an op. Its keyword-only parameters are its options, with `-` for `_`."""
+
+    def __init__(self, name: str, function: Callable[..., object], anchor: str | None) -> None:
+        self.name = name
+        self.function = function
+        self.anchor = anchor
+        self.registry_key = "pass", name
+
+    @property
+    def summary(self) -> str:
+        return (inspect.getdoc(self.function) or "").partition("\n")[0]
+
+    @property
+    def option_types(self) -> dict[str, Any]:
+        hints = get_type_hints(self.function)
+        parameters = inspect.signature(self.function).parameters.values()
+        return {p.name.replace("_", "-"): hints.get(p.name, str) for p in parameters if p.kind is p.KEYWORD_ONLY}
+
+    def configured(self, options: Mapping[str, str]) -> Callable[[Rewriter, Operation], None]:
+        """Checks options that are given as text, and returns the pass, ready to run."""
+        types = self.option_types if options else {}
+        values = {}
+        for key, text in options.items():
+            if key not in types:
+                raise DiagnosticError(f"pass '{self.name}' has no such option {key}").advise(
+                    did_you_mean(key, types) or f"its options are: {', '.join(types) or 'none'}"
+                )
+            try:
+                values[key.replace("-", "_")] = _convert(text, types[key])
+            except ValueError as problem:
+                raise DiagnosticError(
+                    f"invalid value '{text}' for option '{key}' of '{self.name}': {problem}"
+                ) from None
+
+        def run(rewriter: Rewriter, root: Operation) -> None:
+            for op in _anchored(root, self.anchor):
+                self.function(rewriter, op, **values)
+
+        return run
+
+
+def _anchored(root: Operation, anchor: str | None) -> list[Operation]:
+    if anchor in (None, root.name):
+        return [root]
+    return [op for region in root.regions for block in region.blocks for op in block.ops if op.name == anchor]
+
+
+def _convert(text: str, type: Any) -> object:
+    origin, arguments = get_origin(type), get_args(type)
+    if origin in (Union, UnionType):
+        return _convert(text, next(member for member in arguments if member is not NoneType))
+    if origin is Sequence:
+        return tuple(_convert(item.strip(), arguments[0]) for item in text.split(",") if item)
+    choices = _BOOLEANS if type is bool else {str(c): c for c in arguments} if origin is Literal else None
+    if choices is None:
+        return type(text)
+    if (key := text.lower() if type is bool else text) not in choices:
+        raise ValueError(f"expected one of {', '.join(filter(None, choices))}")
+    return choices[key]
+
+
+def define_pass(
+    name: str, *, anchor: str | None = None
+) -> Callable[[Callable[Concatenate[Rewriter, Operation, _Options], object]], Pass]:
+    """With an `anchor` such as "func.func", the pass runs on that op, or on each one directly inside its target."""
+    return lambda function: Pass(name, function, anchor)

@@ -1,0 +1,317 @@
+"""The rewriter, through which every change to a module goes, and builders, which insert ops through it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from payload_ir.ir.cloning import ValueMap, clone
+from payload_ir.ir.graph import Block, BlockArgument, Operation, Region, Use, Value
+from payload_ir.ir.location import UNKNOWN, Location
+from payload_ir.ir.terms import Attribute, Type
+from payload_ir.rewriting import events
+from payload_ir.rewriting.events import Edit, Event
+from payload_ir.rewriting.listeners import Listener
+from payload_ir.schema.op import Op
+
+_Op = TypeVar("_Op", bound=Operation)
+_Listener = TypeVar("_Listener", bound=Listener)
+
+
+class Rewriter:
+    """Changes IR, tells its listeners, and can undo.
+
+    To give a new op the contents of an old one, insert the new op first and then move the contents in.
+    """
+
+    def __init__(self) -> None:
+        self._listener: Listener | None = None
+        self._journal: list[Edit | Callable[[], object]] = []
+        self._checkpoints = 0
+
+    # Listeners
+
+    def attach(self, listener: Listener) -> None:
+        """Puts a listener at the front of the chain."""
+        listener.next, self._listener = self._listener, listener
+
+    def detach(self, listener: Listener) -> None:
+        if self._listener is listener:
+            self._listener = listener.next
+        link = self._listener
+        while link is not None:
+            if link.next is listener:
+                link.next = listener.next
+            link = link.next
+
+    @contextmanager
+    def listening(self, listener: _Listener) -> Iterator[_Listener]:
+        self.attach(listener)
+        try:
+            yield listener
+        finally:
+            self.detach(listener)
+
+    def announce(self, event: Event) -> None:
+        if self._listener is not None:
+            self._listener.notify(event)
+
+    def _made(self, edit: Edit) -> None:
+        if self._checkpoints:
+            self._journal.append(edit)
+        if self._listener is not None:
+            self._listener.notify(edit)
+
+    # Undo
+
+    def checkpoint(self) -> int:
+        """A mark to roll back to. Edits are remembered until every checkpoint is released."""
+        self._checkpoints += 1
+        return len(self._journal)
+
+    def release_checkpoint(self) -> None:
+        self._checkpoints -= 1
+        if not self._checkpoints:
+            self._journal.clear()
+
+    def roll_back(self, checkpoint: int) -> None:
+        while len(self._journal) > checkpoint:
+            entry = self._journal.pop()
+            if isinstance(entry, tuple):
+                entry.undo()
+                self.announce(events.Undone(entry))
+            else:
+                entry()
+
+    def on_roll_back(self, restore: Callable[[], object]) -> None:
+        """Lets state that follows the IR, such as handles, be undone in step with it."""
+        if self._checkpoints:
+            self._journal.append(restore)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Undoes the edits made inside if an exception leaves."""
+        checkpoint = self.checkpoint()
+        try:
+            yield
+        except BaseException:
+            self.roll_back(checkpoint)
+            raise
+        finally:
+            self.release_checkpoint()
+
+    # Places. What a builder inserts takes the location of the op that named the place.
+
+    def before(self, op: Operation) -> Builder:
+        assert op.block is not None
+        return Builder(self, op.block, op, op.location)
+
+    def after(self, op: Operation) -> Builder:
+        assert op.block is not None
+        return Builder(self, op.block, op.next, op.location)
+
+    def at_start(self, block: Block) -> Builder:
+        return Builder(self, block, block.first, block.parent.location if block.parent else UNKNOWN)
+
+    def at_end(self, block: Block) -> Builder:
+        return Builder(self, block, None, block.parent.location if block.parent else UNKNOWN)
+
+    def after_definition(self, value: Value) -> Builder:
+        assert value.block is not None
+        return self.at_start(value.block) if value.producer is None else self.after(value.producer)
+
+    # Ops
+
+    def erase(self, op: Operation) -> None:
+        assert all(op.contains(user) for result in op.results for user in result.users), f"{op!r} is still used"
+        self._erase(op)
+
+    def _erase(self, op: Operation) -> None:
+        assert op.block is not None and not op.erased, f"{op!r} is not part of a module"
+        edit = events.OpErased(op, op.block, op.next)
+        op.block.unlink(op)
+        op.set_erased(True)
+        self._made(edit)
+
+    def replace(self, op: Operation, replacement: Operation | Sequence[Value]) -> None:
+        """Erases `op` in favour of other values, or of an op, which is inserted here if it is in no block yet."""
+        by = replacement if isinstance(replacement, Operation) else None
+        if by is not None and by.block is None:
+            self.before(op).insert(by)
+        values = replacement.results if isinstance(replacement, Operation) else replacement
+        self.announce(events.ReplacingOp(op, values, by))
+        for result, value in zip(op.results, values, strict=True):
+            self.replace_uses(result, value)
+        self.erase(op)
+
+    def rebuild(self, op: _Op, result_types: Iterable[Type] | None = None, **changes: Any) -> _Op:
+        """Inserts before `op` one like it, with other result types or fields, that takes over its regions.
+
+        Replacing `op` is left to the caller, who knows how the results correspond.
+        """
+        new = op.like(result_types=result_types)
+        if changes:
+            assert isinstance(op, Op)
+            operands, new.attributes = op.with_fields(**changes)
+            new.relink(operands, new.successors)
+        self.before(op).insert(new)
+        for old_region, new_region in zip(op.regions, new.regions, strict=True):
+            self.move_blocks(old_region, new_region)
+        return new
+
+    def modify(
+        self,
+        op: Operation,
+        *,
+        operands: Iterable[Value] | None = None,
+        successors: Iterable[Block] | None = None,
+        attributes: Mapping[str, Attribute] | None = None,
+    ) -> None:
+        """Replaces whole generic parts of an op."""
+        edit = events.OpModified(op, op.operands, op.successors, op.attributes)
+        op.relink(op.operands if operands is None else operands, op.successors if successors is None else successors)
+        if attributes is not None:
+            op.attributes = dict(attributes)
+        self._made(edit)
+
+    def update(self, op: Op, **changes: Any) -> None:
+        """Sets operand and attribute fields by name."""
+        operands, attributes = op.with_fields(**changes)
+        self.modify(op, operands=operands, attributes=attributes)
+
+    def set_operand(self, op: Operation, position: int, value: Value) -> None:
+        self.modify(op, operands=(*op.operands[:position], value, *op.operands[position + 1 :]))
+
+    def set_attribute(self, op: Operation, key: str, attribute: Attribute | None) -> None:
+        """None removes it."""
+        others = {other: value for other, value in op.attributes.items() if other != key}
+        self.modify(op, attributes=others if attribute is None else {**others, key: attribute})
+
+    # Values
+
+    def replace_uses(self, old: Value, new: Value, where: Callable[[Use], bool] | None = None) -> None:
+        if old is new:
+            return
+        if where is None:
+            self.announce(events.ReplacingValue(old, new))
+        for user in old.users:
+            operands = tuple(
+                new if operand is old and (where is None or where(Use(user, position))) else operand
+                for position, operand in enumerate(user.operands)
+            )
+            if operands != user.operands:
+                self.modify(user, operands=operands)
+
+    def set_type(self, value: Value, type: Type) -> None:
+        edit = events.TypeChanged(value, value.type)
+        value.type = type
+        self._made(edit)
+
+    def add_argument(self, block: Block, type: Type, position: int | None = None) -> BlockArgument:
+        arguments = list(block.arguments)
+        arguments.insert(len(arguments) if position is None else position, added := BlockArgument(type, 0, block))
+        self._set_arguments(block, arguments)
+        return added
+
+    def erase_arguments(self, block: Block, positions: Iterable[int]) -> None:
+        doomed = {block.arguments[position] for position in positions}
+        assert not any(argument.is_used for argument in doomed), "an argument is still used"
+        self._set_arguments(block, [argument for argument in block.arguments if argument not in doomed])
+
+    def _set_arguments(self, block: Block, arguments: Iterable[BlockArgument]) -> None:
+        edit = events.ArgumentsChanged(block, block.arguments)
+        block.set_arguments(arguments)
+        self._made(edit)
+
+    # Blocks
+
+    def add_block(self, region: Region, argument_types: Iterable[Type] = (), index: int | None = None) -> Block:
+        self.move_block(block := Block(argument_types), region, index)
+        return block
+
+    def move_block(self, block: Block, region: Region | None, index: int | None = None) -> None:
+        """To the end of the region, unless `index` says where."""
+        old_region = block.region
+        if block.first is not None:
+            assert region and region.op and region.op.root is block.first.root, _MOVE_INTO_MODULE
+        edit = events.BlockMoved(block, old_region, 0 if old_region is None else old_region.unlink(block))
+        if region is not None:
+            region.link(block, len(region.blocks) if index is None else index)
+        self._made(edit)
+
+    def move_blocks(self, source: Region, target: Region, index: int | None = None) -> None:
+        for offset, block in enumerate(list(source.blocks)):
+            self.move_block(block, target, None if index is None else index + offset)
+
+    def erase_blocks(self, blocks: Iterable[Block]) -> None:
+        """They go together, so they may use each other's values and branch to each other."""
+        for block in list(blocks):
+            for op in reversed(block.ops):
+                self._erase(op)
+            self.move_block(block, None)
+
+    def split_block(self, first_moved: Operation) -> Block:
+        """Moves an op and those after it into a new block, which follows theirs."""
+        block = first_moved.block
+        assert block is not None and block.region is not None
+        tail = self.add_block(block.region, index=block.region.blocks.index(block) + 1)
+        ops, builder = block.ops, self.at_end(tail)
+        for op in ops[ops.index(first_moved) :]:
+            builder.move(op)
+        return tail
+
+
+_MOVE_INTO_MODULE = "ops move only within their module: insert the op that is to hold them first"
+
+
+class Builder:
+    """A place in a block. What it inserts goes there, in order."""
+
+    def __init__(self, rewriter: Rewriter, block: Block, anchor: Operation | None, location: Location) -> None:
+        self.rewriter = rewriter
+        self.block = block
+        self.anchor = anchor
+        """The op that insertions go before, which must stay in the block; None for the end."""
+        self.location = location
+
+    def insert(self, op: _Op) -> _Op:
+        for member in op.walk() if op.regions else (op,):
+            if member.location is UNKNOWN:
+                member.location = self.location
+        self.block.link(op, self.anchor)
+        self.rewriter._made(events.OpInserted(op))
+        return op
+
+    def value(self, op: Operation) -> Value:
+        """Inserts an op and gives its one result."""
+        (result,) = self.insert(op).results
+        return result
+
+    def clone(self, op: _Op, values: ValueMap | None = None) -> _Op:
+        return self.insert(clone(op, values))
+
+    def move(self, op: Operation) -> None:
+        assert op.block is not None and self.block.parent and self.block.parent.root is op.root, _MOVE_INTO_MODULE
+        if op is self.anchor:
+            self.anchor = op.next
+            return
+        edit = events.OpMoved(op, op.block, op.next)
+        op.block.unlink(op)
+        self.block.link(op, self.anchor)
+        self.rewriter._made(edit)
+
+    def inline(self, block: Block, arguments: Sequence[Value] = ()) -> None:
+        """Moves all ops of a block here, its terminator too, and erases the block."""
+        for argument, value in zip(block.arguments, arguments, strict=True):
+            self.rewriter.replace_uses(argument, value)
+        for op in block.ops:
+            self.move(op)
+        self.rewriter.erase_blocks([block])
+
+    def inline_body(self, block: Block, arguments: Sequence[Value] = ()) -> tuple[Value, ...]:
+        """Like `inline`, but drops the terminator and gives its operands."""
+        terminator = block.terminator
+        self.inline(block, arguments)
+        self.rewriter.erase(terminator)
+        return terminator.operands

@@ -1,0 +1,174 @@
+"""Questions that whole families of ops answer, so that analyses need not know each op."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from payload_ir.ir.graph import BlockArgument, Operation, OpResult, Region, Use, Value, types_of
+from payload_ir.ir.types import AnyMemRefType, AnyTensorType
+from payload_ir.schema.mixed import Mixed
+from payload_ir.schema.op import Op
+from payload_ir.schema.traits import Terminator
+
+
+class Branch(Terminator):
+    """Passes values to the arguments of its successors."""
+
+    def passed_positions(self, successor: int) -> range:
+        """Which operands go to a successor."""
+        raise NotImplementedError
+
+    def fields_passing(self, successor: int, values: Sequence[Value]) -> dict[str, Any]:
+        """The field changes, for `Rewriter.update`, that make the op pass other values to a successor."""
+        raise NotImplementedError
+
+    def passed(self, successor: int) -> tuple[Value, ...]:
+        positions = self.passed_positions(successor)
+        return self.operands[positions.start : positions.stop]
+
+    def verify_regions(self) -> None:
+        for index, block in enumerate(self.successors):
+            passed = self.passed(index)
+            if len(passed) != len(block.arguments):
+                raise self.error(
+                    f"branch has {len(passed)} operands for successor #{index}, "
+                    f"but target block has {len(block.arguments)}"
+                )
+            for value, argument in zip(passed, block.arguments, strict=True):
+                if value.type is not argument.type:
+                    raise self.error(f"type mismatch for bb argument #{argument.position} of successor #{index}")
+
+
+class Flow(NamedTuple):
+    """A step of control into, between or out of the regions of an op, and the values that go along."""
+
+    source: Operation
+    """The op itself, or a terminator of one of its regions."""
+    positions: range
+    """Which operands of `source` go along."""
+    target: Region | None
+    """None where control leaves the op."""
+    inputs: Sequence[Value]
+    """The arguments or results that receive them."""
+
+    @property
+    def passed(self) -> tuple[Value, ...]:
+        return self.source.operands[self.positions.start : self.positions.stop]
+
+
+def exits(region: Region) -> list[Operation]:
+    """The terminators that leave a region."""
+    return [block.last for block in region.blocks if block.last is not None and not block.last.successors]
+
+
+class RegionBranch(Op):
+    """Runs its regions, with values flowing in known ways."""
+
+    def flows(self) -> Iterator[Flow]:
+        """Every step that is possible, whatever the operands. By default, exactly one region runs, once."""
+        for region in self.regions:
+            yield Flow(self, range(0), region if region.blocks else None, ())
+            for terminator in exits(region):
+                yield Flow(terminator, range(len(terminator.operands)), None, self.results)
+
+    def verify_regions(self) -> None:
+        for flow in self.flows():
+            if types_of(flow.passed) != types_of(flow.inputs):
+                passed, wanted = (", ".join(map(str, types_of(values))) for values in (flow.passed, flow.inputs))
+                target = "its results are" if flow.target is None else "the region takes"
+                raise self.error(f"has a control flow edge that passes ({passed}), but {target} ({wanted})").note(
+                    "the edge starts here", flow.source.location
+                )
+
+
+class Bounds(NamedTuple):
+    lower: Mixed
+    upper: Mixed
+    step: Mixed
+
+
+class Loop(Op):
+    """May run its regions many times."""
+
+    @property
+    def is_parallel(self) -> bool:
+        """Whether iterations may run at the same time."""
+        return False
+
+    @property
+    def induction_variables(self) -> Sequence[BlockArgument]:
+        return ()
+
+    @property
+    def bounds(self) -> Sequence[Bounds] | None:
+        """One for each induction variable, where they are plain values or numbers."""
+        return None
+
+    @property
+    def init_positions(self) -> range:
+        """Which operands give the first values of `iter_args`."""
+        return range(0)
+
+    @property
+    def iter_args(self) -> Sequence[BlockArgument]:
+        """The block arguments that carry values from one iteration to the next."""
+        return self.regions[0].entry.arguments[len(self.induction_variables) :]
+
+
+class View(Op):
+    """Its first result is the memory of one operand, seen in another way."""
+
+    @property
+    def viewed(self) -> Value:
+        return self.operands[0]
+
+
+class Cast(Op):
+    """Its result is its operand with another type."""
+
+
+class DestinationStyle(Op):
+    """Writes into its inits: in place if they are buffers, or giving one result for each if they are tensors."""
+
+    @property
+    def init_positions(self) -> range:
+        raise NotImplementedError
+
+    @property
+    def init_uses(self) -> list[Use]:
+        return [Use(self, position) for position in self.init_positions]
+
+    @property
+    def input_uses(self) -> list[Use]:
+        inits = self.init_positions
+        return [Use(self, position) for position in range(len(self.operands)) if position not in inits]
+
+    def init_of(self, result: Value) -> Use:
+        return Use(self, self.init_positions[result.position])
+
+    def result_for(self, init: Use) -> OpResult:
+        return self.results[self.init_positions.index(init.position)]
+
+    @property
+    def on_tensors(self) -> bool:
+        return self._has(AnyTensorType) and not self._has(AnyMemRefType)
+
+    @property
+    def on_buffers(self) -> bool:
+        return self._has(AnyMemRefType) and not self._has(AnyTensorType)
+
+    def _has(self, kind: type) -> bool:
+        return any(isinstance(operand.type, kind) for operand in self.operands)
+
+    def verify(self) -> None:
+        tensors = [use.value.type for use in self.init_uses if isinstance(use.value.type, AnyTensorType)]
+        results = [result.type for result in self.results if isinstance(result.type, AnyTensorType)]
+        if len(tensors) != len(results):
+            raise self.error(
+                f"expected the number of tensor results ({len(results)}) "
+                f"to be equal to the number of output tensors ({len(tensors)})"
+            )
+        for init, result in zip(tensors, results, strict=True):
+            if init is not result:
+                raise self.error(f"expected type of the init ('{init}') to match type of its result ('{result}')")

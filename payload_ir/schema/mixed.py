@@ -1,0 +1,37 @@
+"""Offsets, sizes and strides, each of which is either a number or an SSA value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from payload_ir.ir.attributes import IntegerAttr
+from payload_ir.ir.graph import Value
+from payload_ir.ir.types import DYNAMIC
+from payload_ir.schema.traits import constant_of
+
+Mixed = int | Value
+
+
+def merge_mixed(static: Iterable[int], dynamic: Iterable[Value]) -> list[Mixed]:
+    """Fills each DYNAMIC entry with the next value."""
+    values = iter(dynamic)
+    return [next(values) if number == DYNAMIC else number for number in static]
+
+
+def split_mixed(items: Iterable[Mixed]) -> tuple[tuple[int, ...], list[Value]]:
+    """The static list and the dynamic values, as ops store them."""
+    items = list(items)
+    return tuple(i if isinstance(i, int) else DYNAMIC for i in items), [i for i in items if isinstance(i, Value)]
+
+
+def constant_int(item: Mixed) -> int | None:
+    if isinstance(item, int):
+        return item
+    constant = constant_of(item)
+    return constant.value if isinstance(constant, IntegerAttr) else None
+
+
+def folded(item: Mixed) -> Mixed:
+    """A number in place of a constant value, so that `==` compares what is known."""
+    number = constant_int(item)
+    return item if number is None else number

@@ -1,0 +1,79 @@
+"""Named ops, the tables that hold them, and references to them."""
+
+from __future__ import annotations
+
+from payload_ir.ir.attributes import StringAttr, SymbolRefAttr
+from payload_ir.ir.diagnostics import DiagnosticError
+from payload_ir.ir.graph import Operation, UnregisteredOp
+from payload_ir.schema.kinds import STRING, SYMBOL_NAME
+from payload_ir.schema.op import Op
+from payload_ir.schema.slots import attribute
+
+
+def symbol_name(op: Operation) -> str | None:
+    name = op.attributes.get("sym_name")
+    return name.value if isinstance(name, StringAttr) else None
+
+
+class Symbol(Op):
+    sym_name: str = attribute(SYMBOL_NAME)
+    sym_visibility: str | None = attribute(STRING, default=None)
+
+    @property
+    def is_public(self) -> bool:
+        return self.sym_visibility in (None, "public")
+
+    @property
+    def is_declaration(self) -> bool:
+        return False
+
+    def verify(self) -> None:
+        if self.sym_visibility not in (None, "public", "private", "nested"):
+            raise self.error(f'visibility must be "public", "private" or "nested", but got "{self.sym_visibility}"')
+        if self.is_declaration and self.is_public:
+            raise self.error("symbol declaration cannot have public visibility")
+        if isinstance(self.parent, Op) and not isinstance(self.parent, SymbolTable):
+            raise self.error("symbol's parent must have the SymbolTable trait")
+
+
+class SymbolTable(Op):
+    def verify_regions(self) -> None:
+        seen: dict[str, Operation] = {}
+        for op in self.regions[0].entry.ops:
+            if (name := symbol_name(op)) is not None and (first := seen.setdefault(name, op)) is not op:
+                raise DiagnosticError(f"redefinition of symbol named '{name}'", op.location).note(
+                    "see existing symbol definition here", first.location
+                )
+
+
+class SymbolUser(Op):
+    def verify_symbols(self, symbols: Symbols) -> None:
+        """Checks the op against what it refers to, once everything else is valid."""
+
+
+class Symbols:
+    """Resolves references, indexing each table on first use. Make a new one after symbols are added or erased."""
+
+    def __init__(self) -> None:
+        self._tables: dict[Operation, dict[str, Operation]] = {}
+
+    def members(self, table: Operation) -> dict[str, Operation]:
+        if table not in self._tables:
+            ops = (op for region in table.regions for block in region.blocks for op in block.ops)
+            self._tables[table] = {name: op for op in ops if (name := symbol_name(op)) is not None}
+        return self._tables[table]
+
+    def resolve(self, user: Operation, reference: str | SymbolRefAttr) -> Operation | None:
+        """Looks in the nearest table around `user`."""
+        found: Operation | None = user.enclosing(SymbolTable)
+        for name in [reference] if isinstance(reference, str) else [reference.root, *reference.nested]:
+            if not isinstance(found, SymbolTable | UnregisteredOp):
+                return None
+            found = self.members(found).get(name)
+        return found
+
+    def fresh_name(self, table: Operation, wanted: str) -> str:
+        taken, name, suffix = self.members(table), wanted, 0
+        while name in taken:
+            name, suffix = f"{wanted}_{suffix}", suffix + 1
+        return name

@@ -1,0 +1,38 @@
+"""An op's custom syntax: a declarative format, or code where no format can express it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Self
+
+from payload_ir.schema.op import Op
+from payload_ir.syntax.formats import format_of
+
+if TYPE_CHECKING:
+    from payload_ir.syntax.printer import Printer
+    from payload_ir.syntax.reader import Reader
+
+
+class CustomSyntax(Op):
+    """Reads and spells what follows the op's name. An op that also has a format can reach it through `super()`."""
+
+    @classmethod
+    def read(cls, reader: Reader) -> Self:
+        op = format_of(cls).read(reader)
+        assert isinstance(op, cls)
+        return op
+
+    def spell(self, printer: Printer) -> str:
+        """Includes the leading space."""
+        return format_of(type(self)).spell(self, printer)
+
+
+def has_custom_syntax(kind: type[Op]) -> bool:
+    return kind.syntax is not None or issubclass(kind, CustomSyntax)
+
+
+def read_custom(kind: type[Op], reader: Reader) -> Op:
+    return kind.read(reader) if issubclass(kind, CustomSyntax) else format_of(kind).read(reader)
+
+
+def spell_custom(op: Op, printer: Printer) -> str:
+    return op.spell(printer) if isinstance(op, CustomSyntax) else format_of(type(op)).spell(op, printer)

@@ -1,0 +1,176 @@
+"""Prints ops as mlir-opt does, and offers the pieces from which an op spells its custom syntax."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable, Mapping, Sequence
+
+from payload_ir.ir.attributes import quote, spell_entries
+from payload_ir.ir.graph import Block, BlockArgument, Operation, Region, UnregisteredOp, Value, types_of
+from payload_ir.ir.runtime import bulk_work
+from payload_ir.ir.terms import Attribute, Type
+from payload_ir.ir.types import FunctionType, spell_result_types
+from payload_ir.schema.definition import SEGMENTS
+from payload_ir.schema.op import Op
+from payload_ir.schema.traits import ImplicitTerminator, IsolatedFromAbove
+from payload_ir.syntax.custom import has_custom_syntax, spell_custom
+from payload_ir.syntax.naming import Names
+from payload_ir.syntax.term_printer import TermSpeller
+
+
+def print_op(op: Operation, *, generic: bool = False, local_scope: bool = False, debuginfo: bool = False) -> str:
+    """A whole file for an op without a parent; otherwise the op alone, named as it is in its function."""
+    scope = op
+    while scope.parent is not None and not isinstance(scope, IsolatedFromAbove):
+        scope = scope.parent
+    is_file = op.block is None and not local_scope
+    with bulk_work():
+        printer = Printer(scope, generic=generic, use_aliases=is_file, debuginfo=debuginfo)
+        text = printer.operation(op)
+    if not is_file:
+        return text
+    return f"{printer.term.header()}{text}\n{printer.term.footer(getattr(op, 'resources', {}))}"
+
+
+class Printer:
+    """Every method returns text. Call them in the order of the output, since aliases are numbered by first use."""
+
+    def __init__(
+        self, scope: Operation, *, generic: bool = False, use_aliases: bool = False, debuginfo: bool = False
+    ) -> None:
+        self.term = TermSpeller(use_aliases)
+        """Spells a type or an attribute."""
+        self.names = Names(scope, generic)
+        self.indent = ""
+        self._generic = generic
+        self._debuginfo = debuginfo
+        self._default_dialect = "builtin"
+
+    # Ops
+
+    def operation(self, op: Operation) -> str:
+        location = f" {self.term.location(op.location, True)}" if self._debuginfo else ""
+        definition = f"{self.names.definitions[op]} = " if op.results else ""
+        return f"{definition}{self.without_results(op)}{location}"
+
+    def without_results(self, op: Operation) -> str:
+        outer_dialect = self._default_dialect
+        self._default_dialect = op.default_dialect
+        if self._generic or not isinstance(op, Op) or not has_custom_syntax(type(op)):
+            text = self._generic_operation(op)
+        else:
+            dialect, _, short_name = op.name.partition(".")
+            name = short_name if dialect == outer_dialect and "." not in short_name else op.name
+            text = name + spell_custom(op, self)
+        self._default_dialect = outer_dialect
+        return text
+
+    def _generic_operation(self, op: Operation) -> str:
+        # mlir-opt numbers aliases in this order, which is not the order of the text.
+        regions = ", ".join(self.region(region, terminator=True, empty_block=True) for region in op.regions)
+        signature = self.signature(op.operands, op.results)
+        entries = sorted(op.attributes.items())
+        for _, attribute in entries:
+            self.term(attribute)
+        keys = op.definition.property_keys if isinstance(op, Op) else ()
+        text = f"{quote(op.name)}({self.values(op.operands)})"
+        if op.successors:
+            text += f"[{', '.join(map(self.successor, op.successors))}]"
+        if properties := [entry for entry in entries if entry[0] in keys]:
+            text += f" <{spell_entries(properties, self.term)}>"
+        elif isinstance(op, UnregisteredOp) and op.properties is not None:
+            text += f" <{op.properties}>"
+        if op.regions:
+            text += f" ({regions})"
+        return f"{text}{self.dictionary({key: attr for key, attr in entries if key not in keys})} : {signature}"
+
+    # Values and types
+
+    def value(self, value: Value) -> str:
+        return self.names.values.get(value, "<<UNKNOWN SSA VALUE>>")
+
+    def values(self, values: Iterable[Value]) -> str:
+        return ", ".join(map(self.value, values))
+
+    def types(self, types: Iterable[Type]) -> str:
+        return ", ".join(map(self.term, types))
+
+    def types_of(self, values: Iterable[Value]) -> str:
+        return self.types(types_of(values))
+
+    def typed_values(self, values: Sequence[Value]) -> str:
+        """`%a, %b : t, u`, or nothing."""
+        return f"{self.values(values)} : {self.types_of(values)}" if values else ""
+
+    def result_types(self, types: Sequence[Type]) -> str:
+        """` -> t`, ` -> (t, u)`, or nothing."""
+        return f" -> {spell_result_types(types, self.term)}" if types else ""
+
+    def signature(self, operands: Iterable[Value], results: Iterable[Value]) -> str:
+        return self.term(FunctionType(types_of(operands), types_of(results)))
+
+    def assignments(self, arguments: Iterable[Value], values: Iterable[Value]) -> str:
+        """`(%argument = %value, ...)`"""
+        return f"({', '.join(f'{self.value(a)} = {self.value(v)}' for a, v in zip(arguments, values, strict=True))})"
+
+    # Attributes
+
+    def attr_dict(self, op: Op, skip: Container[str] = (), *, keyword: bool = False) -> str:
+        """` {...}` or nothing. Besides the keys in `skip`, it leaves out segment sizes and default values."""
+        if not op.attributes:
+            return ""
+        defaults = op.definition.defaults
+        shown = {
+            key: attribute
+            for key, attribute in op.attributes.items()
+            if key not in skip and key != SEGMENTS and defaults.get(key) is not attribute
+        }
+        return " attributes" * (keyword and bool(shown)) + self.dictionary(shown)
+
+    def dictionary(self, attributes: Mapping[str, Attribute]) -> str:
+        """` {...}` or nothing."""
+        return f" {spell_entries(sorted(attributes.items()), self.term)}" if attributes else ""
+
+    # Regions
+
+    def successor(self, block: Block) -> str:
+        return f"^bb{self.names.blocks.get(block, '?')}"
+
+    def argument(self, argument: BlockArgument, attributes: Mapping[str, Attribute] | None = None) -> str:
+        """`%name: type`"""
+        text = f"{self.value(argument)}: {self.term(argument.type)}{self.dictionary(attributes or {})}"
+        return f"{text} {self.term.location(argument.location, False)}" if self._debuginfo else text
+
+    def region(
+        self, region: Region, *, arguments: bool = True, terminator: bool | None = None, empty_block: bool = False
+    ) -> str:
+        """`{ ... }`. By default, a terminator is left out only if it is implicit and bare."""
+        lines = ["{"]
+        for block in region.blocks:
+            if not block.is_entry or (arguments and block.arguments) or (empty_block and block.first is None):
+                lines.append(self._block_header(block))
+            ops = block.ops
+            if ops and block.is_entry and not (_shows_terminator(block) if terminator is None else terminator):
+                ops.pop()
+            outer = self.indent
+            indent = self.indent = outer + "  "
+            lines += [indent + self.operation(op) for op in ops]
+            self.indent = outer
+        lines.append(self.indent + "}")
+        return "\n".join(lines)
+
+    def _block_header(self, block: Block) -> str:
+        arguments = f"({', '.join(map(self.argument, block.arguments))})" if block.arguments else ""
+        sources = [self.successor(b) for b in sorted(block.predecessors, key=lambda b: self.names.blocks.get(b, 0))]
+        if not sources:
+            comment = "" if block.is_entry else "  // no predecessors"
+        elif len(sources) == 1:
+            comment = f"  // pred: {sources[0]}"
+        else:
+            comment = f"  // {len(sources)} preds: {', '.join(sources)}"
+        return f"{self.indent}{self.successor(block)}{arguments}:{comment}"
+
+
+def _shows_terminator(block: Block) -> bool:
+    parent, last = block.parent, block.terminator
+    is_implicit = isinstance(parent, ImplicitTerminator) and isinstance(last, parent.terminator_class)
+    return not is_implicit or bool(last.operands or last.attributes)

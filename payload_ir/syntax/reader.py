@@ -1,0 +1,322 @@
+"""Reads ops, blocks and regions, and offers the pieces from which an op reads its custom syntax."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from payload_ir.ir.attributes import DictionaryAttr
+from payload_ir.ir.diagnostics import DiagnosticError, did_you_mean
+from payload_ir.ir.graph import Block, BlockArgument, Operation, Region, UnregisteredOp, Value
+from payload_ir.ir.location import UNKNOWN, Location, Source
+from payload_ir.ir.terms import Attribute, Type
+from payload_ir.ir.types import FunctionType
+from payload_ir.schema.op import Op
+from payload_ir.schema.registry import Registry
+from payload_ir.schema.traits import ImplicitTerminator
+from payload_ir.syntax.custom import has_custom_syntax, read_custom
+from payload_ir.syntax.limits import MAX_REGION_DEPTH
+from payload_ir.syntax.scanner import GAP, token_pattern
+from payload_ir.syntax.scopes import UNSTATED, BlockNames, ValueNames
+from payload_ir.syntax.term_reader import TermParser
+
+_SUFFIX = r"(?:[0-9]+|[A-Za-z_$.-][\w$.-]*)"
+_VALUE_NAME = token_pattern(f"%{_SUFFIX}")
+_VALUE_USE = re.compile(f"(%{_SUFFIX}){GAP}(?:#([0-9]{{1,9}}){GAP})?", re.ASCII)
+_LABEL = token_pattern(rf"\^{_SUFFIX}")
+
+
+@dataclass
+class Argument:
+    """A block argument that an op's syntax names before its region, such as an induction variable."""
+
+    name: str
+    offset: int
+    location: Location
+    type: Type = UNSTATED
+    attributes: dict[str, Attribute] = field(default_factory=dict)
+
+
+class Reader(TermParser):
+    def __init__(self, source: Source, registry: Registry, allow_unregistered: bool) -> None:
+        super().__init__(source, registry, allow_unregistered)
+        self._values = ValueNames(self)
+        self._labels = [BlockNames(self)]
+        self._default_dialect = "builtin"
+        self._op_classes: dict[tuple[str, str], type[Op]] = {}
+        self._op_offset = 0
+
+    def top_level_block(self) -> Block:
+        """Reads the whole text."""
+        block = Block()
+        while not self.at_end:
+            if not self.top_level_definition():
+                block.append(self.operation())
+        self._labels[0].finish()
+        self._values.finish()
+        return block
+
+    # Ops
+
+    def operation(self) -> Operation:
+        start, outer_offset, outer_dialect = self.offset, self._op_offset, self._default_dialect
+        groups = []
+        if self.text.startswith("%", start):
+            groups = self.separated(self._result_group)
+            self.expect("=")
+        self._op_offset, location = self.offset, self.location()
+        op = self._generic_operation() if self.text.startswith('"', self.offset) else self._custom_operation()
+        op.location = self.optional_location() or location
+        self._op_offset, self._default_dialect = outer_offset, outer_dialect
+        if op.regions and isinstance(op, ImplicitTerminator):
+            for block in (block for region in op.regions for block in region.blocks):
+                if block.last is not None and block.last.location is UNKNOWN:
+                    block.last.location = location
+        if groups:
+            self._name_results(op, groups, start)
+        return op
+
+    def _result_group(self) -> tuple[str, int, int]:
+        offset = self.offset
+        name = self._value_name()
+        count = self.integer() if self.accept(":") else 1
+        if count < 1:
+            raise self.error("expected named operation to have at least 1 result", offset)
+        return name, count, offset
+
+    def _name_results(self, op: Operation, groups: list[tuple[str, int, int]], start: int) -> None:
+        named = sum([count for _, count, _ in groups])
+        if not op.results:
+            raise self.error("cannot name an operation with no results", start)
+        if named != len(op.results):
+            raise self.error(f"operation defines {len(op.results)} results but was provided {named} to bind", start)
+        position = 0
+        for name, count, offset in groups:
+            self._values.define(name, op.results[position : position + count], offset)
+            position += count
+
+    def _custom_operation(self) -> Op:
+        name = self.optional_keyword()
+        if name is None:
+            raise self.expected("an operation")
+        key = self._default_dialect, name
+        if key not in self._op_classes:
+            self._op_classes[key] = self._find_custom(name)
+        kind = self._op_classes[key]
+        self._default_dialect = kind.default_dialect
+        return read_custom(kind, self)
+
+    def _find_custom(self, name: str) -> type[Op]:
+        candidates = [name, f"{self._default_dialect}.{name}"] if "." in name else [f"{self._default_dialect}.{name}"]
+        for candidate in candidates:
+            kind: type[Op] | None = self.registry.find("op", candidate)
+            if kind is not None:
+                if not has_custom_syntax(kind):
+                    raise self.op_error(f"'{candidate}' has no custom assembly form")
+                return kind
+        raise self.op_error(f"custom op '{name}' is unknown").advise(
+            did_you_mean(candidates[0], self.registry.names("op"))
+            or "print the file with --mlir-print-op-generic, and read it with --allow-unregistered-dialect"
+        )
+
+    def _generic_operation(self) -> Operation:
+        name = self.string()
+        kind: type[Op] | None = self.registry.find("op", name)
+        if kind is None:
+            self._check_unregistered(name)
+        operands = self.operands("()")
+        successors = self.separated(self.successor, "[]") if self.peek("[") else []
+        properties = None
+        if self.accept("<"):
+            properties = self.attribute()
+            self.expect(">")
+        regions = self.separated(self.region, "()") if self.peek("(") else []
+        attributes = self.attr_dict()
+        self.expect(":")
+        signature = self.function_type()
+        self.check_types(operands, signature.inputs)
+        if kind is None:
+            unregistered = UnregisteredOp.create(operands, signature.results, attributes, regions, successors)
+            unregistered.name, unregistered.properties = name, properties
+            return unregistered
+        if properties is not None:
+            if not isinstance(properties, DictionaryAttr):
+                raise self.op_error(f"invalid properties {properties} for op {name}: expected a dictionary")
+            attributes |= properties.as_dict()
+        attributes = kind.definition.stored_defaults | attributes
+        return kind.create(operands, signature.results, attributes, regions, successors)
+
+    def _check_unregistered(self, name: str) -> None:
+        dialect = name.partition(".")[0]
+        if not name:
+            raise self.op_error("empty operation name is invalid")
+        if self.registry.has_dialect(dialect) and dialect != "test":
+            raise self.op_error(f"unregistered operation '{name}' found in dialect ('{dialect}')").advise(
+                did_you_mean(name, self.registry.names("op"))
+            )
+        if not self.allow_unregistered:
+            raise self.op_error(f"operation '{name}' belongs to an unregistered dialect").advise(
+                "pass --allow-unregistered-dialect to carry it through untouched"
+            )
+
+    def op_location(self) -> Location:
+        """Of the op that is being read."""
+        return self.source.locate(self._op_offset)
+
+    def op_error(self, message: str) -> DiagnosticError:
+        """An error at the name of the op that is being read."""
+        return DiagnosticError(message, self.op_location())
+
+    # Operands and their types
+
+    def operand(self) -> Value:
+        """The value itself. One that is defined further down has no type until `check_type` states it."""
+        found = _VALUE_USE.match(self.text, self.offset)
+        if found is None:
+            raise self.expected("SSA operand")
+        self.offset = found.end()
+        return self._values.use(found[1], int(found[2] or 0), found.start())
+
+    def operand_named(self, name: str, offset: int) -> Value:
+        """For a use such as `%a` or `%a#1` that has been scanned already."""
+        base, _, position = name.partition("#")
+        return self._values.use(base, int(position or 0), offset)
+
+    def operands(self, brackets: str = "") -> list[Value]:
+        """Any number. A comma that no operand follows is left unread."""
+        if brackets:
+            return self.separated(self.operand, brackets)
+        values = []
+        resume = self.offset
+        while self.text.startswith("%", self.offset):
+            values.append(self.operand())
+            resume = self.offset
+            if not self.accept(","):
+                break
+        self.offset = resume
+        return values
+
+    def check_type(self, value: Value, type: Type) -> Value:
+        """Holds an operand to the type that the text states or implies for it."""
+        if value.type is UNSTATED:
+            value.type = type
+        elif value.type is not type:
+            name = self._values.name_of(value)
+            use = re.compile(re.escape(name) + r"(?![\w$.-])").search(self.text, self._op_offset, self.offset + 1)
+            raise self.error(
+                f"use of value '{name}' expects different type than prior uses: '{type}' vs '{value.type}'",
+                use.start() if use else self._op_offset,
+            ).note("prior use here", value.location if value.block else None)
+        return value
+
+    def check_types(self, values: Sequence[Value], types: Sequence[Type]) -> None:
+        if len(values) != len(types):
+            raise self.op_error(f"number of operands and types do not match: got {len(values)} and {len(types)}")
+        for value, type in zip(values, types, strict=True):
+            self.check_type(value, type)
+
+    def typed_operands(self) -> list[Value]:
+        """`%a, %b : t, u`, or nothing."""
+        if values := self.operands():
+            self.expect(":")
+            self.check_types(values, self.separated(self.type))
+        return values
+
+    def types(self) -> list[Type]:
+        """Any number."""
+        first = self.optional_type()
+        return [] if first is None else [first, *(self.separated(self.type) if self.accept(",") else ())]
+
+    def result_types(self) -> list[Type]:
+        """`-> t`, `-> (t, u)`, or nothing."""
+        if not self.accept("->"):
+            return []
+        return self.separated(self.type, "()") if self.peek("(") else [self.type()]
+
+    def function_type(self) -> FunctionType:
+        start = self.offset
+        found = self.type()
+        if not isinstance(found, FunctionType):
+            raise self.error("expected function type", start)
+        return found
+
+    def attr_dict(self, *, keyword: bool = False) -> dict[str, Attribute]:
+        """`{...}` or `attributes {...}`, or nothing."""
+        present = self.accept("attributes") if keyword else self.text.startswith("{", self.offset)
+        return self.dictionary() if present and not self.peek("{-#") else {}
+
+    # Regions
+
+    def successor(self) -> Block:
+        offset = self.offset
+        label = self.match(_LABEL)
+        if label is None:
+            raise self.expected("block name")
+        return self._labels[-1].use(label, offset)
+
+    def _value_name(self) -> str:
+        name = self.match(_VALUE_NAME)
+        if name is None:
+            raise self.expected("SSA identifier")
+        return name
+
+    def argument(self, type: Type | None = UNSTATED, *, attributes: bool = False) -> Argument:
+        """`%name`, whose type is given now or set later; with `type=None`, `%name: type`."""
+        offset, location = self.offset, self.location()
+        name = self._value_name()
+        if type is None:
+            self.expect(":")
+            type = self.type()
+        found = self.attr_dict() if attributes else {}
+        return Argument(name, offset, self.optional_location() or location, type, found)
+
+    def assignments(self) -> tuple[list[Argument], list[Value]]:
+        """`(%argument = %value, ...)`. Give both their types with `type_assignments`."""
+
+        def assignment() -> tuple[Argument, Value]:
+            argument = self.argument()
+            self.expect("=")
+            return argument, self.operand()
+
+        pairs = self.separated(assignment, "()")
+        return [argument for argument, _ in pairs], [value for _, value in pairs]
+
+    def type_assignments(self, arguments: Sequence[Argument], values: Sequence[Value], types: Sequence[Type]) -> None:
+        self.check_types(values, types)
+        for argument, type in zip(arguments, types, strict=True):
+            argument.type = type
+
+    def region(self, arguments: Sequence[Argument] = ()) -> Region:
+        if len(self._labels) > MAX_REGION_DEPTH:
+            raise self.error(f"regions are nested more than {MAX_REGION_DEPTH} deep")
+        self.expect("{")
+        region, outer_values = Region(), len(self._values.visible)
+        self._labels.append(BlockNames(self))
+        if arguments and self.peek("^"):
+            raise self.error("invalid block name in region with named arguments")
+        if arguments or not (self.peek("^") or self.peek("}")):
+            self._block(region, Block(), arguments)
+        while not self.accept("}"):
+            self._labelled_block(region)
+        self._labels.pop().finish()
+        self._values.keep_first(outer_values)
+        return region
+
+    def _labelled_block(self, region: Region) -> None:
+        offset = self.offset
+        label = self.match(_LABEL)
+        if label is None:
+            raise self.expected("block name")
+        block = self._labels[-1].define(label, offset)
+        arguments = self.separated(lambda: self.argument(None), "()") if self.peek("(") else []
+        self.expect(":")
+        self._block(region, block, arguments)
+
+    def _block(self, region: Region, block: Block, arguments: Sequence[Argument]) -> None:
+        region.link(block, len(region.blocks))
+        block.set_arguments([BlockArgument(a.type, 0, block, a.location) for a in arguments])
+        for argument, value in zip(arguments, block.arguments, strict=True):
+            self._values.define(argument.name, (value,), argument.offset)
+        while not self.text.startswith(("}", "^"), self.offset):
+            block.append(self.operation())
