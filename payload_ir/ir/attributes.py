@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from payload_ir.ir.location import Location
+from payload_ir.ir.location import UNKNOWN, CallSiteLocation, FileLocation, FusedLocation, Location, NamedLocation
 from payload_ir.ir.terms import Attribute, Speller, Type
 from payload_ir.ir.types import FloatType, IndexType, IntegerType, f64, i1, i64
 
@@ -162,6 +162,28 @@ class SymbolRefAttr(Attribute):
 
 class LocationAttr(Attribute):
     value: Location
+
+    def spell(self, nested: Speller) -> str:
+        def inline(location: Location) -> str:
+            return spell_location(location, inline, nested)
+
+        return f"loc({inline(self.value)})"
+
+
+def spell_location(location: Location, part: Callable[[Location], str], nested: Speller) -> str:
+    """The text inside `loc(...)`. `part` gives that of a location inside this one."""
+    match location:
+        case FileLocation(line=line, end=end):
+            until = f" to {end[0] if end[0] != line else ''}:{end[1]}" if end else ""
+            return f"{quote(location.file)}:{line}:{location.column}{until}"
+        case NamedLocation(name, child):
+            return quote(name) + (f"({part(child)})" if child != UNKNOWN else "")
+        case CallSiteLocation(callee, caller):
+            return f"callsite({part(callee)} at {part(caller)})"
+        case FusedLocation(parts, metadata):
+            label = f"<{nested(metadata)}>" if isinstance(metadata, Attribute) else ""
+            return f"fused{label}[{', '.join(map(part, parts))}]"
+    return "unknown"
 
 
 class OpaqueAttr(Attribute):

@@ -218,8 +218,8 @@ class DistinctAttr(Attribute):
     value: Attribute
     identity: object
 
-    def spell_numbered(self, number: int, nested: Speller) -> str:
+    def spell_numbered(self, number: str, nested: Speller) -> str:
         return f"distinct[{number}]<{'' if self.value is UNIT else nested(self.value)}>"
 
     def spell(self, nested: Speller) -> str:
-        return self.spell_numbered(0, nested)
+        return self.spell_numbered("0", nested)

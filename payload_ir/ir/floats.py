@@ -26,6 +26,7 @@ class FloatFormat:
     bias: int
     specials: Specials = Specials.IEEE
     native: struct.Struct | None = None
+    is_signed: bool = True
 
     @cached_property
     def width(self) -> int:
@@ -231,7 +232,7 @@ FLOAT_FORMATS: dict[str, FloatFormat] = {
     "f8E4M3B11FNUZ": FloatFormat(4, 3, 11, Specials.NEGATIVE_ZERO_IS_NAN),
     "f8E5M2": FloatFormat(5, 2, 15),
     "f8E5M2FNUZ": FloatFormat(5, 2, 16, Specials.NEGATIVE_ZERO_IS_NAN),
-    "f8E8M0FNU": _PowerOfTwoFormat(8, 0, 127, Specials.ALL_ONES_IS_NAN),
+    "f8E8M0FNU": _PowerOfTwoFormat(8, 0, 127, Specials.ALL_ONES_IS_NAN, is_signed=False),
     "bf16": FloatFormat(8, 7, 127),
     "f16": FloatFormat(5, 10, 15, native=struct.Struct(">e")),
     "tf32": FloatFormat(8, 10, 127),

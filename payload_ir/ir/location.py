@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -112,3 +112,15 @@ class FusedLocation(Location):
     @property
     def position(self) -> FileLocation | None:
         return next((found for part in self.parts if (found := part.position)), None)
+
+
+def fuse(locations: Iterable[Location], metadata: Hashable | None = None) -> Location:
+    """One location for several. Repeats and unknown ones are dropped, and like fusions are flattened."""
+    parts: dict[Location, None] = {}
+    for location in locations:
+        if isinstance(location, FusedLocation) and location.metadata is metadata:
+            parts.update(dict.fromkeys(location.parts))
+        elif location != UNKNOWN:
+            parts[location] = None
+    kept = tuple(parts) or (UNKNOWN,)
+    return kept[0] if len(kept) == 1 and metadata is None else FusedLocation(kept, metadata)

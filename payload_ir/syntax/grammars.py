@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @cache
-def load_grammar(name: str, **lark_options: object) -> Lark:
+def load_grammar(name: str, start: str | tuple[str, ...] = "start", **lark_options: object) -> Lark:
     """The LALR parser for `<name>.lark`. Its tables are kept in the user's cache directory, if that can be written."""
     from lark import Lark
 
@@ -21,4 +21,5 @@ def load_grammar(name: str, **lark_options: object) -> Lark:
     with suppress(OSError):
         tables.mkdir(parents=True, exist_ok=True)
     grammar = Path(__file__).with_name(f"{name}.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", cache=str(tables / f"{name}.tables"), **lark_options)
+    rules = [start] if isinstance(start, str) else list(start)
+    return Lark(grammar, parser="lalr", start=rules, cache=str(tables / f"{name}.tables"), **lark_options)

@@ -10,5 +10,7 @@ MAX_LITERAL_WIDTH = 8192
 """The widest integer type whose constants are read."""
 MAX_ELEMENT_COUNT = 2**63 - 1
 """Of a constant. A splat is stored once, whatever its count."""
-MAX_ALIAS_EXPANSION = 2**28
-"""The characters by which writing out its aliases may lengthen one type or attribute."""
+MAX_ALIAS_EXPANSION = 2**26
+"""The characters that all the uses of aliases in a file may stand for."""
+ALIAS_EXPANSION_FACTOR = 32
+"""A large file's aliases may stand for this many times its own length instead."""

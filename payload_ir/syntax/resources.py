@@ -1,0 +1,98 @@
+"""The `{-# ... #-}` section at the end of a file, which holds blobs and other tools' settings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from payload_ir.ir.attributes import quote, spell_name
+from payload_ir.ir.elements import Resource
+from payload_ir.syntax.element_reader import hex_bytes
+from payload_ir.syntax.scanner import Scanner
+
+ExternalResources = dict[str, dict[str, str]]
+"""By owner and key, the text of entries that mean nothing here and are printed back."""
+
+
+class Blobs(dict[str, Resource]):
+    """A file's blobs by name. The first mention declares one."""
+
+    def __missing__(self, name: str) -> Resource:
+        resource = self[name] = Resource(name)
+        return resource
+
+
+def read_resources(scanner: Scanner, blobs: Blobs, external: ExternalResources) -> None:
+    def read_section() -> None:
+        start, section = scanner.offset, scanner.keyword()
+        if section not in ("dialect_resources", "external_resources"):
+            raise scanner.error(f"unknown key '{section}' in file metadata dictionary", start)
+        scanner.expect(":")
+        scanner.separated(read_blobs if section == "dialect_resources" else read_external, "{}")
+
+    def read_blobs() -> None:
+        start, dialect = scanner.offset, _read_key(scanner)
+        if dialect != "builtin":
+            raise scanner.error(f"unexpected 'resource' section for dialect '{dialect}'", start)
+        scanner.separated(lambda: _read_blob(scanner, blobs[_read_key(scanner)]), "{}")
+
+    def read_external() -> None:
+        entries = external.setdefault(_read_key(scanner), {})
+        entries.update(scanner.separated(lambda: _read_external_entry(scanner), "{}"))
+
+    scanner.expect("{-#")
+    if not scanner.peek("#-}"):
+        scanner.separated(read_section)
+    scanner.expect("#-}")
+
+
+def _read_key(scanner: Scanner) -> str:
+    key = scanner.name()
+    scanner.expect(":")
+    return key
+
+
+def _read_blob(scanner: Scanner, resource: Resource) -> Resource:
+    start = scanner.offset
+    data = hex_bytes(scanner.string()) if scanner.peek('"') else None
+    expectation = f"expected hex string blob for key '{resource.name}'"
+    if data is None:
+        raise scanner.error(expectation, start)
+    if len(data) < 4:
+        raise scanner.error(f"{expectation} to encode alignment in first 4 bytes", start)
+    alignment = int.from_bytes(data[:4], "little")
+    if alignment & (alignment - 1):
+        problem = f"but got non-power-of-2 value: {alignment}"
+        raise scanner.error(f"{expectation} to encode alignment in first 4 bytes, {problem}", start)
+    resource.data, resource.alignment = data[4:], alignment
+    return resource
+
+
+def _read_external_entry(scanner: Scanner) -> tuple[str, str]:
+    key = _read_key(scanner)
+    if scanner.peek("true") or scanner.peek("false"):
+        return key, scanner.keyword()
+    if scanner.text.startswith('"0x', scanner.offset):
+        return key, _spell_blob(_read_blob(scanner, Resource(key)))
+    return key, quote(scanner.string())
+
+
+def _spell_blob(resource: Resource) -> str:
+    return f'"0x{(resource.alignment.to_bytes(4, "little") + (resource.data or b"")).hex().upper()}"'
+
+
+def spell_resources(blobs: Iterable[Resource], external: ExternalResources) -> str:
+    """The section with a blank line before it, or nothing if it would be empty."""
+    builtin = {blob.name: _spell_blob(blob) for blob in blobs if blob.data is not None}
+    sections = {"dialect_resources": {"builtin": builtin}, "external_resources": external}
+    text = _spell_groups(sections, "  ")
+    return f"\n{{-#\n{text}\n#-}}\n" if text else ""
+
+
+def _spell_groups(groups: Mapping[str, object], indent: str) -> str:
+    lines = []
+    for key, value in groups.items():
+        if not isinstance(value, Mapping):
+            lines.append(f"{indent}{spell_name(key)}: {value}")
+        elif inner := _spell_groups(value, indent + "  "):
+            lines.append(f"{indent}{spell_name(key)}: {{\n{inner}\n{indent}}}")
+    return ",\n".join(lines)

@@ -1,0 +1,148 @@
+"""Spells types, attributes and locations, and gives aliases to those that mlir-opt does."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from payload_ir.ir.affine import AffineMap, IntegerSet
+from payload_ir.ir.attributes import UNIT, LocationAttr, spell_location
+from payload_ir.ir.elements import DenseResourceAttr, DistinctAttr, Resource
+from payload_ir.ir.location import Location
+from payload_ir.ir.terms import Term
+from payload_ir.ir.types import TupleType
+from payload_ir.syntax.resources import ExternalResources, spell_resources
+
+_MAX_INLINE_TUPLE = 16
+_PLACEHOLDER = re.compile("\0([ad])([0-9]+)\0")
+
+
+@dataclass(eq=False)
+class _Spelling:
+    text: str = ""
+    reference: str = ""
+    """What stands for it inside other text."""
+    alias: str | None = None
+    """Without its number."""
+    depth: int = 0
+    """How far down its deepest alias lies, counting its own."""
+    parts: list[_Spelling] = field(default_factory=list)
+
+
+def _alias_of(term: Term) -> str | None:
+    match term:
+        case AffineMap():
+            return "#map"
+        case IntegerSet():
+            return "#set"
+        case LocationAttr():
+            return "#loc"
+        case TupleType(members) if len(members) > _MAX_INLINE_TUPLE:
+            return "!tuple"
+        case DistinctAttr() if term.value is not UNIT:
+            return "#distinct"
+    return None
+
+
+class TermSpeller:
+    """Aliases are numbered by how deeply they nest, then by first use, which is known only at the end. So with
+    `use_aliases` the text holds placeholders, and the whole of it, header and footer too, goes through `resolve`.
+    """
+
+    def __init__(self, use_aliases: bool) -> None:
+        self._use_aliases = use_aliases
+        self._spellings: dict[Term, _Spelling] = {}
+        self._aliased: list[_Spelling] = []
+        self._needed_early: dict[Term, str] = {}
+        self._blobs: dict[Resource, None] = {}
+        self._distinct_count = 0
+
+    def __call__(self, term: Term) -> str:
+        text = self._needed_early.get(term)
+        if text is None:
+            text = self._needed_early[term] = self._spelling(term).reference
+        return text
+
+    def location(self, location: Location, allow_alias: bool) -> str:
+        """`loc(...)`. An op's location may be an alias that is defined in the footer; an argument's may not."""
+        term = LocationAttr(location)
+        if allow_alias and self._use_aliases:
+            return f"loc({self._spelling(term).reference})"
+        self(term)
+        return self._spellings[term].text
+
+    def header(self) -> str:
+        """The alias definitions that go before the IR."""
+        return self._definitions(lambda spelling: spelling in self._early)
+
+    def footer(self, resources: ExternalResources | None = None) -> str:
+        """The aliases that only the locations of ops use, and the resources."""
+        late = self._definitions(lambda spelling: spelling not in self._early)
+        return late + spell_resources(self._blobs, resources or {})
+
+    def resolve(self, text: str) -> str:
+        distinct: dict[str, int] = {}
+
+        def fill(placeholder: re.Match[str]) -> str:
+            if placeholder[1] == "d":
+                return str(distinct.setdefault(placeholder[2], len(distinct)))
+            return self._names[self._aliased[int(placeholder[2])]]
+
+        return _PLACEHOLDER.sub(fill, text) if self._use_aliases else text
+
+    def _spelling(self, term: Term) -> _Spelling:
+        if term in self._spellings:
+            return self._spellings[term]
+        spelling = self._spellings[term] = _Spelling(alias=_alias_of(term) if self._use_aliases else None)
+        if spelling.alias:
+            spelling.reference = f"\0a{len(self._aliased)}\0"
+            self._aliased.append(spelling)
+
+        def nested(part: Term) -> str:
+            spelling.parts.append(self._spelling(part))
+            return spelling.parts[-1].reference
+
+        spelling.text = self._spell(term, nested)
+        spelling.reference = spelling.reference or spelling.text
+        below = max((part.depth for part in spelling.parts), default=0)
+        spelling.depth = below + 1 if below or spelling.alias else 0
+        return spelling
+
+    def _spell(self, term: Term, nested: Callable[[Term], str]) -> str:
+        if isinstance(term, DistinctAttr):
+            number, self._distinct_count = self._distinct_count, self._distinct_count + 1
+            return term.spell_numbered(f"\0d{number}\0" if self._use_aliases else str(number), nested)
+        if isinstance(term, LocationAttr) and self._use_aliases:
+            return f"loc({spell_location(term.value, lambda part: nested(LocationAttr(part)), nested)})"
+        if isinstance(term, DenseResourceAttr):
+            self._blobs[term.resource] = None
+        return term.spell(nested)
+
+    @cached_property
+    def _names(self) -> dict[_Spelling, str]:
+        """In the order of their definitions. `!` sorts before `#`, which puts types first."""
+        counts: Counter[str | None] = Counter()
+        names = {}
+        for spelling in sorted(self._aliased, key=lambda spelling: (spelling.depth, spelling.alias)):
+            names[spelling] = f"{spelling.alias}{counts[spelling.alias] or ''}"
+            counts[spelling.alias] += 1
+        return names
+
+    @cached_property
+    def _early(self) -> set[_Spelling]:
+        return _with_all_parts(self._spellings[term] for term in self._needed_early)
+
+    def _definitions(self, wanted: Callable[[_Spelling], bool]) -> str:
+        return "".join(f"{name} = {spelling.text}\n" for spelling, name in self._names.items() if wanted(spelling))
+
+
+def _with_all_parts(spellings: Iterable[_Spelling]) -> set[_Spelling]:
+    pending, found = list(spellings), set()
+    while pending:
+        if (spelling := pending.pop()) not in found:
+            found.add(spelling)
+            pending += spelling.parts
+    return found
