@@ -28,7 +28,8 @@ def print_op(op: Operation, *, generic: bool = False, local_scope: bool = False,
         text = printer.operation(op)
     if not is_file:
         return text
-    return f"{printer.term.header()}{text}\n{printer.term.footer(getattr(op, 'resources', {}))}"
+    footer = printer.term.footer(getattr(op, "resources", {}))
+    return printer.term.resolve(f"{printer.term.header()}{text}\n{footer}")
 
 
 class Printer:
