@@ -1,1 +1,30 @@
-"""The transform dialect."""
+"""The transform dialect, and what it takes to add an op to it."""
+
+import transform_ops.catalog  # noqa: F401 - makes scripts readable
+from transform_ops.schema import (
+    Context,
+    Definite,
+    EachOp,
+    OpHandle,
+    Param,
+    Silenceable,
+    TransformOp,
+    ValueHandle,
+    consumes,
+    produces,
+    reads,
+)
+
+__all__ = [
+    "Context",
+    "Definite",
+    "EachOp",
+    "OpHandle",
+    "Param",
+    "Silenceable",
+    "TransformOp",
+    "ValueHandle",
+    "consumes",
+    "produces",
+    "reads",
+]

@@ -80,3 +80,11 @@ def did_you_mean(word: str, known: Iterable[str]) -> str | None:
 
     close = get_close_matches(word, sorted(known), n=1, cutoff=0.85)
     return f"did you mean '{close[0]}'?" if close else None
+
+
+def describe_bug(error: Exception) -> str:
+    """One line for an exception that no input should cause, with the place that raised it."""
+    from traceback import extract_tb
+
+    frame = extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error} ({frame.filename}, line {frame.lineno})"

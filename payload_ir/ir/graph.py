@@ -356,6 +356,12 @@ class Block:
         return self.region is not None and self.region.blocks[0] is self
 
     @property
+    def numbers(self) -> tuple[int, int]:
+        """The position of the block in its region, and of the region in its op."""
+        assert self.region is not None and self.region.op is not None
+        return self.region.blocks.index(self), self.region.op.regions.index(self.region)
+
+    @property
     def successors(self) -> tuple[Block, ...]:
         return () if self.last is None else self.last.successors
 

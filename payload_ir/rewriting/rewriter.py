@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from payload_ir.ir.cloning import ValueMap, clone
+from payload_ir.ir.diagnostics import Diagnostic
 from payload_ir.ir.graph import Block, BlockArgument, Operation, Region, Use, Value
 from payload_ir.ir.location import UNKNOWN, Location
 from payload_ir.ir.terms import Attribute, Type
@@ -25,7 +26,9 @@ class Rewriter:
     To give a new op the contents of an old one, insert the new op first and then move the contents in.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, report: Callable[[Diagnostic], None] = lambda _: None) -> None:
+        self.report = report
+        """Takes the remarks and warnings of a transform."""
         self._listener: Listener | None = None
         self._journal: list[Edit | Callable[[], object]] = []
         self._checkpoints = 0

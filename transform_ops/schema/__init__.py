@@ -1,1 +1,23 @@
 """How a transform op is declared."""
+
+from transform_ops.schema.context import Context, Payload
+from transform_ops.schema.failures import Definite, Silenceable
+from transform_ops.schema.handles import OpHandle, Param, ValueHandle
+from transform_ops.schema.op import EachOp, MatchOp, Produced, TransformOp, consumes, produces, reads
+
+__all__ = [
+    "Context",
+    "Definite",
+    "EachOp",
+    "MatchOp",
+    "OpHandle",
+    "Param",
+    "Payload",
+    "Produced",
+    "Silenceable",
+    "TransformOp",
+    "ValueHandle",
+    "consumes",
+    "produces",
+    "reads",
+]

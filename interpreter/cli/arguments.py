@@ -1,0 +1,103 @@
+"""The command line's options, in our spellings and mlir-opt's."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+_EXAMPLES = """\
+With no pass flag, the script runs: the one given by --transform, or the one inside the input.
+With pass flags, exactly those run, in order. Any flag may start with one dash or two.
+
+examples:
+  transform-opt payload.mlir --transform schedule.mlir -o out.mlir
+  transform-opt payload.mlir --buffer-loop-hoisting --buffer-deallocation
+  transform-opt payload.mlir --one-shot-bufferize="bufferize-function-boundaries" --canonicalize
+  transform-opt payload.mlir --pass-pipeline="builtin.module(func.func(cse))"
+  transform-opt test.mlir --split-input-file --verify-diagnostics
+
+exit status: 0 on success, 1 for errors in the input, 2 for errors in the command line"""
+
+
+class Arguments(argparse.Namespace):
+    input: str
+    output: str
+    transform: str | None
+    transform_entry_point: str | None
+    transform_library: list[str]
+    pass_flags: list[str]
+    """Each as `name` or `name=options`."""
+    list_passes: bool
+    split_input_file: bool
+    verify_diagnostics: bool
+    allow_unregistered_dialect: bool
+    mlir_print_op_generic: bool
+    mlir_print_local_scope: bool
+    mlir_print_debuginfo: bool
+
+
+class _Version(argparse.Action):
+    """Looks the version up only when asked, since that is slow."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> NoReturn:
+        from importlib.metadata import version
+
+        print(f"transform-opt {version('transform-opt')}")
+        parser.exit()
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="transform-opt",
+        usage="%(prog)s [FILE] [--transform SCRIPT] [--PASS[=OPTIONS] ...] [-o FILE] [options]",
+        description="Applies an MLIR transform script, or passes, to a payload and prints the result.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("input", nargs="?", default="-", metavar="FILE", help="the payload; - is standard input")
+    parser.add_argument("-o", dest="output", default="-", metavar="FILE", help="written only if the run succeeds")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+
+    add = parser.add_argument_group("scripts and passes").add_argument
+    add("--transform", metavar="SCRIPT", help="the file that holds the script")
+    add("--transform-entry-point", metavar="NAME", help="the named sequence to start at (__transform_main)")
+    add("--transform-library", metavar="PATH", action="append", default=[], help="named sequences: a file or a folder")
+    add("--pass-pipeline", metavar="PIPELINE", help="passes in mlir-opt's nested notation")
+    add("--list-passes", action="store_true", help="show the passes and their options, and exit")
+
+    add = parser.add_argument_group("reading and printing").add_argument
+    add("--allow-unregistered-dialect", action="store_true", help="carry generic ops of unknown dialects through")
+    add("--mlir-print-op-generic", action="store_true", help="print every op in generic form")
+    add("--mlir-print-local-scope", action="store_true", help="print attributes in place, without aliases")
+    add("--mlir-print-debuginfo", action="store_true", help="print locations")
+
+    add = parser.add_argument_group("testing").add_argument
+    add("--split-input-file", action="store_true", help="treat the parts between '// -----' lines separately")
+    add("--verify-diagnostics", action="store_true", help="compare diagnostics with expected-* comments")
+    return parser
+
+
+def parse_arguments(parser: argparse.ArgumentParser, words: Sequence[str]) -> Arguments:
+    """Any flag that is not an option of the parser is taken to name a pass."""
+    options = {flag.lstrip("-"): action for action in parser._actions for flag in action.option_strings}
+    known: list[str] = []
+    pass_flags: list[str] = []
+    remaining = iter(words)
+    for word in remaining:
+        name, equals, value = word.lstrip("-").partition("=")
+        if word == "--":
+            known += [word, *remaining]
+        elif not word.startswith("-") or word == "-":
+            known.append(word)
+        elif name == "pass-pipeline":
+            pass_flags.append(f"{name}={value if equals else next(remaining, '')}")
+        elif name not in options:
+            pass_flags.append(word.lstrip("-"))
+        elif options[name].nargs != 0 or value not in ("0", "false"):
+            is_switch = options[name].nargs == 0 and value in ("1", "true")
+            known.append(options[name].option_strings[-1] + ("" if is_switch else equals + value))
+    arguments = parser.parse_args(known, Arguments())
+    arguments.pass_flags = pass_flags
+    return arguments

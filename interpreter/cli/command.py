@@ -1,0 +1,79 @@
+"""The entry point."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable
+
+from interpreter.cli.arguments import Arguments, make_parser, parse_arguments
+from interpreter.cli.files import SPLIT_MARKER, read_source, split_source, write_output
+from interpreter.cli.job import Job
+from interpreter.cli.rendering import render, uses_colour
+from interpreter.passes import InterpreterPasses
+from payload_ir import Diagnostic, DiagnosticError, load
+from payload_ir.catalog import REGISTRY
+from payload_ir.ir.runtime import bulk_work
+from payload_ir.schema.registry import Registry
+
+SUCCESS, INPUT_ERROR, USAGE_ERROR, INTERRUPTED = 0, 1, 2, 130
+
+
+def main() -> int:
+    """Runs the command that `sys.argv` describes, and returns its exit status."""
+    arguments = parse_arguments(make_parser(), sys.argv[1:])
+    try:
+        _check_usage(arguments, REGISTRY)
+    except DiagnosticError as error:
+        _show(error.diagnostics)
+        return USAGE_ERROR
+    try:
+        with bulk_work():
+            return _list_passes(REGISTRY) if arguments.list_passes else _run(arguments, REGISTRY)
+    except DiagnosticError as error:
+        _show(error.diagnostics)
+        return INPUT_ERROR
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+        return INPUT_ERROR
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _check_usage(arguments: Arguments, registry: Registry) -> None:
+    Job(arguments, registry)
+    if (
+        arguments.transform
+        and arguments.pass_flags
+        and not any("transform-interpreter" in f for f in arguments.pass_flags)
+    ):
+        raise DiagnosticError("with pass flags only those passes run, so the script would be ignored").advise(
+            "put --transform-interpreter among them, where the script is to run"
+        )
+
+
+def _run(arguments: Arguments, registry: Registry) -> int:
+    source = read_source(arguments.input)
+    outputs, failed = [], False
+    for part in split_source(source) if arguments.split_input_file else [source]:
+        job = Job(arguments, registry)
+        outputs.append(job.run(part))
+        _show(job.diagnostics)
+        failed |= job.failed
+    if not failed or arguments.output == "-":
+        write_output(arguments.output, f"{SPLIT_MARKER}\n".join(outputs))
+    return INPUT_ERROR if failed else SUCCESS
+
+
+def _list_passes(registry: Registry) -> int:
+    registry = InterpreterPasses(registry, load).registry
+    for found in filter(None, (registry.find("pass", name) for name in registry.names("pass"))):
+        print(f"--{found.name}\n    {found.summary}")
+        if found.option_types:
+            print(f"    options: {', '.join(found.option_types)}")
+    return SUCCESS
+
+
+def _show(diagnostics: Iterable[Diagnostic]) -> None:
+    for diagnostic in diagnostics:
+        sys.stderr.write(render(diagnostic, uses_colour(sys.stderr)))

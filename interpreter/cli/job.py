@@ -1,0 +1,73 @@
+"""One payload's way through the command: read, transform, verify, print."""
+
+from __future__ import annotations
+
+from interpreter.cli.arguments import Arguments
+from interpreter.cli.files import read_source
+from interpreter.expectations import unmet_expectations
+from interpreter.passes import InterpreterPasses
+from interpreter.scripts import Script
+from payload_ir import Diagnostic, DiagnosticError, Module, Severity, verify
+from payload_ir.ir.diagnostics import describe_bug
+from payload_ir.ir.location import Source
+from payload_ir.loading import read_module
+from payload_ir.rewriting.pipelines import Runner, compile_flag
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema.registry import Registry
+from payload_ir.syntax.printer import print_op
+
+
+class Job:
+    def __init__(self, arguments: Arguments, registry: Registry) -> None:
+        """Raises DiagnosticError for a pass flag that makes no sense."""
+        self._arguments = arguments
+        self._interpreter = InterpreterPasses(registry, lambda path: self._read(read_source(path)))
+        self._passes = [compile_flag(flag, self._interpreter.registry) for flag in arguments.pass_flags]
+        self._sources: list[Source] = []
+        self.diagnostics: list[Diagnostic] = []
+
+    @property
+    def failed(self) -> bool:
+        return any(diagnostic.severity is Severity.ERROR for diagnostic in self.diagnostics)
+
+    def run(self, source: Source) -> str:
+        """The output, which is empty after an error."""
+        output = ""
+        try:
+            output = self._transform(self._read(source))
+        except DiagnosticError as error:
+            self.diagnostics += error.diagnostics
+        except Exception as bug:
+            self.diagnostics.append(
+                Diagnostic(Severity.ERROR, f"internal error: {describe_bug(bug)}", source.locate(0))
+            )
+        if self._arguments.verify_diagnostics:
+            self.diagnostics = unmet_expectations(self._sources, self.diagnostics)
+        return output
+
+    def _read(self, source: Source) -> Module:
+        self._sources.append(source)
+        return read_module(source, self._interpreter.registry, self._arguments.allow_unregistered_dialect)
+
+    def _transform(self, module: Module) -> str:
+        arguments, interpreter = self._arguments, self._interpreter
+        if arguments.transform is not None:
+            interpreter.script = self._read(read_source(arguments.transform))
+        interpreter.entry_point = arguments.transform_entry_point
+        interpreter.add_libraries(arguments.transform_library)
+        rewriter = Rewriter(self.diagnostics.append)
+        for run_pass in self._passes or self._default_passes(module):
+            run_pass(rewriter, module)
+            verify(module)
+        text = print_op(
+            module,
+            generic=arguments.mlir_print_op_generic,
+            local_scope=arguments.mlir_print_local_scope,
+            debuginfo=arguments.mlir_print_debuginfo,
+        )
+        return f"{text}\n"
+
+    def _default_passes(self, module: Module) -> list[Runner]:
+        interpreter = self._interpreter
+        asked = interpreter.script is not None or interpreter.entry_point is not None
+        return [interpreter.interpret] if asked or not Script(module, interpreter.libraries).is_empty else []

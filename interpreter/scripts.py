@@ -1,0 +1,76 @@
+"""Finds the entry point of a script, and the definitions that it takes from libraries."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from payload_ir.ir.attributes import SymbolRefAttr
+from payload_ir.ir.diagnostics import did_you_mean
+from payload_ir.ir.graph import Operation
+from payload_ir.schema.symbols import Symbols, SymbolTable
+from transform_ops.ops.sequences import NamedSequence, PossiblyTopLevel
+from transform_ops.schema import Definite
+
+DEFAULT_ENTRY_POINT = "__transform_main"
+
+
+class Script:
+    """A module that holds transform ops, perhaps among its payload, with the libraries that complete it."""
+
+    def __init__(self, module: Operation | None, libraries: Sequence[Operation] = ()) -> None:
+        self.modules = [*filter(None, [module]), *libraries]
+        self._symbols = Symbols()
+        self._definitions: dict[str, NamedSequence] = {}
+        self._top_level: list[PossiblyTopLevel] = []
+        pending = self.modules[::-1]
+        while pending:
+            op = pending.pop()
+            if isinstance(op, NamedSequence) and not op.is_declaration:
+                self._definitions.setdefault(op.sym_name, op)
+            elif isinstance(op, PossiblyTopLevel):
+                self._top_level.append(op)
+            elif isinstance(op, SymbolTable):
+                pending += reversed(op.regions[0].entry.ops)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._definitions and not self._top_level
+
+    def entry_point(self, name: str | None) -> NamedSequence | PossiblyTopLevel:
+        """A script without the default named sequence is an MLIR 17 one, which starts at its top-level op."""
+        wanted = name or DEFAULT_ENTRY_POINT
+        if wanted in self._definitions:
+            return self._definitions[wanted]
+        if name is None and len(self._top_level) > 1:
+            raise Definite("more than one top-level transform op", self._top_level[1].location).note(
+                "previous top-level transform op", self._top_level[0].location
+            )
+        if name is None and self._top_level:
+            return self._top_level[0]
+        raise Definite(f"could not find a nested named sequence with name: {wanted}", self.modules[0].location).advise(
+            did_you_mean(wanted, self._definitions)
+            or f"name the entry point with --transform-entry-point; the script defines: {', '.join(self._definitions) or 'none'}"
+        )
+
+    def definition_of(self, user: Operation, reference: str | SymbolRefAttr) -> NamedSequence:
+        found = self._symbols.resolve(user, reference)
+        assert isinstance(found, NamedSequence), "the verifier resolved it"
+        if not found.is_declaration:
+            return found
+        definition = self._definitions.get(found.sym_name)
+        if definition is None:
+            raise Definite(f"unresolved external symbol @{found.sym_name}", user.location).advise(
+                "pass the file that defines it with --transform-library"
+            )
+        if definition.function_type is not found.function_type:
+            raise Definite(
+                f"external definition has a mismatching signature ({found.function_type} while expected {definition.function_type})",
+                found.location,
+            ).note("defined here", definition.location)
+        for position in range(len(found.function_type.inputs)):
+            if definition.consumes_argument(position) != found.consumes_argument(position):
+                raise Definite(
+                    f"external definition has mismatching consumption annotations for argument #{position}",
+                    found.location,
+                ).note("defined here", definition.location)
+        return definition

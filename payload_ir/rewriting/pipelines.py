@@ -1,0 +1,90 @@
+"""Passes and nested pipelines of them, from mlir-opt's notation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from payload_ir.ir.diagnostics import DiagnosticError, did_you_mean
+from payload_ir.ir.graph import Operation
+from payload_ir.rewriting.passes import Pass
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema import IsolatedFromAbove
+from payload_ir.schema.registry import Registry
+from payload_ir.syntax.grammars import load_grammar
+
+Runner = Callable[[Rewriter, Operation], None]
+
+
+def compile_flag(flag: str, registry: Registry) -> Runner:
+    """`name`, `name=a=1 b` or `pass-pipeline=builtin.module(...)`, which names the op that it is for."""
+    name, _, text = flag.partition("=")
+    if name != "pass-pipeline":
+        return compile_pass(name, parse_options(text), registry)
+    steps = _parse(text, "pipeline").children
+    if len(steps) != 1 or steps[0].data != "nested":
+        raise DiagnosticError("expected the pass pipeline to be wrapped in the op that it runs on").advise(
+            f"write builtin.module({text})"
+        )
+    anchor, inner = steps[0].children
+    run = _compile_steps(inner.children, registry)
+
+    def run_on_root(rewriter: Rewriter, root: Operation) -> None:
+        if anchor not in ("any", root.name):
+            raise DiagnosticError(f"can't run '{anchor}' pass manager on '{root.name}' op", root.location)
+        run(rewriter, root)
+
+    return run_on_root
+
+
+def compile_pass(name: str, options: Mapping[str, str], registry: Registry) -> Runner:
+    found: Pass | None = registry.find("pass", name)
+    if found is None:
+        raise DiagnosticError(f"unknown pass or option '{name}'").advise(
+            did_you_mean(name, registry.names("pass")) or "--list-passes shows the passes, and --help the options"
+        )
+    return found.configured(options)
+
+
+def parse_options(text: str) -> dict[str, str]:
+    """`a=1 b c="x y"`"""
+    return _options(_parse(text, "options")) if text else {}
+
+
+def _parse(text: str, rule: str) -> Any:
+    from lark import UnexpectedInput
+
+    try:
+        return load_grammar("pipeline", start=("pipeline", "options")).parse(text, start=rule)
+    except UnexpectedInput as problem:
+        raise DiagnosticError(f"cannot read the pass {rule} '{text}' at column {problem.column}") from None
+
+
+def _options(tree: Any) -> dict[str, str]:
+    settings = (option.children[0].partition("=") for option in tree.children)
+    return {key: value[1:-1] if value.startswith(("'", '"', "{")) else value for key, _, value in settings}
+
+
+def _compile_steps(trees: Sequence[Any], registry: Registry) -> Runner:
+    steps = []
+    for tree in trees:
+        name, inside = tree.children
+        if tree.data == "nested":
+            steps.append(_on_children(name, _compile_steps(inside.children, registry)))
+        else:
+            steps.append(compile_pass(str(name), _options(inside) if inside else {}, registry))
+
+    def run(rewriter: Rewriter, op: Operation) -> None:
+        for step in steps:
+            step(rewriter, op)
+
+    return run
+
+
+def _on_children(anchor: str, run: Runner) -> Runner:
+    def run_on_each(rewriter: Rewriter, parent: Operation) -> None:
+        for op in (op for region in parent.regions for block in region.blocks for op in block.ops):
+            if op.name == anchor or (anchor == "any" and isinstance(op, IsolatedFromAbove)):
+                run(rewriter, op)
+
+    return run_on_each

@@ -1,0 +1,21 @@
+"""Which module holds which transform op. Each is imported when a name in it is first needed.
+
+The shortest prefix finds every op; the longer ones only spare a run the modules that it does not use.
+"""
+
+from __future__ import annotations
+
+from payload_ir.catalog import REGISTRY
+from transform_ops.schema import handles
+
+_HOMES = {
+    "transform.": "transform_ops.ops",
+    "transform.named_sequence": "transform_ops.ops.sequences",
+    "transform.sequence": "transform_ops.ops.sequences",
+    "transform.structured.match": "transform_ops.ops.match",
+    "transform.bufferization.": "transform_ops.ops.bufferization",
+    "transform.structured.": "transform_ops.ops.structured",
+}
+
+REGISTRY.add(handles)
+REGISTRY.add_homes(_HOMES)

@@ -1,0 +1,1 @@
+"""The ops that make, place and free buffers."""

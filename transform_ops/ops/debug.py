@@ -1,0 +1,50 @@
+"""Ops that show what handles point at."""
+
+from __future__ import annotations
+
+from payload_ir.ir.diagnostics import Diagnostic, Severity
+from payload_ir.ir.graph import BlockArgument, Operation, Value
+from payload_ir.schema import attribute
+from payload_ir.schema.constraints import instance_of
+from payload_ir.schema.kinds import STRING
+from transform_ops.schema import Context, MatchOp, OpHandle, Param, reads
+from transform_ops.schema.handles import OpHandleType, ValueHandleType
+
+
+class EmitRemarkAt(MatchOp, name="transform.debug.emit_remark_at", syntax="$at `,` $message attr-dict `:` type($at)"):
+    """A remark at each payload op or value."""
+
+    at: Value = reads(instance_of("transform operation or value handle", OpHandleType, ValueHandleType))
+    message: str = attribute(STRING)
+
+    def apply(self, context: Context) -> None:
+        for entity in context[self.at]:
+            assert isinstance(entity, Operation | Value)
+            remark = Diagnostic(Severity.REMARK, self.message, entity.location)
+            context.emit(
+                remark.note(f"value handle points to {_describe(entity)}") if isinstance(entity, Value) else remark
+            )
+
+
+def _describe(value: Value) -> str:
+    if not isinstance(value, BlockArgument):
+        return f"an op result #{value.position}"
+    block, region = value.block.numbers
+    return f"a block argument #{value.position} in block #{block} in region #{region}"
+
+
+class EmitParamAsRemark(
+    MatchOp,
+    name="transform.debug.emit_param_as_remark",
+    syntax="$param (`,` $message^)? (`at` $anchor^)? attr-dict `:` type($param) (`,` type($anchor)^)?",
+):
+    """A remark with the values of a parameter, at this op or at each anchor."""
+
+    param: Param = reads()
+    anchor: OpHandle | None = reads()
+    message: str | None = attribute(STRING, default=None)
+
+    def apply(self, context: Context) -> None:
+        text = ("" if self.message is None else f"{self.message} ") + ", ".join(map(str, context[self.param]))
+        for op in [self] if self.anchor is None else context[self.anchor]:
+            context.emit(Diagnostic(Severity.REMARK, text, op.location))

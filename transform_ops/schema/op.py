@@ -1,0 +1,218 @@
+"""The bases of transform ops, and the fields by which they state their effects on handles."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any, ClassVar, Literal, TypeVar
+
+from payload_ir.ir.diagnostics import Diagnostic, Refusal, Severity
+from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.terms import Type
+from payload_ir.schema import FREE, READ, WRITE, Effect, Op
+from payload_ir.schema.constraints import Constraint, instance_of
+from payload_ir.schema.slots import Arity, OperandSlot, ResultSlot, TypedSlot
+from transform_ops.schema.context import Context
+from transform_ops.schema.failures import Definite, Silenceable
+from transform_ops.schema.handles import (
+    ANY_OP,
+    ANY_PARAM,
+    ANY_VALUE,
+    Entity,
+    HandleType,
+    OpHandleType,
+    ParamType,
+    ValueHandleType,
+)
+
+_Op = TypeVar("_Op", bound=Operation)
+
+ANY_HANDLE = instance_of("any transform handle or parameter", HandleType)
+
+_KINDS: dict[str, tuple[Constraint, Type]] = {
+    "OpHandle": (instance_of("TransformHandleTypeInterface instance", OpHandleType), ANY_OP),
+    "ValueHandle": (instance_of("TransformValueHandleTypeInterface instance", ValueHandleType), ANY_VALUE),
+    "Param": (instance_of("TransformParamTypeInterface instance", ParamType), ANY_PARAM),
+}
+
+
+class _HandleSlot(TypedSlot):
+    """Takes its kind and arity from the field's annotation: `OpHandle`, `Param | None`, `Sequence[Value]`."""
+
+    usual_type: Type
+
+    def __set_name__(self, owner: type, field: str) -> None:
+        self.field = field
+        annotation = str(owner.__annotations__[field])
+        self.arity = Arity.VARIADIC if "Sequence" in annotation else Arity.ONE
+        if "None" in annotation or "Optional" in annotation:
+            self.arity = Arity.OPTIONAL
+        constraint, self.usual_type = next(
+            (k for name, k in _KINDS.items() if name in annotation), (ANY_HANDLE, ANY_OP)
+        )
+        if self.constraint is ANY_HANDLE:
+            self.constraint = constraint
+
+
+class _HandleOperand(_HandleSlot, OperandSlot):
+    pass
+
+
+class _HandleResult(_HandleSlot, ResultSlot):
+    pass
+
+
+def reads(constraint: Constraint = ANY_HANDLE) -> Any:
+    """An operand that stays valid."""
+    return _HandleOperand(Arity.ONE, constraint, READ)
+
+
+def consumes(constraint: Constraint = ANY_HANDLE) -> Any:
+    """An operand that becomes invalid, with every handle to its payload or to anything nested in that."""
+    return _HandleOperand(Arity.ONE, constraint, FREE)
+
+
+def produces(constraint: Constraint = ANY_HANDLE, *, hint: str = "", init: Literal[False] = False) -> Any:
+    """A result."""
+    return _HandleResult(Arity.ONE, constraint, hint=hint)
+
+
+class TransformOp(Op):
+    """An op of a script. Subclasses declare their handles with `reads`, `consumes` and `produces`, and `apply`."""
+
+    failure: ClassVar[str] = "failed to apply"
+    """What the message starts with when the payload transform refuses."""
+    allows_repeated_handles: ClassVar[bool] = False
+    reports_lost_handles: ClassVar[bool] = True
+    """Whether it is a failure to replace a payload op, to which a handle is still needed, by an unlike one."""
+
+    def apply(self, context: Context) -> None:
+        """Raises Silenceable or Definite. A Refusal undoes the op's edits and becomes silenceable."""
+        raise NotImplementedError
+
+    def consumed_positions(self) -> Sequence[int]:
+        """Which operands it consumes. Verification, the static checks and invalidation all ask here."""
+        operands = self.typed_values()[: len(self.operands)]
+        return [position for position, (slot, _) in enumerate(operands) if slot.effect is FREE]
+
+    def effects(self) -> Sequence[Effect]:
+        # A script that lies inside its payload must survive the cleanups that it applies.
+        return [Effect(WRITE)]
+
+    def infer_result_types(self) -> Sequence[Type]:
+        single = (slot for slot in self.definition.results.slots if slot.arity is Arity.ONE)
+        return [slot.usual_type for slot in single if isinstance(slot, _HandleResult)]
+
+    def set_results(self, context: Context, payloads: Iterable[Iterable[Entity]]) -> None:
+        for result, payload in zip(self.results, payloads, strict=True):
+            context[result] = payload
+
+    def silenceable(self, message: str) -> Silenceable:
+        return Silenceable(message, self.location)
+
+    def definite(self, message: str) -> Definite:
+        return Definite(message, self.location)
+
+    def explain(self, refusal: Refusal) -> Silenceable:
+        """Words a refusal as a failure of this line of the script."""
+        reason = refusal.diagnostics[0]
+        target = Diagnostic(Severity.NOTE, "target payload op", reason.location)
+        message = f"{self.failure}: {reason.message}"
+        return Silenceable.of(
+            [Diagnostic(Severity.ERROR, message, self.location, [target, *reason.notes], reason.help)]
+        )
+
+    def only_op(self, ops: Sequence[Operation], role: str = "target") -> Operation:
+        """For a handle that must point at exactly one op."""
+        if len(ops) != 1:
+            raise self.definite(f"requires exactly one {role} handle (got {len(ops)})")
+        return ops[0]
+
+    def check_outside(self, target: Operation) -> None:
+        """For an op that may rewrite anything inside its target."""
+        if target.contains(self):
+            raise self.definite("cannot apply transform to itself (or one of its ancestors)").note(
+                "target payload op", target.location
+            )
+
+
+class MatchOp(TransformOp):
+    """Leaves the payload as it is, so it may be part of a matcher."""
+
+
+Produced = Entity | Sequence[Entity] | None
+"""What one target adds to one result."""
+
+
+class EachOp(TransformOp):
+    """Applies to each op of its first operand in turn, and goes on after a silenceable failure."""
+
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced] | None:
+        """Gives an entry for each result. If it fails, its edits are undone."""
+        raise NotImplementedError
+
+    def apply(self, context: Context) -> None:
+        targets = [op for op in context[self.operands[0]] if isinstance(op, Operation)]
+        if 0 in self.consumed_positions():
+            self._check_descendants_come_first(targets)
+        gathered: list[list[Entity]] = [[] for _ in self.results]
+        failures: list[Diagnostic] = []
+        for target in targets:
+            try:
+                with context.rewriter.transaction():
+                    produced = None if target.erased else self.apply_to(target, context)
+            except Refusal as refusal:
+                failures += self.explain(refusal).diagnostics
+            except Silenceable as failure:
+                failures += failure.diagnostics
+            else:
+                self._gather(produced, gathered, target)
+        self.set_results(context, gathered)
+        if failures:
+            raise Silenceable.of(failures)
+
+    def _gather(self, produced: Sequence[Produced] | None, gathered: list[list[Entity]], target: Operation) -> None:
+        if produced is None:
+            return
+        if len(produced) != len(self.results):
+            counts = f"{len(self.results)} results (actually produced {len(produced)})."
+            raise (
+                self.definite(f"application of {self.name} expected to produce {counts}")
+                .note(
+                    "if you need variadic results, consider a generic `apply` instead of the specialized `applyToOne`."
+                )
+                .note("when applied to this op", target.location)
+            )
+        for result, entry, payload in zip(self.results, produced, gathered, strict=True):
+            entities = entry if isinstance(entry, Sequence) else [] if entry is None else [entry]
+            holds = result.type_as(HandleType).holds
+            if not all(isinstance(entity, holds) for entity in entities):
+                wanted = "an Operation *" if holds is Operation else "a Value" if holds is Value else "an Attribute"
+                raise self.definite(
+                    f"application of {self.name} expected to produce {wanted} for result #{result.position}"
+                ).note("when applied to this op", target.location)
+            payload += entities
+
+    def _check_descendants_come_first(self, targets: Iterable[Operation]) -> None:
+        earlier: set[Operation] = set()
+        for target in targets:
+            if ancestor := next((op for op in target.ancestors() if op in earlier), None):
+                raise (
+                    self.definite(
+                        "transform operation consumes a handle pointing to an ancestor payload operation before its descendant"
+                    )
+                    .note(
+                        "the ancestor is likely erased or rewritten before the descendant is accessed, "
+                        "leading to undefined behavior"
+                    )
+                    .note("ancestor payload op", ancestor.location)
+                    .note("descendant payload op", target.location)
+                )
+            earlier.add(target)
+
+    def expect(self, target: Operation, kind: type[_Op]) -> _Op:
+        """The target, if it is of the kind that this transform is for."""
+        if not isinstance(target, kind):
+            raise self.silenceable("transform applied to the wrong op kind").note(
+                "when applied to this op", target.location
+            )
+        return target
