@@ -36,7 +36,7 @@ class Format:
         if "operands" in stated:
             stated |= {slot.field for slot in definition.operands.slots}
         self._rules = definition.type_rules(stated)
-        stated |= {slot.field for slot, _ in self._rules}
+        stated |= {slot.field for slot, _ in self._rules if slot.arity is Arity.ONE}
         self._infers_results = "results" not in stated and any(s.field not in stated for s in definition.results.slots)
 
     def spell(self, op: Op, printer: Printer) -> str:
