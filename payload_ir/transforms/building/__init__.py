@@ -1,0 +1,1 @@
+"""Small pieces of IR that many transforms build."""
