@@ -62,6 +62,11 @@ class Value:
         return [Use(op, i) for op in self._users for i, operand in enumerate(op.operands) if operand is self]
 
     @property
+    def user_count(self) -> int:
+        """How many ops use it, in constant time."""
+        return len(self._users)
+
+    @property
     def is_used(self) -> bool:
         return bool(self._users)
 

@@ -130,6 +130,13 @@ class Rewriter:
         assert all(op.contains(user) for result in op.results for user in result.users), f"{op!r} is still used"
         self._erase(op)
 
+    def erase_together(self, ops: Sequence[Operation]) -> None:
+        """The ops may use each other's results, and lie inside each other."""
+        for op in ops:
+            if not op.erased:
+                self._erase(op)
+        assert not any(result.is_used for op in ops for result in op.results), "one of the ops is still used"
+
     def _erase(self, op: Operation) -> None:
         assert op.block is not None and not op.erased, f"{op!r} is not part of a module"
         edit = events.OpErased(op, op.block, op.next)

@@ -1,0 +1,95 @@
+"""Running patterns together with the standard folds, and the `canonicalize` pass."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from payload_ir.ir.diagnostics import Diagnostic, DiagnosticError, Severity
+from payload_ir.ir.graph import Operation, Value
+from payload_ir.rewriting.greedy import GreedyDriver, Outcome, RegionSimplification, Strictness
+from payload_ir.rewriting.passes import define_pass
+from payload_ir.rewriting.patterns import Pattern, PatternSource
+from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.transforms.canonicalization.tables import CANONICALIZATION, FOLDER
+
+
+def apply_patterns(rewriter: Rewriter, root: Operation, patterns: PatternSource) -> Outcome:
+    """Folds and rewrites all inside `root`. For other settings, make a `GreedyDriver` with `folder=FOLDER`."""
+    return GreedyDriver(patterns=patterns, folder=FOLDER).rewrite_inside(rewriter, root)
+
+
+def apply_patterns_to_ops(
+    rewriter: Rewriter,
+    ops: Sequence[Operation],
+    patterns: PatternSource,
+    strictness: Strictness = "existing and new ops",
+) -> Outcome:
+    """Folds and rewrites just these ops, and by default those that come of them."""
+    return GreedyDriver(patterns=patterns, folder=FOLDER).rewrite_ops(rewriter, ops, strictness)
+
+
+def fold_or_insert(builder: Builder, op: Operation) -> Value:
+    """Like `builder.value(op)`, but gives an existing value or a constant where the op folds to one."""
+    (value,) = fold_or_insert_all(builder, op)
+    return value
+
+
+def fold_or_insert_all(builder: Builder, op: Operation) -> Sequence[Value]:
+    """`fold_or_insert` for an op with any number of results."""
+    builder.insert(op)
+    while (values := FOLDER.replacements(builder.rewriter, op)) is None:
+        if not FOLDER.update(builder.rewriter, op):
+            return op.results
+    builder.rewriter.erase(op)
+    return values
+
+
+class _Selection:
+    """The canonicalization patterns that some labels allow. A pattern's labels are its name and that of its op."""
+
+    def __init__(self, enabled: Sequence[str], disabled: Sequence[str]) -> None:
+        self._enabled, self._disabled = set(enabled), set(disabled)
+        self.unmatched = self._enabled | self._disabled
+
+    def all(self, op: Operation) -> Sequence[Pattern]:
+        return [pattern for pattern in CANONICALIZATION.all(op) if self._allows({op.name, pattern.__name__.strip("_")})]
+
+    def _allows(self, labels: set[str]) -> bool:
+        self.unmatched -= labels
+        return not labels & self._disabled and (not self._enabled or bool(labels & self._enabled))
+
+
+def canonicalize(
+    rewriter: Rewriter,
+    root: Operation,
+    *,
+    top_down: bool = True,
+    region_simplify: RegionSimplification = "normal",
+    max_iterations: int = 10,
+    max_num_rewrites: int = -1,
+    test_convergence: bool = False,
+    disable_patterns: Sequence[str] = (),
+    enable_patterns: Sequence[str] = (),
+) -> None:
+    """Folds and simplifies ops until nothing more applies.
+
+    A negative limit means none.
+    """
+    selection = _Selection(enable_patterns, disable_patterns)
+    driver = GreedyDriver(
+        patterns=selection if selection.unmatched else CANONICALIZATION,
+        folder=FOLDER,
+        top_down=top_down,
+        region_simplification=region_simplify,
+        max_iterations=None if max_iterations < 0 else max_iterations,
+        max_rewrites=None if max_num_rewrites < 0 else max_num_rewrites,
+    )
+    outcome = driver.rewrite_inside(rewriter, root)
+    for label in sorted(selection.unmatched):
+        warning = Diagnostic(Severity.WARNING, f"no pattern for these ops has the label '{label}'", root.location)
+        rewriter.report(warning.advise("an op's name, such as 'scf.for', is a label of all its patterns"))
+    if test_convergence and not outcome.converged:
+        raise DiagnosticError(f"canonicalization did not converge in {max_iterations} iterations", root.location)
+
+
+CANONICALIZE = define_pass("canonicalize")(canonicalize)
