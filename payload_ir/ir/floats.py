@@ -97,17 +97,22 @@ class FloatFormat:
 
     def spell(self, bits: int) -> str:
         """Six digits if they identify the number, else all that the format needs, else the bits in hexadecimal."""
-        if self.is_finite(bits):
-            sign, magnitude = "-" if bits & self.sign_bit else "", bits & ~self.sign_bit
-            significand, exponent = self._split(magnitude)
-            if not significand:
-                return f"{sign}0.000000e+00"
-            digits, power = _decimal(significand, exponent, 6)
-            if self._round(int(digits) * 10 ** max(power, 0), 10 ** max(-power, 0)) == magnitude:
-                return f"{sign}{digits[0]}.{digits[1:]:0<6}e{power + len(digits) - 1:+03}"
-            if text := _spell_in_full(significand, exponent, 2 + self.precision * 59 // 196):
-                return sign + text
-        return f"0x{bits:X}"
+        text = self._spell_decimal(bits) if self.is_finite(bits) else None
+        # MLIR reads a decimal literal as an f64 first, which would lose the last bits of a wider format.
+        if text is None or (self.width > 64 and self.encode(float(text)) != bits):
+            return f"0x{bits:X}"
+        return text
+
+    def _spell_decimal(self, bits: int) -> str | None:
+        sign, magnitude = "-" if bits & self.sign_bit else "", bits & ~self.sign_bit
+        significand, exponent = self._split(magnitude)
+        if not significand:
+            return f"{sign}0.000000e+00"
+        digits, power = _decimal(significand, exponent, 6)
+        if self._round(int(digits) * 10 ** max(power, 0), 10 ** max(-power, 0)) == magnitude:
+            return f"{sign}{digits[0]}.{digits[1:]:0<6}e{power + len(digits) - 1:+03}"
+        text = _spell_in_full(significand, exponent, 2 + self.precision * 59 // 196)
+        return text and sign + text
 
     @cached_property
     def _largest_value(self) -> float:

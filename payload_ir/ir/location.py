@@ -93,23 +93,38 @@ class NamedLocation(Location):
         return self.child.position
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class CallSiteLocation(Location):
     callee: Location
     caller: Location
 
-    @property
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """Kept, because locations share their parts, and a walk would visit each many times."""
+        return hash((self.callee, self.caller))
+
+    @cached_property
     def position(self) -> FileLocation | None:
         return self.callee.position or self.caller.position
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class FusedLocation(Location):
     parts: tuple[Location, ...]
     metadata: Hashable | None = None
     """An attribute, if any."""
 
-    @property
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(self.parts)
+
+    @cached_property
     def position(self) -> FileLocation | None:
         return next((found for part in self.parts if (found := part.position)), None)
 

@@ -17,7 +17,7 @@ from payload_ir.ir.elements import (
     unpack_bits,
 )
 from payload_ir.ir.types import RankedType, Shape, TensorType, i64
-from payload_ir.syntax.limits import MAX_TERM_DEPTH
+from payload_ir.syntax.limits import MAX_FILE_SIZE, MAX_LISTED_NUMBERS, MAX_TERM_DEPTH
 from payload_ir.syntax.literals import NUMBER_OR_BOOLEAN, InvalidTerm, check_literal_width, element_number
 from payload_ir.syntax.scanner import Scanner, token_pattern
 
@@ -46,7 +46,10 @@ class ElementLiteral:
         return literal
 
     def _read_level(self, scanner: Scanner, depth: int) -> Shape:
-        if row := scanner.match(_ROW):
+        row = scanner.match(_ROW) or ""
+        if len(self.numbers) + row.count(",") >= MAX_LISTED_NUMBERS:
+            raise InvalidTerm(f"a constant lists more than {MAX_LISTED_NUMBERS} numbers; write it in hexadecimal")
+        if row:
             items = row[1:-1].split(",")
             self.numbers += map(str.strip, items)
             return (len(items),)
@@ -102,6 +105,8 @@ class ElementLiteral:
         if self.pairs * 2 != (0 if part is type.element else len(self.numbers)):
             expected = "a single number" if part is type.element else "a pair `(real, imaginary)`"
             raise InvalidTerm(f"expected {expected} for each element of '{type}'")
+        if len(self.numbers) * element_size(part) > MAX_FILE_SIZE:
+            raise InvalidTerm(f"a constant is limited to {MAX_FILE_SIZE} bytes")
         packed = {text: pack_numbers([element_number(text, part)], part) for text in dict.fromkeys(self.numbers)}
         return DenseElementsAttr(type, b"".join(map(packed.__getitem__, self.numbers)))
 

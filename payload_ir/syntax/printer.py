@@ -79,7 +79,7 @@ class Printer:
         if properties := [entry for entry in entries if entry[0] in keys]:
             text += f" <{spell_entries(properties, self.term)}>"
         elif isinstance(op, UnregisteredOp) and op.properties is not None:
-            text += f" <{op.properties}>"
+            text += f" <{self.term.without_new_aliases(op.properties)}>"
         if op.regions:
             text += f" ({regions})"
         return f"{text}{self.dictionary({key: attr for key, attr in entries if key not in keys})} : {signature}"

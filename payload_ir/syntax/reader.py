@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 from payload_ir.ir.attributes import DictionaryAttr
 from payload_ir.ir.diagnostics import DiagnosticError, did_you_mean
 from payload_ir.ir.graph import Block, BlockArgument, Operation, Region, UnregisteredOp, Value
-from payload_ir.ir.location import UNKNOWN, Location, Source
+from payload_ir.ir.location import UNKNOWN, FileLocation, Location, Source
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.ir.types import FunctionType
 from payload_ir.schema.op import Op
 from payload_ir.schema.registry import Registry
 from payload_ir.schema.traits import ImplicitTerminator
 from payload_ir.syntax.custom import has_custom_syntax, read_custom
-from payload_ir.syntax.limits import MAX_REGION_DEPTH
+from payload_ir.syntax.limits import MAX_FILE_SIZE, MAX_LINES, MAX_OPS, MAX_REGION_DEPTH
 from payload_ir.syntax.scanner import GAP, token_pattern
 from payload_ir.syntax.scopes import UNSTATED, BlockNames, ValueNames
 from payload_ir.syntax.term_reader import TermParser
@@ -38,14 +38,23 @@ class Argument:
     attributes: dict[str, Attribute] = field(default_factory=dict)
 
 
+def _check_size(source: Source) -> None:
+    start = FileLocation(Source(source.name), source.first_line, 1)
+    if len(source.text) > MAX_FILE_SIZE:
+        raise DiagnosticError(f"the input is larger than {MAX_FILE_SIZE >> 20} MiB", start)
+    if source.text.count("\n") > MAX_LINES:
+        raise DiagnosticError(f"the input has more than {MAX_LINES} lines", start)
+
+
 class Reader(TermParser):
     def __init__(self, source: Source, registry: Registry, allow_unregistered: bool) -> None:
+        _check_size(source)
         super().__init__(source, registry, allow_unregistered)
         self._values = ValueNames(self)
         self._labels = [BlockNames(self)]
         self._default_dialect = "builtin"
         self._op_classes: dict[tuple[str, str], type[Op]] = {}
-        self._op_offset = 0
+        self._op_offset = self._op_count = 0
 
     def top_level_block(self) -> Block:
         """Reads the whole text."""
@@ -61,6 +70,9 @@ class Reader(TermParser):
 
     def operation(self) -> Operation:
         start, outer_offset, outer_dialect = self.offset, self._op_offset, self._default_dialect
+        self._op_count += 1
+        if self._op_count > MAX_OPS:
+            raise self.error(f"the input has more than {MAX_OPS} ops")
         groups = []
         if self.text.startswith("%", start):
             groups = self.separated(self._result_group)

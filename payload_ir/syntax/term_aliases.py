@@ -37,6 +37,8 @@ class Aliases:
         self._reading_ahead = False
         self._depth = self._deepest = 0
         self._expansion_limit = max(MAX_ALIAS_EXPANSION, ALIAS_EXPANSION_FACTOR * len(scanner.text))
+        self.defining = False
+        """Whether a definition is being measured, for which every part of it must be read afresh."""
         self.expansion = 0
         """The characters that the uses so far stand for."""
 
@@ -76,8 +78,9 @@ class Aliases:
 
     def _define(self, name: str) -> None:
         start, expansion, outer_deepest = self._scanner.offset, self.expansion, self._deepest
-        self._deepest = self._depth
+        self._deepest, was_defining, self.defining = self._depth, self.defining, True
         term = self._read_term(name[0])
+        self.defining = was_defining
         length = self._scanner.offset - start + self.expansion - expansion
         self._known[name] = _Alias(term, self._deepest - self._depth, length)
         self._deepest, self.expansion = outer_deepest, expansion

@@ -74,6 +74,12 @@ class TermSpeller:
         self(term)
         return self._spellings[term].text
 
+    def without_new_aliases(self, term: Term) -> str:
+        """Written out, as the properties of an unknown op are, apart from the parts that have an alias already."""
+        if term in self._spellings or isinstance(term, DistinctAttr | LocationAttr):
+            return self(term)
+        return self._spell(term, self.without_new_aliases)
+
     def header(self) -> str:
         """The alias definitions that go before the IR."""
         return self._definitions(lambda spelling: spelling in self._early)

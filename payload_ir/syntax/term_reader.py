@@ -115,7 +115,7 @@ class TermParser(Scanner):
         return type
 
     def optional_type(self) -> Type | None:
-        extent = _EXTENT.match(self.text, self.offset)
+        extent = None if self._aliases.defining else _EXTENT.match(self.text, self.offset)
         if extent and (type := self._types.get(extent[1])):
             self.offset = extent.end()
             return type
@@ -171,7 +171,7 @@ class TermParser(Scanner):
 
     def optional_attribute(self, type: Type | None = None) -> Attribute | None:
         start = self.offset
-        extent = _EXTENT.match(self.text, start) if type is None else None
+        extent = _EXTENT.match(self.text, start) if type is None and not self._aliases.defining else None
         if extent and self.text.startswith(":", extent.end()):
             extent = None
         if extent and (attribute := self._attributes.get(extent[1])):

@@ -118,7 +118,9 @@ def _vector(sizes: tuple[int | Scalable, ...], element: Type) -> Type:
     if any(size <= 0 for size in shape):
         raise InvalidTerm(f"vector types must have positive constant sizes but got {', '.join(map(spell_size, shape))}")
     if not isinstance(element, _VECTOR_ELEMENTS):
-        raise InvalidTerm(f"vector elements must be int/index/float type but got '{element}'", element)
+        raise InvalidTerm(
+            f"failed to verify 'elementType': VectorElementTypeInterface instance, got '{element}'", element
+        )
     return VectorType(shape, element, tuple(isinstance(size, Scalable) for size in sizes))
 
 
