@@ -1,6 +1,7 @@
 """The arith dialect."""
 
 from payload_ir.dialects.arith.arithmetic import (
+    INTEGER_PREDICATES,
     AddF,
     AddI,
     AddUIExtended,
@@ -76,6 +77,7 @@ from payload_ir.dialects.arith.casts import (
 from payload_ir.dialects.arith.flags import FastMath, Overflow
 
 __all__ = [
+    "INTEGER_PREDICATES",
     "AddF",
     "AddI",
     "AddUIExtended",

@@ -163,8 +163,11 @@ class MinNumF(FloatBinary, Commutative, name="arith.minnumf"): ...
 # fmt: on
 
 
+INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
+
+
 class CmpI(Pure, Elementwise, name="arith.cmpi", syntax="$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)"):
-    predicate: str = attribute(numbered_enum("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"))
+    predicate: str = attribute(numbered_enum(*INTEGER_PREDICATES))
     lhs: Value = operand(_INTEGER)
     rhs: Value = operand(_INTEGER)
     result: Value = result_of(booleans_like("lhs"))

@@ -1,4 +1,4 @@
-"""Constants."""
+"""Constants, and conversions between number types."""
 
 from __future__ import annotations
 
@@ -9,7 +9,18 @@ from payload_ir.ir.attributes import FloatAttr, IntegerAttr, TypedAttr
 from payload_ir.ir.elements import DenseElementsAttr
 from payload_ir.ir.graph import Value
 from payload_ir.ir.terms import Type
-from payload_ir.ir.types import FloatType, IndexType, IntegerType, RankedType, i1, index
+from payload_ir.ir.types import (
+    FloatType,
+    IndexType,
+    IntegerType,
+    RankedType,
+    element_type,
+    f32,
+    i1,
+    i64,
+    index,
+    with_element,
+)
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema.mixed import Mixed
 
@@ -46,3 +57,32 @@ def as_value(builder: Builder, item: Mixed) -> Value:
 
 def as_values(builder: Builder, items: Iterable[Mixed]) -> list[Value]:
     return [as_value(builder, item) for item in items]
+
+
+def convert(builder: Builder, value: Value, element: Type, *, unsigned: bool = False) -> Value:
+    """The numbers of a scalar, vector or tensor, in another element type."""
+    for kind, step in _conversion_steps(element_type(value.type), element, unsigned):
+        value = builder.value(kind(input=value, result_types=[with_element(value.type, step)]))
+    return value
+
+
+def _conversion_steps(source: Type, target: Type, unsigned: bool) -> list[tuple[type[arith.Conversion], Type]]:
+    def through(middle: Type) -> list[tuple[type[arith.Conversion], Type]]:
+        return _conversion_steps(source, middle, unsigned) + _conversion_steps(middle, target, unsigned)
+
+    match source, target:
+        case _ if source is target:
+            return []
+        case (IndexType(), FloatType()) | (FloatType(), IndexType()):
+            return through(i64)
+        case (IndexType(), IntegerType()) | (IntegerType(), IndexType()):
+            return [(arith.IndexCastUI if unsigned else arith.IndexCast, target)]
+        case IntegerType(old), IntegerType(new):
+            return [(arith.TruncI if new < old else arith.ExtUI if unsigned else arith.ExtSI, target)]
+        case IntegerType(), FloatType():
+            return [(arith.UIToFP if unsigned else arith.SIToFP, target)]
+        case FloatType(), IntegerType():
+            return [(arith.FPToUI if unsigned else arith.FPToSI, target)]
+        case FloatType(width=old), FloatType(width=new):
+            return through(f32) if old == new else [(arith.TruncF if new < old else arith.ExtF, target)]
+    raise AssertionError(f"{source} and {target} are not both number types")
