@@ -159,6 +159,10 @@ class Op(_Declared):
     def discardable_attributes(self) -> dict[str, Attribute]:
         return {key: attr for key, attr in self.attributes.items() if key not in self.definition.property_keys}
 
+    def derived_attributes(self) -> Mapping[str, Attribute]:
+        """What mlir-opt stores on the op although it follows from the rest. Only the generic form shows it."""
+        return {}
+
     def effects(self) -> Sequence[Effect] | None:
         """What the op itself does to memory, leaving aside its regions; None if that is unknown."""
         if not self.definition.has_slot_effects:
