@@ -117,7 +117,8 @@ def _total(terms: Sum, order: list[AffineExpr]) -> AffineExpr:
 def _semi_affine_order(terms: list[AffineExpr]) -> list[AffineExpr]:
     """Groups the terms by the position of their first identifier. Those that have more than two go last."""
     before, after = count(-1, -1), count(2**32)
-    ranks = {term: (term.position, next(after)) for term in terms if isinstance(term, AffineSymbol)}
+    ranks: dict[AffineExpr, tuple[int, int]] = {}
+    ranks |= {term: (term.position, next(after)) for term in terms if isinstance(term, AffineSymbol)}
     for term in terms:
         if isinstance(term, AffineBinary) and term.depth == 1:
             if isinstance(term.lhs, AffineSymbol):

@@ -64,6 +64,7 @@ class Reader(TermParser):
                 block.append(self.operation())
         self._labels[0].finish()
         self._values.finish()
+        self.check_location_aliases()
         return block
 
     # Ops
@@ -146,7 +147,10 @@ class Reader(TermParser):
         regions = self.separated(self.region, "()") if self.peek("(") else []
         attributes = self.attr_dict()
         self.expect(":")
-        signature = self.function_type()
+        start, signature = self.offset, self.function_type()
+        if len(operands) != len(signature.inputs):
+            expected = f"{len(operands)} operand type{'s' * (len(operands) != 1)}"
+            raise self.error(f"expected {expected} but had {len(signature.inputs)}", start)
         self.check_types(operands, signature.inputs)
         if kind is None:
             unregistered = UnregisteredOp.create(operands, signature.results, attributes, regions, successors)

@@ -79,8 +79,10 @@ class Aliases:
     def _define(self, name: str) -> None:
         start, expansion, outer_deepest = self._scanner.offset, self.expansion, self._deepest
         self._deepest, was_defining, self.defining = self._depth, self.defining, True
-        term = self._read_term(name[0])
-        self.defining = was_defining
+        try:
+            term = self._read_term(name[0])
+        finally:
+            self.defining = was_defining
         length = self._scanner.offset - start + self.expansion - expansion
         self._known[name] = _Alias(term, self._deepest - self._depth, length)
         self._deepest, self.expansion = outer_deepest, expansion
@@ -112,6 +114,8 @@ class Aliases:
         resume, was_ahead = self._scanner.offset, self._reading_ahead
         self._scanner.seek(self._definitions[name])
         self._reading_ahead = True
-        self.nested(lambda: self._define(name))
-        self._scanner.offset, self._reading_ahead = resume, was_ahead
+        try:
+            self.nested(lambda: self._define(name))
+        finally:
+            self._scanner.offset, self._reading_ahead = resume, was_ahead
         return True

@@ -41,19 +41,20 @@ class TermGrammar:
 
     def read(self, rule: str, scanner: Scanner, readers: TokenReaders) -> Any:
         parser = self._lark.parse_interactive("", start=rule)
+        choices: Callable[[], Mapping[str, object]] = parser.choices
         start, seen = scanner.offset, []
         try:
             while True:
                 offset = scanner.offset
-                kind, value = self._next_token(scanner, parser.choices(), readers)
+                kind, value = self._next_token(scanner, choices(), readers)
                 token = self._token(kind, "")
                 token.value = value
                 try:
                     result = parser.feed_token(token)
                 except self._rejection:
                     scanner.offset = offset
-                    if _END not in parser.choices() or kind == _END:
-                        raise scanner.expected(self._describe(parser.choices(), readers)) from None
+                    if _END not in choices() or kind == _END:
+                        raise scanner.expected(self._describe(choices(), readers)) from None
                     return parser.feed_token(self._token(_END, ""))
                 if kind == _END:
                     return result

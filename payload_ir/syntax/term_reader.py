@@ -19,10 +19,10 @@ from payload_ir.ir.attributes import (
     SymbolRefAttr,
     TypeAttr,
 )
-from payload_ir.ir.diagnostics import did_you_mean
+from payload_ir.ir.diagnostics import DiagnosticError, did_you_mean
 from payload_ir.ir.elements import DenseResourceAttr, DistinctAttr
 from payload_ir.ir.floats import FLOAT_FORMATS
-from payload_ir.ir.location import Location, Source
+from payload_ir.ir.location import UNKNOWN, Location, Source
 from payload_ir.ir.terms import Attribute, Term, Type
 from payload_ir.ir.types import (
     FloatType,
@@ -82,6 +82,7 @@ class TermParser(Scanner):
         self.resources: ExternalResources = {}
         """What other tools keep in the file. A blob travels inside the attributes that use it."""
         self._blobs = Blobs()
+        self._location_fault: DiagnosticError | None = None
         self._distinct: dict[int, DistinctAttr] = {}
         self._aliases = Aliases(self, lambda sigil: self.type() if sigil == "!" else self.attribute())
         self._types: dict[str, Type] = {}
@@ -371,10 +372,19 @@ class TermParser(Scanner):
         if name is None or name[0][0] != "#" or "." in name[0]:
             return self._location_instance()
         self.seek(name.end())
-        term = self._aliases.use_deferred(name[0])
-        if term is None:
-            raise self.error("operation location alias was never defined", start)
-        return self._as_location(term, start)
+        if self._location_fault is None:
+            try:
+                if term := self._aliases.use_deferred(name[0]):
+                    return self._as_location(term, start)
+                self._location_fault = self.error("operation location alias was never defined", start)
+            except DiagnosticError as fault:
+                self._location_fault = fault
+        return UNKNOWN
+
+    def check_location_aliases(self) -> None:
+        """Call at the end of the text. Any other fault goes first, since it may be why an alias was not found."""
+        if self._location_fault is not None:
+            raise self._location_fault
 
     def _location_instance(self) -> Location:
         start = self.offset

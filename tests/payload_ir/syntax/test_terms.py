@@ -137,3 +137,11 @@ def test_an_alias_inside_an_unknown_attribute_is_written_out():
 def test_an_unknown_dialect_names_the_flag():
     with pytest.raises(DiagnosticError, match="--allow-unregistered-dialect"):
         parse("func.func private @f(!x.y)")
+
+
+def test_a_missing_location_alias_does_not_hide_the_fault_that_lost_it():
+    use = '"x.y"() : () -> () loc(#a)\n'
+    with pytest.raises(DiagnosticError, match=":1:24: error: operation location alias was never defined"):
+        parse(use, allow_unregistered=True)
+    with pytest.raises(DiagnosticError, match=":2:1: error: expected an operation"):
+        parse(use + "?a = loc(unknown)", allow_unregistered=True)
