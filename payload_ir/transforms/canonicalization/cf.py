@@ -1,0 +1,164 @@
+"""Simplifications of branches."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from payload_ir.dialects import arith, cf
+from payload_ir.dialects.cf import Jump
+from payload_ir.ir.attributes import FALSE, TRUE
+from payload_ir.ir.graph import Block, Operation, Value
+from payload_ir.rewriting.edges import redirect
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema import Branch
+from payload_ir.schema.mixed import constant_int
+from payload_ir.transforms.canonicalization.tables import PATTERNS
+
+
+def _always(rewriter: Rewriter, op: Operation, jump: Jump) -> bool:
+    rewriter.replace(op, cf.Br(target=jump.target, values=jump.values))
+    return True
+
+
+def _only_edge_into(block: Block | None) -> tuple[Operation, int] | None:
+    edges = block.incoming if block else []
+    return edges[0] if len(edges) == 1 else None
+
+
+def _lone_branch(block: Block) -> cf.Br | None:
+    return block.first if isinstance(block.first, cf.Br) else None
+
+
+def _shortcut(jump: Jump) -> Jump | None:
+    """Where a jump ends up if its target does nothing but jump on."""
+    onward = _lone_branch(jump.target)
+    if onward is None or any(user is not onward for argument in jump.target.arguments for user in argument.users):
+        return None
+    seen, step = {jump.target}, _lone_branch(jump.target)
+    while step is not None:
+        if step.target in seen:  # an endless loop has no end to skip to
+            return None
+        seen.add(step.target)
+        step = _lone_branch(step.target)
+    passed: dict[Value, Value] = dict(zip(jump.target.arguments, jump.values, strict=True))
+    return Jump(onward.target, tuple(passed.get(value, value) for value in onward.values))
+
+
+@PATTERNS.of(cf.Assert)
+def _drop_true_assertion(op: cf.Assert, rewriter: Rewriter) -> bool:
+    if constant_int(op.condition) != 1:
+        return False
+    rewriter.erase(op)
+    return True
+
+
+@PATTERNS.of(cf.Br)
+def _merge_with_only_predecessor(op: cf.Br, rewriter: Rewriter) -> bool:
+    block, target = op.block, op.target
+    if block is None or target is block or not _only_edge_into(target):
+        return False
+    if any(value.block is target for value in op.values):  # both are unreachable
+        return False
+    rewriter.erase(op)
+    rewriter.at_end(block).inline(target, op.values)
+    return True
+
+
+@PATTERNS.of(cf.CondBr)
+def _take_constant_branch(op: cf.CondBr, rewriter: Rewriter) -> bool:
+    condition = constant_int(op.condition)
+    return condition is not None and _always(rewriter, op, Jump.of(op, 0 if condition else 1))
+
+
+@PATTERNS.of(cf.Switch)
+def _take_only_default(op: cf.Switch, rewriter: Rewriter) -> bool:
+    return not op.case_targets and _always(rewriter, op, op.default)
+
+
+@PATTERNS.of(cf.Switch)
+def _drop_needless_cases(op: cf.Switch, rewriter: Rewriter) -> bool:
+    """Those that do what the default does, and those that an earlier case with the same number hides."""
+    first: dict[int, Jump] = {}
+    for number, jump in op.cases:
+        first.setdefault(number, jump)
+    default = op.default
+    return _keep_cases(rewriter, op, [(number, jump) for number, jump in first.items() if jump != default])
+
+
+def _keep_cases(rewriter: Rewriter, op: cf.Switch, cases: Sequence[tuple[int, Jump]]) -> bool:
+    if len(cases) == len(op.case_targets):
+        return False
+    rewriter.replace(op, cf.Switch.of(op.flag, op.default, cases))
+    return True
+
+
+@PATTERNS.of(cf.Switch)
+def _take_constant_case(op: cf.Switch, rewriter: Rewriter) -> bool:
+    flag = constant_int(op.flag)
+    return flag is not None and _always(rewriter, op, op.jump_for(flag))
+
+
+@PATTERNS.of(cf.Br, cf.CondBr, cf.Switch)
+def _skip_forwarding_blocks(op: Branch, rewriter: Rewriter) -> bool:
+    changed = False
+    for index in range(len(op.successors)):
+        if jump := _shortcut(Jump.of(op, index)):
+            redirect(rewriter, op, index, *jump)
+            changed = True
+    return changed
+
+
+@PATTERNS.of(cf.CondBr)
+def _select_for_one_target(op: cf.CondBr, rewriter: Rewriter) -> bool:
+    if op.if_true is not op.if_false:
+        return False
+    if op.true_values != op.false_values and len(op.if_true.incoming) > 2:
+        return False
+    builder = rewriter.before(op)
+    values = [
+        yes if yes is no else builder.value(arith.Select.create([op.condition, yes, no], [yes.type]))
+        for yes, no in zip(op.true_values, op.false_values, strict=True)
+    ]
+    return _always(rewriter, op, Jump(op.if_true, tuple(values)))
+
+
+@PATTERNS.of(cf.CondBr)
+def _repeat_earlier_decision(op: cf.CondBr, rewriter: Rewriter) -> bool:
+    match _only_edge_into(op.block):
+        case (cf.CondBr() as earlier, index) if earlier.condition is op.condition:
+            return _always(rewriter, op, Jump.of(op, index))
+    return False
+
+
+@PATTERNS.of(cf.CondBr)
+def _propagate_condition(op: cf.CondBr, rewriter: Rewriter) -> bool:
+    """In a block that only one side leads to, the condition is a constant."""
+    condition, changed = op.condition, False
+    for target, truth in ((op.if_true, TRUE), (op.if_false, FALSE)):
+        users = [user for user in condition.users if user.block is target]
+        if users and _only_edge_into(target):
+            constant = rewriter.before(op).value(arith.Constant(value=truth))
+            for user in users:
+                rewriter.modify(user, operands=[constant if v is condition else v for v in user.operands])
+            changed = True
+    return changed
+
+
+@PATTERNS.of(cf.CondBr)
+def _avoid_unreachable_side(op: cf.CondBr, rewriter: Rewriter) -> bool:
+    for index, target in enumerate(op.successors):
+        if target.first is not None and target.first.name == "ub.unreachable":
+            return _always(rewriter, op, Jump.of(op, 1 - index))
+    return False
+
+
+@PATTERNS.of(cf.Switch)
+def _use_earlier_switch(op: cf.Switch, rewriter: Rewriter) -> bool:
+    """After a case of a switch on the same flag, the flag is known; after its default, some cases are ruled out."""
+    match _only_edge_into(op.block):
+        case (cf.Switch() as earlier, index) if earlier.flag is op.flag:
+            numbers = [number for number, _ in earlier.cases]
+            if index:
+                return _always(rewriter, op, op.jump_for(numbers[index - 1]))
+            return _keep_cases(rewriter, op, [case for case in op.cases if case[0] not in numbers])
+    return False

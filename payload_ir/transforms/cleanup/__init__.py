@@ -1,0 +1,1 @@
+"""Whole-function cleanups that know ops only by their effects."""

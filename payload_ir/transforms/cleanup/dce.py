@@ -1,0 +1,101 @@
+"""Dead code elimination, of ops and of symbols."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from payload_ir.ir.attributes import OpaqueAttr, SymbolRefAttr
+from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.graph import Operation, UnregisteredOp
+from payload_ir.ir.terms import Attribute
+from payload_ir.rewriting.passes import define_pass
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema.kinds import STRING
+from payload_ir.schema.symbols import Symbols, SymbolTable, symbol_name
+from payload_ir.schema.traits import is_dead
+
+_SYMBOL_IN_TEXT = re.compile(r'@(?:"([^"]*)"|([\w$.]+))')
+
+
+def eliminate_dead_code(rewriter: Rewriter, root: Operation) -> bool:
+    """Erases the ops inside `root` whose results are unused and that have no effect. Says whether it found any."""
+    changed = False
+    pending = root.walk()[1:]
+    while pending:
+        op = pending.pop()
+        if not op.erased and is_dead(op):
+            producers = (operand.producer for member in op.walk() for operand in member.operands)
+            pending += (
+                producer for producer in producers if producer and producer is not root and root.contains(producer)
+            )
+            rewriter.erase(op)
+            changed = True
+    return changed
+
+
+def eliminate_dead_symbols(rewriter: Rewriter, root: Operation) -> None:
+    """Erases the symbols that cannot be reached from outside or from code that can."""
+    if not isinstance(root, SymbolTable):
+        raise Refusal(f"'{root.name}' op does not define a symbol table", root.location)
+    live = _live_members(root)
+    for table in root.walk(SymbolTable):
+        if not table.erased:
+            unreached = [op for op in _members(table) if op not in live]
+            rewriter.erase_together([op for op in unreached if not any(result.is_used for result in op.results)])
+
+
+SYMBOL_DCE = define_pass("symbol-dce")(eliminate_dead_symbols)
+
+
+def _members(op: Operation) -> list[Operation]:
+    return [member for region in op.regions for block in region.blocks for member in block.ops]
+
+
+def _visibility(op: Operation) -> str:
+    """An op that is not known to be a symbol counts as public, since nothing need refer to it."""
+    stated = op.attributes.get("sym_visibility")
+    is_symbol = symbol_name(op) is not None and not isinstance(op, UnregisteredOp)
+    return STRING.decode(stated) if is_symbol and stated is not None and STRING.accepts(stated) else "public"
+
+
+def _is_hidden(table: Operation, root: Operation) -> bool:
+    """Whether nothing outside `root` can refer into a table."""
+    for op in (table, *table.ancestors()):
+        if op.parent is None or symbol_name(op) is None or _visibility(op) == "private":
+            return True
+        if op is root:
+            break
+    return False
+
+
+def _live_members(root: Operation) -> set[Operation]:
+    symbols, live, pending = Symbols(), set[Operation](), [root]
+    while pending:
+        op = pending.pop()
+        if op in live:
+            continue
+        live.add(op)
+        if isinstance(op, SymbolTable):
+            discardable = ("private", "nested") if _is_hidden(op, root) else ("private",)
+            pending += (member for member in _members(op) if _visibility(member) not in discardable)
+        else:
+            pending += _members(op)
+        if op is not root:
+            pending += filter(None, (symbols.resolve(op, reference) for reference in _references(op)))
+    return live
+
+
+def _references(op: Operation) -> Iterator[SymbolRefAttr]:
+    """Each symbol that an op's attributes name, however deep, and each table on the way to one."""
+    pending: list[object] = [*op.attributes.values(), op.properties if isinstance(op, UnregisteredOp) else None]
+    while pending:
+        match item := pending.pop():
+            case SymbolRefAttr(root, nested):
+                yield from (SymbolRefAttr(root, nested[:length]) for length in range(len(nested) + 1))
+            case OpaqueAttr():
+                yield from (SymbolRefAttr(quoted or bare) for quoted, bare in _SYMBOL_IN_TEXT.findall(item.text))
+            case Attribute():
+                pending += (getattr(item, field) for field in item._fields)
+            case tuple():
+                pending += item

@@ -1,0 +1,41 @@
+"""Loop-invariant code motion."""
+
+from __future__ import annotations
+
+from collections import deque
+
+from payload_ir.ir.graph import Operation
+from payload_ir.rewriting.passes import define_pass
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema import Loop, Terminator
+from payload_ir.schema.traits import is_pure
+
+
+def hoist_loop_invariants(rewriter: Rewriter, loop: Operation) -> bool:
+    """Moves before a loop each op of its body that computes the same in every iteration. Says whether any moved.
+
+    The loop may not run at all, so an op that can trap or that touches memory stays.
+    """
+    changed = False
+    pending = deque(op for region in loop.regions for block in region.blocks for op in block.ops)
+    while pending:
+        op = pending.popleft()
+        if op.parent is loop and _is_invariant(op, loop):
+            rewriter.before(loop).move(op)
+            pending += (user for result in op.results for user in result.users if user.parent is loop)
+            changed = True
+    return changed
+
+
+def _is_invariant(op: Operation, loop: Operation) -> bool:
+    if isinstance(op, Terminator) or not is_pure(op):
+        return False
+    return all(not loop.contains(value) or op.contains(value) for member in op.walk() for value in member.operands)
+
+
+@define_pass("loop-invariant-code-motion")
+def hoist_all_loop_invariants(rewriter: Rewriter, root: Operation) -> None:
+    """Moves pure ops out of the loops that they do not depend on."""
+    for op in root.walk_post_order():
+        if isinstance(op, Loop) and op.block is not None:
+            hoist_loop_invariants(rewriter, op)
