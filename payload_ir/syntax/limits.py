@@ -13,7 +13,7 @@ MAX_LITERAL_WIDTH = 8192
 """The widest integer type whose constants are read."""
 MAX_ELEMENT_COUNT = 2**63 - 1
 """Of a constant. A splat is stored once, whatever its count."""
-MAX_LISTED_NUMBERS = 2**23
+MAX_LISTED_NUMBERS = 2**22
 """Of one constant that is written as a list. Hexadecimal text is bounded by the size of the file alone."""
 MAX_ALIAS_EXPANSION = 2**26
 """The characters that all the uses of aliases in a file may stand for."""

@@ -69,7 +69,8 @@ class Printer:
         # mlir-opt numbers aliases in this order, which is not the order of the text.
         regions = ", ".join(self.region(region, terminator=True, empty_block=True) for region in op.regions)
         signature = self.signature(op.operands, op.results)
-        entries = sorted(op.attributes.items())
+        derived = op.derived_attributes() if isinstance(op, Op) else {}
+        entries = sorted({**op.attributes, **derived}.items())
         for _, attribute in entries:
             self.term(attribute)
         keys = op.definition.property_keys if isinstance(op, Op) else ()

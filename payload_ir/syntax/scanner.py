@@ -11,7 +11,7 @@ from payload_ir.ir.location import FileLocation, Source
 
 _Item = TypeVar("_Item")
 
-GAP = r"\s*+(?://[^\n]*+\s*+)*+"
+GAP = r"\s*+(?://[^\n\r]*+\s*+)*+"
 """White space and comments."""
 STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 

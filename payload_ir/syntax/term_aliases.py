@@ -16,7 +16,7 @@ _Read = TypeVar("_Read")
 
 SIGIL_NAME = r"[#!](?:[0-9]++|[A-Za-z_$.-][\w$.-]*+)"
 _SIGIL_NAME = token_pattern(SIGIL_NAME)
-_DEFINITION = re.compile(rf"{STRING}|//[^\n]*+|({SIGIL_NAME}){GAP}=", re.ASCII)
+_DEFINITION = re.compile(rf"{STRING}|//[^\n\r]*+|({SIGIL_NAME}){GAP}=", re.ASCII)
 
 
 class _Alias(NamedTuple):

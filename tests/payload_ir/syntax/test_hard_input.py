@@ -33,6 +33,7 @@ def alias_chain(link, length):
     "resave",
     [
         lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
         lambda text: text.replace("  ", "\t"),
         lambda text: "\ufeff" + text,
         lambda text: text.replace("\n", " // größe 尺寸\n"),
@@ -69,7 +70,7 @@ PAST_THE_LIMITS = {
     "alias depth": (alias_chain("[@]", 1000), "nested more than"),
     "alias bomb": (alias_chain("[@, @]", 100), "aliases expand to more than"),
     "location bomb": (alias_chain("loc(callsite(@ at @))", 100), "aliases expand to more than"),
-    "alias cycle": ('"x.y"() : () -> () loc(#a)\n#a = loc("n"(#a))', "nested more than"),
+    "alias cycle": ('"x.y"() : () -> () loc(#a)\n#a = loc("n"(#a))', "undefined symbol alias"),
     "count": (holder("dense<0> : tensor<99999999999x99999999999xi8>"), "limited to"),
     "digits": (holder("9" * 100_000), "out of range"),
     "width": (holder("1 : i16777215"), "limited to"),

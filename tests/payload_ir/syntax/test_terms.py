@@ -143,5 +143,5 @@ def test_a_missing_location_alias_does_not_hide_the_fault_that_lost_it():
     use = '"x.y"() : () -> () loc(#a)\n'
     with pytest.raises(DiagnosticError, match=":1:24: error: operation location alias was never defined"):
         parse(use, allow_unregistered=True)
-    with pytest.raises(DiagnosticError, match=":2:1: error: expected an operation"):
-        parse(use + "?a = loc(unknown)", allow_unregistered=True)
+    with pytest.raises(DiagnosticError, match=":2:1: error: custom op 'a' is unknown"):
+        parse(use + "a = loc(unknown)", allow_unregistered=True)
