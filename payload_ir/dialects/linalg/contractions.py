@@ -35,7 +35,7 @@ def multiply_accumulate(scalars: Scalars, arguments: Sequence[Value], cast: str 
 
 
 def contraction_ops_of(body: Block) -> tuple[str, str] | None:
-    """The names of `f` and `g`, if a body yields `g(init, f(lhs, rhs))`, in any order and with any unary ops between."""
+    """The names of `f` and `g`, if a body yields `g(init, f(lhs, rhs))`, in any order and with unary ops between."""
     if len(body.arguments) != 3 or body.last is None or len(body.last.operands) != 1:
         return None
     lhs, rhs, init = body.arguments

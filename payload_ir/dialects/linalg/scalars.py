@@ -132,7 +132,7 @@ class Scalars:
             )
         if isinstance(operand_type, ComplexType):
             if ops.on_complex:
-                return self._emit_complex(ops.on_complex, [lhs, rhs], operand_type, has_fastmath=True)
+                return self._emit_complex(ops.on_complex, [lhs, rhs], operand_type)
         elif kind := (
             ops.on_floats
             if isinstance(operand_type, FloatType)
@@ -155,11 +155,11 @@ class Scalars:
     def _emit(self, kind: type[Op], operands: Iterable[Value], type: Type) -> Value:
         return self.append(kind.create(operands, [type], dict(kind.definition.stored_defaults)))
 
-    def _emit_complex(self, name: str, operands: Iterable[Value], type: Type, has_fastmath: bool = False) -> Value:
+    def _emit_complex(self, name: str, operands: Iterable[Value], type: Type) -> Value:
         """The complex dialect is not declared here, so its ops are carried as unknown ones."""
         op = UnregisteredOp.create(operands, [type])
         op.name = name
-        op.properties = DictionaryAttr.of(arith.AddF.definition.stored_defaults) if has_fastmath else None
+        op.properties = None if name == "complex.create" else DictionaryAttr.of(arith.AddF.definition.stored_defaults)
         return self.append(op)
 
 
