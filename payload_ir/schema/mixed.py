@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from payload_ir.ir.attributes import IntegerAttr
-from payload_ir.ir.graph import Value
+from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import DYNAMIC
 from payload_ir.schema.traits import constant_of
 
@@ -35,3 +35,11 @@ def folded(item: Mixed) -> Mixed:
     """A number in place of a constant value, so that `==` compares what is known."""
     number = constant_int(item)
     return item if number is None else number
+
+
+def check_mixed(op: Operation, noun: str, static: Sequence[int], dynamic: Sequence[Value], count: int) -> None:
+    """For verifiers: there are `count` entries, and a value for each that is dynamic."""
+    if len(static) != count:
+        raise op.error(f"expected {count} {noun} values, got {len(static)}")
+    if static.count(DYNAMIC) != len(dynamic):
+        raise op.error(f"expected {static.count(DYNAMIC)} dynamic {noun} values")

@@ -1,0 +1,23 @@
+"""The scf dialect: structured control flow."""
+
+from payload_ir.dialects.scf.conditionals import ExecuteRegion, If, IndexSwitch, RunsOneRegion, Yield
+from payload_ir.dialects.scf.parallel import Forall, InParallel, Parallel, ParallelLoop, Reduce, ReduceReturn
+from payload_ir.dialects.scf.sequential import Condition, CountingLoop, For, While
+
+__all__ = [
+    "Condition",
+    "CountingLoop",
+    "ExecuteRegion",
+    "For",
+    "Forall",
+    "If",
+    "InParallel",
+    "IndexSwitch",
+    "Parallel",
+    "ParallelLoop",
+    "Reduce",
+    "ReduceReturn",
+    "RunsOneRegion",
+    "While",
+    "Yield",
+]
