@@ -237,6 +237,11 @@ class Broadcast(_Rearrangement, name="linalg.broadcast"):
     result_name = "broadcasted"
 
     @property
+    def kept_dims(self) -> list[int]:
+        """For each dimension of the input, where it is in the init."""
+        return [dim for dim in range(self.num_loops) if dim not in self.dimensions]
+
+    @property
     def indexing_maps(self) -> Sequence[AffineMap]:
         whole = AffineMap.identity(self.num_loops)
         return whole.drop_results(self.dimensions), whole
@@ -255,7 +260,7 @@ class Broadcast(_Rearrangement, name="linalg.broadcast"):
                 )
         if len(set(added)) != len(added):
             raise self.error("dimensions should not contain duplicates")
-        for origin, dim in enumerate(dim for dim in range(len(target)) if dim not in added):
+        for origin, dim in enumerate(self.kept_dims):
             if source[origin] != target[dim]:
                 raise self.error(
                     f"input dim {origin} should match init dim {dim}. "

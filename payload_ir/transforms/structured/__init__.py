@@ -1,0 +1,1 @@
+"""Transforms of structured ops: those that `linalg.Structured` describes."""

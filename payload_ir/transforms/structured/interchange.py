@@ -1,0 +1,30 @@
+"""Reorders the loops of a generic op."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from payload_ir.analysis.reductions import depends_on_order
+from payload_ir.dialects import linalg
+from payload_ir.ir.affine import AffineMap
+from payload_ir.ir.diagnostics import Refusal
+from payload_ir.rewriting.rewriter import Rewriter
+
+
+def interchange(rewriter: Rewriter, op: linalg.Generic, order: Sequence[int]) -> None:
+    """Makes the loop that was at `order[i]` the i-th. With `[1, 0]`, `(d0, d1) -> (d0)` becomes `(d0, d1) -> (d1)`."""
+    if sorted(order) != list(range(op.num_loops)):
+        raise Refusal(f"{list(order)} is not a permutation of the op's {op.num_loops} loops", op.location)
+    if [loop for loop in order if loop in op.reduction_dims] != op.reduction_dims and depends_on_order(op):
+        raise Refusal(
+            "the reduction loops would change places, and what the body computes depends on their order", op.location
+        )
+    new_positions = [order.index(loop) for loop in range(op.num_loops)]
+    old_loops = AffineMap.permutation(new_positions)
+    rewriter.update(
+        op,
+        indexing_maps=[map.compose(old_loops) for map in op.indexing_maps],
+        iterator_types=[op.iterator_types[loop] for loop in order],
+    )
+    for index in op.index_ops:
+        rewriter.update(index, dim=new_positions[index.dim])
