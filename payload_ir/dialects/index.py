@@ -3,19 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Self
 
 from payload_ir.dialects.arith import INTEGER_PREDICATES
 from payload_ir.ir.graph import Value
+from payload_ir.ir.terms import Speller, TermReader
 from payload_ir.ir.types import index
 from payload_ir.schema import Commutative, ConstantLike, NoEffects, Pure, attribute, operand, result_of
 from payload_ir.schema.constraints import BOOL, INDEX, INTEGER
-from payload_ir.schema.enums import EnumAttr
+from payload_ir.schema.enums import EnumAttr, read_case
 from payload_ir.schema.kinds import BOOLEAN, INDEX_ATTR, enum_of
 
 
 class Predicate(EnumAttr):
     mnemonic = "index.cmp_predicate"
     cases = INTEGER_PREDICATES
+
+    @classmethod
+    def read(cls, reader: TermReader) -> Self:
+        return cls(read_case(reader, cls.cases))
+
+    def spell(self, nested: Speller) -> str:
+        return f"#index<cmp_predicate {self.value}>"
 
 
 class Constant(ConstantLike, name="index.constant", syntax="attr-dict $value"):

@@ -26,7 +26,8 @@ _BIT_CASTABLE = _FIXED_WIDTH | FLOAT_LIKE | shaped_of(MEMREF, SIGNLESS_INTEGER |
 
 
 def _width(type: Type) -> int:
-    assert isinstance(element := element_type(type), IntegerType | IndexType | FloatType)
+    element = element_type(type)
+    assert isinstance(element, IntegerType | IndexType | FloatType)
     return element.width
 
 
