@@ -1,13 +1,15 @@
-"""Ops that show what handles point at."""
+"""Ops that show and check what handles point at."""
 
 from __future__ import annotations
 
-from payload_ir.ir.diagnostics import Diagnostic, Severity
+from payload_ir.ir.diagnostics import Diagnostic, DiagnosticError, Severity
 from payload_ir.ir.graph import BlockArgument, Operation, Value
-from payload_ir.schema import attribute
+from payload_ir.analysis.verifier import verify
+from payload_ir.schema import attribute, flag
+from payload_ir.syntax.printer import print_op
 from payload_ir.schema.constraints import instance_of
 from payload_ir.schema.kinds import STRING
-from transform_ops.schema import Context, MatchOp, OpHandle, Param, reads
+from transform_ops.schema import Context, Definite, EachOp, MatchOp, OpHandle, Param, reads
 from transform_ops.schema.handles import OpHandleType, ValueHandleType
 
 
@@ -48,3 +50,41 @@ class EmitParamAsRemark(
         text = ("" if self.message is None else f"{self.message} ") + ", ".join(map(str, context[self.param]))
         for op in [self] if self.anchor is None else context[self.anchor]:
             context.emit(Diagnostic(Severity.REMARK, text, op.location))
+
+
+class Print(MatchOp, name="transform.print", syntax="$target attr-dict (`:` type($target)^)?"):
+    """Prints the targets, or the whole payload, to standard output."""
+
+    target: OpHandle | None = reads()
+    label: str | None = attribute(STRING, key="name", default=None)
+    assume_verified: bool = flag()
+    use_local_scope: bool = flag()
+    skip_regions: bool = flag()
+
+    def apply(self, context: Context) -> None:
+        label = "" if self.label is None else f"{self.label} "
+        print(f"[[[ IR printer: {label}{'top-level ' * (self.target is None)}]]]")
+        for op in [context.root] if self.target is None else context[self.target]:
+            generic = not self.assume_verified and not _is_valid(op)
+            print(print_op(op, generic=generic, local_scope=self.use_local_scope, skip_regions=self.skip_regions))
+
+
+def _is_valid(op: Operation) -> bool:
+    try:
+        verify(op)
+    except DiagnosticError:
+        return False
+    return True
+
+
+class Verify(EachOp, name="transform.verify", syntax="$target attr-dict `:` type($target)"):
+    """Fails definitely if a target is not valid IR."""
+
+    target: OpHandle = reads()
+
+    def apply_to(self, target: Operation, context: Context) -> None:
+        try:
+            verify(target)
+        except DiagnosticError as fault:
+            failure = self.definite("failed to verify payload op").note("payload op", target.location)
+            raise Definite.of([*fault.diagnostics, *failure.diagnostics]) from None

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import islice
 
-from payload_ir.ir.graph import Operation
+from payload_ir.ir.graph import Operation, Value
 from payload_ir.schema import IsolatedFromAbove, attribute, flag
 from payload_ir.schema.kinds import I64, STRING
-from transform_ops.schema import Context, MatchOp, OpHandle, TransformOp, produces, reads
+from transform_ops.schema import Context, MatchOp, OpHandle, Silenceable, TransformOp, ValueHandle, produces, reads
+from transform_ops.schema.handles import brief
+from transform_ops.schema.positions import POSITIONS_SYNTAX, PicksPositions
+
+_SIGNATURE = "attr-dict `:` functional-type(operands, results)"
 
 
 class Select(
     TransformOp,
     name="transform.select",
-    syntax="$op_name `in` $target attr-dict `:` functional-type(operands, results)",
+    syntax=f"$op_name `in` $target {_SIGNATURE}",
 ):
     """Keeps the ops that have one name."""
 
@@ -26,7 +31,7 @@ class Select(
 
 
 class GetParentOp(
-    MatchOp, name="transform.get_parent_op", syntax="$target attr-dict `:` functional-type(operands, results)"
+    MatchOp, name="transform.get_parent_op", syntax=f"$target {_SIGNATURE}"
 ):
     """For each op, its nth ancestor among those that meet the conditions."""
 
@@ -44,7 +49,9 @@ class GetParentOp(
             parent = next(islice(filter(self._qualifies, op.ancestors()), self.nth_parent - 1, None), None)
             if parent is not None:
                 parents.append(parent)
-            elif not self.allow_empty_results:
+            elif self.allow_empty_results:
+                break
+            else:
                 raise self.silenceable("could not find a parent op that matches all requirements").note(
                     "target op", op.location
                 )
@@ -52,3 +59,88 @@ class GetParentOp(
 
     def _qualifies(self, op: Operation) -> bool:
         return self.op_name in (None, op.name) and (isinstance(op, IsolatedFromAbove) or not self.isolated_from_above)
+
+
+class GetDefiningOp(MatchOp, name="transform.get_defining_op", syntax=f"$target {_SIGNATURE}"):
+    """The op that has each value as a result."""
+
+    target: ValueHandle = reads()
+    producers: OpHandle = produces()
+
+    def apply(self, context: Context) -> None:
+        values = context[self.target]
+        if argument := next((value for value in values if value.producer is None), None):
+            raise self.silenceable("cannot get defining op of block argument").note("target value", argument.location)
+        context[self.producers] = filter(None, (value.producer for value in values))
+
+
+class GetProducerOfOperand(
+    MatchOp, name="transform.get_producer_of_operand", syntax=f"$target `[` $operand_number `]` {_SIGNATURE}"
+):
+    """For each op, the op that defines one of its operands."""
+
+    target: OpHandle = reads()
+    operand_number: int = attribute(I64)
+    producers: OpHandle = produces()
+
+    def apply(self, context: Context) -> None:
+        context[self.producers] = map(self._producer_for, context[self.target])
+
+    def _producer_for(self, op: Operation) -> Operation:
+        number = self.operand_number
+        if 0 <= number < len(op.operands) and (producer := op.operands[number].producer):
+            return producer
+        raise self.silenceable(f"could not find a producer for operand number: {number} of {brief(op)}").note(
+            "target op", op.location
+        )
+
+
+class GetConsumersOfResult(
+    TransformOp, name="transform.get_consumers_of_result", syntax=f"$target `[` $result_number `]` {_SIGNATURE}"
+):
+    """The users of one result of one op: once for each use, and the latest first."""
+
+    target: OpHandle = reads()
+    result_number: int = attribute(I64)
+    consumers: OpHandle = produces()
+
+    def apply(self, context: Context) -> None:
+        ops = context[self.target]
+        if len(ops) > 1:
+            raise self.definite("handle must be mapped to exactly one payload op")
+        for op in ops:
+            if not 0 <= self.result_number < len(op.results):
+                raise self.definite("result number overflow")
+            context[self.consumers] = [use.op for use in reversed(op.results[self.result_number].uses)]
+
+
+class _GetValues(PicksPositions, syntax=f"$target {POSITIONS_SYNTAX} {_SIGNATURE}"):
+    target: OpHandle = reads()
+    values: ValueHandle = produces()
+
+    def candidates(self, op: Operation) -> Sequence[Value]:
+        raise NotImplementedError
+
+    def apply(self, context: Context) -> None:
+        picked: list[Value] = []
+        for op in context[self.target]:
+            candidates = self.candidates(op)
+            try:
+                picked += [candidates[position] for position in self.positions_among(len(candidates))]
+            except Silenceable as failure:
+                raise failure.note("while considering positions of this payload operation", op.location) from None
+        context[self.values] = picked
+
+
+class GetOperand(_GetValues, MatchOp, name="transform.get_operand"):
+    """The listed operands of each op."""
+
+    def candidates(self, op: Operation) -> Sequence[Value]:
+        return op.operands
+
+
+class GetResult(_GetValues, name="transform.get_result"):
+    """The listed results of each op."""
+
+    def candidates(self, op: Operation) -> Sequence[Value]:
+        return op.results

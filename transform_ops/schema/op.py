@@ -138,6 +138,12 @@ class TransformOp(Op):
 class MatchOp(TransformOp):
     """Leaves the payload as it is, so it may be part of a matcher."""
 
+    def matched_op(self, ops: Sequence[Operation]) -> Operation:
+        """For a matcher that looks at exactly one op."""
+        if len(ops) != 1:
+            raise self.definite("SingleOpMatchOpTrait requires the operand handle to point to a single payload op")
+        return ops[0]
+
 
 Produced = Entity | Sequence[Entity] | None
 """What one target adds to one result."""
