@@ -116,6 +116,56 @@ class Loop(Op):
         return self.regions[0].entry.arguments[len(self.induction_variables) :]
 
 
+class CountingLoop(Loop, RegionBranch):
+    """Runs one block for each value of one counter. Its inits become its iter_args, and in the end its results."""
+
+    @property
+    def induction_variable(self) -> BlockArgument:
+        return self.regions[0].entry.arguments[0]
+
+    @property
+    def induction_variables(self) -> Sequence[BlockArgument]:
+        return self.regions[0].entry.arguments[:1]
+
+    @property
+    def yielded(self) -> tuple[Value, ...]:
+        return self.regions[0].entry.terminator.operands
+
+    def flows(self) -> Iterator[Flow]:
+        body = self.regions[0]
+        for source, positions in ((self, self.init_positions), (body.entry.terminator, range(len(self.yielded)))):
+            yield Flow(source, positions, body, self.iter_args)
+            yield Flow(source, positions, None, self.results)
+
+    def verify(self) -> None:
+        if not self.induction_variables:
+            raise self.error("expected body to have an argument for the induction variable")
+        inits = [self.operands[position] for position in self.init_positions]
+        for values, counted, label in (
+            (inits, "loop-carried values", "operand"),
+            (self.iter_args, "basic block args", "region arg"),
+        ):
+            if len(values) != len(self.results):
+                raise self.error(f"mismatch in number of {counted} and defined values")
+            for value, result in zip(values, self.results, strict=True):
+                if value.type is not result.type:
+                    raise self.error(f"types mismatch between {result.position}th iter {label} and defined value")
+
+
+class ConcurrentLoop(Loop, RegionBranch):
+    """Nothing flows between its iterations. Its terminator combines their values into the results."""
+
+    @property
+    def is_parallel(self) -> bool:
+        return True
+
+    def flows(self) -> Iterator[Flow]:
+        body = self.regions[0]
+        for source in (self, body.entry.terminator):
+            yield Flow(source, range(0), body, ())
+            yield Flow(source, range(0), None, ())
+
+
 class View(Op):
     """Its first result is the memory of one operand, seen in another way."""
 

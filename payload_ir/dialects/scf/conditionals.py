@@ -1,13 +1,13 @@
-"""Ops that run one of their regions once, and the terminator that most of scf shares."""
+"""Ops that run one of their regions, once."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
-from typing import Self
 
-from payload_ir.ir.graph import Block, Region, Value
+from payload_ir.ir.attributes import UNIT
+from payload_ir.ir.graph import Block, Region, Value, types_of
 from payload_ir.ir.terms import Type
-from payload_ir.ir.types import i1
 from payload_ir.schema import (
     HasParent,
     ImplicitTerminator,
@@ -25,8 +25,9 @@ from payload_ir.schema import (
 )
 from payload_ir.schema.constraints import BOOL, INDEX
 from payload_ir.schema.kinds import DENSE_I64S
+from payload_ir.syntax.control import read_branches, spell_branches
 from payload_ir.syntax.custom import CustomSyntax
-from payload_ir.syntax.formats import Directive
+from payload_ir.syntax.formats.directives import read_int64
 from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Reader
 
@@ -37,12 +38,40 @@ class Yield(ReturnLike, Pure, HasParent, name="scf.yield", syntax="attr-dict ($v
     parents = ("scf.execute_region", "scf.for", "scf.if", "scf.index_switch", "scf.while")
 
 
+class Guarded(RecursiveEffects):
+    """Must not run where it would not have, whatever it holds: it may never finish, for one."""
+
+    @property
+    def is_speculatable(self) -> bool:
+        return False
+
+
 class RunsOneRegion(RegionBranch, RecursiveEffects):
     outputs: Sequence[Value] = variadic_result()
 
     def verify(self) -> None:
-        if any(region.blocks and region.entry.arguments for region in self.regions):
-            raise self.error("region should have no arguments")
+        for number, branch in enumerate(self.regions):
+            if branch.blocks and branch.entry.arguments:
+                raise self.error(f"region cannot have any arguments: region #{number} should have no arguments")
+
+
+class ExecuteRegion(RunsOneRegion, Guarded, CustomSyntax, name="scf.execute_region"):
+    no_inline: bool = flag()
+    body: Region = region("any")
+
+    @classmethod
+    def read(cls, reader: Reader) -> ExecuteRegion:
+        types, no_inline, body = reader.result_types(), reader.accept("no_inline"), reader.region()
+        attributes = reader.attr_dict() | ({"no_inline": UNIT} if no_inline else {})
+        return cls.create((), types, attributes, [body])
+
+    def spell(self, printer: Printer) -> str:
+        header = printer.result_types(self.result_types) + " no_inline" * self.no_inline
+        return f"{header} {printer.region(self.body, arguments=False)}{printer.attr_dict(self, ['no_inline'])}"
+
+    def verify(self) -> None:
+        if not self.body.blocks:
+            raise self.error("region needs to have at least one block")
 
 
 class If(RunsOneRegion, ImplicitTerminator, CustomSyntax, name="scf.if"):
@@ -53,89 +82,88 @@ class If(RunsOneRegion, ImplicitTerminator, CustomSyntax, name="scf.if"):
     terminator_class = Yield
 
     @classmethod
-    def of(cls, condition: Value, result_types: Sequence[Type] = (), *, with_else: bool = True) -> Self:
+    def of(cls, condition: Value, result_types: Sequence[Type] = (), *, with_else: bool = True) -> If:
         """With empty blocks, which the caller fills and terminates."""
         otherwise = Region(Block()) if with_else else Region()
         return cls(condition=condition, then_region=Region(Block()), else_region=otherwise, result_types=result_types)
 
+    @property
+    def then_block(self) -> Block:
+        return self.then_region.entry
+
+    @property
+    def else_block(self) -> Block | None:
+        return self.else_region.entry if self.else_region.blocks else None
+
     @classmethod
-    def read(cls, reader: Reader) -> Self:
-        return cls(
-            condition=reader.check_type(reader.operand(), i1),
-            result_types=reader.result_types(),
-            then_region=cls.terminated(reader.region()),
-            else_region=cls.terminated(reader.region()) if reader.accept("else") else Region(),
-            attributes=reader.attr_dict(),
-        )
+    def read(cls, reader: Reader) -> If:
+        condition, types = reader.check_type(reader.operand(), BOOL.type), reader.result_types()
+        regions = read_branches(reader, cls)
+        return cls.create([condition], types, reader.attr_dict(), regions)
 
     def spell(self, printer: Printer) -> str:
-        arrow = f" -> ({printer.types_of(self.results)})" if self.results else ""
-        regions = (printer.region(r, terminator=bool(self.results)) for r in self.regions if r.blocks)
-        return f" {printer.value(self.condition)}{arrow} {' else '.join(regions)}{printer.attr_dict(self)}"
+        types = f" -> ({printer.types(self.result_types)})" if self.results else ""
+        return f" {printer.value(self.condition)}{types} {spell_branches(printer, self)}{printer.attr_dict(self)}"
 
     def verify(self) -> None:
-        if self.results and not self.else_region.blocks:
+        if self.results and self.else_block is None:
             raise self.error("must have an else block if defining values")
 
 
-class ExecuteRegion(RunsOneRegion, CustomSyntax, name="scf.execute_region"):
-    no_inline: bool = flag()
-    body: Region = region("any")
-
-    @property
-    def is_speculatable(self) -> bool:
-        return False
-
-    @classmethod
-    def read(cls, reader: Reader) -> Self:
-        types, no_inline = reader.result_types(), reader.accept("no_inline")
-        body, attributes = reader.region(), reader.attr_dict()
-        return cls(
-            result_types=types, no_inline=no_inline or "no_inline" in attributes, body=body, attributes=attributes
-        )
-
-    def spell(self, printer: Printer) -> str:
-        head = printer.result_types(self.result_types) + " no_inline" * self.no_inline
-        return f"{head} {printer.region(self.body)}{printer.attr_dict(self, ['no_inline'])}"
-
-    def verify(self) -> None:
-        if not self.body.blocks:
-            raise self.error("region needs to have at least one block")
-
-
-def _read_cases(reader: Reader) -> tuple[list[int], list[Region]]:
-    cases, regions = [], []
-    while reader.accept("case"):
-        cases.append(reader.integer())
-        regions.append(reader.region())
-    return cases, regions
-
-
-def _spell_cases(printer: Printer, cases: Sequence[int], regions: Sequence[Region]) -> str:
-    each = zip(cases, regions, strict=True)
-    return "".join(f"\n{printer.indent}case {case} {printer.region(region, terminator=True)}" for case, region in each)
-
-
-class IndexSwitch(
-    RunsOneRegion,
-    ImplicitTerminator,
-    name="scf.index_switch",
-    syntax=r"$selector attr-dict (`->` type($outputs)^)? ` ` `` custom<case_list>($cases, $case_regions) `\n` `default` $default_region",
-):
+class IndexSwitch(RunsOneRegion, ImplicitTerminator, Guarded, CustomSyntax, name="scf.index_switch"):
     selector: Value = operand(INDEX)
     cases: Sequence[int] = attribute(DENSE_I64S)
     default_region: Region = region()
     case_regions: Sequence[Region] = variadic_region()
 
     terminator_class = Yield
-    case_list = Directive(_read_cases, _spell_cases)
 
-    @property
-    def is_speculatable(self) -> bool:
-        return False
+    def region_for(self, number: int) -> Region:
+        return self.case_regions[self.cases.index(number)] if number in self.cases else self.default_region
+
+    @classmethod
+    def read(cls, reader: Reader) -> IndexSwitch:
+        selector, attributes = reader.check_type(reader.operand(), INDEX.type), reader.attr_dict()
+        types = reader.types() if reader.accept("->") else []
+        cases, regions = [], []
+        while reader.accept("case"):
+            cases.append(read_int64(reader))
+            regions.append(cls.terminated(reader.region()))
+        reader.expect("default")
+        return cls(
+            selector=selector,
+            cases=cases,
+            default_region=cls.terminated(reader.region()),
+            case_regions=regions,
+            attributes=attributes,
+            result_types=types,
+        )
+
+    def spell(self, printer: Printer) -> str:
+        types = f" -> {printer.types(self.result_types)}" if self.results else ""
+        lines = [f" {printer.value(self.selector)}{printer.attr_dict(self, ['cases'])}{types} "]
+        for case, branch in zip(self.cases, self.case_regions, strict=True):
+            lines.append(f"case {case} {printer.region(branch, arguments=False, terminator=True)}")
+        return f"\n{printer.indent}".join([*lines, f"default {printer.region(self.default_region)}"])
 
     def verify(self) -> None:
         if len(self.cases) != len(self.case_regions):
             raise self.error(f"has {len(self.case_regions)} case regions but {len(self.cases)} case values")
-        if len(set(self.cases)) != len(self.cases):
-            raise self.error("has duplicate case value")
+        for case, count in Counter(self.cases).items():
+            if count > 1:
+                raise self.error(f"has duplicate case value: {case}")
+        for number, branch in enumerate(self.regions):
+            self._verify_branch(branch.entry, f"case region #{number - 1}" if number else "default region")
+
+    def _verify_branch(self, block: Block, label: str) -> None:
+        if not isinstance(last := block.last, Yield):
+            raise self.error(f"expected region to end with scf.yield, but got {last.name if last else 'nothing'}")
+        if len(last.values) != len(self.results):
+            raise self.error(
+                f"expected each region to return {len(self.results)} values, but {label} returns {len(last.values)}"
+            ).note("see yield operation here", last.location)
+        for position, (found, wanted) in enumerate(zip(types_of(last.values), self.result_types, strict=True)):
+            if found is not wanted:
+                raise self.error(f"expected result #{position} of each region to be '{wanted}'").note(
+                    f"{label} returns '{found}' here", last.location
+                )

@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import Any, Self
+from collections.abc import Sequence
 
+from payload_ir.dialects.scf.conditionals import Guarded
 from payload_ir.ir.attributes import ArrayAttr
-from payload_ir.ir.graph import Block, BlockArgument, Region, Value, types_of
-from payload_ir.ir.types import index
+from payload_ir.ir.graph import Block, BlockArgument, Operation, Region, Value, types_of
+from payload_ir.ir.types import DYNAMIC, index
 from payload_ir.schema import (
     AllocationScope,
     Bounds,
     DestinationStyle,
-    Flow,
     GraphRegions,
     HasParent,
     ImplicitTerminator,
-    Loop,
     NoTerminator,
     Pure,
-    RecursiveEffects,
-    RegionBranch,
     Terminator,
     attribute,
     operand,
@@ -30,150 +26,169 @@ from payload_ir.schema import (
     variadic_result,
 )
 from payload_ir.schema.constraints import INDEX, TENSOR
+from payload_ir.schema.interfaces import ConcurrentLoop
 from payload_ir.schema.kinds import DENSE_I64S, attr_of
-from payload_ir.schema.mixed import Mixed, check_mixed, constant_int, merge_mixed, split_mixed
+from payload_ir.schema.mixed import Mixed, constant_int, merge_mixed, split_mixed
+from payload_ir.syntax.control import read_carried, spell_body, spell_carried
 from payload_ir.syntax.custom import CustomSyntax
 from payload_ir.syntax.formats.directives import read_mixed, spell_mixed
 from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Reader
 
 
-class ParallelLoop(Loop, RegionBranch, RecursiveEffects, ImplicitTerminator, AllocationScope):
-    """Nothing flows between its iterations. Its terminator combines their values into the results."""
-
+class ParallelLoop(ConcurrentLoop, ImplicitTerminator, Guarded, AllocationScope, CustomSyntax):
     outputs: Sequence[Value] = variadic_result()
     body: Region = region()
 
-    @property
-    def is_parallel(self) -> bool:
-        return True
 
-    @property
-    def is_speculatable(self) -> bool:
-        return False
-
-    def flows(self) -> Iterator[Flow]:
-        for source in (self, self.body.entry.terminator):
-            yield Flow(source, range(0), self.body, ())
-            yield Flow(source, range(0), None, ())
+def _read_limits(reader: Reader, word: str, rank: int) -> list[Mixed]:
+    """`word (%a, 4)`, with one entry for each induction variable."""
+    reader.expect(word)
+    start, limits = reader.offset, read_mixed(reader, "()")
+    if len(limits) != rank:
+        raise reader.error(f"expected {rank} operands", start)
+    return [limit if isinstance(limit, int) else reader.check_type(limit, index) for limit in limits]
 
 
 class InParallel(
-    Terminator, Pure, HasParent, GraphRegions, NoTerminator, name="scf.forall.in_parallel", syntax="$body attr-dict"
+    Terminator, Pure, HasParent, NoTerminator, GraphRegions, name="scf.forall.in_parallel", syntax="$body attr-dict"
 ):
     body: Region = region()
 
     parents = ("scf.forall",)
 
-    def verify_regions(self) -> None:
+    @classmethod
+    def of(cls) -> InParallel:
+        return cls(body=Region(Block()))
+
+    def verify(self) -> None:
         loop = self.parent
         assert isinstance(loop, Forall)
         for op in self.body.entry.ops:
             if op.name != "tensor.parallel_insert_slice":
-                raise self.error("expected only ParallelCombiningOpInterface")
+                raise self.error(f"expected only ParallelCombiningOpInterface ops, but found '{op.name}'")
             if op.operands[1] not in loop.iter_args:
                 raise op.error("may only insert into an output block argument")
 
 
-class Forall(ParallelLoop, DestinationStyle, CustomSyntax, name="scf.forall"):
+class Forall(DestinationStyle, ParallelLoop, name="scf.forall"):
     lower: Sequence[Value] = variadic_operand(INDEX)
     upper: Sequence[Value] = variadic_operand(INDEX)
     step: Sequence[Value] = variadic_operand(INDEX)
+    inits: Sequence[Value] = variadic_operand(TENSOR)
     static_lower: Sequence[int] = attribute(DENSE_I64S, key="staticLowerBound")
     static_upper: Sequence[int] = attribute(DENSE_I64S, key="staticUpperBound")
     static_step: Sequence[int] = attribute(DENSE_I64S, key="staticStep")
-    inits: Sequence[Value] = variadic_operand(TENSOR)
     mapping: ArrayAttr | None = attribute(attr_of(ArrayAttr), default=None)
 
     terminator_class = InParallel
 
-    @staticmethod
-    def bound_fields(bounds: Sequence[Bounds]) -> dict[str, Any]:
-        fields: dict[str, Any] = {}
-        for position, name in enumerate(Bounds._fields):
-            fields[f"static_{name}"], fields[name] = split_mixed(each[position] for each in bounds)
-        return fields
-
     @classmethod
-    def of(cls, bounds: Sequence[Bounds], inits: Sequence[Value] = (), mapping: ArrayAttr | None = None) -> Self:
-        """With a block that holds only its terminator."""
-        body = cls.terminated(Region(Block([*[index] * len(bounds), *types_of(inits)])))
-        return cls(**cls.bound_fields(bounds), inits=inits, mapping=mapping, body=body, result_types=types_of(inits))
+    def of(cls, bounds: Sequence[Bounds], inits: Sequence[Value] = (), mapping: ArrayAttr | None = None) -> Forall:
+        """The body ends in an empty `scf.forall.in_parallel`."""
+        body = Region(Block([*[index] * len(bounds), *types_of(inits)], [InParallel.of()]))
+        operands, attributes = cls.encode_fields({**cls.bound_fields(bounds), "inits": inits, "mapping": mapping}, {})
+        return cls.create(operands, types_of(inits), attributes, [body])
+
+    @staticmethod
+    def bound_fields(bounds: Sequence[Bounds]) -> dict[str, Sequence[Mixed]]:
+        """The field changes, for `Rewriter.update`, that give a loop these bounds."""
+        fields: dict[str, Sequence[Mixed]] = {}
+        for at, part in enumerate(Bounds._fields):
+            fields[f"static_{part}"], fields[part] = split_mixed(bound[at] for bound in bounds)
+        return fields
 
     @classmethod
     def terminated(cls, region: Region) -> Region:
         if not region.blocks:
             region.link(Block(), 0)
-        if not isinstance(region.entry.last, Terminator):
-            region.entry.append(InParallel(body=Region(Block())))
+        if not isinstance(region.blocks[-1].last, Terminator):
+            region.blocks[-1].append(InParallel.of())
         return region
 
     @property
+    def rank(self) -> int:
+        return len(self.static_lower)
+
+    @property
     def induction_variables(self) -> Sequence[BlockArgument]:
-        return self.body.entry.arguments[: len(self.static_upper)]
+        return self.body.entry.arguments[: self.rank]
 
     @property
     def bounds(self) -> Sequence[Bounds]:
-        lists = ((self.static_lower, self.lower), (self.static_upper, self.upper), (self.static_step, self.step))
-        return list(map(Bounds, *(merge_mixed(static, dynamic) for static, dynamic in lists)))
+        return [Bounds(*limits) for limits in zip(*(merge_mixed(*part) for part in self._limits), strict=True)]
 
     @property
-    def init_positions(self) -> range:
-        return self.positions_of("inits")
+    def _limits(self) -> list[tuple[Sequence[int], Sequence[Value]]]:
+        static = self.static_lower, self.static_upper, self.static_step
+        return list(zip(static, (self.lower, self.upper, self.step), strict=True))
 
     @property
     def is_normalized(self) -> bool:
         return all(constant_int(lower) == 0 and constant_int(step) == 1 for lower, _, step in self.bounds)
 
     @property
+    def init_positions(self) -> range:
+        return self.positions_of("inits")
+
+    @property
     def combining_block(self) -> Block:
         """Where the `tensor.parallel_insert_slice` ops are."""
         return self.body.entry.terminator.regions[0].entry
 
+    def writes_into(self, shared: Value) -> list[Operation]:
+        """The ops of the combining block that have a shared output as their destination."""
+        return [op for op in self.combining_block.ops if op.operands[1] is shared]
+
     @classmethod
-    def read(cls, reader: Reader) -> Self:
+    def read(cls, reader: Reader) -> Forall:
         counters = reader.separated(lambda: reader.argument(index), "()")
-        if reader.accept("in"):
-            lists = [[0] * len(counters), read_mixed(reader, "()"), [1] * len(counters)]
+        if reader.peek("in"):
+            bounds = [Bounds(0, upper, 1) for upper in _read_limits(reader, "in", len(counters))]
         else:
-            lists = _read_ranges(reader)
-        if any(len(items) != len(counters) for items in lists):
-            raise reader.op_error(f"expected {len(counters)} bounds, one for each induction variable")
-        shared, inits = reader.assignments() if reader.accept("shared_outs") else ([], [])
-        reader.type_assignments(shared, inits, types := reader.result_types() if inits else [])
-        body = cls.terminated(reader.region([*counters, *shared]))
-        fields = cls.bound_fields(list(map(Bounds, *lists)))
-        return cls(**fields, inits=inits, body=body, result_types=types, attributes=reader.attr_dict())
+            limits = [_read_limits(reader, word, len(counters)) for word in ("=", "to", "step")]
+            bounds = list(map(Bounds, *limits))
+        arguments, inits, types = read_carried(reader, "shared_outs")
+        body = cls.terminated(reader.region([*counters, *arguments]))
+        operands, attributes = cls.encode_fields({**cls.bound_fields(bounds), "inits": inits}, reader.attr_dict())
+        return cls.create(operands, types, attributes, [body])
 
     def spell(self, printer: Printer) -> str:
-        lower, upper, step = (spell_mixed(printer, [each[i] for each in self.bounds], "()") for i in range(3))
-        text = f" ({printer.values(self.induction_variables)})"
-        text += f" in {upper}" if self.is_normalized else f" = {lower} to {upper} step {step}"
-        if self.inits:
-            text += f" shared_outs{printer.assignments(self.iter_args, self.inits)} -> ({printer.types_of(self.inits)})"
-        body = printer.region(self.body, arguments=False, terminator=bool(self.inits))
-        return f"{text} {body}{printer.attr_dict(self, self.definition.property_keys - {'mapping'})}"
+        lower, upper, step = (spell_mixed(printer, merge_mixed(*part), "()") for part in self._limits)
+        limits = f"in {upper}" if self.is_normalized else f"= {lower} to {upper} step {step}"
+        header = f" ({printer.values(self.induction_variables)}) {limits}"
+        header += spell_carried(printer, "shared_outs", self.iter_args, self.inits)
+        spelled = ("staticLowerBound", "staticUpperBound", "staticStep")
+        return f"{header} {spell_body(printer, self, self.body)}{printer.attr_dict(self, spelled)}"
 
     def verify(self) -> None:
-        rank = len(self.static_upper)
-        check_mixed(self, "lower bound", self.static_lower, self.lower, rank)
-        check_mixed(self, "upper bound", self.static_upper, self.upper, rank)
-        check_mixed(self, "step", self.static_step, self.step, rank)
         if len(self.results) != len(self.inits):
             raise self.error(f"produces {len(self.results)} results, but has only {len(self.inits)} outputs")
-        if types_of(self.body.entry.arguments) != (*[index] * rank, *types_of(self.inits)):
-            raise self.error(f"region expects {rank} index arguments, and then one for each output")
-        if self.mapping and self.mapping.items and len(self.mapping.items) < rank:
+        if len(self.body.entry.arguments) != self.rank + len(self.inits):
+            raise self.error(f"region expects {self.rank + len(self.inits)} arguments")
+        for position, counter in enumerate(self.induction_variables):
+            if counter.type is not index:
+                raise self.error(f"expects {position}-th block argument to be an index")
+        for position, (argument, init) in enumerate(zip(self.iter_args, self.inits, strict=True)):
+            if argument.type is not init.type:
+                raise self.error(f"type mismatch between {position}-th output and corresponding block argument")
+        for label, (static, dynamic) in zip(("lower bound", "upper bound", "step"), self._limits, strict=True):
+            if len(static) != self.rank:
+                raise self.error(f"expected {self.rank} {label} values, got {len(static)}")
+            if static.count(DYNAMIC) != len(dynamic):
+                raise self.error(f"expected {static.count(DYNAMIC)} dynamic {label} values")
+        self._verify_mapping()
+
+    def _verify_mapping(self) -> None:
+        """A mask says which processors take part; every other entry names the processors of one dimension."""
+        spelled = [str(entry) for entry in self.mapping.items] if self.mapping else []
+        if not all(text.startswith("#") for text in spelled):
+            raise self.error("attribute 'mapping' failed to satisfy constraint: Device Mapping array attribute")
+        masks = sum(text.startswith("#gpu.mask<") for text in spelled)
+        if spelled and len(spelled) - masks != self.rank:
             raise self.error("mapping attribute size must match op rank")
-
-
-def _read_ranges(reader: Reader) -> list[Sequence[Mixed]]:
-    """`= (...) to (...) step (...)`"""
-    lists: list[Sequence[Mixed]] = []
-    for keyword in ("=", "to", "step"):
-        reader.expect(keyword)
-        lists.append(read_mixed(reader, "()"))
-    return lists
+        if masks > 1:
+            raise self.error("supports at most one device masking attribute")
 
 
 class ReduceReturn(Terminator, Pure, HasParent, name="scf.reduce.return", syntax="$value attr-dict `:` type($value)"):
@@ -182,14 +197,15 @@ class ReduceReturn(Terminator, Pure, HasParent, name="scf.reduce.return", syntax
     parents = ("scf.reduce",)
 
     def verify(self) -> None:
-        if self.block and types_of(self.block.arguments[:1]) != (self.value.type,):
-            raise self.error("must have the type of the reduction inputs")
+        assert self.block is not None
+        if self.block.arguments and self.value.type is not (expected := self.block.arguments[0].type):
+            raise self.error(f"must have type '{expected}' (the type of the reduction inputs)")
 
 
 class Reduce(
     Terminator,
+    Guarded,
     HasParent,
-    RecursiveEffects,
     name="scf.reduce",
     syntax="(`(` $values^ `:` type($values) `)`)? $reductions attr-dict",
 ):
@@ -198,25 +214,41 @@ class Reduce(
 
     parents = ("scf.parallel",)
 
+    @classmethod
+    def of(cls, values: Sequence[Value] = ()) -> Reduce:
+        """Each reduction has its two arguments, and needs its `scf.reduce.return`."""
+        return cls(values=values, reductions=[Region(Block([value.type] * 2)) for value in values])
+
     def verify_regions(self) -> None:
         if len(self.reductions) != len(self.values):
-            raise self.error("expects number of reduction regions to be the same as number of reduction operands")
-        for number, (value, reduction) in enumerate(zip(self.values, self.reductions, strict=True)):
-            if types_of(reduction.entry.arguments) != (value.type,) * 2:
+            raise self.error(
+                f"expects number of reduction regions: {len(self.reductions)} "
+                f"to be the same as number of reduction operands: {len(self.values)}"
+            )
+        for position, (value, reduction) in enumerate(zip(self.values, self.reductions, strict=True)):
+            if types_of(reduction.entry.arguments) != (value.type, value.type):
                 raise self.error(
-                    f"expected two block arguments with type '{value.type}' in the {number}-th reduction region"
+                    f"expected two block arguments with type '{value.type}' in the {position}-th reduction region"
                 )
             if not isinstance(reduction.entry.last, ReduceReturn):
                 raise self.error("reduction bodies must be terminated with an 'scf.reduce.return' op")
 
 
-class Parallel(ParallelLoop, CustomSyntax, name="scf.parallel"):
+class Parallel(ParallelLoop, name="scf.parallel"):
     lower: Sequence[Value] = variadic_operand(INDEX)
     upper: Sequence[Value] = variadic_operand(INDEX)
     step: Sequence[Value] = variadic_operand(INDEX)
     inits: Sequence[Value] = variadic_operand()
 
     terminator_class = Reduce
+
+    @classmethod
+    def of(
+        cls, lower: Sequence[Value], upper: Sequence[Value], step: Sequence[Value], inits: Sequence[Value] = ()
+    ) -> Parallel:
+        """With an empty block, which the caller fills and terminates."""
+        body = Region(Block([index] * len(step)))
+        return cls(lower=lower, upper=upper, step=step, inits=inits, body=body, result_types=types_of(inits))
 
     @property
     def induction_variables(self) -> Sequence[BlockArgument]:
@@ -226,37 +258,63 @@ class Parallel(ParallelLoop, CustomSyntax, name="scf.parallel"):
     def bounds(self) -> Sequence[Bounds]:
         return list(map(Bounds, self.lower, self.upper, self.step))
 
+    @property
+    def reduce(self) -> Reduce:
+        last = self.body.entry.last
+        assert isinstance(last, Reduce)
+        return last
+
     @classmethod
-    def read(cls, reader: Reader) -> Self:
-        counters, lists = reader.separated(lambda: reader.argument(index), "()"), []
-        for keyword in ("=", "to", "step"):
-            reader.expect(keyword)
-            lists.append(reader.operands("()"))
-            reader.check_types(lists[-1], [index] * len(counters))
+    def read(cls, reader: Reader) -> Parallel:
+        counters = reader.separated(lambda: reader.argument(index), "()")
+        fields = {}
+        for part, word in zip(Bounds._fields, ("=", "to", "step"), strict=True):
+            start, fields[part] = reader.offset, _read_limits(reader, word, len(counters))
+            if not all(isinstance(limit, Value) for limit in fields[part]):
+                raise reader.error("expected SSA operand", start)
         inits = reader.operands("()") if reader.accept("init") else []
         reader.check_types(inits, types := reader.result_types())
-        lower, upper, step = lists
-        body, attributes = cls.terminated(reader.region(counters)), reader.attr_dict()
-        return cls(
-            lower=lower, upper=upper, step=step, inits=inits, body=body, result_types=types, attributes=attributes
-        )
+        body = cls.terminated(reader.region(counters))
+        operands, attributes = cls.encode_fields({**fields, "inits": inits}, reader.attr_dict())
+        return cls.create(operands, types, attributes, [body])
 
     def spell(self, printer: Printer) -> str:
         counters, lower, upper, step = map(
             printer.values, (self.induction_variables, self.lower, self.upper, self.step)
         )
         inits = f" init ({printer.values(self.inits)})" if self.inits else ""
-        head = f" ({counters}) = ({lower}) to ({upper}) step ({step}){inits}{printer.result_types(self.result_types)}"
-        return f"{head} {printer.region(self.body, arguments=False, terminator=True)}{printer.attr_dict(self)}"
+        header = f" ({counters}) = ({lower}) to ({upper}) step ({step}){inits}{printer.result_types(self.result_types)}"
+        return f"{header} {printer.region(self.body, arguments=False, terminator=True)}{printer.attr_dict(self)}"
 
     def verify(self) -> None:
-        if not self.step or not len(self.lower) == len(self.upper) == len(self.step):
-            raise self.error("needs as many lower bounds as upper bounds and steps, and at least one")
+        counters = self.induction_variables
+        if not self.step:
+            raise self.error("needs at least one tuple element for lowerBound, upperBound and step")
+        if not len(self.lower) == len(self.upper) == len(self.step):
+            raise self.error("expects as many lower bounds and upper bounds as steps")
         if any((number := constant_int(step)) is not None and number <= 0 for step in self.step):
             raise self.error("constant step operand must be positive")
-        if types_of(self.induction_variables) != (index,) * len(self.step):
-            raise self.error("expects one induction variable of index type for each bound and step value")
+        if len(counters) != len(self.step):
+            raise self.error(
+                f"expects the same number of induction variables: {len(counters)} "
+                f"as bound and step values: {len(self.step)}"
+            )
+        if any(counter.type is not index for counter in counters):
+            raise self.error("expects arguments for the induction variable to be of index type")
+        if not isinstance(last := self.body.entry.last, Reduce):
+            error = self.error("expects body to terminate with 'scf.reduce'")
+            raise error.note("terminator here", last.location) if last else error
+        self._verify_reductions(last)
 
-    def verify_regions(self) -> None:
-        if not types_of(self.results) == types_of(self.inits) == types_of(self.body.entry.terminator.operands):
-            raise self.error("expects its results, initial values and reductions to agree in number and type")
+    def _verify_reductions(self, reduce: Reduce) -> None:
+        for label, count in (("reductions", len(reduce.reductions)), ("initial values", len(self.inits))):
+            if count != len(self.results):
+                raise self.error(
+                    f"expects number of results: {len(self.results)} to be the same as number of {label}: {count}"
+                )
+        for position, (value, result) in enumerate(zip(reduce.values, self.results, strict=False)):
+            if value.type is not result.type:
+                raise reduce.error(
+                    f"expects type of {position}-th reduction operand: '{value.type}' "
+                    f"to be the same as the {position}-th result type: '{result.type}'"
+                )

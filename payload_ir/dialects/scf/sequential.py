@@ -1,12 +1,13 @@
-"""Loops whose iterations run in order."""
+"""Sequential loops."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Self
 
-from payload_ir.dialects.scf.conditionals import Yield
-from payload_ir.ir.graph import Block, BlockArgument, Region, Value, types_of
+from payload_ir.dialects.scf.conditionals import Guarded, Yield
+from payload_ir.ir.attributes import UNIT
+from payload_ir.ir.graph import Block, Region, Value, types_of
+from payload_ir.ir.terms import Type
 from payload_ir.ir.types import index
 from payload_ir.schema import (
     AllocationScope,
@@ -26,7 +27,9 @@ from payload_ir.schema import (
     variadic_result,
 )
 from payload_ir.schema.constraints import BOOL, SIGNLESS_OR_INDEX, SameType
+from payload_ir.schema.interfaces import CountingLoop
 from payload_ir.schema.mixed import constant_int
+from payload_ir.syntax.control import read_carried, spell_body, spell_carried
 from payload_ir.syntax.custom import CustomSyntax
 from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Reader
@@ -34,44 +37,23 @@ from payload_ir.syntax.reader import Reader
 _COUNTER = SameType(SIGNLESS_OR_INDEX)
 
 
-class CountingLoop(Loop, RegionBranch, RecursiveEffects, ImplicitTerminator, AllocationScope):
-    """One induction variable, and values that the terminator carries to the next iteration or out."""
-
-    outputs: Sequence[Value] = variadic_result()
-    body: Region = region()
-
-    @property
-    def induction_variable(self) -> BlockArgument:
-        return self.body.entry.arguments[0]
-
-    @property
-    def induction_variables(self) -> Sequence[BlockArgument]:
-        return self.body.entry.arguments[:1]
-
-    @property
-    def yielded(self) -> Sequence[Value]:
-        return self.body.entry.terminator.operands
-
-    def flows(self) -> Iterator[Flow]:
-        for source, positions in ((self, self.init_positions), (self.body.entry.terminator, range(len(self.yielded)))):
-            yield Flow(source, positions, self.body, self.iter_args)
-            yield Flow(source, positions, None, self.results)
-
-
-class For(CountingLoop, CustomSyntax, name="scf.for"):
+class For(CountingLoop, ImplicitTerminator, RecursiveEffects, AllocationScope, CustomSyntax, name="scf.for"):
     lower: Value = operand(_COUNTER)
     upper: Value = operand(_COUNTER)
     step: Value = operand(_COUNTER)
     inits: Sequence[Value] = variadic_operand()
     unsigned: bool = flag(key="unsignedCmp")
+    outputs: Sequence[Value] = variadic_result()
+    body: Region = region()
 
     terminator_class = Yield
 
     @classmethod
-    def of(cls, lower: Value, upper: Value, step: Value, inits: Sequence[Value] = ()) -> Self:
+    def of(cls, lower: Value, upper: Value, step: Value, inits: Sequence[Value] = (), *, unsigned: bool = False) -> For:
         """With an empty block, which the caller fills and terminates."""
-        body = Region(Block([lower.type, *types_of(inits)]))
-        return cls(lower=lower, upper=upper, step=step, inits=inits, body=body, result_types=types_of(inits))
+        types = types_of(inits)
+        body = Region(Block([lower.type, *types]))
+        return cls(lower=lower, upper=upper, step=step, inits=inits, unsigned=unsigned, body=body, result_types=types)
 
     @property
     def bounds(self) -> Sequence[Bounds]:
@@ -83,46 +65,32 @@ class For(CountingLoop, CustomSyntax, name="scf.for"):
 
     @property
     def is_speculatable(self) -> bool:
+        """With any other step, the counter may wrap around and the loop never end."""
         return constant_int(self.step) == 1
 
     @classmethod
-    def read(cls, reader: Reader) -> Self:
+    def read(cls, reader: Reader) -> For:
         unsigned, counter, limits = reader.accept("unsigned"), reader.argument(), []
-        for keyword in ("=", "to", "step"):
-            reader.expect(keyword)
+        for word in ("=", "to", "step"):
+            reader.expect(word)
             limits.append(reader.operand())
-        carried, inits = reader.assignments() if reader.accept("iter_args") else ([], [])
-        types = reader.result_types() if inits else []
-        reader.type_assignments(carried, inits, types)
+        arguments, inits, types = read_carried(reader, "iter_args")
         counter.type = reader.type() if reader.accept(":") else index
-        lower, upper, step = (reader.check_type(limit, counter.type) for limit in limits)
-        body, attributes = cls.terminated(reader.region([counter, *carried])), reader.attr_dict()
-        unsigned = unsigned or "unsignedCmp" in attributes
-        return cls(
-            lower=lower,
-            upper=upper,
-            step=step,
-            inits=inits,
-            unsigned=unsigned,
-            body=body,
-            result_types=types,
-            attributes=attributes,
-        )
+        reader.check_types(limits, [counter.type] * 3)
+        body = cls.terminated(reader.region([counter, *arguments]))
+        attributes = reader.attr_dict() | ({"unsignedCmp": UNIT} if unsigned else {})
+        return cls.create([*limits, *inits], types, attributes, [body])
 
     def spell(self, printer: Printer) -> str:
         counter, lower, upper, step = map(printer.value, (self.induction_variable, *self.operands[:3]))
-        text = f"{' unsigned' * self.unsigned} {counter} = {lower} to {upper} step {step}"
-        if self.inits:
-            text += f" iter_args{printer.assignments(self.iter_args, self.inits)} -> ({printer.types_of(self.inits)})"
+        header = f"{' unsigned' * self.unsigned} {counter} = {lower} to {upper} step {step}"
+        header += spell_carried(printer, "iter_args", self.iter_args, self.inits)
         if self.lower.type is not index:
-            text += f"  : {printer.term(self.lower.type)}"
-        body = printer.region(self.body, arguments=False, terminator=bool(self.inits))
-        return f"{text} {body}{printer.attr_dict(self, ['unsignedCmp'])}"
+            header += f"  : {printer.term(self.lower.type)}"
+        return f"{header} {spell_body(printer, self, self.body)}{printer.attr_dict(self, ['unsignedCmp'])}"
 
     def verify(self) -> None:
-        if len(self.inits) != len(self.results):
-            raise self.error("mismatch in number of loop-carried values and defined values")
-        if types_of(self.induction_variables) != (self.lower.type,):
+        if self.induction_variable.type is not self.lower.type:
             raise self.error("expected induction variable to be same type as bounds and step")
 
 
@@ -139,56 +107,61 @@ class Condition(
     parents = ("scf.while",)
 
 
-class While(Loop, RegionBranch, RecursiveEffects, CustomSyntax, name="scf.while"):
+class While(Loop, RegionBranch, Guarded, CustomSyntax, name="scf.while"):
     inits: Sequence[Value] = variadic_operand()
     outputs: Sequence[Value] = variadic_result()
     before: Region = region()
     after: Region = region()
 
-    @property
-    def init_positions(self) -> range:
-        return range(len(self.operands))
-
-    @property
-    def is_speculatable(self) -> bool:
-        return False
+    @classmethod
+    def of(cls, inits: Sequence[Value], result_types: Sequence[Type]) -> While:
+        """Both blocks have their arguments, and need their terminators."""
+        before, after = Region(Block(types_of(inits))), Region(Block(result_types))
+        return cls(inits=inits, before=before, after=after, result_types=result_types)
 
     @property
     def test(self) -> Condition:
-        terminator = self.before.entry.last
-        assert isinstance(terminator, Condition)
-        return terminator
+        last = self.before.entry.last
+        assert isinstance(last, Condition)
+        return last
 
     @property
     def yielded(self) -> Sequence[Value]:
         return self.after.entry.terminator.operands
 
+    @property
+    def init_positions(self) -> range:
+        return range(len(self.operands))
+
     def flows(self) -> Iterator[Flow]:
-        forwarded = range(1, len(self.test.operands))
+        condition, back = self.test, self.after.entry.terminator
         yield Flow(self, self.init_positions, self.before, self.iter_args)
-        yield Flow(self.test, forwarded, self.after, self.after.entry.arguments)
-        yield Flow(self.test, forwarded, None, self.results)
-        yield Flow(self.after.entry.terminator, range(len(self.yielded)), self.before, self.iter_args)
+        yield Flow(condition, range(1, len(condition.operands)), self.after, self.after.entry.arguments)
+        yield Flow(condition, range(1, len(condition.operands)), None, self.results)
+        yield Flow(back, range(len(back.operands)), self.before, self.iter_args)
 
     @classmethod
-    def read(cls, reader: Reader) -> Self:
-        carried, inits = reader.assignments() if reader.peek("(") else ([], [])
+    def read(cls, reader: Reader) -> While:
+        arguments, inits = reader.assignments() if reader.peek("(") else ([], [])
         reader.expect(":")
-        signature = reader.function_type()
-        reader.type_assignments(carried, inits, signature.inputs)
-        before = reader.region(carried)
+        start, signature = reader.offset, reader.function_type()
+        if len(signature.inputs) != len(inits):
+            counts = f"expected {len(inits)} got {len(signature.inputs)}"
+            raise reader.error(f"expected as many input types as operands ({counts})", start)
+        reader.type_assignments(arguments, inits, signature.inputs)
+        before = reader.region(arguments)
         reader.expect("do")
-        after, attributes = reader.region(), reader.attr_dict(keyword=True)
-        return cls(inits=inits, before=before, after=after, result_types=signature.results, attributes=attributes)
+        regions = before, reader.region()
+        return cls.create(inits, signature.results, reader.attr_dict(keyword=True), regions)
 
     def spell(self, printer: Printer) -> str:
-        carried = f" {printer.assignments(self.iter_args, self.inits)}" if self.inits else ""
-        head = f"{carried} : {printer.signature(self.inits, self.results)}"
+        inits = f" {printer.assignments(self.iter_args, self.inits)}" if self.inits else ""
+        header = f"{inits} : {printer.signature(self.inits, self.results)}"
         regions = f"{printer.region(self.before, arguments=False)} do {printer.region(self.after)}"
-        return f"{head} {regions}{printer.attr_dict(self, keyword=True)}"
+        return f"{header} {regions}{printer.attr_dict(self, keyword=True)}"
 
     def verify(self) -> None:
-        if not isinstance(self.before.entry.last, Condition):
-            raise self.error("expects the 'before' region to terminate with 'scf.condition'")
-        if not isinstance(self.after.entry.last, Yield):
-            raise self.error("expects the 'after' region to terminate with 'scf.yield'")
+        for field, block, kind in (("before", self.before.entry, Condition), ("after", self.after.entry, Yield)):
+            if not isinstance(block.last, kind):
+                error = self.error(f"expects the '{field}' region to terminate with '{kind.name}'")
+                raise error.note("terminator here", block.last.location) if block.last else error

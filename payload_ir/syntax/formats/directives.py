@@ -26,10 +26,10 @@ class Directive(NamedTuple):
 
 def read_mixed(reader: Reader, brackets: str = "[]") -> list[Mixed]:
     """`[%a, 4]`"""
-    return reader.separated(lambda: reader.operand() if reader.peek("%") else _read_int64(reader), brackets)
+    return reader.separated(lambda: reader.operand() if reader.peek("%") else read_int64(reader), brackets)
 
 
-def _read_int64(reader: Reader) -> int:
+def read_int64(reader: Reader) -> int:
     start = reader.offset
     number = reader.integer()
     if not -(2**63) < number < 2**63:
