@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from payload_ir.dialects.scf.conditionals import Guarded
 from payload_ir.ir.attributes import ArrayAttr
 from payload_ir.ir.graph import Block, BlockArgument, Operation, Region, Value, types_of
-from payload_ir.ir.types import DYNAMIC, index
+from payload_ir.ir.types import index
 from payload_ir.schema import (
     AllocationScope,
     Bounds,
@@ -28,7 +28,7 @@ from payload_ir.schema import (
 from payload_ir.schema.constraints import INDEX, TENSOR
 from payload_ir.schema.interfaces import ConcurrentLoop
 from payload_ir.schema.kinds import DENSE_I64S, attr_of
-from payload_ir.schema.mixed import Mixed, constant_int, merge_mixed, split_mixed
+from payload_ir.schema.mixed import Mixed, check_mixed, constant_int, merge_mixed, split_mixed
 from payload_ir.syntax.control import read_carried, spell_body, spell_carried
 from payload_ir.syntax.custom import CustomSyntax
 from payload_ir.syntax.formats.directives import read_mixed, spell_mixed
@@ -173,10 +173,7 @@ class Forall(DestinationStyle, ParallelLoop, name="scf.forall"):
             if argument.type is not init.type:
                 raise self.error(f"type mismatch between {position}-th output and corresponding block argument")
         for label, (static, dynamic) in zip(("lower bound", "upper bound", "step"), self._limits, strict=True):
-            if len(static) != self.rank:
-                raise self.error(f"expected {self.rank} {label} values, got {len(static)}")
-            if static.count(DYNAMIC) != len(dynamic):
-                raise self.error(f"expected {static.count(DYNAMIC)} dynamic {label} values")
+            check_mixed(self, label, static, dynamic, self.rank)
         self._verify_mapping()
 
     def _verify_mapping(self) -> None:
