@@ -17,14 +17,21 @@ from payload_ir.syntax.naming import Names
 from payload_ir.syntax.term_printer import TermSpeller
 
 
-def print_op(op: Operation, *, generic: bool = False, local_scope: bool = False, debuginfo: bool = False) -> str:
+def print_op(
+    op: Operation,
+    *,
+    generic: bool = False,
+    local_scope: bool = False,
+    debuginfo: bool = False,
+    skip_regions: bool = False,
+) -> str:
     """A whole file for an op without a parent; otherwise the op alone, named as it is in its function."""
     scope = op
     while scope.parent is not None and not isinstance(scope, IsolatedFromAbove):
         scope = scope.parent
     is_file = op.block is None and not local_scope
     with bulk_work():
-        printer = Printer(scope, generic=generic, use_aliases=is_file, debuginfo=debuginfo)
+        printer = Printer(scope, generic=generic, use_aliases=is_file, debuginfo=debuginfo, skip_regions=skip_regions)
         text = printer.operation(op)
     if not is_file:
         return text
@@ -36,7 +43,13 @@ class Printer:
     """Every method returns text. Call them in the order of the output, since aliases are numbered by first use."""
 
     def __init__(
-        self, scope: Operation, *, generic: bool = False, use_aliases: bool = False, debuginfo: bool = False
+        self,
+        scope: Operation,
+        *,
+        generic: bool = False,
+        use_aliases: bool = False,
+        debuginfo: bool = False,
+        skip_regions: bool = False,
     ) -> None:
         self.term = TermSpeller(use_aliases)
         """Spells a type or an attribute."""
@@ -44,6 +57,7 @@ class Printer:
         self.indent = ""
         self._generic = generic
         self._debuginfo = debuginfo
+        self._skip_regions = skip_regions
         self._default_dialect = "builtin"
 
     # Ops
@@ -139,13 +153,17 @@ class Printer:
 
     def argument(self, argument: BlockArgument, attributes: Mapping[str, Attribute] | None = None) -> str:
         """`%name: type`"""
-        text = f"{self.value(argument)}: {self.term(argument.type)}{self.dictionary(attributes or {})}"
+        text = f"{self.value(argument)}: {self.term(argument.type)}"
+        if attributes:
+            text += f" {spell_entries(sorted(attributes.items()), self.term.without_new_aliases)}"
         return f"{text} {self.term.location(argument.location, False)}" if self._debuginfo else text
 
     def region(
         self, region: Region, *, arguments: bool = True, terminator: bool | None = None, empty_block: bool = False
     ) -> str:
         """`{ ... }`. By default, a terminator is left out only if it is implicit and bare."""
+        if self._skip_regions:
+            return "{...}"
         lines = ["{"]
         for block in region.blocks:
             if not block.is_entry or (arguments and block.arguments) or (empty_block and block.first is None):

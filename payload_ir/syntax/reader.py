@@ -167,7 +167,7 @@ class Reader(TermParser):
         dialect = name.partition(".")[0]
         if not name:
             raise self.op_error("empty operation name is invalid")
-        if self.registry.has_dialect(dialect) and dialect != "test":
+        if "." in name and self.registry.has_dialect(dialect) and dialect != "test":
             raise self.op_error(f"unregistered operation '{name}' found in dialect ('{dialect}')").advise(
                 did_you_mean(name, self.registry.names("op"))
             )

@@ -35,7 +35,7 @@ class TermGrammar:
         from lark import Token, UnexpectedToken
 
         self._token, self._rejection = Token, UnexpectedToken
-        starts = ("type", "attribute", "location", "subscript")
+        starts = ("type", "attribute", "location", "bare_map", "subscript")
         self._lark = load_grammar("terms", start=starts, lexer="basic", transformer=_Callbacks())
         self._literals = {terminal.pattern.value: terminal.name for terminal in self._lark.terminals}
 

@@ -17,7 +17,8 @@ from payload_ir.ir.types import TupleType
 from payload_ir.syntax.resources import ExternalResources, spell_resources
 
 _MAX_INLINE_TUPLE = 16
-_PLACEHOLDER = re.compile("\0([ad])([0-9]+)\0")
+_PLACEHOLDER = re.compile("\0([adu])([0-9]+)\0")
+"""The number of an alias, of a distinct attribute, or of a term for which an alias is undecided."""
 
 
 @dataclass(eq=False)
@@ -56,6 +57,7 @@ class TermSpeller:
         self._use_aliases = use_aliases
         self._spellings: dict[Term, _Spelling] = {}
         self._aliased: list[_Spelling] = []
+        self._undecided: list[Term] = []
         self._needed_early: dict[Term, str] = {}
         self._blobs: dict[Resource, None] = {}
         self._distinct_count = 0
@@ -75,10 +77,16 @@ class TermSpeller:
         return self._spellings[term].text
 
     def without_new_aliases(self, term: Term) -> str:
-        """Written out, as the properties of an unknown op are, apart from the parts that have an alias already."""
-        if term in self._spellings or isinstance(term, DistinctAttr | LocationAttr):
-            return self(term)
-        return self._spell(term, self.without_new_aliases)
+        """For the attributes of arguments and the properties of unknown ops. A map or set in these goes by an alias
+        only if some other use, earlier or later, gives it one."""
+        if self._use_aliases and isinstance(term, AffineMap | IntegerSet):
+            self._undecided.append(term)
+            return f"\0u{len(self._undecided) - 1}\0"
+        return (
+            self(term)
+            if _alias_of(term) or isinstance(term, DistinctAttr)
+            else self._spell(term, self.without_new_aliases)
+        )
 
     def header(self) -> str:
         """The alias definitions that go before the IR."""
@@ -95,6 +103,9 @@ class TermSpeller:
         def fill(placeholder: re.Match[str]) -> str:
             if placeholder[1] == "d":
                 return str(distinct.setdefault(placeholder[2], len(distinct)))
+            if placeholder[1] == "u":
+                term = self._undecided[int(placeholder[2])]
+                return self._names[self._spellings[term]] if term in self._spellings else str(term)
             return self._names[self._aliased[int(placeholder[2])]]
 
         return _PLACEHOLDER.sub(fill, text) if self._use_aliases else text

@@ -221,18 +221,24 @@ class TermParser(Scanner):
             case word if word in _PLAIN_ATTRIBUTES:
                 return _PLAIN_ATTRIBUTES[self.keyword()]
             case word if word in _ATTRIBUTE_RULES:
-                return self._attribute_rule()
+                return self._attribute_rule("attribute")
         found = self.optional_type()
         return TypeAttr(found) if found else None
 
-    def _attribute_rule(self) -> Attribute:
+    def bare_affine_map(self) -> AffineMap:
+        """Reads `(i, j) -> (j, i)`, without `affine_map<...>` around it."""
+        found = self._attribute_rule("bare_map")
+        assert isinstance(found, AffineMap)
+        return found
+
+    def _attribute_rule(self, rule: str) -> Attribute:
         names = DeclaredNames(self)
         readers = {
             "NEW_DIM": ("bare identifier", names.new_dim),
             "NEW_SYMBOL": ("bare identifier", names.new_symbol),
             "IDENTIFIER": ("affine expression", names.use),
         }
-        attribute: Attribute = term_grammar().read("attribute", self, {**readers, **self._tokens})
+        attribute: Attribute = term_grammar().read(rule, self, {**readers, **self._tokens})
         return attribute
 
     def dictionary(self) -> dict[str, Attribute]:

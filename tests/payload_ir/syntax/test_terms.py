@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from payload_ir import DiagnosticError, parse
+from payload_ir.syntax.printer import print_op
 
 SPELLINGS = {
     "255 : i8": "-1 : i8",
@@ -145,3 +146,13 @@ def test_a_missing_location_alias_does_not_hide_the_fault_that_lost_it():
         parse(use, allow_unregistered=True)
     with pytest.raises(DiagnosticError, match=":2:1: error: custom op 'a' is unknown"):
         parse(use + "a = loc(unknown)", allow_unregistered=True)
+
+
+def test_an_argument_attribute_takes_an_alias_only_from_another_use():
+    once, twice = "affine_map<(d0) -> (d0 + 1)>", "affine_map<(d0) -> (d0 + 2)>"
+    text = f"func.func @f(%a: i1 {{x.a = {once}, x.b = {twice}}}) {{ {holder(twice)} return }}"
+    assert f"{{x.a = {once}, x.b = #map}}" in str(parse(text, allow_unregistered=True))
+
+
+def test_regions_can_be_left_out():
+    assert print_op(parse("func.func @f() { return }").contents.first, skip_regions=True) == "func.func @f() {...}"
