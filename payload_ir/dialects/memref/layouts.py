@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from payload_ir.dialects.shaped.reassociation import Reassociation, collapse_sizes
 from payload_ir.dialects.shaped.sizes import static_product, static_sum
 from payload_ir.dialects.shaped.slices import Slice, static_part, without_dims
+from payload_ir.ir.terms import Type
 from payload_ir.ir.types import DYNAMIC, MemRefType, Shape, StridedLayout
 
 
@@ -16,6 +17,11 @@ def layout_of(type: MemRefType) -> StridedLayout:
     layout = type.strided
     assert layout is not None, f"{type} is not strided"
     return layout
+
+
+def has_identity_layout(type: Type) -> bool:
+    """`strided<[1]>` counts too, as it is the same map. So does any type that has no layout."""
+    return not isinstance(type, MemRefType) or type.layout in (None, StridedLayout((1,)))
 
 
 def subview_type(source: MemRefType, slice: Slice, dropped: Sequence[int] = ()) -> MemRefType:
@@ -50,8 +56,8 @@ def transposed_type(source: MemRefType, order: Sequence[int]) -> MemRefType:
 
 
 def expanded_type(source: MemRefType, reassociation: Reassociation, shape: Shape) -> MemRefType:
-    if source.layout is None:
-        return source.with_shape(shape)
+    if has_identity_layout(source):
+        return source.replace(shape=shape, layout=None)
     layout, strides = layout_of(source), [1] * len(shape)
     for group, stride in zip(reassociation, layout.strides, strict=True):
         for dim in reversed(group):
@@ -62,8 +68,8 @@ def expanded_type(source: MemRefType, reassociation: Reassociation, shape: Shape
 def collapsed_type(source: MemRefType, reassociation: Reassociation, *, proven: bool = False) -> MemRefType | None:
     """None if a group is not contiguous in memory, or with `proven`, if it might not be."""
     shape = collapse_sizes(source.shape, reassociation)
-    if source.layout is None:
-        return source.with_shape(shape)
+    if has_identity_layout(source):
+        return source.replace(shape=shape, layout=None)
     if (layout := source.strided) is None or not all(reassociation):
         return None
     strides = []

@@ -1,0 +1,60 @@
+"""Sizes, slices and casts of a value that is either a tensor or a buffer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from payload_ir.dialects import memref, tensor
+from payload_ir.dialects.shaped.slices import Slice
+from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.terms import Type
+from payload_ir.ir.types import DYNAMIC, AnyMemRefType, RankedType, Shape
+from payload_ir.rewriting.rewriter import Builder
+from payload_ir.schema import DestinationStyle, ModelTable
+from payload_ir.schema.mixed import Mixed
+from payload_ir.transforms.building.arith import index_constant
+from payload_ir.transforms.canonicalization.driver import fold_or_insert
+
+ResultShapes = Sequence[Sequence[Mixed]]
+
+RESULT_SHAPES = ModelTable[Callable[[Any, Builder], ResultShapes]]("payload_ir.transforms.result_shapes")
+"""`(op, builder)` gives the sizes of each result, computed from the operands alone."""
+
+
+def dim(builder: Builder, value: Value, dimension: int) -> Mixed:
+    """A number if the type has it, else a value that exists already, else a new `dim` op."""
+    if isinstance(value.type, RankedType) and value.type.shape[dimension] != DYNAMIC:
+        return value.type.shape[dimension]
+    kind = memref.Dim if isinstance(value.type, AnyMemRefType) else tensor.Dim
+    return fold_or_insert(builder, kind(source=value, index=index_constant(builder, dimension)))
+
+
+def sizes(builder: Builder, value: Value) -> list[Mixed]:
+    return [dim(builder, value, dimension) for dimension in range(value.type_as(RankedType).rank)]
+
+
+def dynamic_sizes(builder: Builder, value: Value) -> list[Value]:
+    """What an allocation of the same shape takes."""
+    return [size for size in sizes(builder, value) if isinstance(size, Value)]
+
+
+def take_slice(builder: Builder, source: Value, slice: Slice, shape: Shape | None = None) -> Value:
+    """`shape` is the result's, where that leaves out dimensions of size 1."""
+    kind = memref.SubView if isinstance(source.type, AnyMemRefType) else tensor.ExtractSlice
+    return builder.value(kind.of(source, slice, shape))
+
+
+def cast(builder: Builder, value: Value, type: Type) -> Value:
+    """The value itself if it has the type."""
+    kind = memref.Cast if isinstance(type, AnyMemRefType) else tensor.Cast
+    return value if value.type is type else builder.value(kind.of(value, type))
+
+
+def result_shapes(builder: Builder, op: Operation) -> ResultShapes | None:
+    """The sizes of each result, without a use of the op. None if only running it would tell."""
+    if model := RESULT_SHAPES.get(op):
+        return model(op, builder)
+    if isinstance(op, DestinationStyle) and all(isinstance(result.type, RankedType) for result in op.results):
+        return [sizes(builder, op.init_of(result).value) for result in op.results]
+    return None

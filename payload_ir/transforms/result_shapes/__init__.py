@@ -1,0 +1,1 @@
+"""Each dialect's entries in `building.shapes.RESULT_SHAPES`."""
