@@ -83,7 +83,23 @@ class Call(
         if not isinstance(function, Func):
             raise self.error(f"'{self.callee}' does not reference a valid function")
         if function.function_type is not self.signature:
-            raise self.error(f"type mismatch: called as {self.signature}, but the callee is {function.function_type}")
+            error = self.error(_mismatch(function.function_type, self.signature))
+            raise error.advise(f"the callee has type {function.function_type}")
+
+
+def _mismatch(callee: FunctionType, call: FunctionType) -> str:
+    if len(callee.inputs) != len(call.inputs):
+        return "incorrect number of operands for callee"
+    for position, (expected, given) in enumerate(zip(callee.inputs, call.inputs, strict=True)):
+        if expected is not given:
+            return (
+                f"operand type mismatch: expected operand type '{expected}', "
+                f"but provided '{given}' for operand number {position}"
+            )
+    if len(callee.results) != len(call.results):
+        return "incorrect number of results for callee"
+    position = next(i for i, type in enumerate(call.results) if type is not callee.results[i])
+    return f"result type mismatch at index {position}"
 
 
 class CallIndirect(_Call, CustomSyntax, name="func.call_indirect"):

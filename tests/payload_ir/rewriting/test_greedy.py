@@ -1,0 +1,112 @@
+import payload_ir
+from payload_ir.dialects import arith, func, scf
+from payload_ir.rewriting.greedy import GreedyDriver
+from payload_ir.rewriting.patterns import PatternSet
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.transforms.canonicalization.driver import apply_patterns, fold_or_insert
+from payload_ir.transforms.cleanup.dce import eliminate_dead_code
+
+CHAIN = """
+func.func @f(%a: i8, %b: i8) -> i8 {
+  %0 = arith.addi %a, %b : i8
+  %1 = arith.addi %0, %b : i8
+  %2 = arith.addi %1, %b : i8
+  return %2 : i8
+}"""
+
+
+def turning(old, new):
+    patterns = PatternSet()
+
+    @patterns.of(old)
+    def turn(op, rewriter):
+        rewriter.replace(op, new(lhs=op.lhs, rhs=op.rhs))
+        return True
+
+    return patterns
+
+
+def mnemonics(module):
+    return [op.name.removeprefix("arith.") for op in module.walk() if op.dialect == "arith"]
+
+
+def test_a_union_has_the_patterns_of_both_and_leaves_them_as_they_were():
+    first, second = turning(arith.AddI, arith.SubI), turning(arith.SubI, arith.MulI)
+    both, alone = payload_ir.parse(CHAIN), payload_ir.parse(CHAIN)
+    assert apply_patterns(Rewriter(), both, first | second) == (True, True)
+    apply_patterns(Rewriter(), alone, first)
+    assert (mnemonics(both), mnemonics(alone)) == (["muli"] * 3, ["subi"] * 3)
+    assert apply_patterns(Rewriter(), both, first) == (False, True)
+
+
+def test_limits_stop_patterns_that_undo_each_other():
+    cycle = turning(arith.AddI, arith.MulI) | turning(arith.MulI, arith.AddI)
+    driver = GreedyDriver(patterns=cycle, max_rewrites=5)
+    assert driver.rewrite_inside(Rewriter(), payload_ir.parse(CHAIN)) == (True, False)
+
+
+def test_the_direction_decides_which_op_comes_first():
+    for top_down, expected in ((True, ["subi", "addi", "addi"]), (False, ["addi", "addi", "subi"])):
+        driver = GreedyDriver(patterns=turning(arith.AddI, arith.SubI), top_down=top_down, max_iterations=1, max_rewrites=1)
+        driver.rewrite_inside(Rewriter(), module := payload_ir.parse(CHAIN))
+        assert mnemonics(module) == expected
+
+
+def test_strictness_says_how_far_rewriting_spreads():
+    driver = GreedyDriver(patterns=turning(arith.AddI, arith.SubI) | turning(arith.SubI, arith.MulI))
+    outcomes = {
+        "existing ops": ["addi", "subi", "addi"],
+        "existing and new ops": ["addi", "muli", "addi"],
+        "any op": ["addi", "muli", "muli"],
+    }
+    for strictness, expected in outcomes.items():
+        module = payload_ir.parse(CHAIN)
+        driver.rewrite_ops(Rewriter(), module.walk(arith.AddI)[1:2], strictness)
+        assert mnemonics(module) == expected
+
+
+def test_constants_are_pooled_and_moved_right():
+    module = payload_ir.parse("""
+        func.func @f(%a: i8, %go: i1) -> i8 {
+          %0 = scf.if %go -> i8 {
+            %three = arith.constant 3 : i8
+            %product = arith.muli %three, %a : i8
+            scf.yield %product : i8
+          } else {
+            %three = arith.constant 3 : i8
+            scf.yield %three : i8
+          }
+          return %0 : i8
+        }""")
+    apply_patterns(Rewriter(), module, PatternSet())
+    (constant,), (product,) = module.walk(arith.Constant), module.walk(arith.MulI)
+    assert isinstance(constant.parent, func.Func)
+    assert product.rhs is constant.result
+
+
+def test_a_loop_is_not_revisited_for_each_change_in_its_body():
+    body = "\n".join(f"%v{i + 1} = arith.addi %v{i}, %n : index" for i in range(500))
+    module = payload_ir.parse(f"""
+        func.func @f(%n: index) -> index {{
+          %0 = scf.for %i = %n to %n step %n iter_args(%v0 = %n) -> index {{
+            {body}
+            scf.yield %v500 : index
+          }}
+          return %0 : index
+        }}""")
+    patterns, additions_left = turning(arith.AddI, arith.SubI), []
+    patterns.of(scf.For)(lambda op, _: additions_left.append(len(op.walk(arith.AddI))))
+    GreedyDriver(patterns=patterns, top_down=True, max_iterations=1).rewrite_inside(Rewriter(), module)
+    assert len(additions_left) < 50
+    assert additions_left[-1] == 0
+
+
+def test_fold_or_insert_leaves_no_op_that_folds():
+    module = payload_ir.parse(CHAIN)
+    last = module.walk(arith.AddI)[-1]
+    builder = Rewriter().after(last)
+    assert fold_or_insert(builder, arith.AndI(lhs=last.result, rhs=last.result)) is last.result
+    assert isinstance(fold_or_insert(builder, arith.MulI(lhs=last.result, rhs=last.lhs)).producer, arith.MulI)
+    assert mnemonics(module) == ["addi", "addi", "addi", "muli"]
+    assert eliminate_dead_code(builder.rewriter, module)
+    assert mnemonics(module) == ["addi"] * 3
