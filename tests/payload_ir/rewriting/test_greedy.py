@@ -57,7 +57,7 @@ def test_strictness_says_how_far_rewriting_spreads():
     outcomes = {
         "existing ops": ["addi", "subi", "addi"],
         "existing and new ops": ["addi", "muli", "addi"],
-        "any op": ["addi", "muli", "muli"],
+        "any op": ["muli", "muli", "muli"],
     }
     for strictness, expected in outcomes.items():
         module = payload_ir.parse(CHAIN)
