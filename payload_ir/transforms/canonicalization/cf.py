@@ -25,21 +25,21 @@ def _only_edge_into(block: Block | None) -> tuple[Operation, int] | None:
     return edges[0] if len(edges) == 1 else None
 
 
-def _lone_branch(block: Block) -> cf.Br | None:
-    return block.first if isinstance(block.first, cf.Br) else None
+def _leads_to_endless_loop(block: Block) -> bool:
+    seen = set()
+    while isinstance(block.last, cf.Br) and block not in seen:
+        seen.add(block)
+        block = block.last.target
+    return block in seen
 
 
 def _shortcut(jump: Jump) -> Jump | None:
     """Where a jump ends up if its target does nothing but jump on."""
-    onward = _lone_branch(jump.target)
-    if onward is None or any(user is not onward for argument in jump.target.arguments for user in argument.users):
+    onward = jump.target.first
+    if not isinstance(onward, cf.Br) or _leads_to_endless_loop(jump.target):
         return None
-    seen, step = {jump.target}, _lone_branch(jump.target)
-    while step is not None:
-        if step.target in seen:  # an endless loop has no end to skip to
-            return None
-        seen.add(step.target)
-        step = _lone_branch(step.target)
+    if any(user is not onward for argument in jump.target.arguments for user in argument.users):
+        return None
     passed: dict[Value, Value] = dict(zip(jump.target.arguments, jump.values, strict=True))
     return Jump(onward.target, tuple(passed.get(value, value) for value in onward.values))
 
