@@ -53,6 +53,7 @@ class GreedyDriver:
         if not ops:
             return Outcome(changed=False, converged=True)
         worklist = Worklist(_common_region(ops), None if strictness == "any op" else ops, strictness != "existing ops")
+        self._load_models(ops)
         for op in ops:
             worklist.push(op)
         with rewriter.listening(worklist):
@@ -80,18 +81,28 @@ class GreedyDriver:
     def _seed(self, rewriter: Rewriter, region: Region, worklist: Worklist) -> None:
         pool = ConstantPool(rewriter, region)
         walk = Operation.walk if self.top_down else Operation.walk_post_order
-        for op in [op for block in region.blocks for outer in block.ops for op in walk(outer)]:
+        ops = [op for block in region.blocks for outer in block.ops for op in walk(outer)]
+        self._load_models(ops)
+        for op in ops:
             if self.pool_constants and isinstance(op, ConstantLike):
                 pool.add(op)
             worklist.push(op)
         if self.top_down:
             worklist.reverse()
 
+    def _load_models(self, ops: Sequence[Operation]) -> None:
+        """One dialect's module may add patterns to another's ops, so all have to be loaded before any is tried."""
+        for op in {type(op): op for op in ops}.values():
+            self.patterns.all(op)
+            if self.folder is not None:
+                self.folder.folds.all(op)
+
     def _drain(self, rewriter: Rewriter, worklist: Worklist) -> bool:
         changed, rewrites = False, 0
         while rewrites != self.max_rewrites and (op := worklist.pop()) is not None:
-            changed |= self._erase_or_fold(rewriter, op)
-            if not op.erased and any(pattern(op, rewriter) for pattern in self.patterns.all(op)):
+            if self._erase_or_fold(rewriter, op):
+                changed = True
+            elif any(pattern(op, rewriter) for pattern in self.patterns.all(op)):
                 changed = True
                 rewrites += 1
         return changed

@@ -1,0 +1,5 @@
+"""Simplifications of the memref dialect."""
+
+from payload_ir.transforms.canonicalization.memref import allocation, casts, metadata, views
+
+__all__ = ["allocation", "casts", "metadata", "views"]

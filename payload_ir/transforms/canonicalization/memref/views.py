@@ -1,0 +1,104 @@
+"""Subviews, reshapes, transposes and byte views."""
+
+from __future__ import annotations
+
+from payload_ir.dialects import memref
+from payload_ir.dialects.memref.layouts import layout_of
+from payload_ir.dialects.shaped.reassociation import collapse_sizes
+from payload_ir.dialects.shaped.slices import Slice, static_part
+from payload_ir.ir.affine import AffineMap
+from payload_ir.ir.graph import Value
+from payload_ir.ir.types import DYNAMIC, MemRefType
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema.mixed import constant_int
+from payload_ir.transforms.canonicalization.memref.allocation import fold_unless_negative
+from payload_ir.transforms.canonicalization.memref.casts import (
+    before_cast,
+    before_forgetting,
+    replace_and_cast,
+    use_instead,
+)
+from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
+
+
+@FOLDS.of(memref.SubView)
+def _whole_source(op: memref.SubView) -> Folded:
+    type = op.source.type_as(MemRefType)
+    if op.result.type is not type:
+        return None
+    if DYNAMIC not in (*type.shape, layout_of(type).offset, *layout_of(type).strides):
+        return op.source
+    earlier = op.source.producer
+    is_all = isinstance(earlier, memref.SubView) and op.slice.folded() == Slice.at_origin(earlier.part_sizes).folded()
+    return op.source if is_all else None
+
+
+def _slice_instead(rewriter: Rewriter, op: memref.SubView, source: Value, slice: Slice) -> bool:
+    type = source.type_as(MemRefType)
+    if slice.overrun(type.shape):
+        return False
+    result = memref.subview_type(type, slice, op.dropped_dims)
+    return replace_and_cast(rewriter, op, memref.SubView(source=source, **slice.fields(), result_types=[result]))
+
+
+@PATTERNS.of(memref.SubView)
+def _make_slice_static(op: memref.SubView, rewriter: Rewriter) -> bool:
+    strides = [constant_int(stride) or stride for stride in op.strides]  # a stride in a type cannot be zero
+    slice = Slice.of(fold_unless_negative(op.offsets), fold_unless_negative(op.sizes), strides)
+    return slice != op.slice and _slice_instead(rewriter, op, op.source, slice)
+
+
+@PATTERNS.of(memref.SubView)
+def _slice_before_cast(op: memref.SubView, rewriter: Rewriter) -> bool:
+    source = before_forgetting(op.source)
+    return source is not None and op.slice == op.slice.folded() and _slice_instead(rewriter, op, source, op.slice)
+
+
+@PATTERNS.of(memref.SubView)
+def _cast_for_whole_slice(op: memref.SubView, rewriter: Rewriter) -> bool:
+    return (
+        not op.is_rank_reducing and op.slice.covers(op.whole_type.shape) and replace_and_cast(rewriter, op, op.source)
+    )
+
+
+@PATTERNS.of(memref.CollapseShape)
+def _collapse_before_cast(op: memref.CollapseShape, rewriter: Rewriter) -> bool:
+    source = before_forgetting(op.source)
+    if source is None or memref.collapsed_type(source.type_as(MemRefType), op.reassociation) is None:
+        return False
+    return replace_and_cast(rewriter, op, memref.CollapseShape(source=source, reassociation=op.reassociation))
+
+
+@PATTERNS.of(memref.ExpandShape)
+def _expand_before_cast(op: memref.ExpandShape, rewriter: Rewriter) -> bool:
+    source, sizes = before_forgetting(op.source), fold_unless_negative(op.output_shape)
+    if source is None or collapse_sizes(static_part(sizes), op.reassociation) != source.type_as(MemRefType).shape:
+        return False
+    return replace_and_cast(rewriter, op, memref.ExpandShape.of(source, op.reassociation, sizes))
+
+
+@FOLDS.of(memref.Transpose)
+def _same_order(op: memref.Transpose) -> Folded:
+    return op.source if op.permutation.is_identity and op.source.type is op.result.type else None
+
+
+@IN_PLACE_FOLDS.of(memref.Transpose)
+def _join_transposes(op: memref.Transpose, rewriter: Rewriter) -> bool:
+    earlier = op.source.producer
+    if not isinstance(earlier, memref.Transpose):
+        return False
+    order = [earlier.order[dim] for dim in op.order]
+    rewriter.update(op, source=earlier.source, permutation=AffineMap.permutation(order))
+    return True
+
+
+@FOLDS.of(memref.View)
+def _same_bytes(op: memref.View) -> Folded:
+    is_same = op.source.type is op.result.type and not op.dynamic_sizes and constant_int(op.byte_shift) == 0
+    return op.source if is_same else None
+
+
+@PATTERNS.of(memref.View)
+def _view_before_cast(op: memref.View, rewriter: Rewriter) -> bool:
+    source = before_cast(op.source)
+    return source is not None and source.type_as(MemRefType).layout is None and use_instead(rewriter, op, 0, source)
