@@ -58,7 +58,7 @@ def _zero_changes_nothing(op: index.Binary) -> Folded:
 @FOLDS.of(index.Mul)
 def _trivial_factor(op: index.Mul) -> Folded:
     factor = constant_int(op.rhs) if constant_int(op.lhs) is None else None
-    return op.lhs if factor == 1 else op.rhs if factor == 0 else None
+    return op.lhs if factor == 1 else IntegerAttr(0, types.index) if factor == 0 else None
 
 
 @FOLDS.of(index.Conversion)

@@ -10,7 +10,7 @@ from payload_ir.ir.types import element_type, f32, f64
 from payload_ir.transforms.canonicalization.numbers import fold_numbers
 from payload_ir.transforms.canonicalization.tables import FOLDS, Folded
 
-FOLDS.of(math.IntegerUnary, math.IPowI, math.Classification, math.AbsF, math.CopySign, math.Ceil, math.Floor)(
+FOLDS.of(math.IntegerUnary, math.Classification, math.AbsF, math.CopySign, math.Ceil, math.Floor, math.RoundEven)(
     fold_numbers
 )
 
@@ -20,7 +20,7 @@ def _has_library_type(op: Operation) -> bool:
     return element_type(op.results[0].type) in (f32, f64)
 
 
-@FOLDS.of(math.Round, math.RoundEven, math.Trunc, math.PowF, math.Exp, math.Exp2, math.ExpM1, math.Erf, math.Erfc)
+@FOLDS.of(math.Round, math.Trunc, math.PowF, math.Exp, math.Exp2, math.ExpM1, math.Erf, math.Erfc)
 @FOLDS.of(math.Sin, math.Cos, math.Tan, math.Asin, math.Acos, math.Atan, math.Atan2)
 @FOLDS.of(math.Sinh, math.Cosh, math.Tanh, math.Asinh, math.Acosh, math.Atanh)
 def _library_function(op: Operation) -> Folded:

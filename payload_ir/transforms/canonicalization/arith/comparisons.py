@@ -41,7 +41,7 @@ def _boolean_is_true(op: arith.CmpI) -> Folded:
 
 @FOLDS.of(arith.CmpI)
 def _constant_integers(op: arith.CmpI) -> Folded:
-    return fold_numbers(op) if constant_of(op.lhs) and not is_poison(op.lhs) else None
+    return None if any(map(is_poison, op.operands)) else fold_numbers(op)
 
 
 @IN_PLACE_FOLDS.of(arith.CmpI)

@@ -93,7 +93,15 @@ def _no_high_half(op: arith.ExtendedProduct) -> Folded:
     return (op.lhs, zero) if isinstance(op, arith.MulUIExtended) and is_integer(op.rhs, 1) else None
 
 
-FOLDS.of(arith.IntegerBinary, arith.AddUIExtended, arith.ExtendedProduct)(fold_numbers)
+FOLDS.of(arith.AddUIExtended, arith.ExtendedProduct)(fold_numbers)
+
+
+@FOLDS.of(arith.IntegerBinary)
+def _constants(op: arith.IntegerBinary) -> Folded:
+    if not isinstance(op, arith.CeilDivSI):
+        return fold_numbers(op)
+    least = (1 << width_of(op.result)) >> 1  # mlir-opt leaves this number alone, as it has no negation
+    return fold_numbers(op, lambda lhs, rhs: not lhs or least not in (lhs, rhs))
 
 
 def _combined(
@@ -138,6 +146,9 @@ def merge_constant_offsets(op: arith.AddI | arith.SubI, rewriter: Rewriter) -> b
     number, overflow = _combined(op, producer, inner.number, outer.number, lambda a, b: inner_sign * a + outer_sign * b)
     merged = number_constant(rewriter.before(op), number, op.result.type)
     if outer.value_sign != inner.value_sign:
+        if outer_sign != inner_sign and outer.value_sign == 1:
+            # If c0 - c1 wraps below zero, then so did (c0 - x) - c1.
+            overflow = arith.Overflow(overflow.flags | op.overflow.flags & producer.overflow.flags & {"nuw"})
         rewriter.replace(op, arith.SubI(lhs=merged, rhs=inner.value, overflow=overflow))
     else:
         kind = arith.SubI if only_subtracts else arith.AddI
