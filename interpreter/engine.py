@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from interpreter.handle_table import HandleTable, Invalidation
-from interpreter.invalidation import consume_operands, invalidate_nested
+from interpreter.handle_table import HandleTable
+from interpreter.invalidation import consume_operands
 from interpreter.scripts import Script
 from interpreter.tracking import Tracker
 from payload_ir.ir.attributes import SymbolRefAttr
@@ -15,6 +15,8 @@ from payload_ir.ir.graph import Block, Operation, Value
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import Terminator
 from payload_ir.schema.registry import Registry
+from payload_ir.schema.symbols import symbol_name
+from transform_ops.checks.spelling import misspellings
 from transform_ops.ops.sequences import NamedSequence
 from transform_ops.schema import Definite, Payload, Silenceable, TransformOp
 from transform_ops.schema.handles import Entity, HandleType
@@ -56,6 +58,8 @@ class Engine:
     def run(self, entry_point: str | None = None, extra_bindings: Sequence[Payload] = ()) -> None:
         entry = self.script.entry_point(entry_point)
         self.extra_bindings = extra_bindings
+        for warning in misspellings(entry.parent or entry, self.registry):
+            self.emit(warning)
         expected = len(entry.regions[0].entry.arguments) - 1
         if expected != len(extra_bindings):
             raise Definite(
@@ -140,6 +144,8 @@ class Engine:
             for op in ops:
                 if isinstance(op, Terminator) and not isinstance(op, TransformOp):
                     return [self[handle] for handle in op.operands]
+                if symbol_name(op) is not None:
+                    continue
                 if not isinstance(op, TransformOp):
                     raise Definite(f"'{op.name}' is not a transform op", op.location)
                 try:
@@ -157,10 +163,6 @@ class Engine:
         if definition.body.entry in self._running:
             raise Definite("recursion not allowed in named sequences", definition.location)
         return definition
-
-    def invalidate_inside(self, scope: Operation, by: Operation) -> None:
-        for op in (op for region in scope.regions for block in region.blocks for op in block.ops):
-            invalidate_nested(self.table, op, Invalidation(by, 0))
 
     def handles_to(self, entity: Operation | Value) -> list[Value]:
         return [binding.handle for binding in self.table.holding(entity)]

@@ -27,8 +27,12 @@ def consume_operands(table: HandleTable, op: TransformOp) -> None:
 
 
 def _consume(table: HandleTable, binding: Binding, cause: Invalidation) -> None:
+    if isinstance(binding.handle.type, ParamType):
+        raise Definite(
+            f"unexpectedly consumed a value that is not a handle as operand #{cause.operand}", cause.consumer.location
+        ).note(f"value defined here with type '{binding.handle.type}'", binding.handle.location)
     payload = binding.payload
-    if not payload and not isinstance(binding.handle.type, ParamType):
+    if not payload:
         table.invalidate(binding, cause)
     for entity in payload:
         if isinstance(entity, Operation):

@@ -12,6 +12,8 @@ _HOMES = {
     "transform.": "transform_ops.ops",
     "transform.named_sequence": "transform_ops.ops.sequences",
     "transform.sequence": "transform_ops.ops.sequences",
+    "transform.test_": "transform_ops.ops.testing",
+    "pdl.": "transform_ops.ops.pdl",
     "transform.structured.match": "transform_ops.ops.match",
     "transform.bufferization.": "transform_ops.ops.bufferization",
     "transform.structured.": "transform_ops.ops.structured",
@@ -19,3 +21,4 @@ _HOMES = {
 
 REGISTRY.add(handles)
 REGISTRY.add_homes(_HOMES)
+REGISTRY.add_homes({"transform-": "transform_ops.ops.script_checks"}, of_passes=True)

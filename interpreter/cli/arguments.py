@@ -29,6 +29,7 @@ class Arguments(argparse.Namespace):
     pass_flags: list[str]
     """Each as `name` or `name=options`."""
     list_passes: bool
+    lint: bool
     split_input_file: bool
     verify_diagnostics: bool
     allow_unregistered_dialect: bool
@@ -65,6 +66,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--transform-entry-point", metavar="NAME", help="the named sequence to start at (__transform_main)")
     add("--transform-library", metavar="PATH", action="append", default=[], help="named sequences: a file or a folder")
     add("--pass-pipeline", metavar="PIPELINE", help="passes in mlir-opt's nested notation")
+    add("--lint", action="store_true", help="check the script, with or without a payload, and print no IR")
     add("--list-passes", action="store_true", help="show the passes and their options, and exit")
 
     add = parser.add_argument_group("reading and printing").add_argument

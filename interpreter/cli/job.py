@@ -5,6 +5,7 @@ from __future__ import annotations
 from interpreter.cli.arguments import Arguments
 from interpreter.cli.files import read_source
 from interpreter.expectations import unmet_expectations
+from interpreter.lint import lint_script
 from interpreter.passes import InterpreterPasses
 from interpreter.scripts import Script
 from payload_ir import Diagnostic, DiagnosticError, Module, Severity, verify
@@ -15,6 +16,7 @@ from payload_ir.rewriting.pipelines import Runner, compile_flag
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.registry import Registry
 from payload_ir.syntax.printer import print_op
+from transform_ops.ops.script_checks import needless_consumption
 
 
 class Job:
@@ -55,6 +57,10 @@ class Job:
             interpreter.script = self._read(read_source(arguments.transform))
         interpreter.entry_point = arguments.transform_entry_point
         interpreter.add_libraries(arguments.transform_library)
+        if arguments.lint:
+            self.diagnostics += lint_script(module, interpreter)
+            return ""
+        self.diagnostics += needless_consumption(interpreter.script or module)
         rewriter = Rewriter(self.diagnostics.append)
         for run_pass in self._passes or self._default_passes(module):
             run_pass(rewriter, module)

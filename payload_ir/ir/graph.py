@@ -312,6 +312,12 @@ class UnregisteredOp(Operation):
 
     properties: Attribute | None
 
+    @classmethod
+    def named(cls, name: str, operands: Iterable[Value] = (), result_types: Iterable[Type] = ()) -> Self:
+        op = cls.create(operands, result_types)
+        op.name, op.properties = name, None
+        return op
+
     def like(
         self,
         *,

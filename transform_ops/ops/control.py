@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from payload_ir.ir.graph import Operation, Region, Value, types_of
+from payload_ir.ir.graph import Region, Value, types_of
 from payload_ir.schema import IsolatedFromAbove, flag, region, variadic_region
 from transform_ops.checks.structure import consuming_uses
 from transform_ops.ops.sequences import PossiblyTopLevel, YieldsHandles
-from transform_ops.schema import Context, OpHandle, Payload, Silenceable, consumes, produces, reads
-from transform_ops.schema.handles import Entity, brief, same_kind
+from transform_ops.schema import Context, OpHandle, Related, Relation, Silenceable, consumes, produces, reads
+from transform_ops.schema.handles import Entity, brief
 
 
 class Foreach(
@@ -23,6 +23,11 @@ class Foreach(
     with_zip_shortest: bool = flag()
     gathered: Sequence[Value] = produces()
     body: Region = region()
+
+    repeats = True
+
+    def relations(self) -> Iterable[Related]:
+        return [(one, Relation.SUBSET, each) for one, each in zip(self.body.entry.arguments, self.targets, strict=True)]
 
     def consumed_positions(self) -> Sequence[int]:
         return [a.position for a in self.body.entry.arguments[: len(self.targets)] if consuming_uses(a)]

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from payload_ir.analysis.verifier import verify
 from payload_ir.ir.diagnostics import Diagnostic, DiagnosticError, Severity
 from payload_ir.ir.graph import BlockArgument, Operation, Value
-from payload_ir.analysis.verifier import verify
 from payload_ir.schema import attribute, flag
-from payload_ir.syntax.printer import print_op
 from payload_ir.schema.constraints import instance_of
 from payload_ir.schema.kinds import STRING
+from payload_ir.syntax.printer import print_op
 from transform_ops.schema import Context, Definite, EachOp, MatchOp, OpHandle, Param, reads
 from transform_ops.schema.handles import OpHandleType, ValueHandleType
 

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from payload_ir import schema
 from payload_ir.ir.graph import Value, types_of
 from payload_ir.ir.terms import Type
 from payload_ir.schema import attribute, flag
 from payload_ir.schema.constraints import SameType
 from payload_ir.schema.kinds import BOOLEAN, I64
-from payload_ir.syntax.formats import Directive
-from transform_ops.schema import Context, MatchOp, OpHandle, TransformOp, produces, reads
-from transform_ops.schema.handles import Entity, same_kind
+from transform_ops.schema import Context, MatchOp, OpHandle, Related, Relation, TransformOp, produces, reads
+from transform_ops.schema.handles import same_kind
 from transform_ops.schema.op import ANY_HANDLE
 
 _MERGED = SameType(ANY_HANDLE)
@@ -23,6 +21,9 @@ class Cast(TransformOp, name="transform.cast", syntax="$input attr-dict `:` type
 
     input: OpHandle = reads()
     output: OpHandle = produces()
+
+    def relations(self) -> Iterable[Related]:
+        return [(self.output, Relation.SAME, self.input)]
 
     def apply(self, context: Context) -> None:
         context[self.output] = context[self.input]
@@ -37,7 +38,15 @@ class MergeHandles(
     deduplicate: bool = flag()
     merged: Value = produces(_MERGED)
 
-    allows_repeated_handles = True
+
+    is_query = True
+
+    @property
+    def allows_repeated_handles(self) -> bool:
+        return True
+
+    def relations(self) -> Iterable[Related]:
+        return [(handle, Relation.SUBSET, self.merged) for handle in self.handles]
 
     def infer_result_types(self) -> Sequence[Type]:
         return types_of(self.handles[:1])
@@ -61,6 +70,9 @@ class SplitHandle(
     fail_on_payload_too_small: bool = attribute(BOOLEAN, default=True)
     overflow_result: int | None = attribute(I64, default=None)
     parts: Sequence[Value] = produces()
+
+    def relations(self) -> Iterable[Related]:
+        return [(part, Relation.SUBSET, self.handle) for part in self.parts]
 
     def apply(self, context: Context) -> None:
         payload, count = context[self.handle], len(self.parts)
@@ -88,6 +100,11 @@ class Replicate(
     pattern: OpHandle = reads()
     handles: Sequence[Value] = reads()
     replicated: Sequence[Value] = produces()
+
+    is_query = True
+
+    def relations(self) -> Iterable[Related]:
+        return [(new, Relation.SAME, old) for new, old in zip(self.replicated, self.handles, strict=True)]
 
     def infer_result_types(self) -> Sequence[Type]:
         return types_of(self.handles)

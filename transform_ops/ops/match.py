@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from payload_ir.ir.attributes import DictionaryAttr
 from payload_ir.ir.graph import Operation, types_of
@@ -10,7 +10,7 @@ from payload_ir.ir.terms import Type
 from payload_ir.ir.types import i32
 from payload_ir.schema import Loop, attribute
 from payload_ir.schema.kinds import DICTIONARY, STRING, TYPE_ATTR, array_of, numbered_enum
-from transform_ops.schema import Context, OpHandle, TransformOp, produces, reads
+from transform_ops.schema import Context, OpHandle, Related, Relation, TransformOp, produces, reads
 
 
 def _is_structured(op: Operation) -> bool:
@@ -47,6 +47,14 @@ class Match(
     filter_result_type: Type | None = attribute(TYPE_ATTR, default=None)
     filter_operand_types: Sequence[Type] | None = attribute(array_of(TYPE_ATTR), default=None)
     matched: OpHandle = produces()
+
+    is_query = True
+
+    def relations(self) -> Iterable[Related]:
+        return [(self.matched, Relation.NESTED, self.target)]
+
+    def payload_op_names(self) -> Iterable[str]:
+        return self.ops or ()
 
     def apply(self, context: Context) -> None:
         found = self.only_op(context[self.target]).walk_post_order()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from payload_ir.ir.attributes import SymbolRefAttr
 from payload_ir.ir.diagnostics import DiagnosticError
-from payload_ir.ir.graph import Operation, Value, types_of
+from payload_ir.ir.graph import Value, types_of
 from payload_ir.ir.terms import Type
 from payload_ir.schema import Terminator, attribute, flag
 from payload_ir.schema.functions import FunctionLike
@@ -16,7 +16,18 @@ from payload_ir.syntax.formats import Directive
 from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Reader
 from transform_ops.ops.sequences import READONLY, NamedSequence
-from transform_ops.schema import Context, Definite, MatchOp, OpHandle, Payload, Silenceable, TransformOp, consumes, produces, reads
+from transform_ops.schema import (
+    Context,
+    Definite,
+    MatchOp,
+    OpHandle,
+    Payload,
+    Silenceable,
+    TransformOp,
+    consumes,
+    produces,
+    reads,
+)
 from transform_ops.schema.handles import Entity, OpHandleType, same_kind
 
 
@@ -40,6 +51,8 @@ class CollectMatching(
     target: OpHandle = reads()
     matcher: SymbolRefAttr = attribute(SYMBOL_PATH)
     collected: Sequence[Value] = produces()
+
+    is_query = True
 
     def apply(self, context: Context) -> None:
         matcher = context.find_sequence(self, self.matcher)
@@ -103,8 +116,11 @@ class ForeachMatch(
     updated: OpHandle = produces(hint="updated_root")
     forwarded_outputs: Sequence[Value] = produces()
 
-    allows_repeated_handles = True
     pairs = Directive(_read_pairs, _spell_pairs)
+
+    @property
+    def allows_repeated_handles(self) -> bool:
+        return True
 
     def result_names(self) -> Sequence[str]:
         return ["updated_root", *["yielded"] * len(self.forwarded_outputs)]

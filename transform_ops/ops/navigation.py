@@ -2,13 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.schema import IsolatedFromAbove, attribute, flag
 from payload_ir.schema.kinds import I64, STRING
-from transform_ops.schema import Context, MatchOp, OpHandle, Silenceable, TransformOp, ValueHandle, produces, reads
+from transform_ops.schema import (
+    Context,
+    MatchOp,
+    OpHandle,
+    Related,
+    Relation,
+    Silenceable,
+    TransformOp,
+    ValueHandle,
+    produces,
+    reads,
+)
 from transform_ops.schema.handles import brief
 from transform_ops.schema.positions import POSITIONS_SYNTAX, PicksPositions
 
@@ -26,6 +37,14 @@ class Select(
     op_name: str = attribute(STRING)
     selected: OpHandle = produces()
 
+    is_query = True
+
+    def relations(self) -> Iterable[Related]:
+        return [(self.selected, Relation.SUBSET, self.target)]
+
+    def payload_op_names(self) -> Iterable[str]:
+        return [self.op_name]
+
     def apply(self, context: Context) -> None:
         context[self.selected] = [op for op in context[self.target] if op.name == self.op_name]
 
@@ -42,6 +61,14 @@ class GetParentOp(
     deduplicate: bool = flag()
     nth_parent: int = attribute(I64.where("whose value is positive", lambda n: n > 0), default=1)
     found: OpHandle = produces()
+
+    is_query = True
+
+    def relations(self) -> Iterable[Related]:
+        return [(self.target, Relation.NESTED, self.found)]
+
+    def payload_op_names(self) -> Iterable[str]:
+        return filter(None, [self.op_name])
 
     def apply(self, context: Context) -> None:
         parents = []
@@ -67,6 +94,11 @@ class GetDefiningOp(MatchOp, name="transform.get_defining_op", syntax=f"$target 
     target: ValueHandle = reads()
     producers: OpHandle = produces()
 
+    is_query = True
+
+    def relations(self) -> Iterable[Related]:
+        return [(self.target, Relation.SAME, self.producers)]
+
     def apply(self, context: Context) -> None:
         values = context[self.target]
         if argument := next((value for value in values if value.producer is None), None):
@@ -82,6 +114,8 @@ class GetProducerOfOperand(
     target: OpHandle = reads()
     operand_number: int = attribute(I64)
     producers: OpHandle = produces()
+
+    is_query = True
 
     def apply(self, context: Context) -> None:
         context[self.producers] = map(self._producer_for, context[self.target])
@@ -104,6 +138,8 @@ class GetConsumersOfResult(
     result_number: int = attribute(I64)
     consumers: OpHandle = produces()
 
+    is_query = True
+
     def apply(self, context: Context) -> None:
         ops = context[self.target]
         if len(ops) > 1:
@@ -117,6 +153,8 @@ class GetConsumersOfResult(
 class _GetValues(PicksPositions, syntax=f"$target {POSITIONS_SYNTAX} {_SIGNATURE}"):
     target: OpHandle = reads()
     values: ValueHandle = produces()
+
+    is_query = True
 
     def candidates(self, op: Operation) -> Sequence[Value]:
         raise NotImplementedError
@@ -141,6 +179,9 @@ class GetOperand(_GetValues, MatchOp, name="transform.get_operand"):
 
 class GetResult(_GetValues, name="transform.get_result"):
     """The listed results of each op."""
+
+    def relations(self) -> Iterable[Related]:
+        return [(self.values, Relation.SAME, self.target)]
 
     def candidates(self, op: Operation) -> Sequence[Value]:
         return op.results

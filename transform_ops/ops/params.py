@@ -8,13 +8,24 @@ from payload_ir.ir.terms import Attribute
 from payload_ir.ir.types import element_type, i64
 from payload_ir.schema import attribute, flag
 from payload_ir.schema.kinds import ANY_ATTR, STRING
-from transform_ops.schema import Context, MatchOp, OpHandle, Param, TransformOp, ValueHandle, produces, reads
+from transform_ops.schema import (
+    Context,
+    MatchOp,
+    OpHandle,
+    Param,
+    TransformOp,
+    ValueHandle,
+    produces,
+    reads,
+)
 from transform_ops.schema.handles import HandleType
 
 
 class ParamConstant(MatchOp, name="transform.param.constant", syntax="$value attr-dict `->` type($param)"):
     value: Attribute = attribute(ANY_ATTR)
     param: Param = produces()
+
+    is_query = True
 
     def apply(self, context: Context) -> None:
         context[self.param] = [self.value]
@@ -27,6 +38,8 @@ class NumAssociations(
 
     handle: Value = reads()
     count: Param = produces()
+
+    is_query = True
 
     def apply(self, context: Context) -> None:
         context[self.count] = [IntegerAttr(len(context[self.handle]))]
@@ -44,6 +57,8 @@ class GetType(
     value: ValueHandle = reads()
     elemental: bool = flag()
     types: Param = produces()
+
+    is_query = True
 
     def apply(self, context: Context) -> None:
         context[self.types] = [TypeAttr(element_type(v.type) if self.elemental else v.type) for v in context[self.value]]

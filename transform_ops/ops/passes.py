@@ -8,7 +8,7 @@ from typing import Self
 from payload_ir.analysis.verifier import verify
 from payload_ir.ir.attributes import UNIT, ArrayAttr, DictionaryAttr, IntegerAttr, StringAttr, TypedAttr, quote
 from payload_ir.ir.diagnostics import DiagnosticError
-from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.graph import Value
 from payload_ir.ir.terms import Attribute, Speller, TermReader
 from payload_ir.rewriting.pipelines import Runner, compile_pass
 from payload_ir.schema import IsolatedFromAbove, attribute

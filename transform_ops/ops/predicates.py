@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from payload_ir.ir.attributes import IntegerAttr
 from payload_ir.ir.types import i32
@@ -30,6 +30,9 @@ class MatchOperationName(
 ):
     target: OpHandle = reads()
     op_names: Sequence[str] = attribute(array_of(STRING))
+
+    def payload_op_names(self) -> Iterable[str]:
+        return self.op_names
 
     def apply(self, context: Context) -> None:
         if self.matched_op(context[self.target]).name not in self.op_names:

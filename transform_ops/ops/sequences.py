@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from payload_ir.ir.attributes import DictionaryAttr, SymbolRefAttr
@@ -17,7 +17,7 @@ from payload_ir.schema.symbols import Symbols, SymbolTable
 from payload_ir.syntax.formats import Directive
 from payload_ir.syntax.functions import FunctionSyntax
 from transform_ops.checks.structure import check_holds_transforms, check_single_consumers, consuming_uses
-from transform_ops.schema import Context, MatchOp, OpHandle, Payload, TransformOp, produces, reads
+from transform_ops.schema import Context, MatchOp, OpHandle, Payload, Related, Relation, TransformOp, produces, reads
 from transform_ops.schema.handles import HandleType, OpHandleType, same_kind
 from transform_ops.schema.op import ANY_HANDLE
 
@@ -44,6 +44,9 @@ class YieldsHandles(TransformOp, ImplicitTerminator):
 
 class PossiblyTopLevel(TransformOp):
     """Runs its regions on its first operand or, where it has none, on the payload root."""
+
+    def relations(self) -> Iterable[Related]:
+        return [(inner, Relation.SAME, outer) for inner, outer in zip(self.regions[0].entry.arguments, self.operands, strict=False)]
 
     def scope(self, context: Context) -> list[Payload]:
         return [context[handle] for handle in self.operands] or [[context.root], *context.extra_bindings]

@@ -3,7 +3,7 @@
 from transform_ops.schema.context import Context, Payload
 from transform_ops.schema.failures import Definite, Silenceable
 from transform_ops.schema.handles import OpHandle, Param, ValueHandle
-from transform_ops.schema.op import EachOp, MatchOp, Produced, TransformOp, consumes, produces, reads
+from transform_ops.schema.op import EachOp, MatchOp, Produced, Related, Relation, TransformOp, consumes, produces, reads
 
 __all__ = [
     "Context",
@@ -14,7 +14,7 @@ __all__ = [
     "Param",
     "Payload",
     "Produced",
-    "Silenceable",
+    "Related", "Relation", "Silenceable",
     "TransformOp",
     "ValueHandle",
     "consumes",

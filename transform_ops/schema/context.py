@@ -49,8 +49,5 @@ class Context(Protocol):
     def find_sequence(self, user: Operation, reference: str | SymbolRefAttr) -> FunctionLike:
         """The definition of a named sequence, in the script or a library. Its absence is a definite failure."""
 
-    def invalidate_inside(self, scope: Operation, by: Operation) -> None:
-        """Invalidates the handles to what is nested in a payload op."""
-
     def handles_to(self, entity: Operation | Value) -> list[Value]:
         """The valid handles that point at a payload op or value."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from enum import Enum, auto
 from typing import Any, ClassVar, Literal, TypeVar
 
 from payload_ir.ir.diagnostics import Diagnostic, Refusal, Severity
@@ -76,12 +77,26 @@ def produces(constraint: Constraint = ANY_HANDLE, *, hint: str = "", init: Liter
     return _HandleResult(Arity.ONE, constraint, hint=hint)
 
 
+class Relation(Enum):
+    """How the payload of one handle relates to that of another, whatever the payload IR is."""
+
+    SAME = auto()
+    SUBSET = auto()
+    NESTED = auto()
+
+
+Related = tuple[Value, Relation, Value]
+
+
 class TransformOp(Op):
     """An op of a script. Subclasses declare their handles with `reads`, `consumes` and `produces`, and `apply`."""
 
     failure: ClassVar[str] = "failed to apply"
     """What the message starts with when the payload transform refuses."""
-    allows_repeated_handles: ClassVar[bool] = False
+    is_query: ClassVar[bool] = False
+    """Whether its results are all that it is for."""
+    repeats: ClassVar[bool] = False
+    """Whether it may run its body more than once."""
     reports_lost_handles: ClassVar[bool] = True
     """Whether it is a failure to replace a payload op, to which a handle is still needed, by an unlike one."""
 
@@ -93,6 +108,19 @@ class TransformOp(Op):
         """Which operands it consumes. Verification, the static checks and invalidation all ask here."""
         operands = self.typed_values()[: len(self.operands)]
         return [position for position, (slot, _) in enumerate(operands) if slot.effect is FREE]
+
+    @property
+    def allows_repeated_handles(self) -> bool:
+        """Whether its operands may overlap, or hold an entity twice, even where it consumes them."""
+        return False
+
+    def relations(self) -> Iterable[Related]:
+        """What the lint may assume, as in `(result, Relation.NESTED, operand)`."""
+        return ()
+
+    def payload_op_names(self) -> Iterable[str]:
+        """The op names in its options, so that a misspelt one can be pointed out."""
+        return ()
 
     def effects(self) -> Sequence[Effect]:
         # A script that lies inside its payload must survive the cleanups that it applies.

@@ -1,0 +1,1 @@
+"""PDL patterns, as far as matching needs them."""

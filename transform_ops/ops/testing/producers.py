@@ -1,0 +1,190 @@
+"""Test ops that produce handles, sound or deliberately not."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import cast
+
+from payload_ir.ir.attributes import IntegerAttr
+from payload_ir.ir.diagnostics import DiagnosticError
+from payload_ir.ir.graph import Operation, UnregisteredOp, Value
+from payload_ir.ir.location import Location
+from payload_ir.ir.terms import Attribute
+from payload_ir.ir.types import i32
+from payload_ir.schema import attribute, flag
+from payload_ir.schema.constraints import Exactly
+from payload_ir.schema.kinds import ANY_ATTR, I32, I64
+from transform_ops.schema import Context, EachOp, OpHandle, Param, Produced, TransformOp, ValueHandle, produces, reads
+from transform_ops.schema.handles import Entity, OpHandleType, ParamType
+
+_SIGNATURE = "attr-dict `:` functional-type(operands, results)"
+
+
+class TestDialectOp(OpHandleType):
+    mnemonic = "transform.test_dialect_op"
+
+    def check(self, payload: Sequence[Entity], handle: Location) -> None:
+        if any(isinstance(op, Operation) and op.dialect != "test" for op in payload):
+            raise DiagnosticError("expected the payload operation to belong to the 'test' dialect", handle)
+
+
+class TestDialectParam(ParamType):
+    mnemonic = "transform.test_dialect_param"
+
+    def check(self, payload: Sequence[Entity], handle: Location) -> None:
+        if not all(isinstance(value, IntegerAttr) and value.type is i32 for value in payload):
+            raise DiagnosticError("expected the parameter to be a i32 integer attribute", handle)
+
+
+_TEST_PARAM = Exactly(TestDialectParam())
+
+
+class SelfOrOperand(TransformOp, name="transform.test_produce_self_handle_or_forward_operand", syntax=f"($input^)? {_SIGNATURE}"):
+    input: OpHandle | None = reads()
+    output: OpHandle = produces()
+
+    def apply(self, context: Context) -> None:
+        context[self.output] = [self] if self.input is None else context[self.input][:1]
+
+
+class _FromOps(TransformOp, syntax=f"$input {_SIGNATURE}"):
+    input: OpHandle = reads()
+
+
+class CopyPayload(_FromOps, name="transform.test_copy_payload"):
+    output: OpHandle = produces()
+
+    def apply(self, context: Context) -> None:
+        context[self.output] = context[self.input]
+
+
+class ReversePayload(_FromOps, name="transform.test_reverse_payload_ops"):
+    output: OpHandle = produces()
+
+    def apply(self, context: Context) -> None:
+        context[self.output] = reversed(context[self.input])
+
+
+class OwnOperand(_FromOps, name="transform.test_produce_value_handle_to_self_operand"):
+    output: ValueHandle = produces()
+
+    def apply(self, context: Context) -> None:
+        context[self.output] = [self.input]
+
+
+class _NumberedValue(EachOp, syntax=f"$input `,` $number {_SIGNATURE}"):
+    input: OpHandle = reads()
+    number: int = attribute(I64)
+    output: ValueHandle = produces()
+
+    def pick(self, values: Sequence[Value], owner: str) -> Sequence[Produced]:
+        if not 0 <= self.number < len(values):
+            raise self.silenceable(f"{owner} #{self.number}")
+        return [values[self.number]]
+
+
+class NthResult(_NumberedValue, name="transform.test_produce_value_handle_to_result"):
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
+        return self.pick(target.results, "payload has no result")
+
+
+class NthArgument(_NumberedValue, name="transform.test_produce_value_handle_to_argument_of_parent_block"):
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
+        return self.pick(target.block.arguments if target.block else (), "parent of the payload has no argument")
+
+
+class _FromNothing(TransformOp, syntax="attr-dict `:` type($output)"):
+    output: Value = produces()
+
+
+class EmptyPayload(_FromNothing, name="transform.test_produce_empty_payload"):
+    def apply(self, context: Context) -> None:
+        context[self.output] = []
+
+
+class _Null(_FromNothing):
+    def apply(self, context: Context) -> None:
+        context[self.output] = [cast(Entity, None)]
+
+
+# fmt: off
+class NullPayload(_Null, name="transform.test_produce_null_payload"): ...
+class NullParam(_Null, name="transform.test_produce_null_param"): ...
+class NullValue(_Null, name="transform.test_produce_null_value"): ...
+# fmt: on
+
+
+class ProduceParam(TransformOp, name="transform.test_produce_param", syntax="`(` $attr `)` attr-dict `:` type($output)"):
+    attr: Attribute = attribute(ANY_ATTR)
+    output: Param = produces()
+
+    def apply(self, context: Context) -> None:
+        context[self.output] = [self.attr]
+
+
+class AddToParam(TransformOp, name="transform.test_add_to_param", syntax="($param^ `,`)? $addendum attr-dict"):
+    param: Param | None = reads(_TEST_PARAM)
+    addendum: int = attribute(I32)
+    output: Param = produces(_TEST_PARAM)
+
+    def apply(self, context: Context) -> None:
+        numbers = [0] if self.param is None else map(I32.decode, context[self.param])
+        context[self.output] = [I32.encode(number + self.addendum) for number in numbers]
+
+
+class CountTestOps(
+    EachOp, name="transform.test_produce_param_with_number_of_test_ops", syntax="$input attr-dict `:` type($input)"
+):
+    input: OpHandle = reads()
+    output: Param = produces(_TEST_PARAM)
+
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
+        return [I32.encode(sum(op.dialect == "test" for op in target.walk()))]
+
+
+class ParamOrOperand(EachOp, _FromOps, name="transform.test_produce_transform_param_or_forward_operand"):
+    first_result_is_param: bool = flag()
+    first_result_is_null: bool = flag()
+    second_result_is_handle: bool = flag()
+    outputs: Sequence[Value] = produces()
+
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
+        first = IntegerAttr(0) if self.first_result_is_param else None if self.first_result_is_null else target
+        return [first, target if self.second_result_is_handle else IntegerAttr(42)]
+
+
+class _MakesOps(EachOp, _FromOps):
+    """Inserts an op named "foo" before each target for each True in `pattern`, and gives those."""
+
+    outputs: Sequence[OpHandle] = produces()
+
+    def made(self, target: Operation, context: Context, *pattern: bool) -> Sequence[Produced]:
+        return [context.rewriter.before(target).insert(UnregisteredOp.named("foo")) if make else None for make in pattern]
+
+
+class WrongNumberOfResults(_MakesOps, name="transform.test_wrong_number_of_results"):
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
+        return self.made(target, context, True)
+
+
+class WrongNumberOfMultiResults(_MakesOps, name="transform.test_wrong_number_of_multi_results"):
+    """Gives a result for its first target only."""
+
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
+        return self.made(target, context, True) if target is context[self.input][0] else []
+
+
+class CorrectNumberOfMultiResults(_MakesOps, name="transform.test_correct_number_of_multi_results"):
+    def result_names(self) -> Sequence[str]:
+        return ("result1", "result2")
+
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
+        return self.made(target, context, True, True)
+
+
+class MixedNullResults(_MakesOps, name="transform.test_mixed_null_and_non_null_results"):
+    def result_names(self) -> Sequence[str]:
+        return ("null", "non_null")
+
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
+        return self.made(target, context, False, True)
