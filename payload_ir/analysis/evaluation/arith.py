@@ -58,9 +58,11 @@ _FLOAT: dict[type[arith.FloatBinary | arith.FloatUnary], floats.Function] = {
 }
 
 
-@EVALUATORS.of(arith.IntegerBinary)
 def _integer(op: arith.IntegerBinary) -> Callable[[int, int], int]:
     return partial(_INTEGER[type(op)], width_of(op.result))
+
+
+EVALUATORS.of(arith.IntegerBinary)(_integer)
 
 
 def _unless_wrapped(overflow: arith.Overflow, width: int, as_unsigned: int, as_signed: int) -> int:

@@ -7,7 +7,17 @@ from typing import ClassVar
 from payload_ir.dialects.arith.flags import FAST_MATH, OVERFLOW, ROUNDING_MODE, FastMath, Overflow
 from payload_ir.ir.graph import Value
 from payload_ir.ir.terms import Type
-from payload_ir.ir.types import FloatType, IndexType, IntegerType, element_type, index, with_element
+from payload_ir.ir.types import (
+    FloatType,
+    IndexType,
+    IntegerType,
+    MemRefType,
+    UnrankedTensorType,
+    element_type,
+    index,
+    sizes_compatible,
+    with_element,
+)
 from payload_ir.schema import Elementwise, Pure, attribute, operand, result_of
 from payload_ir.schema.constraints import (
     FLOAT,
@@ -31,6 +41,12 @@ def _width(type: Type) -> int:
     return element.width
 
 
+def _same_container(source: Type, target: Type) -> bool:
+    if isinstance(source, MemRefType) and isinstance(target, MemRefType):
+        return sizes_compatible(source.shape, target.shape)
+    return with_element(source, element_type(target)) is target
+
+
 class Conversion(Pure, Elementwise, syntax="$input attr-dict `:` type($input) `to` type($result)"):
     """Changes the element type and keeps the shape."""
 
@@ -46,7 +62,9 @@ class Conversion(Pure, Elementwise, syntax="$input attr-dict `:` type($input) `t
 
     def verify(self) -> None:
         source, target = self.input.type, self.result.type
-        if with_element(source, element_type(target)) is not target or not self.converts(source, target):
+        if isinstance(source, UnrankedTensorType):
+            raise self.error("failed to verify that input and output have the same tensor dimensions")
+        if not _same_container(source, target) or not self.converts(source, target):
             raise self.error(f"operand type '{source}' and result type '{target}' are cast incompatible")
 
 

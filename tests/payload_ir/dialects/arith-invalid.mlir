@@ -39,3 +39,11 @@ func.func @scalar_exponent(%a: vector<3xf32>, %n: i32) {
   %0 = math.fpowi %a, %n : vector<3xf32>, i32
   return
 }
+
+// -----
+
+func.func @no_rank(%a: tensor<*xi8>) {
+  // expected-error @below {{same tensor dimensions}}
+  %0 = arith.extsi %a : tensor<*xi8> to tensor<*xi32>
+  return
+}

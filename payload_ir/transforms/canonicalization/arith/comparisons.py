@@ -96,7 +96,7 @@ def compare_as_integers(op: arith.CmpF, rewriter: Rewriter) -> bool:
     digits = width_of(source) - is_signed
     least, greatest = -(1 << digits) if is_signed else 0, (1 << digits) - 1
     # The conversion may round an integer onto or past a bound in this range, or overflow.
-    if digits > format.precision and 1 << format.precision <= abs(bound) < 2 << digits:
+    if digits > format.precision and 1 << format.precision <= max(bound, -bound) < 2 << digits:
         return False
     if 1 << digits > format.exact(format.largest) and not (format.is_finite(bits) and format.specials is Specials.IEEE):
         return False
