@@ -23,7 +23,13 @@ from payload_ir.dialects.memref.allocation import (
     Global,
     Realloc,
 )
-from payload_ir.dialects.memref.layouts import collapsed_type, expanded_type, subview_type, transposed_type
+from payload_ir.dialects.memref.layouts import (
+    collapsed_type,
+    expanded_type,
+    has_identity_layout,
+    subview_type,
+    transposed_type,
+)
 from payload_ir.dialects.memref.views import (
     AssumeAlignment,
     Cast,
@@ -47,5 +53,6 @@ __all__ = [
     "Cast", "CollapseShape", "Copy", "Dealloc", "Dim", "DistinctObjects", "DmaStart", "DmaWait", "ElementAccess",
     "ExpandShape", "ExtractAlignedPointerAsIndex", "ExtractStridedMetadata", "GenericAtomicRMW", "GetGlobal", "Global",
     "Load", "MemorySpaceCast", "Prefetch", "Rank", "Realloc", "ReinterpretCast", "Reshape", "Store", "SubView",
-    "Transpose", "View", "collapsed_type", "expanded_type", "subview_type", "transposed_type",
+    "Transpose", "View", "collapsed_type", "expanded_type",
+    "has_identity_layout", "subview_type", "transposed_type",
 ]  # fmt: skip

@@ -200,9 +200,8 @@ class DmaStart(CustomSyntax, name="memref.dma_start", segments=False):
         parts = [access(self.source, self.source_indices), access(self.target, self.target_indices)]
         parts += [printer.value(self.element_count), access(self.tag, self.tag_indices)]
         parts += [printer.value(value) for value in (self.stride, self.elements_per_stride) if value]
-        return (
-            f" {', '.join(parts)}{printer.attr_dict(self)} : {printer.types_of([self.source, self.target, self.tag])}"
-        )
+        buffers = self.source, self.target, self.tag
+        return f" {', '.join(parts)}{printer.attr_dict(self)} : {printer.types_of(buffers)}"
 
 
 class DmaWait(

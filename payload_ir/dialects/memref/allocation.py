@@ -159,7 +159,8 @@ def _spell_contents(printer: Printer, type: MemRefType, value: Attribute | None)
 class Global(
     Symbol,
     name="memref.global",
-    syntax="($sym_visibility^)? (`constant` $constant^)? $sym_name `:` custom<contents>($type, $initial_value) attr-dict",
+    syntax="($sym_visibility^)? (`constant` $constant^)? $sym_name `:` "
+    "custom<contents>($type, $initial_value) attr-dict",
 ):
     type: MemRefType = attribute(type_attr_of(MemRefType))
     initial_value: Attribute | None = attribute(ANY_ATTR, default=None)
@@ -190,5 +191,5 @@ class GetGlobal(Pure, SymbolUser, name="memref.get_global", syntax="$symbol `:` 
             raise self.error(f"'{self.symbol}' does not reference a valid global memref")
         if found.type is not self.result.type:
             raise self.error(
-                f"result type '{self.result.type}' does not match type '{found.type}' of the global memref @{self.symbol}"
+                f"result type '{self.result.type}' does not match type '{found.type}' of the global @{self.symbol}"
             )

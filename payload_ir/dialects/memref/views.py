@@ -52,6 +52,7 @@ from payload_ir.schema.constraints import ANY_MEMREF, INDEX, MEMREF, SIGNLESS_OR
 from payload_ir.schema.kinds import AFFINE_MAP, I32
 from payload_ir.schema.mixed import Mixed
 from payload_ir.syntax.formats import Directive
+from payload_ir.syntax.reader import Reader
 
 STRIDED = Constraint("strided memref", lambda type: isinstance(type, MemRefType) and type.strided is not None)
 _FROM_TO = "`:` type($source) `to` type($result)"
@@ -64,7 +65,7 @@ def verify_same_space(op: Op, source: Value, result: Value) -> None:
 
 def verify_identity_layouts(op: Op, *buffers: Value) -> None:
     for buffer in buffers:
-        if isinstance(buffer.type, MemRefType) and buffer.type.layout is not None:
+        if not layouts.has_identity_layout(buffer.type):
             raise op.error(f"requires the identity layout, but got '{buffer.type}'")
 
 
@@ -267,6 +268,16 @@ class Reshape(
         verify_shape_operand(self, self.shape, self.result)
 
 
+def _read_permutation(reader: Reader) -> tuple[AffineMap]:
+    """`(i, j) -> (j, i)`"""
+    dims = reader.separated(reader.keyword, "()")
+    reader.expect("->")
+    results = reader.separated(reader.keyword, "()")
+    if sorted(results) != sorted(dims):
+        raise reader.op_error("expected a permutation map")
+    return (AffineMap.permutation(list(map(dims.index, results))),)
+
+
 class Transpose(
     _ViewOfSource, Pure, name="memref.transpose", syntax=f"$source custom<bare_map>($permutation) attr-dict {_FROM_TO}"
 ):
@@ -274,7 +285,7 @@ class Transpose(
     permutation: AffineMap = attribute(AFFINE_MAP)
     result: Value = result_of(STRIDED, hint="transpose")
 
-    bare_map = Directive(lambda reader: (reader.bare_affine_map(),), lambda _, map: map.spell_bare())
+    bare_map = Directive(_read_permutation, lambda _, map: map.spell_bare())
 
     @property
     def order(self) -> list[int]:

@@ -81,9 +81,8 @@ class Regrouping(Pure):
             raise self.error("rank 0 can only be expanded into or collapsed from dimensions of size 1")
         if groups and list(chain(*groups)) != list(range(expanded.rank)):
             raise self.error(f"reassociation indices must be contiguous and cover all {expanded.rank} dimensions")
-        for dim, (size, product) in enumerate(
-            zip(collapsed.shape, collapse_sizes(expanded.shape, groups), strict=True)
-        ):
+        products = collapse_sizes(expanded.shape, groups)
+        for dim, (size, product) in enumerate(zip(collapsed.shape, products, strict=True)):
             if size != product:
                 raise self.error(
                     f"collapsed dim {dim} has size {spell_size(size)}, "

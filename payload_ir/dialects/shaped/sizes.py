@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence, Sized
 from math import prod
 
 from payload_ir.ir.graph import Value
-from payload_ir.ir.types import DYNAMIC, RankedType, ShapedType
+from payload_ir.ir.types import DYNAMIC, RankedType, Shape, ShapedType
 from payload_ir.schema import Op, Pure, operand, result_of
 from payload_ir.schema.constraints import INDEX, Constraint
 from payload_ir.schema.mixed import constant_int
@@ -24,6 +24,16 @@ def static_product(factors: Iterable[int]) -> int:
 
 def _representable(number: int) -> int:
     return number if abs(number) < 2**63 else DYNAMIC
+
+
+def is_refinement(shape: Shape, other: Shape) -> bool:
+    """Whether `shape` has every static size of `other`."""
+    return len(shape) == len(other) and all(known in (DYNAMIC, size) for size, known in zip(shape, other, strict=True))
+
+
+def joined_shape(shape: Shape, other: Shape) -> Shape:
+    """All that two compatible shapes know."""
+    return tuple(map(max, shape, other))
 
 
 def without_rank_zero(kind: Constraint) -> Constraint:

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from payload_ir.dialects.shaped.reassociation import Collapsing, Expanding, Reassociation, collapse_sizes
 from payload_ir.dialects.shaped.sizes import (
+    is_refinement,
     of_rank_one,
     static_sum,
     verify_mixed_list,
@@ -246,9 +247,7 @@ class Pad(
         verify_mixed_list(self, "low padding", source.rank, self.static_low, self.dynamic_low)
         verify_mixed_list(self, "high padding", source.rank, self.static_high, self.dynamic_high)
         inferred = padded_shape(source.shape, self.low, self.high)
-        if result.rank != source.rank or any(
-            a not in (DYNAMIC, b) for a, b in zip(inferred, result.shape, strict=True)
-        ):
+        if not is_refinement(result.shape, inferred):
             expected = source.with_shape(inferred)
             raise self.error(f"specified type '{result}' does not match the inferred type '{expected}'")
 
