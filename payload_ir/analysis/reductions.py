@@ -13,7 +13,7 @@ _ORDERLESS = (
 
 
 def combiner_of(op: linalg.Structured, init: int) -> Operation | None:
-    """The `f` of a body that yields `f(old, x)` or `f(x, old)` for an init, and uses `old` and that for nothing else."""
+    """The `f` of a body that yields `f(old, x)` or `f(x, old)` for an init, and has no other use for either."""
     old, new = op.init_arguments[init], op.yielded[init]
     combiner = new.producer
     if combiner is None or len(combiner.operands) != 2 or old not in combiner.operands:

@@ -16,9 +16,7 @@ def interchange(rewriter: Rewriter, op: linalg.Generic, order: Sequence[int]) ->
     if sorted(order) != list(range(op.num_loops)):
         raise Refusal(f"{list(order)} is not a permutation of the op's {op.num_loops} loops", op.location)
     if [loop for loop in order if loop in op.reduction_dims] != op.reduction_dims and depends_on_order(op):
-        raise Refusal(
-            "the reduction loops would change places, and what the body computes depends on their order", op.location
-        )
+        raise Refusal("the result depends on the order of the reduction loops, which would change", op.location)
     new_positions = [order.index(loop) for loop in range(op.num_loops)]
     old_loops = AffineMap.permutation(new_positions)
     rewriter.update(

@@ -1,0 +1,120 @@
+"""A tensor that holds one value everywhere still does once it is reshaped, padded, packed or copied."""
+
+from __future__ import annotations
+
+from payload_ir.dialects import linalg, tensor
+from payload_ir.dialects.shaped.slices import Slice
+from payload_ir.ir.affine import AffineMap, dim_exprs, symbol_exprs
+from payload_ir.ir.graph import Value
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema.traits import constant_of
+from payload_ir.transforms.building import affine, shapes
+from payload_ir.transforms.canonicalization.tables import PATTERNS
+
+
+def _fill_of(value: Value) -> linalg.Fill | None:
+    return value.producer if isinstance(value.producer, linalg.Fill) else None
+
+
+def _are_equal(left: Value, right: Value | None) -> bool:
+    if left is right or right is None:
+        return left is right
+    return constant_of(left) is not None and constant_of(left) is constant_of(right)
+
+
+@PATTERNS.of(tensor.Extract)
+def extract_from_fill(op: tensor.Extract, rewriter: Rewriter) -> bool:
+    if fill := _fill_of(op.operands[0]):
+        rewriter.replace(op, [fill.value])
+    return fill is not None
+
+
+@PATTERNS.of(tensor.CollapseShape, tensor.ExpandShape)
+def reshape_before_fill(op: tensor.CollapseShape | tensor.ExpandShape, rewriter: Rewriter) -> bool:
+    if fill := _fill_of(op.operands[0]):
+        init = rewriter.before(op).value(op.like(operands=[*fill.inits, *op.operands[1:]]))
+        rewriter.replace(op, linalg.Fill(inputs=fill.inputs, inits=[init]))
+    return fill is not None
+
+
+@PATTERNS.of(tensor.Concat)
+def concat_before_fill(op: tensor.Concat, rewriter: Rewriter) -> bool:
+    fills = [fill for operand in op.operands if (fill := _fill_of(operand))]
+    if len(fills) != len(op.operands) or not all(_are_equal(fills[0].value, fill.value) for fill in fills):
+        return False
+    init = rewriter.before(op).value(op.like(operands=[fill.inits[0] for fill in fills]))
+    rewriter.replace(op, linalg.Fill(inputs=fills[0].inputs, inits=[init]))
+    return True
+
+
+@PATTERNS.of(tensor.Pad)
+def fill_instead_of_pad(op: tensor.Pad, rewriter: Rewriter) -> bool:
+    fill = _fill_of(op.source)
+    if fill is None or not _are_equal(fill.value, op.uniform_padding):
+        return False
+    builder, type = rewriter.before(op), op.result_type
+    (sizes,) = shapes.result_shapes(builder, op) or ()
+    init = builder.value(tensor.Empty.of(sizes, type.element, type.encoding))
+    rewriter.replace(op, [shapes.cast(builder, builder.value(linalg.Fill(inputs=fill.inputs, inits=[init])), type)])
+    return True
+
+
+@PATTERNS.of(tensor.InsertSlice)
+def insert_without_padding(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
+    """Where the destination already holds the padding value, only what was padded needs inserting."""
+    pad = op.source.producer
+    if not isinstance(pad, tensor.Pad) or op.is_rank_reducing:
+        return False
+    dest = op.dest
+    while isinstance(earlier := dest.producer, tensor.InsertSlice) and _are_disjoint(earlier, op):
+        dest = earlier.dest
+    fill = _fill_of(dest)
+    if fill is None or not _are_equal(fill.value, pad.uniform_padding):
+        return False
+    builder = rewriter.before(op)
+    (low, offset), (stride,) = dim_exprs(2), symbol_exprs(1)
+    shifted = AffineMap.of(2, 1, [low * stride + offset])
+    offsets = [affine.apply(builder, shifted, each) for each in zip(pad.low, op.offsets, op.strides, strict=True)]
+    sizes = shapes.sizes(builder, pad.source)
+    rewriter.replace(op, tensor.InsertSlice.of(pad.source, op.dest, Slice.of(offsets, sizes, op.strides)))
+    return True
+
+
+def _are_disjoint(first: tensor.InsertSlice, second: tensor.InsertSlice) -> bool:
+    spans = zip(_static_spans(first), _static_spans(second), strict=True)
+    return any(one and other and (one[1] < other[0] or other[1] < one[0]) for one, other in spans)
+
+
+def _static_spans(op: tensor.InsertSlice) -> list[list[int] | None]:
+    """The lowest and the highest index in each dimension, where they are known."""
+    return [
+        sorted((offset, offset + (size - 1) * stride))
+        if isinstance(offset, int) and isinstance(size, int) and isinstance(stride, int)
+        else None
+        for offset, size, stride in zip(op.offsets, op.sizes, op.strides, strict=True)
+    ]
+
+
+@PATTERNS.of(linalg.Pack)
+def fill_instead_of_pack(op: linalg.Pack, rewriter: Rewriter) -> bool:
+    fill = _fill_of(op.source)
+    if fill is None or not op.dest.has_one_use or not _are_equal(fill.value, op.padding_value or fill.value):
+        return False
+    rewriter.replace(op, linalg.Fill(inputs=fill.inputs, inits=[op.dest]))
+    return True
+
+
+@PATTERNS.of(linalg.Copy, linalg.Transpose)
+def fill_instead_of_copy(op: linalg.Structured, rewriter: Rewriter) -> bool:
+    fill = _fill_of(op.inputs[0])
+    if fill is None or fill.value.type is not linalg.scalar_type(op.inits[0]):
+        return False
+    rewriter.replace(op, linalg.Fill(inputs=fill.inputs, inits=op.inits))
+    return True
+
+
+@PATTERNS.of(linalg.Copy)
+def skip_overwritten_fill(op: linalg.Copy, rewriter: Rewriter) -> bool:
+    if fill := _fill_of(op.inits[0]):
+        rewriter.update(op, inits=fill.inits)
+    return fill is not None
