@@ -156,7 +156,11 @@ class Printer:
         text = f"{self.value(argument)}: {self.term(argument.type)}"
         if attributes:
             text += f" {spell_entries(sorted(attributes.items()), self.term.without_new_aliases)}"
-        return f"{text} {self.term.location(argument.location, False)}" if self._debuginfo else text
+        return text + self.argument_location(argument)
+
+    def argument_location(self, argument: BlockArgument) -> str:
+        """` loc(...)` or nothing."""
+        return f" {self.term.location(argument.location, False)}" if self._debuginfo else ""
 
     def region(
         self, region: Region, *, arguments: bool = True, terminator: bool | None = None, empty_block: bool = False
