@@ -1,0 +1,107 @@
+"""Casts, and the ops that can do without them."""
+
+from __future__ import annotations
+
+from payload_ir.dialects import tensor
+from payload_ir.dialects.shaped.sizes import is_refinement, joined_shape
+from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.terms import Type
+from payload_ir.ir.types import TensorType, sizes_compatible
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema import DestinationStyle, Loop
+from payload_ir.transforms.building import shapes
+from payload_ir.transforms.canonicalization.shaped import replace_with_cast
+from payload_ir.transforms.canonicalization.tables import FOLDS, PATTERNS, Folded
+
+
+def knows_as_much(type: Type, other: Type) -> bool:
+    """Whether a ranked tensor type differs from another only by more static sizes, if at all."""
+    return (
+        isinstance(type, TensorType)
+        and isinstance(other, TensorType)
+        and is_refinement(type.shape, other.shape)
+        and type.with_shape(other.shape) is other
+    )
+
+
+def before_forgetting(value: Value) -> Value:
+    """The source of the cast that gives the value, if that cast only forgets sizes. Otherwise the value itself."""
+    cast = value.producer
+    return cast.source if isinstance(cast, tensor.Cast) and knows_as_much(cast.source.type, value.type) else value
+
+
+def only_asserts(cast: tensor.Cast) -> bool:
+    return knows_as_much(cast.result.type, cast.source.type)
+
+
+@FOLDS.of(tensor.Cast, tensor.Bitcast)
+def _to_same_type(op: tensor.Cast | tensor.Bitcast) -> Folded:
+    return op.source if op.source.type is op.result.type else None
+
+
+@PATTERNS.of(tensor.Cast, tensor.Bitcast)
+def merge_casts(op: tensor.Cast | tensor.Bitcast, rewriter: Rewriter) -> bool:
+    """Unless the type in between asserts something that the other two don't."""
+    inner = op.source.producer
+    if not isinstance(inner, op.__class__) or not op.is_legal(inner.source.type, op.result.type):
+        return False
+    if isinstance(op, tensor.Cast) and isinstance(middle := op.source.type, TensorType):
+        ends = [type.shape for type in (inner.source.type, op.result.type) if isinstance(type, TensorType)]
+        if not ends or not is_refinement(joined_shape(ends[0], ends[-1]), middle.shape):
+            return False
+    rewriter.replace(op, op.of(inner.source, op.result.type))
+    return True
+
+
+@PATTERNS.of(tensor.Cast)
+def absorb_into_destination_style_user(cast: tensor.Cast, rewriter: Rewriter) -> bool:
+    if before_forgetting(cast.result) is cast.result:
+        return False
+    user = next(filter(_takes_any_static_sizes, cast.result.users), None)
+    if not isinstance(user, DestinationStyle):
+        return False
+    operands, types = list(map(before_forgetting, user.operands)), list(user.result_types)
+    for result in user.results:
+        types[result.position] = operands[user.init_of(result).position].type
+    new = rewriter.rebuild(user, types)
+    rewriter.modify(new, operands=operands)
+    return replace_with_cast(rewriter, user, new)
+
+
+def _takes_any_static_sizes(op: Operation) -> bool:
+    """Loops, slice insertions and linalg's ops tie their operands' types to more, and have patterns of their own."""
+    return isinstance(op, DestinationStyle) and not isinstance(op, Loop | tensor.InsertSlice) and op.dialect != "linalg"
+
+
+@FOLDS.of(tensor.Concat)
+def _concat_of_one(op: tensor.Concat) -> Folded:
+    return op.inputs[0] if len(op.inputs) == 1 and op.inputs[0].type is op.result.type else None
+
+
+@PATTERNS.of(tensor.Concat)
+def cast_single_input(op: tensor.Concat, rewriter: Rewriter) -> bool:
+    return len(op.inputs) == 1 and replace_with_cast(rewriter, op, tensor.Cast.of(op.inputs[0], op.result.type))
+
+
+@PATTERNS.of(tensor.Concat)
+def share_sizes_among_inputs(op: tensor.Concat, rewriter: Rewriter) -> bool:
+    (inferred,), builder = op.infer_result_types(), rewriter.before(op)
+    inputs = []
+    for value in op.inputs:
+        type = value.type_as(TensorType)
+        shape = (*inferred.shape[: op.dim], type.shape[op.dim], *inferred.shape[op.dim + 1 :])
+        inputs.append(shapes.cast(builder, value, type.with_shape(shape)))
+    if tuple(inputs) == op.operands:
+        return False
+    rewriter.update(op, inputs=inputs)
+    return True
+
+
+@PATTERNS.of(tensor.Concat)
+def infer_concatenated_sizes(op: tensor.Concat, rewriter: Rewriter) -> bool:
+    (inferred,), type = op.infer_result_types(), op.result.type_as(TensorType)
+    if is_refinement(type.shape, inferred.shape) or not sizes_compatible(type.shape, inferred.shape):
+        return False
+    return replace_with_cast(
+        rewriter, op, op.like(result_types=[type.with_shape(joined_shape(type.shape, inferred.shape))])
+    )

@@ -1,0 +1,223 @@
+"""Single elements, sizes, and the ops that make tensors."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from payload_ir.dialects import arith, tensor
+from payload_ir.ir.attributes import FloatAttr, IntegerAttr
+from payload_ir.ir.elements import DenseElementsAttr, SparseElementsAttr, number_type
+from payload_ir.ir.graph import Value
+from payload_ir.ir.terms import Attribute
+from payload_ir.ir.types import DYNAMIC, TensorType, element_type, index
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema import DestinationStyle
+from payload_ir.schema.mixed import constant_int, folded, split_mixed
+from payload_ir.schema.traits import constant_of, has_no_effects
+from payload_ir.transforms.building.arith import convert
+from payload_ir.transforms.canonicalization.shaped import replace_with_cast, with_constants
+from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
+from payload_ir.transforms.canonicalization.tensor.casts import before_forgetting, only_asserts
+
+
+def splat_value(value: Value) -> Attribute | None:
+    constant = constant_of(value)
+    return constant.splat_value if isinstance(constant, DenseElementsAttr) else None
+
+
+def filled_with(scalar: Attribute | None, result: Value) -> DenseElementsAttr | None:
+    """The constant for a result whose every element is `scalar`, if it has a static shape."""
+    type = result.type
+    return DenseElementsAttr.splat(scalar, type) if scalar and isinstance(type, TensorType) and type.is_static else None
+
+
+def _number(value: Value) -> Attribute | None:
+    constant = constant_of(value)
+    return constant if isinstance(constant, IntegerAttr | FloatAttr) else None
+
+
+# Making tensors
+
+
+@FOLDS.of(tensor.Splat)
+def _splat_of_constant(op: tensor.Splat) -> Folded:
+    return filled_with(_number(op.input), op.result)
+
+
+@FOLDS.of(tensor.FromElements)
+def _from_constants(op: tensor.FromElements) -> Folded:
+    numbers = [number for element in op.elements if (number := _number(element))]
+    is_constant = len(numbers) == len(op.elements) and number_type(element_type(op.result.type))
+    return DenseElementsAttr.of(numbers, op.result.type_as(TensorType)) if is_constant else None
+
+
+@FOLDS.of(tensor.Gather, tensor.ExtractSlice, tensor.Reshape)
+def _taken_from_splat(op: tensor.Gather | tensor.ExtractSlice | tensor.Reshape) -> Folded:
+    return filled_with(splat_value(op.source), op.result)
+
+
+@PATTERNS.of(tensor.Empty, tensor.Generate)
+def inline_constant_sizes(op: tensor.Sized, rewriter: Rewriter) -> bool:
+    shape, dynamic = split_mixed(with_constants(op.sizes))
+    if shape == op.type.shape:
+        return False
+    return replace_with_cast(rewriter, op, rewriter.rebuild(op, [op.type.with_shape(shape)], dynamic_sizes=dynamic))
+
+
+@PATTERNS.of(tensor.Cast)
+def make_empty_of_cast_type(cast: tensor.Cast, rewriter: Rewriter) -> bool:
+    empty = cast.source.producer
+    if not isinstance(empty, tensor.Empty) or not only_asserts(cast):
+        return False
+    type = cast.result.type_as(TensorType)
+    sizes = [old if new == DYNAMIC else new for old, new in zip(empty.sizes, type.shape, strict=True)]
+    rewriter.replace(cast, tensor.Empty.of(sizes, type.element, type.encoding))
+    return True
+
+
+# Elements
+
+
+def _flat_position(indices: Sequence[Value], type: TensorType) -> int | None:
+    """Of constant indices that are in bounds."""
+    position = 0
+    for number, size in zip(map(constant_int, indices), type.shape, strict=True):
+        if number is None or not 0 <= number < size:
+            return None
+        position = position * size + number
+    return position
+
+
+def _sparse_element(constant: SparseElementsAttr, indices: list[int | None]) -> Attribute | None:
+    values, rank = constant.values, constant.type.rank
+    if not isinstance(values, DenseElementsAttr) or not rank:
+        return None
+    coordinates = constant.indices.numbers()
+    rows = [coordinates[start : start + rank] for start in range(0, len(coordinates), rank)]
+    row = next((at for at, row in enumerate(rows) if row == indices), None)
+    zero = DenseElementsAttr(values.type, bytes(len(values.data)))
+    return zero.element_at(0) if row is None else values.element_at(row)
+
+
+@FOLDS.of(tensor.Extract)
+def _known_element(op: tensor.Extract) -> Folded:
+    producer, constant = op.tensor.producer, constant_of(op.tensor)
+    if splat := splat_value(op.tensor):
+        return splat
+    if isinstance(producer, tensor.Insert) and list(map(folded, producer.indices)) == list(map(folded, op.indices)):
+        return producer.scalar
+    if (position := _flat_position(op.indices, op.tensor.type_as(TensorType))) is None:
+        return None
+    if isinstance(producer, tensor.FromElements):
+        return producer.elements[position]
+    if isinstance(constant, SparseElementsAttr):
+        return _sparse_element(constant, list(map(constant_int, op.indices)))
+    return constant.element_at(position) if isinstance(constant, DenseElementsAttr) else None
+
+
+@PATTERNS.of(tensor.Extract)
+def extract_before_cast(op: tensor.Extract, rewriter: Rewriter) -> bool:
+    cast = op.tensor.producer
+    if not isinstance(cast, tensor.Cast) or not isinstance(cast.source.type, TensorType):
+        return False
+    rewriter.replace(op, tensor.Extract(tensor=cast.source, indices=op.indices))
+    return True
+
+
+@PATTERNS.of(tensor.Extract)
+def extract_before_index_cast(op: tensor.Extract, rewriter: Rewriter) -> bool:
+    cast = op.tensor.producer
+    if not isinstance(cast, arith.IndexCast):
+        return False
+    element = rewriter.before(op).value(tensor.Extract(tensor=cast.input, indices=op.indices))
+    rewriter.replace(op, arith.IndexCast(input=element, result_types=op.result_types))
+    return True
+
+
+@PATTERNS.of(tensor.Extract)
+def compute_generated_element(op: tensor.Extract, rewriter: Rewriter) -> bool:
+    """Only for a body that touches no memory, which may have changed since."""
+    generate = op.tensor.producer
+    if not isinstance(generate, tensor.Generate) or not has_no_effects(generate):
+        return False
+    body, builder = generate.body.entry, rewriter.before(op)
+    values: dict[Value, Value] = dict(zip(body.arguments, op.indices, strict=True))
+    for member in body.ops[:-1]:
+        builder.clone(member, values)
+    rewriter.replace(op, [values.get(generate.yielded, generate.yielded)])
+    return True
+
+
+@FOLDS.of(tensor.Insert)
+def _insert_into_splat(op: tensor.Insert) -> Folded:
+    scalar = constant_of(op.scalar)
+    return op.dest if scalar and scalar is splat_value(op.dest) else None
+
+
+# Sizes
+
+
+@FOLDS.of(tensor.Rank)
+def _known_rank(op: tensor.Rank) -> Folded:
+    return IntegerAttr(op.source.type.rank, index) if isinstance(op.source.type, TensorType) else None
+
+
+@FOLDS.of(tensor.Dim)
+def _known_size(op: tensor.Dim) -> Folded:
+    if (dimension := op.dimension) is None:
+        return None
+    size, producer = op.source.type_as(TensorType).shape[dimension], op.source.producer
+    if size != DYNAMIC:
+        return IntegerAttr(size, index)
+    if (
+        isinstance(producer, tensor.Generate | tensor.ExtractSlice)
+        and len(producer.sizes) == op.source.type_as(TensorType).rank
+    ):
+        stated = producer.sizes[dimension]
+        return stated if isinstance(stated, Value) else None
+    return None
+
+
+@IN_PLACE_FOLDS.of(tensor.Dim)
+def _size_before_forgetting(op: tensor.Dim, rewriter: Rewriter) -> bool:
+    return op.dimension is not None and _measure_instead(rewriter, op, before_forgetting(op.source))
+
+
+def _measure_instead(rewriter: Rewriter, op: tensor.Dim, source: Value) -> bool:
+    if source is op.source or (isinstance(source.type, TensorType) and not source.type.rank):
+        return False
+    rewriter.update(op, source=source)
+    return True
+
+
+@PATTERNS.of(tensor.Dim)
+def measure_operand(op: tensor.Dim, rewriter: Rewriter) -> bool:
+    """A cast has the sizes of its source, and a result in destination style those of its init."""
+    producer = op.source.producer
+    if isinstance(producer, DestinationStyle):
+        return _measure_instead(rewriter, op, producer.init_of(op.source).value)
+    return isinstance(producer, tensor.Cast) and _measure_instead(rewriter, op, producer.source)
+
+
+@PATTERNS.of(tensor.Dim)
+def use_size_of_empty(op: tensor.Dim, rewriter: Rewriter) -> bool:
+    empty = op.source.producer
+    if (
+        not isinstance(empty, tensor.Empty)
+        or op.dimension is None
+        or isinstance(size := empty.sizes[op.dimension], int)
+    ):
+        return False
+    rewriter.replace(op, [size])
+    return True
+
+
+@PATTERNS.of(tensor.Dim)
+def extract_size_of_reshape(op: tensor.Dim, rewriter: Rewriter) -> bool:
+    reshape = op.source.producer
+    if not isinstance(reshape, tensor.Reshape):
+        return False
+    builder = rewriter.before(op)
+    size = builder.value(tensor.Extract(tensor=reshape.shape, indices=[op.index]))
+    rewriter.replace(op, [convert(builder, size, index)])
+    return True

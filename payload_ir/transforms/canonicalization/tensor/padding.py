@@ -1,0 +1,122 @@
+"""Simplifications of `tensor.pad`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from payload_ir.dialects import tensor
+from payload_ir.dialects.shaped.sizes import joined_shape
+from payload_ir.dialects.shaped.slices import Slice
+from payload_ir.ir.graph import Value
+from payload_ir.ir.types import DYNAMIC, TensorType, sizes_compatible
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema.mixed import Mixed, folded
+from payload_ir.schema.traits import constant_of
+from payload_ir.transforms.building import affine
+from payload_ir.transforms.canonicalization.shaped import replace_with_cast, with_constants
+from payload_ir.transforms.canonicalization.tables import FOLDS, PATTERNS, Folded
+from payload_ir.transforms.canonicalization.tensor.casts import before_forgetting, only_asserts
+
+
+def _is_zero(amounts: Sequence[Mixed]) -> bool:
+    return all(folded(amount) == 0 for amount in amounts)
+
+
+def _refined_type(op: tensor.Pad, source: Value, low: Sequence[Mixed], high: Sequence[Mixed]) -> TensorType | None:
+    """The result type with all that other operands show of it. None if they contradict it."""
+    inferred, type = tensor.padded_shape(source.type_as(TensorType).shape, low, high), op.result_type
+    is_valid = sizes_compatible(inferred, type.shape) and not any(DYNAMIC < size < 0 for size in inferred)
+    return type.with_shape(joined_shape(inferred, type.shape)) if is_valid else None
+
+
+def _repad(rewriter: Rewriter, op: tensor.Pad, source: Value, low: Sequence[Mixed], high: Sequence[Mixed]) -> bool:
+    if (type := _refined_type(op, source, low, high)) is None:
+        return False
+    return replace_with_cast(rewriter, op, rewriter.rebuild(op, [type], source=source, **op.padding_fields(low, high)))
+
+
+@FOLDS.of(tensor.Pad)
+def _pad_to_same_shape(op: tensor.Pad) -> Folded:
+    return op.source if op.source.type is op.result.type and op.result_type.is_static and not op.nofold else None
+
+
+@PATTERNS.of(tensor.Pad)
+def drop_zero_padding(op: tensor.Pad, rewriter: Rewriter) -> bool:
+    if op.nofold or not _is_zero([*op.low, *op.high]) or not tensor.Cast.is_legal(op.source.type, op.result.type):
+        return False
+    return replace_with_cast(rewriter, op, tensor.Cast.of(op.source, op.result.type))
+
+
+@PATTERNS.of(tensor.Pad)
+def pad_before_cast(op: tensor.Pad, rewriter: Rewriter) -> bool:
+    source = before_forgetting(op.source)
+    return source is not op.source and _repad(rewriter, op, source, op.low, op.high)
+
+
+@PATTERNS.of(tensor.Pad)
+def pad_to_cast_type(op: tensor.Pad, rewriter: Rewriter) -> bool:
+    if not op.result.has_one_use or not isinstance(cast := op.result.users[0], tensor.Cast) or not only_asserts(cast):
+        return False
+    rewriter.replace(cast, rewriter.rebuild(op, cast.result_types))
+    rewriter.erase(op)
+    return True
+
+
+@PATTERNS.of(tensor.Pad)
+def merge_pads_of_other_dimensions(op: tensor.Pad, rewriter: Rewriter) -> bool:
+    """Slicing and padding some dimensions, and then others, becomes one slice and one pad."""
+    second = op.source.producer
+    earlier = second.source.producer if isinstance(second, tensor.ExtractSlice) else None
+    first = earlier.source.producer if isinstance(earlier, tensor.Pad) and not earlier.nofold else None
+    if not (
+        isinstance(second, tensor.ExtractSlice)
+        and isinstance(earlier, tensor.Pad)
+        and isinstance(first, tensor.ExtractSlice)
+        and all(not cut.is_rank_reducing and cut.slice.has_unit_strides for cut in (first, second))
+        and _is_zero([*op.low, *earlier.low])
+        and (value := constant_of(op.yielded)) is not None
+        and value is constant_of(earlier.yielded)
+    ):
+        return False
+    merged = [_merged_dimension(first, earlier, second, op, dim) for dim in range(op.source_type.rank)]
+    known = [entry for entry in merged if entry is not None]
+    if not known or len(known) < len(merged):
+        return False
+    offsets, sizes, high = zip(*known, strict=True)
+    source = rewriter.before(op).value(tensor.ExtractSlice.of(first.source, Slice.of(offsets, sizes, second.strides)))
+    return _repad(rewriter, op, source, op.low, high)
+
+
+def _merged_dimension(
+    first: tensor.ExtractSlice, earlier: tensor.Pad, second: tensor.ExtractSlice, later: tensor.Pad, dim: int
+) -> tuple[Mixed, Mixed, Mixed] | None:
+    """The offset, size and high padding, where one of the two steps leaves the dimension alone."""
+    starts_at_zero = folded(second.offsets[dim]) == 0 and folded(later.high[dim]) == 0
+    if folded(earlier.high[dim]) != 0:
+        is_kept_whole = starts_at_zero and second.sizes[dim] == earlier.result_type.shape[dim]
+        return (first.offsets[dim], first.sizes[dim], earlier.high[dim]) if is_kept_whole else None
+    if starts_at_zero:
+        return first.offsets[dim], second.sizes[dim], 0
+    return (second.offsets[dim], second.sizes[dim], later.high[dim]) if folded(first.offsets[dim]) == 0 else None
+
+
+@PATTERNS.of(tensor.Pad)
+def inline_constant_padding(op: tensor.Pad, rewriter: Rewriter) -> bool:
+    """Only where that makes the result type more static."""
+    low, high = (with_constants(amounts, least=DYNAMIC + 1) for amounts in (op.low, op.high))
+    return _refined_type(op, op.source, low, high) is not op.result_type and _repad(rewriter, op, op.source, low, high)
+
+
+@PATTERNS.of(tensor.Pad)
+def merge_pads(op: tensor.Pad, rewriter: Rewriter) -> bool:
+    inner = op.source.producer
+    if not isinstance(inner, tensor.Pad) or op.nofold or inner.nofold:
+        return False
+    if op.uniform_padding is None or op.uniform_padding is not inner.uniform_padding:
+        return False
+    builder = rewriter.before(op)
+    high, low = (
+        [affine.add(builder, *pair) for pair in zip(outer, earlier, strict=True)]
+        for outer, earlier in ((op.high, inner.high), (op.low, inner.low))
+    )
+    return _repad(rewriter, op, inner.source, low, high)
