@@ -41,7 +41,7 @@ class Pass:
         values = {}
         for key, text in options.items():
             if key not in types:
-                raise DiagnosticError(f"pass '{self.name}' has no such option {key}").advise(
+                raise DiagnosticError(f"<Pass-Options-Parser>: no such option {key} in pass '{self.name}'").advise(
                     did_you_mean(key, types) or f"its options are: {', '.join(types) or 'none'}"
                 )
             try:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import ClassVar
+
 from payload_ir.ir.attributes import StringAttr, SymbolRefAttr
 from payload_ir.ir.diagnostics import DiagnosticError
 from payload_ir.ir.graph import Operation, UnregisteredOp
@@ -19,6 +21,8 @@ class Symbol(Op):
     sym_name: str = attribute(SYMBOL_NAME)
     sym_visibility: str | None = attribute(STRING, default=None)
 
+    allows_public_declaration: ClassVar[bool] = False
+
     @property
     def is_public(self) -> bool:
         return self.sym_visibility in (None, "public")
@@ -30,7 +34,7 @@ class Symbol(Op):
     def verify(self) -> None:
         if self.sym_visibility not in (None, "public", "private", "nested"):
             raise self.error(f'visibility must be "public", "private" or "nested", but got "{self.sym_visibility}"')
-        if self.is_declaration and self.is_public:
+        if self.is_declaration and self.is_public and not self.allows_public_declaration:
             raise self.error("symbol declaration cannot have public visibility")
         if isinstance(self.parent, Op) and not isinstance(self.parent, SymbolTable):
             raise self.error("symbol's parent must have the SymbolTable trait")

@@ -18,7 +18,10 @@ _MAX_CSE_ROUNDS = 50
 
 
 class ApplyPatterns(
-    EachOp, GraphRegions, NoTerminator, name="transform.apply_patterns",
+    EachOp,
+    GraphRegions,
+    NoTerminator,
+    name="transform.apply_patterns",
     syntax="`to` $target $body attr-dict `:` type($target)",
 ):
     """Folds and rewrites all inside each target, with the listed patterns, until nothing changes."""
@@ -29,7 +32,16 @@ class ApplyPatterns(
     max_num_rewrites: int = attribute(I64, default=-1)
     body: Region = region("at most one")
 
-    def apply_to(self, target: Operation, context: Context) -> None:
+    def apply(self, context: Context) -> None:
+        # Each rewrite is sound by itself, so those made before a limit was reached stay.
+        converged = [self._rewrite(target, context) for target in context[self.target] if not target.erased]
+        if not all(converged):
+            raise self.silenceable("greedy pattern application failed").advise(
+                "the patterns still applied at the limit: raise max_iterations or max_num_rewrites"
+            )
+
+    def _rewrite(self, target: Operation, context: Context) -> bool:
+        """Whether it reached a fixed point."""
         self.check_outside(target)
         driver = GreedyDriver(
             patterns=PatternSet(*(op.patterns() for op in self.body.walk() if isinstance(op, PatternsOp))),
@@ -42,12 +54,8 @@ class ApplyPatterns(
                 outcome = driver.rewrite_inside(context.rewriter, target)
             else:
                 outcome = driver.rewrite_ops(context.rewriter, target.walk_post_order()[:-1], "any op")
-            if not outcome.converged:
-                raise self.silenceable("greedy pattern application failed").advise(
-                    "the patterns still applied at the limit: raise max_iterations or max_num_rewrites"
-                )
-            if not (self.apply_cse and eliminate_common_subexpressions(context.rewriter, target)):
-                return
+            if not (outcome.converged and self.apply_cse and eliminate_common_subexpressions(context.rewriter, target)):
+                return outcome.converged
         raise self.definite("fixpoint iteration did not converge")
 
     def verify(self) -> None:

@@ -23,7 +23,11 @@ def check_uses(rewriter: Rewriter, script: Operation) -> None:
     """Warns where a handle may be used after an op has consumed it."""
     for use, consumer in stale_uses(script, through_aliases=False):
         warning = Diagnostic(Severity.WARNING, f"operand #{use.position} may be used after free", use.op.location)
-        rewriter.report(warning.note("allocated here", use.value.location).note("freed here", consumer.op.location))
+        warning.note("allocated here", use.value.location)
+
+        outermost = [op for op in consumer.op.ancestors() if not op.contains(use.op)][-1:]
+        blamed = outermost[0] if outermost else consumer.op
+        rewriter.report(warning.note("freed here", blamed.location))
 
 
 @define_pass("transform-infer-effects")
@@ -38,7 +42,9 @@ def infer_effects(rewriter: Rewriter, script: Operation) -> None:
 def _annotate(rewriter: Rewriter, sequence: NamedSequence) -> bool:
     before, marked = sequence.arg_attrs, []
     for argument in sequence.body.entry.arguments:
-        others = {k: v for k, v in sequence.argument_attributes(argument.position).items() if k not in (CONSUMED, READONLY)}
+        others = {
+            k: v for k, v in sequence.argument_attributes(argument.position).items() if k not in (CONSUMED, READONLY)
+        }
         marked.append(others | {CONSUMED if consuming_uses(argument) else READONLY: UNIT})
     rewriter.update(sequence, arg_attrs=attribute_dictionaries(marked))
     return sequence.arg_attrs != before
@@ -67,9 +73,13 @@ def lint(script: Operation, registry: Registry) -> list[Diagnostic]:
 def _report_stale(stale: StaleUse) -> Diagnostic:
     use, consumer = stale
     if isinstance(use.op, Yield):
-        finding = Diagnostic(Severity.WARNING, f"operand #{use.position} is yielded after it was invalidated", use.op.location)
+        finding = Diagnostic(
+            Severity.WARNING, f"operand #{use.position} is yielded after it was invalidated", use.op.location
+        )
     else:
-        finding = Diagnostic(Severity.ERROR, f"operand #{use.position} is used after it was invalidated", use.op.location)
+        finding = Diagnostic(
+            Severity.ERROR, f"operand #{use.position} is used after it was invalidated", use.op.location
+        )
     finding.note("handle defined here", use.value.location)
     reach = "it" if consumer.value is use.value else "a handle to the same ops, or to ops around them,"
     finding.note(f"this op consumes {reach} as its operand #{consumer.position}", consumer.op.location)

@@ -46,7 +46,10 @@ class PossiblyTopLevel(TransformOp):
     """Runs its regions on its first operand or, where it has none, on the payload root."""
 
     def relations(self) -> Iterable[Related]:
-        return [(inner, Relation.SAME, outer) for inner, outer in zip(self.regions[0].entry.arguments, self.operands, strict=False)]
+        return [
+            (inner, Relation.SAME, outer)
+            for inner, outer in zip(self.regions[0].entry.arguments, self.operands, strict=False)
+        ]
 
     def scope(self, context: Context) -> list[Payload]:
         return [context[handle] for handle in self.operands] or [[context.root], *context.extra_bindings]
@@ -141,6 +144,8 @@ class InlineSequence(
 
 class NamedSequence(FunctionSyntax, name="transform.named_sequence"):
     """A sequence that others call. Each argument is marked `transform.readonly` or `transform.consumed`."""
+
+    allows_public_declaration = True
 
     def consumes_argument(self, position: int) -> bool:
         return CONSUMED in self.argument_attributes(position)

@@ -14,7 +14,18 @@ from payload_ir.ir.types import i32
 from payload_ir.schema import attribute, flag
 from payload_ir.schema.constraints import Exactly
 from payload_ir.schema.kinds import ANY_ATTR, I32, I64
-from transform_ops.schema import Context, EachOp, OpHandle, Param, Produced, TransformOp, ValueHandle, produces, reads
+from transform_ops.schema import (
+    Context,
+    EachOp,
+    MatchOp,
+    OpHandle,
+    Param,
+    Produced,
+    TransformOp,
+    ValueHandle,
+    produces,
+    reads,
+)
 from transform_ops.schema.handles import Entity, OpHandleType, ParamType
 
 _SIGNATURE = "attr-dict `:` functional-type(operands, results)"
@@ -39,7 +50,9 @@ class TestDialectParam(ParamType):
 _TEST_PARAM = Exactly(TestDialectParam())
 
 
-class SelfOrOperand(TransformOp, name="transform.test_produce_self_handle_or_forward_operand", syntax=f"($input^)? {_SIGNATURE}"):
+class SelfOrOperand(
+    TransformOp, name="transform.test_produce_self_handle_or_forward_operand", syntax=f"($input^)? {_SIGNATURE}"
+):
     input: OpHandle | None = reads()
     output: OpHandle = produces()
 
@@ -114,7 +127,9 @@ class NullValue(_Null, name="transform.test_produce_null_value"): ...
 # fmt: on
 
 
-class ProduceParam(TransformOp, name="transform.test_produce_param", syntax="`(` $attr `)` attr-dict `:` type($output)"):
+class ProduceParam(
+    TransformOp, name="transform.test_produce_param", syntax="`(` $attr `)` attr-dict `:` type($output)"
+):
     attr: Attribute = attribute(ANY_ATTR)
     output: Param = produces()
 
@@ -133,7 +148,10 @@ class AddToParam(TransformOp, name="transform.test_add_to_param", syntax="($para
 
 
 class CountTestOps(
-    EachOp, name="transform.test_produce_param_with_number_of_test_ops", syntax="$input attr-dict `:` type($input)"
+    EachOp,
+    MatchOp,
+    name="transform.test_produce_param_with_number_of_test_ops",
+    syntax="$input attr-dict `:` type($input)",
 ):
     input: OpHandle = reads()
     output: Param = produces(_TEST_PARAM)
@@ -159,7 +177,9 @@ class _MakesOps(EachOp, _FromOps):
     outputs: Sequence[OpHandle] = produces()
 
     def made(self, target: Operation, context: Context, *pattern: bool) -> Sequence[Produced]:
-        return [context.rewriter.before(target).insert(UnregisteredOp.named("foo")) if make else None for make in pattern]
+        return [
+            context.rewriter.before(target).insert(UnregisteredOp.named("foo")) if make else None for make in pattern
+        ]
 
 
 class WrongNumberOfResults(_MakesOps, name="transform.test_wrong_number_of_results"):

@@ -38,7 +38,9 @@ class ProduceInvalidIR(EachOp, name="transform.test_produce_invalid_ir", syntax=
 
 
 class RemarkAndErase(
-    TransformOp, name="transform.test_emit_remark_and_erase_operand", syntax="$target `,` $remark attr-dict `:` type($target)"
+    TransformOp,
+    name="transform.test_emit_remark_and_erase_operand",
+    syntax="$target `,` $remark attr-dict `:` type($target)",
 ):
     target: OpHandle = consumes()
     remark: str = attribute(STRING)
@@ -57,7 +59,8 @@ class RemarkAndErase(
 
 
 class NotifyReplaced(
-    TransformOp, name="transform.test_notify_payload_op_replaced",
+    TransformOp,
+    name="transform.test_notify_payload_op_replaced",
     syntax="$original `,` $replacement attr-dict `:` functional-type(operands, results)",
 ):
     """Announces replacements without making them."""
@@ -74,7 +77,9 @@ class NotifyReplaced(
 
 
 class TrackedRewrite(
-    TransformOp, name="transform.test_tracked_rewrite", syntax="$target attr-dict `:` functional-type(operands, results)"
+    TransformOp,
+    name="transform.test_tracked_rewrite",
+    syntax="$target attr-dict `:` functional-type(operands, results)",
 ):
     """Erases the ops marked `erase_me`, replaces those marked `replace_me`, and says how many it met."""
 
@@ -101,7 +106,7 @@ _TEST_PATTERNS = PatternSet()
 @_TEST_PATTERNS.of(Operation)
 def _replace_with_new_op(op: Operation, rewriter: Rewriter) -> bool:
     name = op.attributes.get("replace_with_new_op")
-    if isinstance(name, StringAttr):
+    if isinstance(name, StringAttr) and op.name != "test.erase_op":
         rewriter.replace(op, UnregisteredOp.named(name.value, op.operands, types_of(op.results)))
     return op.erased
 
