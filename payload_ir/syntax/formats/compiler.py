@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -94,9 +94,7 @@ class Format:
         return regions
 
 
-@cache
-def format_of(kind: type[Op]) -> Format:
-    return Format(kind)
+format_of: Callable[[type[Op]], Format] = cache(Format)
 
 
 class _Compiler:
@@ -144,7 +142,7 @@ class _Compiler:
     def _parameter(self, tree: Tree[Any]) -> Variable:
         """A variable or its type, as yet without a space."""
         (inner,) = tree.children
-        return self._types_of(inner) if tree.data == "type" else self._field(inner)
+        return self._types_of(inner) if tree.data == "type" else self._field(str(inner))
 
     def _field(self, name: str) -> Variable:
         slot = self._slot(name)
