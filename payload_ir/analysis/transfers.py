@@ -1,0 +1,49 @@
+"""How the elements that two vector transfers touch relate, if they index the same base."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from payload_ir.dialects import vector
+from payload_ir.ir.graph import Value
+from payload_ir.schema.mixed import constant_int, folded
+
+Distance = Callable[[Value, Value], int | None]
+"""Gives `second - first`, where that is a known number."""
+
+
+def distance_of_constants(first: Value, second: Value) -> int | None:
+    start, end = constant_int(first), constant_int(second)
+    return None if start is None or end is None else end - start
+
+
+def same_indices(first: vector.Transfer, second: vector.Transfer) -> bool:
+    return list(map(folded, first.indices)) == list(map(folded, second.indices))
+
+
+def same_lanes(first: vector.Transfer, second: vector.Transfer) -> bool:
+    """Whether each lane of both stands for the same element, leaving masks aside."""
+    alike = first.vector.type is second.vector.type and first.permutation_map is second.permutation_map
+    return alike and same_indices(first, second)
+
+
+def are_disjoint(first: vector.Transfer, second: vector.Transfer, distance: Distance = distance_of_constants) -> bool:
+    """Whether two transfers of one vector type surely share no element."""
+    if (
+        first.vector.type is not second.vector.type
+        or vector.lane_type(first.vector.type) is not first.base_type.element
+    ):
+        return False
+    for start, end, ours, theirs in zip(first.indices, second.indices, first.window, second.window, strict=True):
+        gap = distance(start, end)
+        lower = ours if gap is not None and gap > 0 else theirs
+        if gap is not None and abs(gap) >= lower.size and not lower.scalable:
+            return True
+    return False
+
+
+def covers_base(op: vector.Transfer) -> bool:
+    """Whether the op has exactly one lane for each element of its base."""
+    is_whole = op.window == [vector.Dim(size) for size in op.base_type.shape] and not op.has_broadcast
+    is_plain = op.vector_type.element is op.base_type.element and not op.is_masked
+    return is_whole and is_plain and all(constant_int(index) == 0 for index in op.indices)

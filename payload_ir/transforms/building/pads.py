@@ -1,0 +1,46 @@
+"""The parts of a `tensor.pad`."""
+
+from __future__ import annotations
+
+from payload_ir.dialects import linalg, tensor
+from payload_ir.dialects.shaped.slices import Slice
+from payload_ir.ir.cloning import clone_region
+from payload_ir.ir.graph import Value
+from payload_ir.rewriting.rewriter import Builder
+from payload_ir.transforms.building import affine, shapes
+from payload_ir.transforms.building.arith import as_value
+
+
+def padding_outside(builder: Builder, pad: tensor.Pad) -> Value:
+    """The uniform padding, as a value that can be used outside the pad's body."""
+    value = pad.yielded
+    return builder.clone(value.producer).results[0] if value.producer and pad.contains(value) else value
+
+
+def padded_sizes(builder: Builder, pad: tensor.Pad) -> list[Value]:
+    """One for each dynamic dimension of the result."""
+    totals = (
+        affine.apply(
+            builder, lambda a, b, c: a + b + c, [shapes.dim(builder, pad.source, dim), pad.low[dim], pad.high[dim]]
+        )
+        for dim in pad.result_type.dynamic_dims
+    )
+    return [as_value(builder, total) for total in totals]
+
+
+def empty_like_pad(builder: Builder, pad: tensor.Pad) -> Value:
+    return builder.value(tensor.Empty(dynamic_sizes=padded_sizes(builder, pad), result_types=[pad.result_type]))
+
+
+def fill_and_insert(builder: Builder, pad: tensor.Pad) -> Value:
+    """What the pad gives, made by inserting its source into a tensor of padding."""
+    if pad.uniform_padding is None:
+        sizes, body = padded_sizes(builder, pad), clone_region(pad.body)
+        padding = builder.value(tensor.Generate(dynamic_sizes=sizes, body=body, result_types=[pad.result_type]))
+    else:
+        padding = builder.value(
+            linalg.Fill(inputs=[padding_outside(builder, pad)], inits=[empty_like_pad(builder, pad)])
+        )
+    return builder.value(
+        tensor.InsertSlice.of(pad.source, padding, Slice.of(pad.low, shapes.sizes(builder, pad.source)))
+    )

@@ -1,0 +1,86 @@
+"""Masks, broadcasts and the arithmetic of combining kinds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from payload_ir.dialects import arith, vector
+from payload_ir.ir.graph import Block, Operation, Region, Value
+from payload_ir.ir.types import FloatType, VectorType, i1
+from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.schema.mixed import Mixed
+from payload_ir.transforms.building.arith import as_values
+
+INTEGER_COMBINERS: dict[str, type[arith.IntegerBinary]] = {
+    "add": arith.AddI,
+    "mul": arith.MulI,
+    "minsi": arith.MinSI,
+    "minui": arith.MinUI,
+    "maxsi": arith.MaxSI,
+    "maxui": arith.MaxUI,
+    "and": arith.AndI,
+    "or": arith.OrI,
+    "xor": arith.XOrI,
+}
+FLOAT_COMBINERS: dict[str, type[arith.FloatBinary]] = {
+    "add": arith.AddF,
+    "mul": arith.MulF,
+    "minnumf": arith.MinNumF,
+    "maxnumf": arith.MaxNumF,
+    "minimumf": arith.MinimumF,
+    "maximumf": arith.MaximumF,
+}
+_KINDS: dict[type[Operation], str] = {
+    op: kind for table in (INTEGER_COMBINERS, FLOAT_COMBINERS) for kind, op in table.items()
+}
+
+
+def combining_kind(op: Operation | None) -> str | None:
+    """The kind of reduction that repeats this op."""
+    return None if op is None else _KINDS.get(type(op))
+
+
+def combine(builder: Builder, kind: str, lhs: Value, rhs: Value, fastmath: arith.FastMath | None = None) -> Value:
+    if isinstance(vector.lane_type(lhs.type), FloatType):
+        return builder.value(FLOAT_COMBINERS[kind](lhs=lhs, rhs=rhs, fastmath=fastmath or arith.FastMath()))
+    return builder.value(INTEGER_COMBINERS[kind](lhs=lhs, rhs=rhs))
+
+
+def broadcast(builder: Builder, value: Value, type: VectorType) -> Value:
+    return value if value.type is type else builder.value(vector.Broadcast.of(value, type))
+
+
+def shape_cast(builder: Builder, value: Value, type: VectorType) -> Value:
+    return value if value.type is type else builder.value(vector.ShapeCast.of(value, type))
+
+
+def transpose(builder: Builder, value: Value, permutation: Sequence[int]) -> Value:
+    if list(permutation) == sorted(permutation):
+        return value
+    return builder.value(vector.Transpose(source=value, permutation=permutation))
+
+
+def inverse(permutation: Sequence[int]) -> list[int]:
+    return sorted(range(len(permutation)), key=permutation.__getitem__)
+
+
+def create_mask(builder: Builder, sizes: Iterable[Mixed], dims: Iterable[vector.Dim]) -> Value:
+    return builder.value(vector.CreateMask(sizes=as_values(builder, sizes), result_types=[vector.vector_of(dims, i1)]))
+
+
+def insert_masked(builder: Builder, op: Operation, mask: Value | None) -> Operation:
+    """Inserts an op, inside a `vector.mask` if there is a mask. Gives the outer op, whose results stand for it."""
+    if mask is None:
+        return builder.insert(op)
+    body = Region(Block(ops=[op, vector.Yield(values=op.results)]))
+    return builder.insert(vector.Mask(mask=mask, body=body, result_types=[result.type for result in op.results]))
+
+
+def masking_of(op: Operation) -> tuple[Operation, Value | None]:
+    """The `vector.mask` around an op and its mask, or else the op itself. Rewrites build before it and replace it."""
+    return (op.parent, op.parent.mask) if isinstance(op.parent, vector.Mask) else (op, None)
+
+
+def unmask(rewriter: Rewriter, op: vector.Mask) -> None:
+    """Replaces a `vector.mask` by what is inside."""
+    rewriter.replace(op, rewriter.before(op).inline_body(op.body.entry))

@@ -1,0 +1,316 @@
+"""`extract` and `insert`, and the conversions to and from scalars."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import product
+from math import prod
+
+from payload_ir.dialects import ub, vector
+from payload_ir.ir.attributes import FloatAttr, IntegerAttr
+from payload_ir.ir.elements import DenseElementsAttr
+from payload_ir.ir.graph import Value
+from payload_ir.ir.terms import Attribute
+from payload_ir.ir.types import VectorType
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema.mixed import Mixed, folded, split_mixed
+from payload_ir.schema.traits import constant_of
+from payload_ir.transforms.building.vector import inverse
+from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
+from payload_ir.transforms.canonicalization.vector.facts import (
+    MAX_SPELLED_OUT,
+    broadcast_source,
+    dense_constant,
+    is_poison,
+    linear_position,
+    position_at,
+    splat_source,
+)
+
+
+def _shape(value: Value) -> tuple[int, ...]:
+    return value.type.shape if isinstance(value.type, VectorType) else ()
+
+
+def _is_static(op: vector.Extract | vector.Insert) -> bool:
+    return all(index >= 0 for index in op.static_position)
+
+
+def _span(op: vector.Extract | vector.Insert) -> range:
+    """The linear positions that an op with a static position touches."""
+    shape = _shape(op.source if isinstance(op, vector.Extract) else op.dest)
+    start = linear_position(op.static_position, shape)
+    return range(start, start + prod(shape[len(op.static_position) :]))
+
+
+def _redirect(rewriter: Rewriter, op: vector.Extract, source: Value, position: Sequence[Mixed]) -> bool:
+    """Makes the op take the same elements from somewhere else."""
+    if source.type is op.result.type:
+        rewriter.replace(op, [source])
+    else:
+        static, dynamic = split_mixed(position)
+        rewriter.update(op, source=source, static_position=static, dynamic_position=dynamic)
+    return True
+
+
+@FOLDS.of(vector.Extract, vector.Insert)
+def _trivial_position(op: vector.Extract | vector.Insert) -> Folded:
+    if vector.POISON_INDEX in op.static_position:
+        return ub.POISON
+    return op.operands[0] if op.operands[0].type is op.result.type else None
+
+
+@IN_PLACE_FOLDS.of(vector.Extract, vector.Insert)
+def _constant_position(op: vector.Extract | vector.Insert, rewriter: Rewriter) -> bool:
+    shape = _shape(op.source if isinstance(op, vector.Extract) else op.dest)
+    static, dynamic = split_mixed(
+        known if isinstance(known := folded(index), int) and vector.POISON_INDEX <= known < size else index
+        for index, size in zip(op.position, shape, strict=False)
+    )
+    if len(dynamic) == len(op.dynamic_position):
+        return False
+    rewriter.update(op, static_position=static, dynamic_position=dynamic)
+    return True
+
+
+@FOLDS.of(vector.Extract)
+def _extract_from_constant(op: vector.Extract) -> Folded:
+    constant, type = dense_constant(op.source), op.result.type
+    if constant is None or not (constant.is_splat or _is_static(op)):
+        return ub.POISON if is_poison(op.source) else None
+    elements = [constant.element_at(position) for position in ([0] if constant.is_splat else _span(op))]
+    return DenseElementsAttr.of(elements, type) if isinstance(type, VectorType) else elements[0]
+
+
+@PATTERNS.of(vector.Extract)
+def _extract_from_extract(op: vector.Extract, rewriter: Rewriter) -> bool:
+    first = op.source.producer
+    if not isinstance(first, vector.Extract) or not _is_static(op) or not _is_static(first):
+        return False
+    return _redirect(rewriter, op, first.source, [*first.position, *op.position])
+
+
+@PATTERNS.of(vector.Extract)
+def _extract_through_inserts(op: vector.Extract, rewriter: Rewriter) -> bool:
+    """Follows the extracted elements back through inserts and transposes, as far as one position still names them."""
+    if not _is_static(op):
+        return False
+    kept = [-1 - dim for dim in range(len(_shape(op.result)))]  # whole dimensions, told from indices by their sign
+    source, where, found = op.source, [*op.static_position, *kept], None
+    while True:
+        producer = source.producer
+        if isinstance(producer, vector.Transpose):
+            source, where = producer.source, [where[dim] for dim in inverse(producer.permutation)]
+        elif isinstance(producer, vector.Insert) and _is_static(producer):
+            inserted = list(producer.static_position)
+            if where[: len(inserted)] == inserted:
+                source, where = producer.value, where[len(inserted) :]
+            elif any(0 <= ours != theirs for ours, theirs in zip(where, inserted, strict=False)):
+                source = producer.dest
+            else:
+                break
+        else:
+            break
+        if where[(depth := len(where) - len(kept)) :] == kept:
+            found = source, where[:depth]
+    return found is not None and _redirect(rewriter, op, *found)
+
+
+@PATTERNS.of(vector.Extract)
+def _extract_from_broadcast(op: vector.Extract, rewriter: Rewriter) -> bool:
+    if (source := broadcast_source(op.source)) is None:
+        return False
+    given, wanted = vector.dims_of(source.type), vector.dims_of(op.result.type)
+    depth = len(given) - len(wanted)
+    if depth >= 0 and given[depth:] == wanted:
+        indices = op.position[len(op.position) - depth :]
+        position = [0 if dim == vector.UNIT_DIM else index for index, dim in zip(indices, given, strict=False)]
+        return _redirect(rewriter, op, source, position)
+    if depth > 0 or not isinstance(op.result.type, VectorType):
+        return False
+    rewriter.replace(op, vector.Broadcast.of(source, op.result.type))
+    return True
+
+
+@PATTERNS.of(vector.Extract)
+def _extract_from_shuffle(op: vector.Extract, rewriter: Rewriter) -> bool:
+    shuffle = op.source.producer
+    if not isinstance(shuffle, vector.Shuffle) or not _is_static(op) or len(shape := _shape(shuffle.first)) != 1:
+        return False
+    choice = shuffle.mask[op.static_position[0]]
+    if choice < shape[0]:
+        return _redirect(rewriter, op, shuffle.first, [choice])
+    return _redirect(rewriter, op, shuffle.second, [choice - shape[0]])
+
+
+@PATTERNS.of(vector.Extract)
+def _extract_from_shape_cast(op: vector.Extract, rewriter: Rewriter) -> bool:
+    cast, type = op.source.producer, op.result.type
+    if not isinstance(cast, vector.ShapeCast) or not _is_static(op):
+        return False
+    given, wanted = vector.dims_of(cast.source.type), vector.dims_of(type)
+    depth = len(given) - len(wanted)
+    if depth >= 0 and given[depth:] == wanted and sum(cast.type.scalable) == sum(dim.scalable for dim in wanted):
+        return _redirect(rewriter, op, cast.source, position_at(_span(op).start, _shape(cast.source))[:depth])
+    leading = vector.dims_of(cast.type)[: len(op.static_position)]
+    if not isinstance(type, VectorType) or any(dim != vector.UNIT_DIM for dim in leading):
+        return False
+    rewriter.replace(op, vector.ShapeCast.of(cast.source, type))
+    return True
+
+
+@PATTERNS.of(vector.Extract)
+def _extract_from_slice(op: vector.Extract, rewriter: Rewriter) -> bool:
+    slice, depth = op.source.producer, len(op.static_position)
+    if not isinstance(slice, vector.ExtractStridedSlice) or not _is_static(op):
+        return False
+    if _shape(slice.source)[depth:] != _shape(op.result):
+        return False
+    offsets = [*slice.offsets, *[0] * depth]
+    return _redirect(rewriter, op, slice.source, [a + b for a, b in zip(op.static_position, offsets, strict=False)])
+
+
+@PATTERNS.of(vector.Extract)
+def _extract_from_inserted_slice(op: vector.Extract, rewriter: Rewriter) -> bool:
+    insert, kept = op.source.producer, _shape(op.result)
+    while isinstance(insert, vector.InsertStridedSlice) and _is_static(op):
+        shape = _shape(insert.value)
+        sizes = (1,) * (added := len(insert.offsets) - len(shape)) + shape
+        position = [index - offset for index, offset in zip(op.static_position, insert.offsets, strict=False)]
+        if all(0 <= index < size for index, size in zip(position, sizes, strict=False)):
+            is_covered = len(kept) <= len(shape) and sizes[len(position) :] == kept
+            return is_covered and _redirect(rewriter, op, insert.value, position[added:])
+        insert = insert.dest.producer
+    return False
+
+
+@PATTERNS.of(vector.Extract)
+def _extract_from_elements(op: vector.Extract, rewriter: Rewriter) -> bool:
+    if not isinstance(producer := op.source.producer, vector.FromElements) or not _is_static(op):
+        return False
+    elements, type = [producer.elements[position] for position in _span(op)], op.result.type
+    is_vector = isinstance(type, VectorType)
+    rewriter.replace(op, vector.FromElements(elements=elements, result_types=[type]) if is_vector else elements)
+    return True
+
+
+def constant_with(dest: Value, positions: Sequence[int], value: Value) -> Attribute | None:
+    """The constant `dest` with the elements of the constant `value` at some linear positions."""
+    whole, part, type = dense_constant(dest), constant_of(value), dest.type_as(VectorType)
+    if whole is None or any(type.scalable) or not isinstance(part, DenseElementsAttr | IntegerAttr | FloatAttr):
+        return None
+    if type.element_count > MAX_SPELLED_OUT and (whole.is_splat or not dest.has_one_use):
+        return None
+    elements = list(whole.elements())
+    for position, element in zip(
+        positions, part.elements() if isinstance(part, DenseElementsAttr) else [part], strict=True
+    ):
+        elements[position] = element
+    return DenseElementsAttr.of(elements, type)
+
+
+@FOLDS.of(vector.Insert)
+def _insert_constants(op: vector.Insert) -> Folded:
+    return constant_with(op.dest, _span(op), op.value) if _is_static(op) else None
+
+
+@FOLDS.of(vector.Insert, vector.InsertStridedSlice)
+def _insert_into_same_splat(op: vector.Insert | vector.InsertStridedSlice) -> Folded:
+    scalar = splat_source(op.dest)
+    return op.dest if scalar is not None and scalar is splat_source(op.value) else None
+
+
+@IN_PLACE_FOLDS.of(vector.Insert)
+def _overwritten_insert(op: vector.Insert, rewriter: Rewriter) -> bool:
+    if not isinstance(earlier := op.dest.producer, vector.Insert) or earlier.position != op.position:
+        return False
+    rewriter.update(op, dest=earlier.dest)
+    return True
+
+
+@PATTERNS.of(vector.Insert)
+def _insert_everything(op: vector.Insert, rewriter: Rewriter) -> bool:
+    leading = vector.dims_of(op.dest.type)[: len(op.static_position)]
+    if not isinstance(op.value.type, VectorType) or any(dim != vector.UNIT_DIM for dim in leading):
+        return False
+    rewriter.replace(op, vector.Broadcast.of(op.value, op.dest.type_as(VectorType)))
+    return True
+
+
+@PATTERNS.of(vector.Insert)
+def _inserts_fill_the_vector(op: vector.Insert, rewriter: Rewriter) -> bool:
+    type = op.dest.type_as(VectorType)
+    is_continued = any(isinstance(user, vector.Insert) and user.dest is op.result for user in op.result.users)
+    if any(type.scalable) or is_continued or type.element_count > MAX_SPELLED_OUT:
+        return False
+    chain, filled, link = [], set[int](), op.result.producer
+    while len(filled) < type.element_count:
+        if not isinstance(link, vector.Insert) or not _is_static(link) or not (link is op or link.result.has_one_use):
+            return False
+        chain.append(link)
+        filled.update(_span(link))
+        link = link.dest.producer
+    builder, elements = rewriter.before(op), dict[int, Value]()
+    for link in reversed(chain):
+        is_vector = isinstance(link.value.type, VectorType)
+        scalars = builder.insert(vector.ToElements(source=link.value)).elements if is_vector else [link.value]
+        elements.update(zip(_span(link), scalars, strict=True))
+    rewriter.replace(op, vector.FromElements(elements=[elements[at] for at in sorted(elements)], result_types=[type]))
+    return True
+
+
+@FOLDS.of(vector.ToElements)
+def _known_elements(op: vector.ToElements) -> Folded:
+    if isinstance(producer := op.source.producer, vector.FromElements):
+        return producer.elements
+    return [scalar] * len(op.results) if (scalar := splat_source(op.source)) else None
+
+
+@PATTERNS.of(vector.ToElements)
+def _elements_of_broadcast(op: vector.ToElements, rewriter: Rewriter) -> bool:
+    producer = op.source.producer
+    if not isinstance(producer, vector.Broadcast) or not isinstance(producer.source.type, VectorType):
+        return False
+    shape, elements = _shape(producer.source), rewriter.before(op).insert(vector.ToElements(source=producer.source))
+    positions = (
+        [index % size for index, size in zip(at[len(at) - len(shape) :], shape, strict=True)]
+        for at in product(*map(range, producer.type.shape))
+    )
+    rewriter.replace(op, [elements.results[linear_position(position, shape)] for position in positions])
+    return True
+
+
+@FOLDS.of(vector.FromElements)
+def _known_vector(op: vector.FromElements) -> Folded:
+    first = op.elements[0].producer
+    if isinstance(first, vector.ToElements) and first.results == op.operands and first.source.type is op.result.type:
+        return first.source
+    constants = [c for element in op.elements if isinstance(c := constant_of(element), IntegerAttr | FloatAttr)]
+    return (
+        DenseElementsAttr.of(constants, op.result.type_as(VectorType)) if len(constants) == len(op.elements) else None
+    )
+
+
+@PATTERNS.of(vector.FromElements)
+def _equal_elements(op: vector.FromElements, rewriter: Rewriter) -> bool:
+    if len(set(op.elements)) != 1:
+        return False
+    rewriter.replace(op, vector.Broadcast.of(op.elements[0], op.result.type_as(VectorType)))
+    return True
+
+
+@PATTERNS.of(vector.FromElements)
+def _consecutive_elements(op: vector.FromElements, rewriter: Rewriter) -> bool:
+    """All the elements of a subvector, in order, are that subvector in another shape."""
+    extracts = [e for element in op.elements if isinstance(e := element.producer, vector.Extract) and _is_static(e)]
+    if len(extracts) != len(op.elements) or len({extract.source for extract in extracts}) != 1:
+        return False
+    source, start, count = extracts[0].source.type_as(VectorType), _span(extracts[0]).start, len(extracts)
+    depth = next((depth for depth in range(source.rank) if prod(source.shape[depth:]) == count), None)
+    if depth is None or any(source.scalable) or start % count:
+        return False
+    if [_span(extract).start for extract in extracts] != list(range(start, start + count)):
+        return False
+    part = rewriter.before(op).value(vector.Extract.of(extracts[0].source, extracts[0].position[:depth]))
+    rewriter.replace(op, vector.ShapeCast.of(part, op.result.type_as(VectorType)))
+    return True

@@ -1,0 +1,166 @@
+"""Masks, and ops whose mask is known."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from payload_ir.dialects import arith, vector
+from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.types import MemRefType, VectorType
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema.mixed import constant_int
+from payload_ir.transforms.building.arith import index_constant, number_attr
+from payload_ir.transforms.building.vector import unmask
+from payload_ir.transforms.canonicalization.tables import FOLDS, PATTERNS, Folded
+from payload_ir.transforms.canonicalization.vector.facts import (
+    dense_constant,
+    mask_sizes,
+    uniform_mask,
+    vscale_multiple,
+)
+from payload_ir.transforms.canonicalization.vector.slices import full_offsets
+
+
+def _constant_mask(sizes: Sequence[int], type: VectorType) -> vector.ConstantMask:
+    clamped = [min(size, limit) for size, limit in zip(sizes, type.shape or (1,), strict=True)]
+    return vector.ConstantMask(sizes=clamped if min(clamped) > 0 else [0] * len(clamped), result_types=[type])
+
+
+@FOLDS.of(vector.ConstantMask)
+def _uniform(op: vector.ConstantMask) -> Folded:
+    lane = uniform_mask(op.result)
+    return None if lane is None else number_attr(lane, op.result.type)
+
+
+@PATTERNS.of(vector.CreateMask)
+def _constant_sizes(op: vector.CreateMask, rewriter: Rewriter) -> bool:
+    sizes = []
+    for value, dim in zip(op.sizes, vector.dims_of(op.result.type) or [vector.UNIT_DIM], strict=True):
+        size = constant_int(value)
+        if size is None and (vscale_multiple(value) or 0) >= dim.size:
+            size = dim.size
+        elif size is None or (dim.scalable and size > 0):
+            return False
+        sizes.append(size)
+    rewriter.replace(op, _constant_mask(sizes, op.result.type_as(VectorType)))
+    return True
+
+
+def _keep_dimensions(rewriter: Rewriter, op: Operation, kept: Sequence[int]) -> bool:
+    """Replaces an op on a mask by a mask with some of its dimensions."""
+    producer = op.operands[0].producer
+    if isinstance(producer, vector.CreateMask):
+        sizes = [producer.sizes[dim] for dim in kept]
+        rewriter.replace(op, vector.CreateMask(sizes=sizes, result_types=[op.results[0].type]))
+    elif isinstance(producer, vector.ConstantMask):
+        rewriter.replace(op, _constant_mask([producer.sizes[dim] for dim in kept], op.results[0].type_as(VectorType)))
+    return op.erased
+
+
+@PATTERNS.of(vector.Transpose)
+def _transposed_mask(op: vector.Transpose, rewriter: Rewriter) -> bool:
+    return bool(op.permutation) and _keep_dimensions(rewriter, op, op.permutation)
+
+
+@PATTERNS.of(vector.ShapeCast)
+def _mask_without_trailing_units(op: vector.ShapeCast, rewriter: Rewriter) -> bool:
+    sizes, dims, rank = mask_sizes(op.source), vector.dims_of(op.source.type), op.type.rank
+    if sizes is None or not rank or dims != vector.dims_of(op.type) + (vector.UNIT_DIM,) * (len(dims) - rank):
+        return False
+    return all(size == 1 for size in sizes[rank:]) and _keep_dimensions(rewriter, op, range(rank))
+
+
+@PATTERNS.of(vector.Extract)
+def _part_of_mask(op: vector.Extract, rewriter: Rewriter) -> bool:
+    sizes, dims = mask_sizes(op.source), vector.dims_of(op.source.type)
+    if sizes is None or not dims:
+        return False
+    inside: list[bool | None] = []
+    for index, size, dim in zip(op.position, sizes, dims, strict=False):
+        if not isinstance(size, int):
+            inside.append(None)
+        elif size >= dim.size and not dim.scalable:
+            inside.append(True)
+        else:
+            inside.append(index < size if isinstance(index, int) else None)
+    is_empty = False in inside or uniform_mask(op.source) is False
+    if not is_empty and None in inside:
+        return False
+    if not is_empty and len(inside) < len(dims):
+        return _keep_dimensions(rewriter, op, range(len(inside), len(dims)))
+    rewriter.replace(op, arith.Constant(value=number_attr(not is_empty, op.result.type)))
+    return True
+
+
+@PATTERNS.of(vector.ExtractStridedSlice)
+def _slice_of_mask(op: vector.ExtractStridedSlice, rewriter: Rewriter) -> bool:
+    producer, type, builder = op.source.producer, op.result.type_as(VectorType), rewriter.before(op)
+    if isinstance(producer, vector.ConstantMask):
+        remaining = [size - offset for size, offset in zip(producer.sizes, full_offsets(op), strict=True)]
+        rewriter.replace(op, _constant_mask(remaining, type))
+    elif isinstance(producer, vector.CreateMask):
+        sizes = [
+            builder.value(arith.SubI(lhs=size, rhs=index_constant(builder, offset))) if offset else size
+            for size, offset in zip(producer.sizes, full_offsets(op), strict=True)
+        ]
+        rewriter.replace(op, vector.CreateMask(sizes=sizes, result_types=[type]))
+    return op.erased
+
+
+@PATTERNS.of(vector.Mask)
+def needless_mask(op: vector.Mask, rewriter: Rewriter) -> bool:
+    values = op.body.entry.terminator.operands
+    if uniform_mask(op.mask) or (op.masked is None and op.passthru is None):
+        unmask(rewriter, op)
+    elif op.masked is None and op.passthru and [value.type for value in values] == [op.passthru.type]:
+        if vector.dims_of(op.passthru.type) == vector.dims_of(op.mask.type):
+            rewriter.replace(op, arith.Select(condition=op.mask, true_value=values[0], false_value=op.passthru))
+    return op.erased
+
+
+@FOLDS.of(vector.MaskedLoad, vector.ExpandLoad, vector.Gather)
+def _loads_nothing(op: vector.MaskedLoad | vector.ExpandLoad | vector.Gather) -> Folded:
+    return op.pass_thru if uniform_mask(op.mask) is False and not isinstance(op.parent, vector.Mask) else None
+
+
+@PATTERNS.of(vector.MaskedStore, vector.CompressStore, vector.Scatter)
+def _stores_nothing(op: vector.MaskedStore | vector.CompressStore | vector.Scatter, rewriter: Rewriter) -> bool:
+    if uniform_mask(op.mask) is False:
+        rewriter.replace(op, [op.base] * len(op.results))
+    return op.erased
+
+
+def _has_contiguous_rows(base: Value, lanes: Value) -> bool:
+    type = base.type
+    if not isinstance(type, MemRefType) or type.rank < lanes.type_as(VectorType).rank:
+        return False
+    return type.strided is not None and type.strided.strides[-1] == 1
+
+
+@PATTERNS.of(vector.MaskedLoad, vector.ExpandLoad)
+def _loads_everything(op: vector.MaskedLoad | vector.ExpandLoad, rewriter: Rewriter) -> bool:
+    if uniform_mask(op.mask) and _has_contiguous_rows(op.base, op.vector):
+        rewriter.replace(op, vector.Load(base=op.base, indices=op.indices, result_types=op.result_types))
+    return op.erased
+
+
+@PATTERNS.of(vector.MaskedStore, vector.CompressStore)
+def _stores_everything(op: vector.MaskedStore | vector.CompressStore, rewriter: Rewriter) -> bool:
+    if uniform_mask(op.mask) and _has_contiguous_rows(op.base, op.vector):
+        rewriter.replace(op, vector.Store(vector=op.vector, base=op.base, indices=op.indices))
+    return op.erased
+
+
+@PATTERNS.of(vector.Gather, vector.Scatter)
+def _consecutive_lanes(op: vector.Gather | vector.Scatter, rewriter: Rewriter) -> bool:
+    constant, type = dense_constant(op.lane_indices), op.lane_indices.type_as(VectorType)
+    counts_up = constant and type.rank == 1 and not type.scalable[0] and constant.numbers() == [*range(type.shape[0])]
+    if not (counts_up or isinstance(op.lane_indices.producer, vector.Step)) or isinstance(op.parent, vector.Mask):
+        return False
+    if not _has_contiguous_rows(op.base, op.vector):
+        return False
+    if isinstance(op, vector.Gather):
+        rewriter.replace(op, vector.MaskedLoad(base=op.base, indices=op.indices, mask=op.mask, pass_thru=op.pass_thru))
+    else:
+        rewriter.replace(op, vector.MaskedStore(base=op.base, indices=op.indices, mask=op.mask, vector=op.vector))
+    return True

@@ -1,0 +1,138 @@
+"""Transfers: what is known of their bounds and masks, and forwarding from one to the next."""
+
+from __future__ import annotations
+
+from payload_ir.analysis.transfers import are_disjoint, covers_base, same_indices, same_lanes
+from payload_ir.dialects import memref, tensor, vector
+from payload_ir.dialects.shaped.slices import Slice
+from payload_ir.ir.types import DYNAMIC, RankedType, TensorType
+from payload_ir.rewriting.patterns import PatternSet
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema.mixed import constant_int
+from payload_ir.transforms.building.vector import broadcast, inverse, transpose
+from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
+from payload_ir.transforms.canonicalization.vector.facts import uniform_mask
+
+TRANSFER_FORWARDING = PatternSet()
+"""The patterns of this module, for a driver that wants no other canonicalization."""
+
+
+@IN_PLACE_FOLDS.of(vector.Transfer)
+def _known_in_bounds(op: vector.Transfer, rewriter: Rewriter) -> bool:
+    followed, window, shape = op.permutation_map.dim_positions, op.window, op.base_type.shape
+
+    def fits(dim: int) -> bool:
+        start = constant_int(op.indices[dim])
+        return start is not None and not window[dim].scalable and 0 <= start <= shape[dim] - window[dim].size
+
+    flags = [flag or (dim is not None and fits(dim)) for flag, dim in zip(op.in_bounds, followed, strict=True)]
+    if all(flag for flag, dim in zip(flags, followed, strict=True) if dim is not None):
+        flags = [True] * len(flags)
+    if flags == list(op.in_bounds):
+        return False
+    rewriter.update(op, in_bounds=flags)
+    return True
+
+
+@IN_PLACE_FOLDS.of(vector.Transfer)
+def _full_mask(op: vector.Transfer, rewriter: Rewriter) -> bool:
+    if op.mask is None or not uniform_mask(op.mask):
+        return False
+    rewriter.update(op, mask=None)
+    return True
+
+
+_MemoryAccess = vector.Transfer | vector.Load | vector.Store | vector.MaskedLoad | vector.MaskedStore
+
+
+@IN_PLACE_FOLDS.of(vector.Transfer, vector.Load, vector.Store, vector.MaskedLoad, vector.MaskedStore)
+def _base_before_cast(op: _MemoryAccess, rewriter: Rewriter) -> bool:
+    cast = op.base.producer
+    if not isinstance(cast, memref.Cast | tensor.Cast) or not isinstance(source := cast.source.type, RankedType):
+        return False
+    if isinstance(source, TensorType):
+        forgets = any(a == DYNAMIC != b for a, b in zip(source.shape, op.base.type_as(RankedType).shape, strict=True))
+        if forgets or not isinstance(op, vector.TransferRead):
+            return False
+    rewriter.update(op, base=cast.source)
+    return True
+
+
+@FOLDS.of(vector.TransferRead)
+def _read_after_write(op: vector.TransferRead) -> Folded:
+    write = op.base.producer
+    while isinstance(write, vector.TransferWrite) and not op.is_masked:
+        if write.is_in_bounds and not write.is_masked and same_lanes(write, op):
+            return write.vector
+        if not are_disjoint(write, op):
+            break
+        write = write.base.producer
+    return None
+
+
+@PATTERNS.of(vector.TransferRead)
+@TRANSFER_FORWARDING.of(vector.TransferRead)
+def rearrange_written_vector(op: vector.TransferRead, rewriter: Rewriter) -> bool:
+    """Reading just what was written, through another map, is a broadcast and a transpose."""
+    write = op.base.producer
+    if not isinstance(write, vector.TransferWrite) or write.window != op.window or not same_indices(write, op):
+        return False
+    if any(
+        each.is_masked or not each.is_in_bounds or each.vector_type.element is not op.base_type.element
+        for each in (op, write)
+    ):
+        return False
+    read, written = op.permutation_map.dim_positions, write.permutation_map.dim_positions
+    if not set(written) <= set(read):
+        return False
+    repeated = iter(range(added := len(read) - len(written)))
+    places = [added + written.index(dim) if dim in written else next(repeated) for dim in read]
+    builder, dims = rewriter.before(op), vector.dims_of(op.vector.type)
+    type = vector.vector_of([dims[dim] for dim in inverse(places)], op.vector_type.element)
+    rewriter.replace(op, [transpose(builder, broadcast(builder, write.vector, type), places)])
+    return True
+
+
+@FOLDS.of(vector.TransferWrite)
+def _write_after_read(op: vector.TransferWrite) -> Folded:
+    read = op.vector.producer
+    if op.result is None or not isinstance(read, vector.TransferRead) or read.base.type is not op.base.type:
+        return None
+    if op.is_masked or read.is_masked or not same_lanes(read, op):
+        return None
+    return read.base if read.base is op.base or covers_base(op) else None
+
+
+@PATTERNS.of(vector.TransferWrite)
+@TRANSFER_FORWARDING.of(vector.TransferWrite)
+def skip_overwritten(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
+    later, earlier = op, op.base.producer
+    while isinstance(earlier, vector.TransferWrite) and not isinstance(op.parent, vector.Mask):
+        if same_lanes(earlier, op) and earlier.mask is op.mask:
+            rewriter.update(later, base=earlier.base)
+            return True
+        if not are_disjoint(earlier, op) or not earlier.results[0].has_one_use:
+            break
+        later, earlier = earlier, earlier.base.producer
+    return False
+
+
+@PATTERNS.of(vector.TransferWrite)
+@TRANSFER_FORWARDING.of(vector.TransferWrite)
+def write_into_the_destination(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
+    """A tensor that is all overwritten, trimmed and inserted need not exist: the write can go to that slice."""
+    if op.result is None or not op.result.has_one_use or not covers_base(op):
+        return False
+    (trim,) = op.result.users
+    if not isinstance(trim, tensor.ExtractSlice) or trim.is_rank_reducing or not trim.result.has_one_use:
+        return False
+    (insert,) = trim.result.users
+    if not isinstance(insert, tensor.InsertSlice) or insert.source is not trim.result:
+        return False
+    if not insert.slice.has_unit_strides or trim.slice.folded() != Slice.at_origin(insert.slice.folded().sizes):
+        return False
+    builder = rewriter.before(insert)
+    target = builder.value(tensor.ExtractSlice.of(insert.dest, insert.slice))
+    operands, attributes = op.with_fields(base=target, in_bounds=[False] * len(op.in_bounds))
+    rewriter.update(insert, source=builder.value(vector.TransferWrite.create(operands, [target.type], attributes)))
+    return True

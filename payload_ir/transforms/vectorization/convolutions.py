@@ -1,0 +1,198 @@
+"""Vectorizing convolutions and pooling over one spatial dimension, by unrolling the window."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from payload_ir.analysis.loop_roles import ConvolutionDims, convolution_dims
+from payload_ir.dialects import arith, linalg, vector
+from payload_ir.dialects.vector import Dim
+from payload_ir.ir.affine import AffineMap
+from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.types import DYNAMIC, FloatType, VectorType, element_type
+from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.transforms.building.arith import number_constant
+from payload_ir.transforms.building.vector import (
+    broadcast,
+    combine,
+    combining_kind,
+    inverse,
+    shape_cast,
+    transpose,
+)
+from payload_ir.transforms.vectorization import windows
+from payload_ir.transforms.vectorization.options import Options, check_lane_type
+
+_Step = Callable[[Value, Value, Value], Value]
+"""Adds what one tap of the filter makes of a slice of the image to a slice of the output."""
+
+
+class _Accumulation(NamedTuple):
+    """A body that yields `combiner(out, cast(image) * cast(filter))`, or for pooling `combiner(out, cast(image))`."""
+
+    combiner: Operation
+    casts: Sequence[Operation | None]
+
+    @property
+    def is_pooling(self) -> bool:
+        return len(self.casts) == 1
+
+
+def vectorize_convolution(rewriter: Rewriter, op: linalg.Structured, options: Options) -> Sequence[Value]:
+    roles = convolution_dims(op)
+    if roles is None or len(roles.filter_loop) != 1 or len(roles.output_image) != 1:
+        raise Refusal("its window slides over more than one dimension", op.location).advise(
+            "tile the others to size 1, and remove them with transform.structured.decompose"
+        )
+    for argument in op.body.arguments:
+        check_lane_type(op, argument.type)
+    if min(*roles.strides, *roles.dilations) < 1:
+        raise Refusal("its stride and dilation must be positive", op.location)
+    return _Convolution(rewriter.before(op), op, roles, options).run()
+
+
+def _accumulation(op: linalg.Structured) -> _Accumulation:
+    combiner, total = op.yielded[0].producer, op.init_arguments[0]
+    if len(op.inputs) == 2 and combiner and combining_kind(combiner) and total in combiner.operands:
+        term = combiner.operands[combiner.operands[0] is total]
+        product = term.producer
+        is_product = combining_kind(product) == "mul" and combining_kind(combiner) == "add"
+        factors = product.operands if product and is_product else (term,)
+        for ordered in (factors, factors[::-1]):
+            casts = [f.producer if isinstance(f.producer, arith.Conversion) else None for f in ordered]
+            sources = [cast.operands[0] if cast else factor for cast, factor in zip(casts, ordered, strict=True)]
+            if sources == list(op.input_arguments[: len(sources)]):
+                return _Accumulation(combiner, casts)
+    raise Refusal("its body neither sums products of image and filter, nor pools the image", op.location)
+
+
+class _Convolution:
+    """Works with the dimensions of each operand in one order: batch, width (for the filter, tap), then channels."""
+
+    def __init__(self, builder: Builder, op: linalg.Structured, roles: ConvolutionDims, options: Options) -> None:
+        self._builder, self._op, self._roles, self._options = builder, op, roles, options
+        self._body = _accumulation(op)
+        (self._width,), (self._tap,) = roles.output_image, roles.filter_loop
+        (self._stride,), (self._dilation,) = roles.strides, roles.dilations
+        # Pooling has no channel that its filter follows, so its channels count as batch loops.
+        leading, trailing = roles.batch[:1], roles.batch[1:] + roles.depth
+        self._layouts = (
+            [*leading, self._width, *trailing, *roles.input_channel],
+            [self._tap, *roles.depth, *roles.input_channel, *roles.output_channel],
+            [*leading, self._width, *trailing, *roles.output_channel],
+        )
+        self._axis = len(leading)
+        self._accumulate = self._choose_step()
+        self._dims = self._loop_dims()
+
+    def _choose_step(self) -> _Step:
+        roles = self._roles
+        if self._body.is_pooling and not (roles.depth or roles.input_channel or roles.output_channel):
+            return self._pool
+        if not self._body.is_pooling and roles.input_channel:
+            return self._contract
+        if not self._body.is_pooling and not roles.output_channel:
+            return self._multiply_add if roles.batch or roles.depth else self._scale_add
+        raise Refusal("it has a channel that only its filter and its output follow", self._op.location)
+
+    def _loop_dims(self) -> list[Dim]:
+        """Only the channels of a depthwise convolution can be masked; the other vector sizes are those of the loops."""
+        op, extents = self._op, self._op.static_loop_ranges
+        for loop, extent in enumerate(extents):
+            if extent == DYNAMIC and (loop not in self._roles.depth or self._options.flatten_depthwise):
+                raise Refusal(f"dimension {loop} is dynamic, and a convolution cannot mask it", op.location)
+        given = self._options.dims_for(op, extents)
+        return [dim if extent == DYNAMIC else Dim(extent) for dim, extent in zip(given, extents, strict=True)]
+
+    def run(self) -> Sequence[Value]:
+        builder, width, taps = self._builder, self._dims[self._width].size, self._dims[self._tap].size
+        image = self._read(0)
+        weights = None if self._body.is_pooling else self._read(1)
+        output = self._read(2)
+        step = width if self._stride == 1 else 1
+        starts = range(0, width, step)
+        totals = [self._slice(output, start, step) for start in starts]
+        for tap in range(taps):
+            weight = builder.value(vector.Extract.of(weights, [tap])) if weights else image
+            for number, start in enumerate(starts):
+                window = self._slice(image, start * self._stride + tap * self._dilation, step)
+                totals[number] = self._accumulate(window, weight, totals[number])
+        for start, total in zip(starts, totals, strict=True):
+            output = builder.value(vector.InsertStridedSlice.of(total, output, self._offsets(output, start)))
+        output = transpose(builder, output, inverse(self._order(2)))
+        init = self._op.inits[0]
+        return windows.write(builder, output, init, mask=self._mask(init, vector.dims_of(output.type)))
+
+    def _loops_of(self, position: int) -> list[int]:
+        return [self._width if loop is None else loop for loop in self._op.indexing_maps[position].dim_positions]
+
+    def _order(self, position: int) -> list[int]:
+        return [self._loops_of(position).index(loop) for loop in self._layouts[position]]
+
+    def _mask(self, operand: Value, dims: Sequence[Dim]) -> Value | None:
+        is_masked = DYNAMIC in self._op.static_loop_ranges
+        return windows.extent_mask(self._builder, operand, dims) if is_masked else None
+
+    def _read(self, position: int) -> Value:
+        operand, dims = self._op.operands[position], list(self._dims)
+        if position == 0:
+            reach = (dims[self._width].size - 1) * self._stride + (dims[self._tap].size - 1) * self._dilation
+            dims[self._width] = Dim(reach + 1)
+        dims = [dims[loop] for loop in self._loops_of(position)]
+        zero = number_constant(self._builder, 0, element_type(operand.type))
+        lanes = windows.read(self._builder, operand, dims, padding=zero, mask=self._mask(operand, dims))
+        return transpose(self._builder, lanes, self._order(position))
+
+    def _offsets(self, value: Value, start: int) -> list[int]:
+        return [start if axis == self._axis else 0 for axis in range(value.type_as(VectorType).rank)]
+
+    def _slice(self, value: Value, start: int, count: int) -> Value:
+        sizes = [count if axis == self._axis else size for axis, size in enumerate(value.type_as(VectorType).shape)]
+        return self._builder.value(vector.ExtractStridedSlice.of(value, self._offsets(value, start), sizes))
+
+    def _cast(self, position: int, value: Value) -> Value:
+        if (cast := self._body.casts[position]) is None:
+            return value
+        type = vector.vector_or_scalar(vector.dims_of(value.type), cast.results[0].type)
+        return self._builder.value(cast.like(operands=[value], result_types=[type]))
+
+    def _pool(self, window: Value, _: Value, total: Value) -> Value:
+        return self._builder.value(
+            self._body.combiner.like(operands=[self._cast(0, window), total], result_types=[total.type])
+        )
+
+    def _scale_add(self, window: Value, weight: Value, total: Value) -> Value:
+        return self._builder.value(vector.OuterProduct(lhs=self._cast(0, window), rhs=self._cast(1, weight), acc=total))
+
+    def _contract(self, window: Value, weight: Value, total: Value) -> Value:
+        image, (_, *filter), output = self._layouts
+        loops = output + self._roles.input_channel
+        contract = vector.Contract(
+            lhs=self._cast(0, window),
+            rhs=self._cast(1, weight),
+            acc=total,
+            indexing_maps=[
+                AffineMap.projection(len(loops), map(loops.index, each)) for each in (image, filter, output)
+            ],
+            iterator_types=[self._op.iterator_types[loop] for loop in loops],
+        )
+        return self._builder.value(contract)
+
+    def _multiply_add(self, window: Value, weight: Value, total: Value) -> Value:
+        builder, type = self._builder, total.type_as(VectorType)
+        if self._options.flatten_depthwise and type.rank == 3 and len(vector.dims_of(weight.type)) == 1:
+            batch, width, channels = type.shape
+            window, total = (
+                shape_cast(builder, value, VectorType((batch, width * channels), element_type(value.type)))
+                for value in (window, total)
+            )
+            weight = builder.value(vector.Shuffle(first=weight, second=weight, mask=[*range(channels)] * width))
+        window = self._cast(0, window)
+        weight = self._cast(
+            1, broadcast(builder, weight, total.type_as(VectorType).with_element(element_type(weight.type)))
+        )
+        if isinstance(type.element, FloatType):
+            return shape_cast(builder, builder.value(vector.FMA(lhs=window, rhs=weight, acc=total)), type)
+        return shape_cast(builder, combine(builder, "add", combine(builder, "mul", window, weight), total), type)

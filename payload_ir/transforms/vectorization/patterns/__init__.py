@@ -1,0 +1,1 @@
+"""Sets of rewrites for vector code, one module for each concern."""

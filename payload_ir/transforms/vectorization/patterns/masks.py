@@ -1,0 +1,29 @@
+"""Moving the mask of a `vector.mask` into the op inside."""
+
+from __future__ import annotations
+
+from payload_ir.dialects import arith, vector
+from payload_ir.rewriting.patterns import PatternSet
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.transforms.building.vector import unmask
+from payload_ir.transforms.canonicalization.vector.facts import uniform_mask
+
+LOWER_MASKED_TRANSFERS = PatternSet()
+
+
+@LOWER_MASKED_TRANSFERS.of(vector.Mask)
+def mask_as_operand(op: vector.Mask, rewriter: Rewriter) -> bool:
+    access, builder = op.masked, rewriter.before(op)
+    if not isinstance(access, vector.Transfer | vector.Gather):
+        return False
+    mask = op.mask
+    if access.mask and not uniform_mask(access.mask):
+        mask = builder.value(arith.AndI(lhs=mask, rhs=access.mask))
+    if isinstance(access, vector.Gather) and op.passthru:
+        fallback = op.passthru
+        if mask is not op.mask:
+            fallback = builder.value(arith.Select(condition=op.mask, true_value=access.pass_thru, false_value=fallback))
+        rewriter.update(access, pass_thru=fallback)
+    rewriter.update(access, mask=mask)
+    unmask(rewriter, op)
+    return True

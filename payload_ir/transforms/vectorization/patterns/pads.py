@@ -1,0 +1,81 @@
+"""Letting out-of-bounds transfers do the work of a `tensor.pad`."""
+
+from __future__ import annotations
+
+from payload_ir.dialects import tensor, vector
+from payload_ir.dialects.shaped.slices import Slice
+from payload_ir.ir.elements import number_type
+from payload_ir.rewriting.patterns import PatternSet
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema.mixed import constant_int, folded
+from payload_ir.transforms.building.arith import as_values
+from payload_ir.transforms.building.pads import fill_and_insert, padding_outside
+from payload_ir.transforms.vectorization import windows
+
+VECTORIZE_PADS = PatternSet()
+
+
+def _is_trailing(pad: tensor.Pad) -> bool:
+    """Whether it only adds one number, after the end of its source."""
+    is_number = number_type(pad.result_type.element) is pad.result_type.element
+    return is_number and pad.uniform_padding is not None and all(constant_int(low) == 0 for low in pad.low)
+
+
+def _stays_in_source(op: vector.Transfer, pad: tensor.Pad) -> bool:
+    """A transfer checks no bounds in the dimensions that its vector does not follow."""
+    unchecked = [dim for dim in range(op.base_type.rank) if dim not in op.permutation_map.dim_positions]
+    return not op.is_masked and all(constant_int(pad.high[dim]) == 0 for dim in unchecked)
+
+
+@VECTORIZE_PADS.of(tensor.Pad)
+def fold_into_users(op: tensor.Pad, rewriter: Rewriter) -> bool:
+    changed = False
+    for user in op.result.users if _is_trailing(op) else ():
+        if isinstance(user, vector.TransferRead):
+            changed |= _read_the_source(rewriter, user, op)
+        elif isinstance(user, vector.TransferWrite):
+            changed |= _write_the_source(rewriter, user, op)
+        elif isinstance(user, tensor.InsertSlice):
+            changed |= _insert_by_transfers(rewriter, user, op)
+    return changed
+
+
+@VECTORIZE_PADS.of(tensor.Pad)
+def decompose(op: tensor.Pad, rewriter: Rewriter) -> bool:
+    """The last resort: a fill and an insertion, which can be vectorized in their turn."""
+    rewriter.replace(op, [fill_and_insert(rewriter.before(op), op)])
+    return True
+
+
+def _read_the_source(rewriter: Rewriter, op: vector.TransferRead, pad: tensor.Pad) -> bool:
+    if not op.is_in_bounds or not _stays_in_source(op, pad):
+        return False
+    padding = padding_outside(rewriter.before(op), pad)
+    rewriter.update(op, base=pad.source, padding=padding, in_bounds=[False] * len(op.in_bounds))
+    return True
+
+
+def _write_the_source(rewriter: Rewriter, op: vector.TransferWrite, pad: tensor.Pad) -> bool:
+    """For a write after which the padding is cut off again."""
+    trim = op.results[0].users[0] if op.results[0].has_one_use else None
+    if not isinstance(trim, tensor.ExtractSlice) or not _stays_in_source(op, pad):
+        return False
+    source = pad.source.producer
+    sizes = source.part_sizes if isinstance(source, tensor.ExtractSlice) else pad.source_type.shape
+    if trim.result.type is not pad.source.type or trim.slice.folded() != Slice.at_origin([*map(folded, sizes)]):
+        return False
+    write = rewriter.rebuild(op, [pad.source.type], base=pad.source, in_bounds=[False] * len(op.in_bounds))
+    rewriter.replace(trim, write)
+    rewriter.erase(op)
+    return True
+
+
+def _insert_by_transfers(rewriter: Rewriter, op: tensor.InsertSlice, pad: tensor.Pad) -> bool:
+    shape, builder = pad.result_type.shape, rewriter.before(op)
+    is_innermost = list(op.static_sizes) == [1] * (op.whole_type.rank - len(shape)) + list(shape)
+    if op.dest is pad.result or min(shape, default=1) < 1 or not is_innermost or not op.slice.has_unit_strides:
+        return False
+    lanes = windows.read(builder, pad.source, windows.static_dims(pad.result), padding=padding_outside(builder, pad))
+    indices = as_values(builder, op.offsets)
+    rewriter.replace(op, windows.write(builder, lanes, op.dest, indices=indices, in_bounds=[True] * len(shape)))
+    return True

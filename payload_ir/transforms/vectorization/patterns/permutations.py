@@ -1,0 +1,91 @@
+"""Taking the transposes and broadcasts out of the permutation maps of transfers."""
+
+from __future__ import annotations
+
+from payload_ir.dialects import vector
+from payload_ir.ir.affine import AffineMap
+from payload_ir.rewriting.patterns import PatternSet
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.transforms.building.vector import broadcast, inverse, shape_cast, transpose
+
+TRANSFER_PERMUTATIONS = PatternSet()
+
+
+def _places(op: vector.Transfer) -> list[int] | None:
+    """Where each vector dimension belongs in memory order, if together they stand for the last ones of the base.
+
+    Broadcast dimensions take the places that are left.
+    """
+    map = op.permutation_map
+    rank = len(map.results)
+    places = [None if dim is None else dim - (map.num_dims - rank) for dim in map.dim_positions]
+    if isinstance(op.parent, vector.Mask) or rank != op.vector_type.rank or any((place or 0) < 0 for place in places):
+        return None
+    free = (place for place in range(rank) if place not in places)
+    return [next(free) if place is None else place for place in places]
+
+
+def _select_dimensions(rewriter: Rewriter, op: vector.TransferRead, chosen: list[int]) -> vector.TransferRead:
+    """Inserts a read of some dimensions of the vector, in that order."""
+    map, dims = op.permutation_map, vector.dims_of(op.vector.type)
+    return rewriter.rebuild(
+        op,
+        [vector.vector_of([dims[dim] for dim in chosen], op.vector_type.element)],
+        permutation_map=map.with_results(map.results[dim] for dim in chosen),
+        in_bounds=[op.in_bounds[dim] for dim in chosen],
+    )
+
+
+@TRANSFER_PERMUTATIONS.of(vector.TransferRead)
+def transpose_after_read(op: vector.TransferRead, rewriter: Rewriter) -> bool:
+    places = _places(op)
+    if places is None or places == sorted(places):
+        return False
+    read = _select_dimensions(rewriter, op, inverse(places))
+    rewriter.replace(op, [transpose(rewriter.before(op), read.vector, places)])
+    return True
+
+
+@TRANSFER_PERMUTATIONS.of(vector.TransferRead)
+def broadcast_after_read(op: vector.TransferRead, rewriter: Rewriter) -> bool:
+    places, followed = _places(op), op.permutation_map.dim_positions
+    if not places or places != sorted(places) or followed[0] is not None:
+        return False
+    first = next((dim for dim in places if followed[dim] is not None), len(places))
+    read = _select_dimensions(rewriter, op, places[first:])
+    rewriter.replace(op, [broadcast(rewriter.before(op), read.vector, op.vector_type)])
+    return True
+
+
+@TRANSFER_PERMUTATIONS.of(vector.TransferWrite)
+def transpose_before_write(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
+    places = _places(op)
+    if places is None or places == sorted(places):
+        return False
+    order = inverse(places)
+    rewriter.update(
+        op,
+        vector=transpose(rewriter.before(op), op.vector, order),
+        permutation_map=AffineMap.minor_identity(op.base_type.rank, len(order)),
+        in_bounds=[op.in_bounds[dim] for dim in order],
+    )
+    return True
+
+
+@TRANSFER_PERMUTATIONS.of(vector.TransferWrite)
+def add_skipped_dimensions(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
+    """Gives the vector a unit dimension for each inner dimension of the base that it does not follow."""
+    followed = [dim for dim in op.permutation_map.dim_positions if dim is not None]
+    skipped = [dim for dim in range(min(followed, default=op.base_type.rank), op.base_type.rank) if dim not in followed]
+    if not skipped or isinstance(op.parent, vector.Mask) or len(followed) != op.vector_type.rank:
+        return False
+    builder, map = rewriter.before(op), AffineMap.projection(op.base_type.rank, skipped + followed)
+    type = vector.vector_of((vector.UNIT_DIM,) * len(skipped) + vector.dims_of(op.vector.type), op.vector_type.element)
+    rewriter.update(
+        op,
+        vector=broadcast(builder, op.vector, type),
+        mask=op.mask and shape_cast(builder, op.mask, vector.transfer_mask_type(type, map)),
+        permutation_map=map,
+        in_bounds=[*[True] * len(skipped), *op.in_bounds],
+    )
+    return True

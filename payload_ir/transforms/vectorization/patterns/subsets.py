@@ -1,0 +1,46 @@
+"""Transferring straight from or to a tensor, in place of a slice of it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from payload_ir.analysis.transfers import covers_base
+from payload_ir.dialects import tensor, vector
+from payload_ir.dialects.shaped.slices import Subset
+from payload_ir.ir.affine import AffineMap
+from payload_ir.rewriting.patterns import PatternSet
+from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.transforms.building.affine import add
+from payload_ir.transforms.building.arith import as_values
+from payload_ir.transforms.building.vector import masking_of
+
+FOLD_SLICES_INTO_TRANSFERS = PatternSet()
+
+
+def _fields_in_whole(builder: Builder, op: vector.Transfer, subset: Subset) -> dict[str, Any]:
+    """What changes when a transfer on the part of a subset becomes one on the whole."""
+    rank = subset.whole_type.rank
+    kept, indices = [dim for dim in range(rank) if dim not in subset.dropped_dims], subset.offsets
+    for dim, start in zip(kept, op.indices, strict=True):
+        indices[dim] = add(builder, indices[dim], start)
+    map = op.permutation_map.compose(AffineMap.projection(rank, kept))
+    return {"base": subset.whole, "indices": as_values(builder, indices), "permutation_map": map}
+
+
+@FOLD_SLICES_INTO_TRANSFERS.of(vector.TransferRead)
+def read_from_the_whole(op: vector.TransferRead, rewriter: Rewriter) -> bool:
+    slice = op.base.producer
+    if not isinstance(slice, tensor.ExtractSlice) or not slice.slice.has_unit_strides or not op.is_in_bounds or op.mask:
+        return False
+    rewriter.update(op, **_fields_in_whole(rewriter.before(masking_of(op)[0]), op, slice))
+    return True
+
+
+@FOLD_SLICES_INTO_TRANSFERS.of(tensor.InsertSlice)
+def write_to_the_whole(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
+    write = op.source.producer
+    if not isinstance(write, vector.TransferWrite) or not covers_base(write) or not op.slice.has_unit_strides:
+        return False
+    operands, attributes = write.with_fields(**_fields_in_whole(rewriter.before(op), write, op))
+    rewriter.replace(op, vector.TransferWrite.create(operands, [op.dest.type], attributes))
+    return True

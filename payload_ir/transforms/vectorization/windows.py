@@ -1,0 +1,97 @@
+"""Reading and writing a corner of a tensor or buffer, which may be smaller than the vector."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from payload_ir.dialects import ub, vector
+from payload_ir.dialects.vector import Dim
+from payload_ir.ir.affine import AffineMap
+from payload_ir.ir.graph import Value
+from payload_ir.ir.types import RankedType, element_type
+from payload_ir.rewriting.rewriter import Builder
+from payload_ir.transforms.building.arith import index_constant
+from payload_ir.transforms.building.shapes import sizes
+from payload_ir.transforms.building.vector import create_mask, insert_masked
+
+
+def static_dims(value: Value) -> list[Dim]:
+    """A dynamic size equals no vector's."""
+    return [Dim(size) for size in value.type_as(RankedType).shape]
+
+
+def origin(builder: Builder, base: Value) -> list[Value]:
+    return [index_constant(builder, 0)] * base.type_as(RankedType).rank
+
+
+def poison_element(builder: Builder, base: Value) -> Value:
+    return builder.value(ub.Poison(result_types=[element_type(base.type)]))
+
+
+def read(
+    builder: Builder,
+    base: Value,
+    dims: Sequence[Dim],
+    *,
+    indices: Sequence[Value] | None = None,
+    map: AffineMap | None = None,
+    padding: Value | None = None,
+    in_bounds: Sequence[bool] | None = None,
+    mask: Value | None = None,
+) -> Value:
+    """By default from the origin, with poison for padding, and in bounds only if there is a mask to see to that."""
+    op = vector.TransferRead(
+        base=base,
+        indices=origin(builder, base) if indices is None else indices,
+        padding=padding or poison_element(builder, base),
+        mask=None,
+        permutation_map=map or AffineMap.minor_identity(base.type_as(RankedType).rank, len(dims)),
+        in_bounds=in_bounds or [mask is not None] * len(dims),
+        result_types=[vector.vector_of(dims, element_type(base.type))],
+    )
+    return insert_masked(builder, op, mask).results[0]
+
+
+def write(
+    builder: Builder,
+    value: Value,
+    base: Value,
+    *,
+    indices: Sequence[Value] | None = None,
+    map: AffineMap | None = None,
+    in_bounds: Sequence[bool] | None = None,
+    mask: Value | None = None,
+) -> Sequence[Value]:
+    """Gives the new tensor, or nothing for a buffer. The defaults are those of `read`."""
+    rank = len(vector.dims_of(value.type))
+    op = vector.TransferWrite(
+        vector=value,
+        base=base,
+        indices=origin(builder, base) if indices is None else indices,
+        mask=None,
+        permutation_map=map or AffineMap.minor_identity(base.type_as(RankedType).rank, rank),
+        in_bounds=in_bounds or [mask is not None] * rank,
+    )
+    return insert_masked(builder, op, mask).results
+
+
+def extent_mask(builder: Builder, base: Value, dims: Sequence[Dim]) -> Value | None:
+    """The lanes that lie inside the base, unless all do."""
+    return None if static_dims(base) == list(dims) else create_mask(builder, sizes(builder, base), dims)
+
+
+def _fitting(base: Value, dims: Sequence[Dim]) -> list[bool]:
+    return [ours == theirs for ours, theirs in zip(dims, static_dims(base), strict=True)]
+
+
+def read_all(builder: Builder, base: Value, dims: Sequence[Dim], padding: Value | None, *, masked: bool) -> Value:
+    """Lanes past the end get the padding, by a mask or else by being out of bounds."""
+    mask = extent_mask(builder, base, dims) if masked else None
+    return read(builder, base, dims, padding=padding, mask=mask, in_bounds=None if mask else _fitting(base, dims))
+
+
+def write_all(builder: Builder, value: Value, base: Value, *, masked: bool) -> Sequence[Value]:
+    """Lanes past the end are dropped, by a mask or else by being out of bounds."""
+    dims = vector.dims_of(value.type)
+    mask = extent_mask(builder, base, dims) if masked else None
+    return write(builder, value, base, mask=mask, in_bounds=None if mask else _fitting(base, dims))
