@@ -113,12 +113,14 @@ class _Convolution:
         output = self._read(2)
         step = width if self._stride == 1 else 1
         starts = range(0, width, step)
+        views = [
+            [self._slice(image, start * self._stride + tap * self._dilation, step) for start in starts]
+            for tap in range(taps)
+        ]
+        tap_weights = [builder.value(vector.Extract.of(weights, [tap])) if weights else image for tap in range(taps)]
         totals = [self._slice(output, start, step) for start in starts]
-        for tap in range(taps):
-            weight = builder.value(vector.Extract.of(weights, [tap])) if weights else image
-            for number, start in enumerate(starts):
-                window = self._slice(image, start * self._stride + tap * self._dilation, step)
-                totals[number] = self._accumulate(window, weight, totals[number])
+        for row, weight in zip(views, tap_weights, strict=True):
+            totals = [self._accumulate(window, weight, total) for window, total in zip(row, totals, strict=True)]
         for start, total in zip(starts, totals, strict=True):
             output = builder.value(vector.InsertStridedSlice.of(total, output, self._offsets(output, start)))
         output = transpose(builder, output, inverse(self._order(2)))

@@ -71,8 +71,7 @@ def _unpacked_layout(op: linalg.Relayout, packed: Sequence[Dim]) -> tuple[list[i
 def vectorize_pack(rewriter: Rewriter, op: linalg.Pack, options: Options) -> Sequence[Value]:
     packed, builder, element = _tiled_dims(op, options), rewriter.before(op), element_type(op.source.type)
     order, merged = _unpacked_layout(op, packed)
-    padding = op.padding_value or number_constant(builder, 0, element)
-    lanes = windows.read_all(builder, op.source, merged, padding, masked=bool(options.sizes))
+    lanes = windows.read_all(builder, op.source, merged, op.padding_value, masked=bool(options.sizes))
     split = shape_cast(builder, lanes, vector.vector_of([packed[dim] for dim in order], element))
     return windows.write_all(builder, transpose(builder, split, inverse(order)), op.dest, masked=True)
 

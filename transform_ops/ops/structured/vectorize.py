@@ -20,6 +20,7 @@ from payload_ir.transforms.vectorization.patterns.contractions import FOLD_EXTEN
 from payload_ir.transforms.vectorization.patterns.pads import VECTORIZE_PADS
 from payload_ir.transforms.vectorization.patterns.permutations import TRANSFER_PERMUTATIONS
 from payload_ir.transforms.vectorization.patterns.sinking import SINK_OPS
+from payload_ir.transforms.vectorization.patterns.steps import LOWER_STEPS
 from payload_ir.transforms.vectorization.patterns.subsets import FOLD_SLICES_INTO_TRANSFERS
 from transform_ops.schema import Context, EachOp, OpHandle, Silenceable, TransformOp, consumes, produces, reads
 from transform_ops.schema.sizes import SCALABLE_LIST, known_sizes
@@ -109,6 +110,7 @@ class VectorizeChildrenAndApplyPatterns(
             TRANSFER_PERMUTATIONS: not self.disable_transfer_permutation_map_lowering_patterns,
             REDUCTION_TO_CONTRACT: not self.disable_multi_reduction_to_contract_patterns,
             SINK_OPS: True,
+            LOWER_STEPS: True,
             TRANSFER_FORWARDING: True,
             FOLD_SLICES_INTO_TRANSFERS: True,
             FOLD_EXTENSIONS: self.fold_type_extensions_into_contract,

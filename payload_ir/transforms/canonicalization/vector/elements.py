@@ -16,12 +16,12 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import Mixed, folded, split_mixed
 from payload_ir.schema.traits import constant_of
 from payload_ir.transforms.building.vector import inverse
+from payload_ir.transforms.canonicalization.numbers import is_poison
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
 from payload_ir.transforms.canonicalization.vector.facts import (
     MAX_SPELLED_OUT,
     broadcast_source,
     dense_constant,
-    is_poison,
     linear_position,
     position_at,
     splat_source,

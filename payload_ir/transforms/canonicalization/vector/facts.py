@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from itertools import dropwhile, product
 
-from payload_ir.dialects import arith, ub, vector
+from payload_ir.dialects import arith, vector
 from payload_ir.ir.elements import DenseElementsAttr
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import VectorType
@@ -19,10 +19,6 @@ MAX_SPELLED_OUT = 256
 def dense_constant(value: Value) -> DenseElementsAttr | None:
     constant = constant_of(value)
     return constant if isinstance(constant, DenseElementsAttr) else None
-
-
-def is_poison(value: Value) -> bool:
-    return isinstance(value.producer, ub.Poison)
 
 
 def without_leading_units(dims: Iterable[vector.Dim]) -> list[vector.Dim]:

@@ -73,7 +73,7 @@ def _mask_without_trailing_units(op: vector.ShapeCast, rewriter: Rewriter) -> bo
 @PATTERNS.of(vector.Extract)
 def _part_of_mask(op: vector.Extract, rewriter: Rewriter) -> bool:
     sizes, dims = mask_sizes(op.source), vector.dims_of(op.source.type)
-    if sizes is None or not dims:
+    if not sizes or not isinstance(op.source.producer, vector.CreateMask) or not isinstance(op.result.type, VectorType):
         return False
     inside: list[bool | None] = []
     for index, size, dim in zip(op.position, sizes, dims, strict=False):
@@ -86,9 +86,9 @@ def _part_of_mask(op: vector.Extract, rewriter: Rewriter) -> bool:
     is_empty = False in inside or uniform_mask(op.source) is False
     if not is_empty and None in inside:
         return False
-    if not is_empty and len(inside) < len(dims):
+    if not is_empty:
         return _keep_dimensions(rewriter, op, range(len(inside), len(dims)))
-    rewriter.replace(op, arith.Constant(value=number_attr(not is_empty, op.result.type)))
+    rewriter.replace(op, arith.Constant(value=number_attr(False, op.result.type)))
     return True
 
 

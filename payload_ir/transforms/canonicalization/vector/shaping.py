@@ -14,10 +14,10 @@ from payload_ir.ir.types import VectorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.traits import constant_of
 from payload_ir.transforms.building.vector import inverse
+from payload_ir.transforms.canonicalization.numbers import is_poison
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
 from payload_ir.transforms.canonicalization.vector.facts import (
     dense_constant,
-    is_poison,
     linear_position,
     splat_source,
     without_leading_units,
@@ -101,14 +101,6 @@ def _strides(source: Sequence[vector.Dim], result: VectorType) -> list[tuple[int
     """How far apart a broadcast puts the neighbours along each non-unit dimension of its source."""
     numbered = enumerate(source, result.rank - len(source))
     return [_lane_count(result, position + 1) for position, dim in numbered if dim != vector.UNIT_DIM]
-
-
-@PATTERNS.of(vector.ShapeCast)
-def _shape_cast_of_elements(op: vector.ShapeCast, rewriter: Rewriter) -> bool:
-    if not isinstance(producer := op.source.producer, vector.FromElements):
-        return False
-    rewriter.replace(op, vector.FromElements(elements=producer.elements, result_types=[op.type]))
-    return True
 
 
 @FOLDS.of(vector.BitCast)
