@@ -22,7 +22,7 @@ def verify(root: Operation) -> None:
 
 
 @cache
-def _hooks(kind: type[Op], method: str) -> list[Callable[[Op], None]]:
+def _hooks(kind: type, method: str) -> list[Callable[[Op], None]]:
     """The versions of a method that a class and its bases define, the most general first."""
     return [vars(base)[method] for base in reversed(kind.__mro__) if base is not Op and method in vars(base)]
 
@@ -56,8 +56,9 @@ class _Verifier:
             check_block_counts(op)
 
     def _check_op(self, op: Operation) -> None:
+        kind: type = type(op)
         if isinstance(op, Op):
-            for hook in _hooks(type(op), "verify"):
+            for hook in _hooks(kind, "verify"):
                 hook(op)
         for region in op.regions:
             if region.blocks and region.entry.incoming:
@@ -65,7 +66,7 @@ class _Verifier:
             for block in region.blocks:
                 self._check_block(block, op)
         if isinstance(op, Op):
-            for hook in _hooks(type(op), "verify_regions"):
+            for hook in _hooks(kind, "verify_regions"):
                 hook(op)
             if isinstance(op, SymbolUser):
                 self._symbol_users.append(op)

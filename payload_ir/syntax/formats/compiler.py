@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from payload_ir.ir.graph import Block, Region, Value
@@ -94,7 +93,13 @@ class Format:
         return regions
 
 
-format_of: Callable[[type[Op]], Format] = cache(Format)
+_FORMATS: dict[type[Op], Format] = {}
+
+
+def format_of(kind: type[Op]) -> Format:
+    if kind not in _FORMATS:
+        _FORMATS[kind] = Format(kind)
+    return _FORMATS[kind]
 
 
 class _Compiler:
