@@ -15,13 +15,13 @@ from payload_ir.ir.types import TensorType, i64
 from payload_ir.schema import attribute
 from payload_ir.schema.kinds import Kind
 
+_STEP_SHAPES = ((1,), (2,), (3,))
 _STEPS = Kind[tuple[int, ...]](
     "64-bit signless int elements attribute of rank 1 to 3 elements",
     lambda attr: isinstance(attr, DenseElementsAttr) and attr.type.element is i64 and attr.type.shape in _STEP_SHAPES,
     lambda attr: tuple(attr.numbers()),
     lambda steps: DenseElementsAttr.of_numbers(steps, TensorType((len(steps),), i64)),
 )
-_STEP_SHAPES = ((1,), (2,), (3,))
 
 
 class Convolution(FixedLoops):

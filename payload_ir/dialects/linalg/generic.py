@@ -38,7 +38,8 @@ class Generic(Structured, CustomSyntax, name="linalg.generic"):
             reader.expect("=")
             attributes |= reader.attr_dict()
         region, types = reader.region(), reader.result_types()
-        return cls(inputs=inputs, inits=inits, region=region, attributes=traits | attributes, result_types=types)
+        operands, attributes = cls.encode_fields({"inputs": inputs, "inits": inits}, traits | attributes)
+        return cls.create(operands, types, attributes, [region])
 
     def spell(self, printer: Printer) -> str:
         traits = {key: self.attributes[key] for key in _TRAITS if key in self.attributes}

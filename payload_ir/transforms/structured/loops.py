@@ -13,7 +13,7 @@ from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.transforms.building import affine
-from payload_ir.transforms.building.arith import as_values, index_constant
+from payload_ir.transforms.building.arith import as_values
 from payload_ir.transforms.canonicalization.driver import apply_patterns
 from payload_ir.transforms.structured.ranges import loop_ranges
 
@@ -27,11 +27,9 @@ def convert_to_loops(rewriter: Rewriter, op: linalg.Structured) -> list[scf.For]
             "bufferize the op first"
         )
     builder, loops = rewriter.before(op), []
-    if sizes := as_values(builder, loop_ranges(builder, op)):
-        zero, one = index_constant(builder, 0), index_constant(builder, 1)
-        for size in sizes:
-            loops.append(builder.insert(scf.For.of(zero, size, one)))
-            builder = rewriter.before(rewriter.at_end(loops[-1].body.entry).insert(scf.Yield()))
+    for lower, upper, step in [as_values(builder, (0, size, 1)) for size in loop_ranges(builder, op)]:
+        loops.append(builder.insert(scf.For.of(lower, upper, step)))
+        builder = rewriter.before(rewriter.at_end(loops[-1].body.entry).insert(scf.Yield()))
     _build_one_iteration(builder, op, [loop.induction_variables[0] for loop in loops])
     rewriter.erase(op)
     return loops

@@ -1,4 +1,4 @@
-"""The ranges of a structured op's loops and the shapes of its results, as numbers or values."""
+"""The ranges of a structured op's loops, as numbers or values."""
 
 from __future__ import annotations
 
@@ -14,4 +14,7 @@ def loop_range(builder: Builder, op: linalg.Structured, loop: int) -> Mixed:
 
 
 def loop_ranges(builder: Builder, op: linalg.Structured) -> list[Mixed]:
-    return [loop_range(builder, op, loop) for loop in range(op.num_loops)]
+    """Any `dim` ops come in the order of the operands, as in mlir-opt's output."""
+    in_operand_order = dict.fromkeys(loop for map in op.indexing_maps for loop in map.dim_positions)
+    ranges = {loop: loop_range(builder, op, loop) for loop in in_operand_order if loop is not None}
+    return [ranges[loop] for loop in range(op.num_loops)]

@@ -6,28 +6,16 @@ from collections.abc import Sequence
 
 from payload_ir.dialects import linalg, tensor
 from payload_ir.ir.graph import Value
-from payload_ir.ir.terms import Type
 from payload_ir.ir.types import DYNAMIC, TensorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import DestinationStyle
 from payload_ir.transforms.building import shapes
 from payload_ir.transforms.canonicalization.memref import casts as memref_casts
 from payload_ir.transforms.canonicalization.tables import IN_PLACE_FOLDS, PATTERNS
+from payload_ir.transforms.canonicalization.tensor.casts import before_forgetting, only_asserts
 
 
-def before_cast(value: Value) -> Value:
-    """The source of a `tensor.cast` that only forgets sizes, or else the value itself."""
-    cast = value.producer
-    return cast.source if isinstance(cast, tensor.Cast) and _knows_as_much(cast.source.type, value.type) else value
-
-
-def _knows_as_much(type: Type, other: Type) -> bool:
-    if not (isinstance(type, TensorType) and isinstance(other, TensorType)) or type.encoding is not other.encoding:
-        return False
-    return all(size != DYNAMIC or theirs == DYNAMIC for size, theirs in zip(type.shape, other.shape, strict=True))
-
-
-def replace_operands(rewriter: Rewriter, op: DestinationStyle, operands: Sequence[Value]) -> DestinationStyle:
+def _replace_operands(rewriter: Rewriter, op: DestinationStyle, operands: Sequence[Value]) -> DestinationStyle:
     """Replaces an op by one on operands of more precise types, whose results are cast back to the old types."""
     new = rewriter.rebuild(op, [operands[position].type for position in op.init_positions])
     rewriter.modify(new, operands=operands)
@@ -64,16 +52,16 @@ def infer_static_shapes(op: linalg.Structured, rewriter: Rewriter) -> bool:
     if types == [operand.type for operand in op.operands]:
         return False
     builder = rewriter.before(op)
-    replace_operands(rewriter, op, [shapes.cast(builder, *pair) for pair in zip(op.operands, types, strict=True)])
+    _replace_operands(rewriter, op, [shapes.cast(builder, *pair) for pair in zip(op.operands, types, strict=True)])
     return True
 
 
 @PATTERNS.of(linalg.Structured, linalg.Softmax, linalg.Winograd)
 def absorb_operand_casts(op: DestinationStyle, rewriter: Rewriter) -> bool:
-    operands = tuple(map(before_cast, op.operands))
+    operands = tuple(map(before_forgetting, op.operands))
     if operands == op.operands or not op.on_tensors:
         return False
-    replace_operands(rewriter, op, operands)
+    _replace_operands(rewriter, op, operands)
     return True
 
 
@@ -84,12 +72,10 @@ def absorb_result_cast(cast: tensor.Cast, rewriter: Rewriter) -> bool:
     In another block the cast might not run, and then its sizes need not hold.
     """
     op = cast.source.producer
-    if not isinstance(op, linalg.Structured) or op.block is not cast.block:
-        return False
-    if not _knows_as_much(cast.result.type, cast.source.type):
+    if not isinstance(op, linalg.Structured) or op.block is not cast.block or not only_asserts(cast):
         return False
     number, operands = cast.source.position, list(op.operands)
     position = op.init_positions[number]
     operands[position] = shapes.cast(rewriter.before(op), operands[position], cast.result.type)
-    rewriter.replace(cast, [replace_operands(rewriter, op, operands).results[number]])
+    rewriter.replace(cast, [_replace_operands(rewriter, op, operands).results[number]])
     return True

@@ -11,8 +11,8 @@ from payload_ir.schema import DestinationStyle
 from payload_ir.schema.mixed import constant_int, folded, split_mixed
 from payload_ir.schema.traits import constant_of
 from payload_ir.transforms.building import shapes
-from payload_ir.transforms.canonicalization.linalg.casts import before_cast
 from payload_ir.transforms.canonicalization.tables import FOLDS, PATTERNS, Folded
+from payload_ir.transforms.canonicalization.tensor.casts import before_forgetting
 
 
 def _padding(op: linalg.Relayout) -> Value | None:
@@ -110,7 +110,7 @@ def infer_untiled_sizes(op: linalg.Relayout, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(linalg.Relayout)
 def absorb_operand_casts(op: linalg.Relayout, rewriter: Rewriter) -> bool:
-    source, dest = before_cast(op.source), before_cast(op.dest)
+    source, dest = before_forgetting(op.source), before_forgetting(op.dest)
     if source is op.source and dest is op.dest:
         return False
     _replace_tensors(rewriter, op, source, dest)
