@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from os import PathLike
 
 from interpreter.engine import Engine
 from interpreter.scripts import Script
 from payload_ir import Diagnostic, DiagnosticError, Module, load, parse, verify
-from payload_ir.catalog import REGISTRY
 from payload_ir.ir.runtime import bulk_work
-from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.plugins import Plugin, registry_with
+from payload_ir.rewriting import Listener, Rewriter
 
 ScriptSource = str | PathLike[str] | Module
 
@@ -25,6 +26,8 @@ def apply(
     *,
     entry_point: str | None = None,
     libraries: Sequence[ScriptSource] = (),
+    plugins: Sequence[Plugin] = (),
+    listeners: Sequence[Listener] = (),
 ) -> list[Diagnostic]:
     """Applies a script to `module` in place, and returns its remarks and warnings.
 
@@ -33,23 +36,33 @@ def apply(
     """
     reported: list[Diagnostic] = []
     rewriter = Rewriter(reported.append)
-    try:
-        with bulk_work(), rewriter.transaction():
-            loaded = Script(module if script is None else _read(script), [_read(library) for library in libraries])
-            Engine(module, loaded, rewriter, REGISTRY).run(entry_point)
-            verify(module)
-    except DiagnosticError as error:
-        raise TransformError.of([*error.diagnostics, *reported]) from error.__cause__
+    for listener in reversed(listeners):
+        rewriter.attach(listener)
+    with as_transform_error(reported), rewriter.transaction():
+        main = module if script is None else read_script(script, plugins)
+        loaded = Script(main, [read_script(library, plugins) for library in libraries])
+        Engine(module, loaded, rewriter, registry_with(plugins)).run(entry_point)
+        verify(module)
     return reported
 
 
-def _read(script: ScriptSource) -> Module:
+@contextmanager
+def as_transform_error(reported: Sequence[Diagnostic] = ()) -> Iterator[None]:
+    """The errors come first, then what was reported before them."""
+    try:
+        with bulk_work():
+            yield
+    except DiagnosticError as error:
+        raise TransformError.of([*error.diagnostics, *reported]) from error.__cause__
+
+
+def read_script(script: ScriptSource, plugins: Sequence[Plugin] = ()) -> Module:
     if isinstance(script, Module):
         return script
     # Every script has a region, so a string without a brace can only be a path.
     if isinstance(script, str) and "{" in script:
-        return parse(script, name="<script>", allow_unregistered=True)
+        return parse(script, name="<script>", allow_unregistered=True, plugins=plugins)
     try:
-        return load(script, allow_unregistered=True)
+        return load(script, allow_unregistered=True, plugins=plugins)
     except OSError as error:
         raise DiagnosticError(f"cannot read the script '{script}': {error.strerror}") from error

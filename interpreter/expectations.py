@@ -54,6 +54,7 @@ def _expectations(source: Source) -> Iterator[_Expectation]:
             continue
         severity, is_regex, target, text = comment.groups()
         place = FileLocation(source, index + source.first_line, comment.start() + 1)
+        line: int | None
         if target in ("above", "below"):
             lines = range(index, -1, -1) if target == "above" else range(index, len(comments))
             line = next((other for other in lines if comments[other] is None), index) + source.first_line

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from interpreter.handle_table import Binding, HandleTable, Invalidation
 from payload_ir.ir.graph import BlockArgument, Operation, Value
+from payload_ir.ir.location import Location
 from payload_ir.ir.terms import Attribute
 from transform_ops.schema import Definite, TransformOp
 from transform_ops.schema.handles import ParamType
@@ -16,10 +17,10 @@ def consume_operands(table: HandleTable, op: TransformOp) -> None:
     bindings = [table.bindings[handle] for handle in op.operands]
     consumed = op.consumed_positions()
     for binding in bindings if op.allows_repeated_handles else ():
-        check_valid(binding, op)
+        check_valid(binding, op.location)
     for position, binding in enumerate(bindings):
         if not op.allows_repeated_handles:
-            check_valid(binding, op)
+            check_valid(binding, op.location)
         if position in consumed:
             _consume(table, binding, Invalidation(op, position))
     for position in () if op.allows_repeated_handles else consumed:
@@ -77,20 +78,20 @@ def _check_no_repeats(binding: Binding, op: TransformOp, position: int) -> None:
         seen.add(entity)
 
 
-def check_valid(binding: Binding, user: Operation) -> None:
+def check_valid(binding: Binding, use: Location) -> None:
     if binding.invalidation is not None:
-        raise _stale_use(binding.handle, binding.invalidation, user).advise(
+        raise _stale_use(binding.handle, binding.invalidation, use).advise(
             _advice(binding.handle, binding.invalidation)
         )
 
 
-def _stale_use(handle: Value, reason: Invalidation, user: Operation) -> Definite:
+def _stale_use(handle: Value, reason: Invalidation, use: Location) -> Definite:
     consumer, operand, consumed, lost, through = reason
     blame = f"invalidated by this transform op that consumes its operand #{operand}"
     if consumed is None or lost is None:
         message = "op uses a handle associated with empty payload and invalidated by a previously executed transform op"
-        return Definite(message, user.location).note(blame, consumer.location)
-    error = Definite("op uses a handle invalidated by a previously executed transform op", user.location)
+        return Definite(message, use).note(blame, consumer.location)
+    error = Definite("op uses a handle invalidated by a previously executed transform op", use)
     error.note("handle to invalidated ops" if isinstance(lost, Operation) else "invalidated handle", handle.location)
     if isinstance(consumed, Value):
         error.note(f"{blame} and invalidates handles to the same values as associated with it", consumer.location)
@@ -106,7 +107,9 @@ def _stale_use(handle: Value, reason: Invalidation, user: Operation) -> Definite
         role, owner = f"block argument #{lost.position} of block #{block} in region #{region}", lost.block.parent
     else:
         role, owner = f"result #{lost.position}", lost.producer
-    return error.note(f"op defining the value as {role}", owner and owner.location).note("payload value", lost.location)
+    return error.note(f"op defining the value as {role}", owner.location if owner else None).note(
+        "payload value", lost.location
+    )
 
 
 def _advice(handle: Value, reason: Invalidation) -> str:

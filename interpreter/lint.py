@@ -33,4 +33,8 @@ def lint_script(module: Module, interpreter: InterpreterPasses) -> list[Diagnost
     except DiagnosticError as error:
         failures = error.diagnostics
     fruitless = (op for op, found in matches.found_something.items() if not found)
-    return [*findings, *(Diagnostic(Severity.WARNING, f"'{op.name}' finds nothing in this payload", op.location) for op in fruitless), *failures]
+    return [
+        *findings,
+        *(Diagnostic(Severity.WARNING, f"'{op.name}' finds nothing in this payload", op.location) for op in fruitless),
+        *failures,
+    ]

@@ -21,9 +21,31 @@ from unittest.mock import patch
 
 import pytest
 
+from interpreter.api import TransformError
 from interpreter.cli import main
+from interpreter.session import Handle
 
 _RUN_LINE = re.compile(r"//\s*RUN:(.*)")
+
+
+def assert_valid(*handles: Handle) -> None:
+    """Fails the test, with the notes that say what consumed it, if a handle is not valid."""
+    __tracebackhide__ = True
+    for handle in handles:
+        try:
+            _ = handle.payload
+        except TransformError as error:
+            pytest.fail(f"expected a valid handle:\n{error}")
+
+
+def assert_invalidated(*handles: Handle, by: str | None = None) -> None:
+    """Fails the test unless each handle has been invalidated, by an op of that name if one is given."""
+    __tracebackhide__ = True
+    for handle in handles:
+        if handle.invalidated_by is None:
+            pytest.fail(f"expected an invalidated handle, but got {handle!r}")
+        if by is not None and handle.invalidated_by.name not in (by, f"transform.{by}"):
+            pytest.fail(f"expected the handle to be invalidated by {by}, but it was by {handle.invalidated_by!r}")
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> MlirFile | None:
@@ -102,7 +124,7 @@ def _filecheck() -> int:
     from filecheck.matcher import Matcher
     from filecheck.options import parse_argv_options
 
-    return Matcher.from_opts(parse_argv_options(sys.argv)).run()
+    return int(Matcher.from_opts(parse_argv_options(sys.argv)).run())
 
 
 _IN_PROCESS = {"transform-opt": main, "FileCheck": _filecheck, "filecheck": _filecheck}

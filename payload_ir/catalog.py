@@ -13,8 +13,8 @@ _PASSES = {
     "": "payload_ir.transforms",
 }
 
-REGISTRY = Registry()
-"""The built-in definitions. To add your own, make a child: `Registry(REGISTRY)`."""
+REGISTRY = Registry(entry_points="transform_opt.plugins")
+"""The built-in and the installed definitions. The transform dialect is installed like any plugin."""
 
 REGISTRY.add_homes({f"{dialect}.": f"payload_ir.dialects.{dialect}" for dialect in _DIALECTS})
 REGISTRY.add_homes(_PASSES, of_passes=True)

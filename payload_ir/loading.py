@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
 from payload_ir.analysis.verifier import verify
-from payload_ir.catalog import REGISTRY
 from payload_ir.dialects.builtin import Module
 from payload_ir.ir.diagnostics import DiagnosticError
 from payload_ir.ir.graph import Region
 from payload_ir.ir.location import FileLocation, Source
 from payload_ir.ir.runtime import bulk_work
+from payload_ir.plugins import Plugin, registry_with
 from payload_ir.schema.registry import Registry
 from payload_ir.syntax.reader import Reader
 
@@ -19,15 +20,15 @@ _BYTECODE_MAGIC = b"ML\xefR"
 
 
 def parse(
-    text: str, *, name: str = "<string>", allow_unregistered: bool = False, registry: Registry = REGISTRY
+    text: str, *, name: str = "<string>", allow_unregistered: bool = False, plugins: Sequence[Plugin] = ()
 ) -> Module:
     """Reads MLIR text. `name` is the file name in diagnostics. Raises DiagnosticError."""
-    return read_module(Source(name, text.removeprefix("\ufeff")), registry, allow_unregistered)
+    return read_module(Source(name, text.removeprefix("\ufeff")), registry_with(plugins), allow_unregistered)
 
 
-def load(path: str | PathLike[str], *, allow_unregistered: bool = False, registry: Registry = REGISTRY) -> Module:
+def load(path: str | PathLike[str], *, allow_unregistered: bool = False, plugins: Sequence[Plugin] = ()) -> Module:
     """Reads an MLIR file. Raises DiagnosticError, or OSError."""
-    return read_module(decode(str(path), Path(path).read_bytes()), registry, allow_unregistered)
+    return read_module(decode(str(path), Path(path).read_bytes()), registry_with(plugins), allow_unregistered)
 
 
 def decode(name: str, data: bytes) -> Source:

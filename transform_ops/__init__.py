@@ -14,6 +14,7 @@ from transform_ops.schema import (
     produces,
     reads,
 )
+from transform_ops.schema.patterns import PatternsOp
 
 __all__ = [
     "Context",
@@ -21,6 +22,7 @@ __all__ = [
     "EachOp",
     "OpHandle",
     "Param",
+    "PatternsOp",
     "Silenceable",
     "TransformOp",
     "ValueHandle",

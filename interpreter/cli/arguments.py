@@ -6,6 +6,8 @@ import argparse
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from interpreter.cli.files import read_source
+
 _EXAMPLES = """\
 With no pass flag, the script runs: the one given by --transform, or the one inside the input.
 With pass flags, exactly those run, in order. Any flag may start with one dash or two.
@@ -30,6 +32,9 @@ class Arguments(argparse.Namespace):
     """Each as `name` or `name=options`."""
     list_passes: bool
     lint: bool
+    plugin: list[str]
+    options: str | None
+    diagnostics_format: str
     split_input_file: bool
     verify_diagnostics: bool
     allow_unregistered_dialect: bool
@@ -66,6 +71,8 @@ def make_parser() -> argparse.ArgumentParser:
     add("--transform-entry-point", metavar="NAME", help="the named sequence to start at (__transform_main)")
     add("--transform-library", metavar="PATH", action="append", default=[], help="named sequences: a file or a folder")
     add("--pass-pipeline", metavar="PIPELINE", help="passes in mlir-opt's nested notation")
+    add("--plugin", metavar="FILE.py", action="append", default=[], help="your own ops, patterns and passes")
+    add("--options", metavar="FILE.json", help="take options from a file; the command line takes precedence")
     add("--lint", action="store_true", help="check the script, with or without a payload, and print no IR")
     add("--list-passes", action="store_true", help="show the passes and their options, and exit")
 
@@ -73,6 +80,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--allow-unregistered-dialect", action="store_true", help="carry generic ops of unknown dialects through")
     add("--mlir-print-op-generic", action="store_true", help="print every op in generic form")
     add("--mlir-print-local-scope", action="store_true", help="print attributes in place, without aliases")
+    add("--diagnostics-format", choices=("text", "json"), default="text", help="json prints one object a line")
     add("--mlir-print-debuginfo", action="store_true", help="print locations")
 
     add = parser.add_argument_group("testing").add_argument
@@ -101,5 +109,11 @@ def parse_arguments(parser: argparse.ArgumentParser, words: Sequence[str]) -> Ar
             is_switch = options[name].nargs == 0 and value in ("1", "true")
             known.append(options[name].option_strings[-1] + ("" if is_switch else equals + value))
     arguments = parser.parse_args(known, Arguments())
+    if arguments.options is not None:
+        from interpreter.records import RunOptions
+
+        stored = RunOptions.read(read_source(arguments.options))
+        arguments = parser.parse_args(known, Arguments(**stored.model_dump(exclude={"passes"})))
+        pass_flags = pass_flags or stored.passes
     arguments.pass_flags = pass_flags
     return arguments

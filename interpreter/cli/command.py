@@ -12,8 +12,8 @@ from interpreter.cli.job import Job
 from interpreter.cli.rendering import render, uses_colour
 from interpreter.passes import InterpreterPasses
 from payload_ir import Diagnostic, DiagnosticError, load
-from payload_ir.catalog import REGISTRY
 from payload_ir.ir.runtime import bulk_work
+from payload_ir.plugins import registry_with
 from payload_ir.schema.registry import Registry
 
 SUCCESS, INPUT_ERROR, USAGE_ERROR, INTERRUPTED = 0, 1, 2, 130
@@ -21,17 +21,19 @@ SUCCESS, INPUT_ERROR, USAGE_ERROR, INTERRUPTED = 0, 1, 2, 130
 
 def main() -> int:
     """Runs the command that `sys.argv` describes, and returns its exit status."""
-    arguments = parse_arguments(make_parser(), sys.argv[1:])
+    style = "text"
     try:
-        _check_usage(arguments, REGISTRY)
+        arguments = parse_arguments(make_parser(), sys.argv[1:])
+        style, registry = arguments.diagnostics_format, registry_with(arguments.plugin)
+        _check_usage(arguments, registry)
     except DiagnosticError as error:
-        _show(error.diagnostics)
+        _show(error.diagnostics, style)
         return USAGE_ERROR
     try:
         with bulk_work():
-            return _list_passes(REGISTRY) if arguments.list_passes else _run(arguments, REGISTRY)
+            return _list_passes(registry) if arguments.list_passes else _run(arguments, registry)
     except DiagnosticError as error:
-        _show(error.diagnostics)
+        _show(error.diagnostics, style)
         return INPUT_ERROR
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
@@ -58,7 +60,7 @@ def _run(arguments: Arguments, registry: Registry) -> int:
     for part in split_source(source) if arguments.split_input_file else [source]:
         job = Job(arguments, registry)
         outputs.append(job.run(part))
-        _show(job.diagnostics)
+        _show(job.diagnostics, arguments.diagnostics_format)
         failed |= job.failed
     if not failed or arguments.output == "-":
         write_output(arguments.output, f"{SPLIT_MARKER}\n".join(outputs))
@@ -74,6 +76,11 @@ def _list_passes(registry: Registry) -> int:
     return SUCCESS
 
 
-def _show(diagnostics: Iterable[Diagnostic]) -> None:
+def _show(diagnostics: Iterable[Diagnostic], style: str) -> None:
     for diagnostic in diagnostics:
-        sys.stderr.write(render(diagnostic, uses_colour(sys.stderr)))
+        if style == "json":
+            from interpreter.records import DiagnosticRecord
+
+            print(DiagnosticRecord.of(diagnostic).model_dump_json(), file=sys.stderr)
+        else:
+            sys.stderr.write(render(diagnostic, uses_colour(sys.stderr)))

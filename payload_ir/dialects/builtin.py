@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from payload_ir.ir.cloning import clone
 from payload_ir.ir.graph import Block, Region, Value
+from payload_ir.ir.pickling import flatten, unflatten
 from payload_ir.schema import (
     AffineScope,
     Cast,
@@ -42,6 +44,15 @@ class Module(
     @property
     def contents(self) -> Block:
         return self.body.entry
+
+    def clone(self) -> Module:
+        """An independent copy."""
+        copy = clone(self)
+        copy.resources = self.resources
+        return copy
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return unflatten, (flatten(self),)
 
     def verify(self) -> None:
         if self.contents.arguments:

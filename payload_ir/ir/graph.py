@@ -262,7 +262,7 @@ class Operation:
 
     def relink(self, operands: Iterable[Value], successors: Iterable[Block]) -> None:
         """Points the op at other operands and successors, keeping the use lists true."""
-        old = (*self.operands, *self.successors)
+        old: tuple[Value | Block, ...] = (*self.operands, *self.successors)
         self.operands, self.successors = tuple(operands), tuple(successors)
         if self.block is not None and not self.erased:
             for dropped in set(old).difference(self.operands, self.successors):
@@ -274,8 +274,7 @@ class Operation:
         for op in self.walk() if self.regions else (self,):
             op.erased = erased
             if erased:
-                for used in (*op.operands, *op.successors):
-                    used._users.pop(op, None)
+                op._leave_use_lists()
             else:
                 op._join_use_lists()
 
@@ -284,6 +283,12 @@ class Operation:
             operand._users[self] = None
         for successor in self.successors:
             successor._users[self] = None
+
+    def _leave_use_lists(self) -> None:
+        for operand in self.operands:
+            operand._users.pop(self, None)
+        for successor in self.successors:
+            successor._users.pop(self, None)
 
     def __str__(self) -> str:
         from payload_ir.syntax.printer import print_op
@@ -461,7 +466,7 @@ class Region:
     def contains(self, other: Operation | Value) -> bool:
         block = other.block
         while block is not None and block.region is not self:
-            block = block.parent and block.parent.block
+            block = block.parent.block if block.parent else None
         return block is not None
 
     def link(self, block: Block, index: int) -> None:

@@ -34,7 +34,9 @@ def _modules_in(name: str) -> Iterator[ModuleType]:
 class Registry:
     """A set of definitions. A child adds to its parent without changing it, which keeps plugins apart."""
 
-    def __init__(self, parent: Registry | None = None) -> None:
+    def __init__(self, parent: Registry | None = None, *, entry_points: str | None = None) -> None:
+        """`entry_points` names a group of installed plugins, which are loaded when a name is first missed."""
+        self._unloaded_group = entry_points
         self._parent = parent
         self._definitions: dict[Key, Any] = {}
         self._homes: dict[tuple[bool, str], str] = {}
@@ -66,8 +68,18 @@ class Registry:
                 if home and self._scan(home, until=key):
                     break
             else:
+                if self._load_installed():
+                    return self.find(kind, name)
                 return self._parent.find(kind, name) if self._parent else None
         return self._definitions[key]
+
+    def _load_installed(self) -> bool:
+        group, self._unloaded_group = self._unloaded_group, None
+        if group is not None:
+            from importlib.metadata import entry_points
+
+            self.add(*(plugin.load() for plugin in entry_points(group=group)))
+        return group is not None
 
     def _scan(self, home: str, until: Key | None = None) -> bool:
         if home not in self._exhausted:
@@ -85,6 +97,7 @@ class Registry:
 
     def names(self, kind: Kind) -> list[str]:
         """Every name of one kind. This imports all that the registry knows of."""
+        self._load_installed()
         for (of_passes, _), home in list(self._homes.items()):
             if of_passes == (kind == "pass"):
                 self._scan(home)

@@ -83,7 +83,12 @@ def _may_follow(use: Use, consumer: Use) -> bool:
         if any(block.ancestor_of(use.op) for block in _reachable(op.block, avoiding=home)):
             return True
         loop = op.parent
-        if op.block.region is not home.region and isinstance(loop, TransformOp) and loop.repeats and op.block.ancestor_of(use.op):
+        if (
+            op.block.region is not home.region
+            and isinstance(loop, TransformOp)
+            and loop.repeats
+            and op.block.ancestor_of(use.op)
+        ):
             return True
     return False
 

@@ -13,7 +13,8 @@ from transform_ops.schema.handles import Entity, brief
 
 
 class Foreach(
-    YieldsHandles, name="transform.foreach",
+    YieldsHandles,
+    name="transform.foreach",
     syntax="""$targets oilist(`with_zip_shortest` $with_zip_shortest) `:` type($targets) (`->` type($gathered)^)?
         $body attr-dict""",
 ):
@@ -53,7 +54,9 @@ class Foreach(
         if len(arguments) != len(self.targets):
             raise self.error("expects the same number of targets as the body has block arguments")
         if types_of(arguments) != types_of(self.targets):
-            raise self.error("expects co-indexed targets and the body's block arguments to have the same op/value/param type")
+            raise self.error(
+                "expects co-indexed targets and the body's block arguments to have the same op/value/param type"
+            )
 
     def verify_regions(self) -> None:
         yielded = self.body.entry.terminator.operands
@@ -64,7 +67,10 @@ class Foreach(
 
 
 class Alternatives(
-    PossiblyTopLevel, YieldsHandles, IsolatedFromAbove, name="transform.alternatives",
+    PossiblyTopLevel,
+    YieldsHandles,
+    IsolatedFromAbove,
+    name="transform.alternatives",
     syntax="($target^ `:` type($target))? (`->` type($yielded)^)? attr-dict-with-keyword $choices",
 ):
     """Applies the first region that succeeds. What a failed one did to the payload is undone."""
@@ -79,7 +85,9 @@ class Alternatives(
             if scope.contains(self):
                 raise self.definite("scope must not contain the transforms being applied").note("scope", scope.location)
             if not isinstance(scope, IsolatedFromAbove):
-                raise self.definite("only isolated-from-above ops can be alternative scopes").note("scope", scope.location)
+                raise self.definite("only isolated-from-above ops can be alternative scopes").note(
+                    "scope", scope.location
+                )
         reasons = []
         for choice in self.choices:
             try:

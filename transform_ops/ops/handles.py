@@ -30,14 +30,15 @@ class Cast(TransformOp, name="transform.cast", syntax="$input attr-dict `:` type
 
 
 class MergeHandles(
-    MatchOp, name="transform.merge_handles", syntax="(`deduplicate` $deduplicate^)? $handles attr-dict `:` type($merged)"
+    MatchOp,
+    name="transform.merge_handles",
+    syntax="(`deduplicate` $deduplicate^)? $handles attr-dict `:` type($merged)",
 ):
     """The payloads of the handles, one after the other."""
 
     handles: Sequence[Value] = reads(_MERGED)
     deduplicate: bool = flag()
     merged: Value = produces(_MERGED)
-
 
     is_query = True
 
@@ -92,7 +93,8 @@ class SplitHandle(
 
 
 class Replicate(
-    TransformOp, name="transform.replicate",
+    TransformOp,
+    name="transform.replicate",
     syntax="`num` `(` $pattern `)` $handles attr-dict `:` type($pattern) `,` type($handles)",
 ):
     """The payload of each handle, repeated once for each op of `pattern`."""

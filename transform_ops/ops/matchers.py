@@ -43,7 +43,9 @@ def _try_matcher(context: Context, matcher: FunctionLike, arguments: Sequence[Pa
 
 
 class CollectMatching(
-    TransformOp, SymbolUser, name="transform.collect_matching",
+    TransformOp,
+    SymbolUser,
+    name="transform.collect_matching",
     syntax="$matcher `in` $target attr-dict `:` functional-type($target, $collected)",
 ):
     """Gathers what the matcher yields for each op that it accepts. Inner ops come before outer ones."""
@@ -60,7 +62,9 @@ class CollectMatching(
         for op in (op for root in context[self.target] for op in root.walk_post_order()):
             for position, payload in enumerate(_try_matcher(context, matcher, [[op]]) or ()):
                 if len(payload) != 1:
-                    raise self.silenceable(f"result #{position}, associated with {len(payload)} payload objects, expected 1")
+                    raise self.silenceable(
+                        f"result #{position}, associated with {len(payload)} payload objects, expected 1"
+                    )
                 collected[position] += payload
         self.set_results(context, collected)
 
@@ -101,7 +105,9 @@ def _spell_pairs(printer: Printer, matchers: Sequence[SymbolRefAttr], actions: S
 
 
 class ForeachMatch(
-    TransformOp, SymbolUser, name="transform.foreach_match",
+    TransformOp,
+    SymbolUser,
+    name="transform.foreach_match",
     syntax="""oilist(`restrict_root` $restrict_root | `flatten_results` $flatten_results) `in` $target
         (`,` $forwarded_inputs^)? custom<pairs>($matchers, $actions) attr-dict `:` functional-type(operands, results)""",
 ):
@@ -127,7 +133,10 @@ class ForeachMatch(
 
     def apply(self, context: Context) -> None:
         references = zip(self.matchers, self.actions, strict=True)
-        pairs = [(context.find_sequence(self, matcher), context.find_sequence(self, action)) for matcher, action in references]
+        pairs = [
+            (context.find_sequence(self, matcher), context.find_sequence(self, action))
+            for matcher, action in references
+        ]
         roots, forwarded = context[self.target], [context[handle] for handle in self.forwarded_inputs]
         outputs: list[list[Entity]] = [[] for _ in self.forwarded_outputs]
         failure: Silenceable | None = None
@@ -187,7 +196,10 @@ class ForeachMatch(
         for position in filter(matcher.consumes_argument, range(len(takes))):
             raise mismatch(f"does not expect matcher symbol to consume its operand #{position}", matcher)
         if (odd := _first_unlike(operands, takes)) is not None:
-            raise mismatch(f"mismatching type interfaces for operand and matcher argument #{odd} " f"of matcher @{matcher.sym_name}", matcher)
+            raise mismatch(
+                f"mismatching type interfaces for operand and matcher argument #{odd} of matcher @{matcher.sym_name}",
+                matcher,
+            )
         if len(matched) != len(wanted := action.function_type.inputs):
             raise self.error(
                 "mismatching number of matcher results and action arguments between "
@@ -203,4 +215,7 @@ class ForeachMatch(
                 action,
             )
         if (odd := _first_unlike(yielded, outputs)) is not None:
-            raise mismatch(f"mismatching type interfaces for action result #{odd} " f"of action @{action.sym_name} and op result", action)
+            raise mismatch(
+                f"mismatching type interfaces for action result #{odd} of action @{action.sym_name} and op result",
+                action,
+            )

@@ -49,9 +49,7 @@ class Select(
         context[self.selected] = [op for op in context[self.target] if op.name == self.op_name]
 
 
-class GetParentOp(
-    MatchOp, name="transform.get_parent_op", syntax=f"$target {_SIGNATURE}"
-):
+class GetParentOp(MatchOp, name="transform.get_parent_op", syntax=f"$target {_SIGNATURE}"):
     """For each op, its nth ancestor among those that meet the conditions."""
 
     target: OpHandle = reads()

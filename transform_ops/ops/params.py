@@ -49,7 +49,8 @@ class NumAssociations(
 
 
 class GetType(
-    MatchOp, name="transform.get_type",
+    MatchOp,
+    name="transform.get_type",
     syntax="(`elemental` $elemental^)? $value attr-dict `:` functional-type(operands, results)",
 ):
     """The type of each value, or with `elemental` the type of its elements."""
@@ -61,11 +62,14 @@ class GetType(
     is_query = True
 
     def apply(self, context: Context) -> None:
-        context[self.types] = [TypeAttr(element_type(v.type) if self.elemental else v.type) for v in context[self.value]]
+        context[self.types] = [
+            TypeAttr(element_type(v.type) if self.elemental else v.type) for v in context[self.value]
+        ]
 
 
 class Annotate(
-    TransformOp, name="transform.annotate",
+    TransformOp,
+    name="transform.annotate",
     syntax="$target $key attr-dict (`=` $param^)? `:` type($target) (`,` type($param)^)?",
 ):
     """Sets an attribute on each op: a unit, the one value of the parameter, or its values in turn."""

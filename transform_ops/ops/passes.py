@@ -81,7 +81,8 @@ def _spell_options(printer: Printer, options: DictionaryAttr, params: Sequence[V
 
 
 class ApplyRegisteredPass(
-    TransformOp, name="transform.apply_registered_pass",
+    TransformOp,
+    name="transform.apply_registered_pass",
     syntax="""$pass_name (`with` `options` `=` custom<option_list>($options, $dynamic_options)^)? `to` $target attr-dict
         `:` functional-type(operands, results)""",
 ):
@@ -102,7 +103,9 @@ class ApplyRegisteredPass(
             try:
                 with context.rewriter.transaction():
                     if not isinstance(target, IsolatedFromAbove):
-                        raise target.error("trying to schedule a pass on an operation not marked as 'IsolatedFromAbove'")
+                        raise target.error(
+                            "trying to schedule a pass on an operation not marked as 'IsolatedFromAbove'"
+                        )
                     run(context.rewriter, target)
                     verify(target)
             except DiagnosticError as cause:
@@ -141,7 +144,9 @@ class ApplyRegisteredPass(
             elif isinstance(value, ParamOperand):
                 index = value.index.value
                 if not 0 <= index < count:
-                    raise self.error(f"dynamic option index {index} is out of bounds for the number of dynamic options: {count}")
+                    raise self.error(
+                        f"dynamic option index {index} is out of bounds for the number of dynamic options: {count}"
+                    )
                 if index not in unused:
                     raise self.error(f"dynamic option index {index} is already used in options")
                 unused.remove(index)

@@ -14,13 +14,17 @@ from transform_ops.schema import Context, MatchOp, OpHandle, Param, reads
 from transform_ops.schema.handles import ParamType
 
 
-class MatchOperationEmpty(MatchOp, name="transform.match.operation_empty", syntax="$target attr-dict `:` type($target)"):
+class MatchOperationEmpty(
+    MatchOp, name="transform.match.operation_empty", syntax="$target attr-dict `:` type($target)"
+):
     target: OpHandle = reads()
 
     def apply(self, context: Context) -> None:
         ops = context[self.target]
         if len(ops) > 1:
-            raise self.definite("AtMostOneOpMatcherOpTrait requires the operand handle to point to at most one payload op")
+            raise self.definite(
+                "AtMostOneOpMatcherOpTrait requires the operand handle to point to at most one payload op"
+            )
         if ops:
             raise self.silenceable("operation is not empty")
 
@@ -70,6 +74,6 @@ class MatchParamCmpI(
             if value.type is not reference.type:
                 raise self.definite(f"mismatching integer attribute types in parameter #{position}")
             if not holds(value.value, reference.value):
-                raise self.silenceable(f"expected parameter to be {relation} {reference.value}, got {value.value}").note(
-                    f"value # {position} associated with the parameter defined here", self.param.location
-                )
+                raise self.silenceable(
+                    f"expected parameter to be {relation} {reference.value}, got {value.value}"
+                ).note(f"value # {position} associated with the parameter defined here", self.param.location)

@@ -15,7 +15,10 @@ from transform_ops.schema import Context, OpHandle, Related, Relation, Transform
 
 
 class WithPdlPatterns(
-    PossiblyTopLevel, SymbolTable, NoTerminator, name="transform.with_pdl_patterns",
+    PossiblyTopLevel,
+    SymbolTable,
+    NoTerminator,
+    name="transform.with_pdl_patterns",
     syntax="($target^ `:` type($target))? attr-dict-with-keyword $body",
 ):
     """Applies its one transform op, which may match with the patterns beside it."""
@@ -31,11 +34,15 @@ class WithPdlPatterns(
     def verify(self) -> None:
         others = [op for op in self.body.entry.ops if not isinstance(op, Pattern)]
         if odd := next((op for op in others if not isinstance(op, PossiblyTopLevel)), None):
-            raise self.error("expects only pattern and top-level transform ops in its body").note("offending op", odd.location)
+            raise self.error("expects only pattern and top-level transform ops in its body").note(
+                "offending op", odd.location
+            )
         if len(others) > 1:
-            raise self.error("expects only one non-pattern op in its body").note(
-                "first non-pattern op", others[0].location
-            ).note("second non-pattern op", others[1].location)
+            raise (
+                self.error("expects only one non-pattern op in its body")
+                .note("first non-pattern op", others[0].location)
+                .note("second non-pattern op", others[1].location)
+            )
         if outer := self.enclosing(WithPdlPatterns):
             raise self.error("cannot be nested").note("parent operation", outer.location)
         if not others:
@@ -43,7 +50,9 @@ class WithPdlPatterns(
 
 
 class PdlMatch(
-    TransformOp, name="transform.pdl_match", syntax="$pattern_name `in` $target attr-dict `:` functional-type(operands, results)"
+    TransformOp,
+    name="transform.pdl_match",
+    syntax="$pattern_name `in` $target attr-dict `:` functional-type(operands, results)",
 ):
     """The ops inside the targets that a pattern matches. Inner ops come before outer ones."""
 
@@ -60,4 +69,6 @@ class PdlMatch(
         pattern = Symbols().resolve(self, self.pattern_name)
         if not isinstance(pattern, Pattern):
             raise self.definite(f"could not find pattern '{self.pattern_name.root}'")
-        context[self.matched] = [op for root in context[self.target] for op in root.walk_post_order() if pattern.matches(op)]
+        context[self.matched] = [
+            op for root in context[self.target] for op in root.walk_post_order() if pattern.matches(op)
+        ]

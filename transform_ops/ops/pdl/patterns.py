@@ -113,7 +113,9 @@ class OperandsVariable(Constraining, name="pdl.operands", syntax="(`:` $types^)?
         return isinstance(entity, tuple) and bindings.unify(self.types, types_of(entity))
 
 
-class AttributeVariable(Constraining, name="pdl.attribute", syntax="(`:` $type^)? (`=` $value^)? attr-dict-with-keyword"):
+class AttributeVariable(
+    Constraining, name="pdl.attribute", syntax="(`:` $type^)? (`=` $value^)? attr-dict-with-keyword"
+):
     type: Value | None = optional_operand(PdlType())
     value: Attribute | None = attribute(ANY_ATTR, default=None)
     result: Value = result_of(PdlAttribute())
@@ -157,7 +159,8 @@ def _spell_attributes(printer: Printer, values: Sequence[Value], keys: Sequence[
 
 
 class OperationVariable(
-    Constraining, name="pdl.operation",
+    Constraining,
+    name="pdl.operation",
     syntax="""($op_name^)? (`(` $inputs^ `:` type($inputs) `)`)? ` ` `` custom<named>($attribute_values, $attribute_keys)
         (`->` `(` $types^ `:` type($types) `)`)? attr-dict""",
 ):
@@ -187,7 +190,9 @@ class OperationVariable(
                 raise self.error("supports at most one range among its operands, and one among its result types")
 
 
-class Rewrite(Terminator, HasParent, name="pdl.rewrite", syntax="$matched `with` $rewriter attr-dict-with-keyword", segments=True):
+class Rewrite(
+    Terminator, HasParent, name="pdl.rewrite", syntax="$matched `with` $rewriter attr-dict-with-keyword", segments=True
+):
     """Names the op that the pattern is about. Rewriting itself is not supported."""
 
     matched: Value = operand(PdlOperation())
@@ -198,7 +203,11 @@ class Rewrite(Terminator, HasParent, name="pdl.rewrite", syntax="$matched `with`
     parents = ("pdl.pattern",)
 
 
-class Pattern(IsolatedFromAbove, name="pdl.pattern", syntax="($sym_name^)? `:` `benefit` `(` $benefit `)` attr-dict-with-keyword $body"):
+class Pattern(
+    IsolatedFromAbove,
+    name="pdl.pattern",
+    syntax="($sym_name^)? `:` `benefit` `(` $benefit `)` attr-dict-with-keyword $body",
+):
     sym_name: str | None = attribute(SYMBOL_NAME, default=None)
     benefit: int = attribute(integer_of(i16))
     body: Region = region()

@@ -21,7 +21,8 @@ class Announce(TransformOp, name="transform.test_transform_op", syntax="($messag
 
 
 class Consume(
-    TransformOp, name="transform.test_consume_operand",
+    TransformOp,
+    name="transform.test_consume_operand",
     syntax="$consumed (`,` $read^)? attr-dict `:` type($consumed) (`,` type($read)^)?",
 ):
     consumed: Value = consumes()
@@ -49,7 +50,9 @@ class _ExpectsKind(TransformOp, syntax="$target `,` $op_kind attr-dict `:` type(
 
     def check_kind(self, op: Operation) -> None:
         if op.name != self.op_kind:
-            raise self.silenceable(f"op expected the operand to be associated a payload op of kind {self.op_kind} got {op.name}")
+            raise self.silenceable(
+                f"op expected the operand to be associated a payload op of kind {self.op_kind} got {op.name}"
+            )
 
 
 class ConsumeKindOrFail(_ExpectsKind, name="transform.test_consume_operand_of_op_kind_or_fail"):
@@ -65,7 +68,9 @@ class SucceedIfKind(_ExpectsKind, MatchOp, name="transform.test_succeed_if_opera
         self.check_kind(self.matched_op(context[self.target]))
 
 
-class MixedSuccess(EachOp, name="transform.test_mixed_success_and_silenceable", syntax="$target attr-dict `:` type($target)"):
+class MixedSuccess(
+    EachOp, name="transform.test_mixed_success_and_silenceable", syntax="$target attr-dict `:` type($target)"
+):
     target: OpHandle = consumes()
 
     def apply_to(self, target: Operation, context: Context) -> None:
@@ -74,7 +79,8 @@ class MixedSuccess(EachOp, name="transform.test_mixed_success_and_silenceable", 
 
 
 class CountHandles(
-    TransformOp, name="transform.test_report_number_of_tracked_handles_nested_under",
+    TransformOp,
+    name="transform.test_report_number_of_tracked_handles_nested_under",
     syntax="$target attr-dict `:` type($target)",
 ):
     target: OpHandle = reads()
@@ -85,7 +91,9 @@ class CountHandles(
 
 
 class CountOps(
-    TransformOp, name="transform.test_print_number_of_associated_payload_ir_ops", syntax="$target attr-dict `:` type($target)"
+    TransformOp,
+    name="transform.test_print_number_of_associated_payload_ir_ops",
+    syntax="$target attr-dict `:` type($target)",
 ):
     """What MLIR 17 scripts have in place of `transform.num_associations`."""
 

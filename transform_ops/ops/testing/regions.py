@@ -21,7 +21,11 @@ class BranchingTerminator(Terminator, name="transform.test_branching_transform_o
     targets: Sequence[Block] = variadic_successor()
 
 
-class ReEnterRegion(TransformOp, name="transform.test_re_enter_region", syntax="($inputs^ `:` type($inputs))? attr-dict-with-keyword $body"):
+class ReEnterRegion(
+    TransformOp,
+    name="transform.test_re_enter_region",
+    syntax="($inputs^ `:` type($inputs))? attr-dict-with-keyword $body",
+):
     """Runs its body four times on the same payloads."""
 
     inputs: Sequence[Value] = reads()

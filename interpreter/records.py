@@ -1,0 +1,78 @@
+"""What crosses the command's edge as JSON. docs/schemas holds the schemas of these models."""
+
+from __future__ import annotations
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from payload_ir import Diagnostic, DiagnosticError, Severity
+from payload_ir.ir.location import Location, Source
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class Place(Record):
+    file: str
+    line: int
+    column: int
+
+    @classmethod
+    def of(cls, location: Location) -> Self | None:
+        place = location.position
+        return None if place is None else cls(file=as_text(place.file), line=place.line, column=place.column)
+
+
+class DiagnosticRecord(Record):
+    """One line of `--diagnostics-format json`."""
+
+    severity: Severity
+    message: str
+    location: Place | None = None
+    notes: list[DiagnosticRecord] = Field(default_factory=list)
+    help: list[str] = Field(default_factory=list)
+
+    @classmethod
+    def of(cls, diagnostic: Diagnostic) -> Self:
+        return cls(
+            severity=diagnostic.severity,
+            message=as_text(diagnostic.message),
+            location=Place.of(diagnostic.location),
+            notes=[cls.of(note) for note in diagnostic.notes],
+            help=[as_text(advice) for advice in diagnostic.help],
+        )
+
+
+def as_text(text: str) -> str:
+    """JSON has no place for the bytes that an MLIR string may hold."""
+    return text.encode(errors="replace").decode()
+
+
+class RunOptions(Record):
+    """The file that `--options` reads. Each field is the flag of that name; the command line takes precedence."""
+
+    transform: str | None = None
+    transform_entry_point: str | None = None
+    transform_library: list[str] = Field(default_factory=list)
+    plugin: list[str] = Field(default_factory=list)
+    passes: list[str] = Field(default_factory=list)
+    """Pass flags without their dashes, such as "canonicalize=top-down=false"."""
+    allow_unregistered_dialect: bool = False
+    mlir_print_op_generic: bool = False
+    mlir_print_local_scope: bool = False
+    mlir_print_debuginfo: bool = False
+    split_input_file: bool = False
+    verify_diagnostics: bool = False
+    diagnostics_format: Literal["text", "json"] = "text"
+
+    @classmethod
+    def read(cls, source: Source) -> Self:
+        try:
+            return cls.model_validate_json(source.text, strict=True)
+        except ValidationError as invalid:
+            problem = invalid.errors()[0]
+            field = str(problem["loc"][0]) if problem["loc"] else ""
+            place = source.locate(max(source.text.find(f'"{field}"'), 0))
+            raise DiagnosticError(f"invalid run options: {field and f'{field}: '}{problem['msg']}", place) from None

@@ -1,0 +1,44 @@
+"""Users' own ops, types, attributes and passes."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from importlib.util import module_from_spec, spec_from_file_location
+from os import PathLike
+from pathlib import Path
+from types import ModuleType
+from zlib import crc32
+
+from payload_ir.catalog import REGISTRY
+from payload_ir.ir.diagnostics import DiagnosticError, describe_bug
+from payload_ir.rewriting.passes import Pass
+from payload_ir.schema.registry import Registry
+
+Plugin = str | PathLike[str] | ModuleType | type | Pass
+"""A Python file or a module, whose top-level definitions are all taken, or one definition."""
+
+
+def registry_with(plugins: Sequence[Plugin]) -> Registry:
+    """The built-in definitions and these. No other registry sees them."""
+    if not plugins:
+        return REGISTRY
+    registry = Registry(REGISTRY)
+    registry.add(*(_import_file(Path(plugin)) if isinstance(plugin, str | PathLike) else plugin for plugin in plugins))
+    return registry
+
+
+def _import_file(path: Path) -> ModuleType:
+    """Once for each file, so that a module that was read with a plugin can be transformed with it."""
+    name = f"_plugin_{crc32(bytes(path.resolve())):08x}"
+    if name not in sys.modules:
+        spec = spec_from_file_location(name, path)
+        if spec is None or spec.loader is None or not path.is_file():
+            raise DiagnosticError(f"cannot load the plugin '{path}': it is not a Python file")
+        module = sys.modules[name] = module_from_spec(spec)
+        try:
+            spec.loader.exec_module(module)
+        except Exception as error:
+            del sys.modules[name]
+            raise DiagnosticError(f"cannot load the plugin '{path}': {describe_bug(error)}") from error
+    return sys.modules[name]
