@@ -11,6 +11,11 @@ _DIALECTS = (
 
 _PASSES = {
     "": "payload_ir.transforms",
+    "canonicalize": "payload_ir.transforms.canonicalization.driver",
+    "cse": "payload_ir.transforms.cleanup.cse",
+    "symbol-dce": "payload_ir.transforms.cleanup.dce",
+    "loop-invariant-code-motion": "payload_ir.transforms.cleanup.licm",
+    "fold-memref-alias-ops": "payload_ir.transforms.buffers.alias_folding",
 }
 
 REGISTRY = Registry(entry_points="transform_opt.plugins")

@@ -35,7 +35,9 @@ class DominatorTree:
         while changed:
             changed = False
             for block in self.order[1:]:
-                first, *others = [source for source in block.predecessors if source in self.parent]
+                sources = [source for source in block.predecessors if source in self.parent]
+                # Deepest first, so that the edges from a long chain of blocks climb it once between them.
+                first, *others = sorted(sources, key=self._rank.__getitem__, reverse=True)
                 for other in others:
                     first = self.common_dominator(first, other)
                 changed |= self.parent.get(block) is not first

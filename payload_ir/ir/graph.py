@@ -387,6 +387,12 @@ class Block:
         return [(op, i) for op in self._users for i, successor in enumerate(op.successors) if successor is self]
 
     @property
+    def only_edge(self) -> tuple[Operation, int] | None:
+        """The edge into the block if there is exactly one, in constant time."""
+        edges = self.incoming if len(self._users) == 1 else []
+        return edges[0] if len(edges) == 1 else None
+
+    @property
     def predecessors(self) -> list[Block]:
         """One for each edge, so a block can appear twice."""
         return [op.block for op, _ in self.incoming if op.block is not None]

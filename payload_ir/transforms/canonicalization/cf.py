@@ -20,11 +20,6 @@ def _always(rewriter: Rewriter, op: Operation, jump: Jump) -> bool:
     return True
 
 
-def _only_edge_into(block: Block | None) -> tuple[Operation, int] | None:
-    edges = block.incoming if block else []
-    return edges[0] if len(edges) == 1 else None
-
-
 def _leads_to_endless_loop(block: Block) -> bool:
     seen = set()
     while isinstance(block.last, cf.Br) and block not in seen:
@@ -55,7 +50,7 @@ def _drop_true_assertion(op: cf.Assert, rewriter: Rewriter) -> bool:
 @PATTERNS.of(cf.Br)
 def _merge_with_only_predecessor(op: cf.Br, rewriter: Rewriter) -> bool:
     block, target = op.block, op.target
-    if block is None or target is block or not _only_edge_into(target):
+    if block is None or target is block or not target.only_edge:
         return False
     if any(value.block is target for value in op.values):  # both are unreachable
         return False
@@ -124,7 +119,7 @@ def _select_for_one_target(op: cf.CondBr, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(cf.CondBr)
 def _repeat_earlier_decision(op: cf.CondBr, rewriter: Rewriter) -> bool:
-    match _only_edge_into(op.block):
+    match op.block and op.block.only_edge:
         case (cf.CondBr() as earlier, index) if earlier.condition is op.condition:
             return _always(rewriter, op, Jump.of(op, index))
     return False
@@ -135,8 +130,7 @@ def _propagate_condition(op: cf.CondBr, rewriter: Rewriter) -> bool:
     """In a block that only one side leads to, the condition is a constant."""
     condition, changed = op.condition, False
     for target, truth in ((op.if_true, TRUE), (op.if_false, FALSE)):
-        users = [user for user in condition.users if user.block is target]
-        if users and _only_edge_into(target):
+        if target.only_edge and (users := [user for user in target.ops if condition in user.operands]):
             constant = rewriter.before(op).value(arith.Constant(value=truth))
             for user in users:
                 rewriter.modify(user, operands=[constant if v is condition else v for v in user.operands])
@@ -155,7 +149,7 @@ def _avoid_unreachable_side(op: cf.CondBr, rewriter: Rewriter) -> bool:
 @PATTERNS.of(cf.Switch)
 def _use_earlier_switch(op: cf.Switch, rewriter: Rewriter) -> bool:
     """After a case of a switch on the same flag, the flag is known; after its default, some cases are ruled out."""
-    match _only_edge_into(op.block):
+    match op.block and op.block.only_edge:
         case (cf.Switch() as earlier, index) if earlier.flag is op.flag:
             numbers = [number for number, _ in earlier.cases]
             if index:

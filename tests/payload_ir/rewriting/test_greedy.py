@@ -31,11 +31,11 @@ def mnemonics(module):
 
 
 def test_a_union_has_the_patterns_of_both_and_leaves_them_as_they_were():
-    first, second = turning(arith.AddI, arith.SubI), turning(arith.SubI, arith.MulI)
+    first, second = turning(arith.AddI, arith.ShLI), turning(arith.ShLI, arith.MulI)
     both, alone = payload_ir.parse(CHAIN), payload_ir.parse(CHAIN)
     assert apply_patterns(Rewriter(), both, first | second) == (True, True)
     apply_patterns(Rewriter(), alone, first)
-    assert (mnemonics(both), mnemonics(alone)) == (["muli"] * 3, ["subi"] * 3)
+    assert (mnemonics(both), mnemonics(alone)) == (["muli"] * 3, ["shli"] * 3)
     assert apply_patterns(Rewriter(), both, first) == (False, True)
 
 
@@ -47,7 +47,9 @@ def test_limits_stop_patterns_that_undo_each_other():
 
 def test_the_direction_decides_which_op_comes_first():
     for top_down, expected in ((True, ["subi", "addi", "addi"]), (False, ["addi", "addi", "subi"])):
-        driver = GreedyDriver(patterns=turning(arith.AddI, arith.SubI), top_down=top_down, max_iterations=1, max_rewrites=1)
+        driver = GreedyDriver(
+            patterns=turning(arith.AddI, arith.SubI), top_down=top_down, max_iterations=1, max_rewrites=1
+        )
         driver.rewrite_inside(Rewriter(), module := payload_ir.parse(CHAIN))
         assert mnemonics(module) == expected
 

@@ -2,31 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from payload_ir.dialects import memref
 from payload_ir.ir.graph import Operation, UnregisteredOp, Value
 from payload_ir.ir.types import MemRefType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import ALLOCATE_ON_STACK, AllocationScope, Loop, Op, Terminator
-from payload_ir.schema.mixed import Mixed, constant_int, merge_mixed, split_mixed
+from payload_ir.schema.mixed import merge_mixed, split_mixed
 from payload_ir.transforms.canonicalization.memref.casts import replace_and_cast
+from payload_ir.transforms.canonicalization.shaped import with_constants
 from payload_ir.transforms.canonicalization.tables import PATTERNS
-
-
-def fold_unless_negative(items: Sequence[Mixed]) -> list[Mixed]:
-    """A negative size or offset is undefined when it runs, but would be invalid as a number in the op."""
-    return [item if (number := constant_int(item)) is None or number < 0 else number for item in items]
 
 
 @PATTERNS.of(memref.Alloc, memref.Alloca, memref.View)
 def _make_sizes_static(op: memref.AllocLike | memref.View, rewriter: Rewriter) -> bool:
     type = op.result.type_as(MemRefType)
-    shape, sizes = split_mixed(fold_unless_negative(merge_mixed(type.shape, op.dynamic_sizes)))
+    shape, sizes = split_mixed(with_constants(merge_mixed(type.shape, op.dynamic_sizes)))
     if shape == type.shape:
         return False
     operands, attributes = op.with_fields(dynamic_sizes=sizes)
-    return replace_and_cast(rewriter, op, op.create(operands, [type.with_shape(shape)], attributes))
+    properties = {key: value for key, value in attributes.items() if key not in op.discardable_attributes}
+    return replace_and_cast(rewriter, op, op.create(operands, [type.with_shape(shape)], properties))
 
 
 def _only_discards(user: Operation, buffer: Value) -> bool:

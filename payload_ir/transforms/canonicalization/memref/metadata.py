@@ -12,8 +12,8 @@ from payload_ir.ir.types import DYNAMIC, MemRefType, index
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import Mixed, folded, merge_mixed
 from payload_ir.transforms.building.arith import index_constant
-from payload_ir.transforms.canonicalization.memref.allocation import fold_unless_negative
 from payload_ir.transforms.canonicalization.memref.casts import before_cast, replace_and_cast, use_instead
+from payload_ir.transforms.canonicalization.shaped import with_constants
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
 
 
@@ -39,8 +39,6 @@ def _stated_sizes(buffer: Value) -> Sequence[Mixed]:
             return merge_mixed(shape, op.dynamic_sizes)
         case memref.SubView():
             return op.part_sizes
-        case memref.ReinterpretCast():
-            return op.sizes
     return shape
 
 
@@ -121,8 +119,8 @@ def _reassemble_metadata(op: memref.ReinterpretCast, rewriter: Rewriter) -> bool
 
 @PATTERNS.of(memref.ReinterpretCast)
 def _make_layout_static(op: memref.ReinterpretCast, rewriter: Rewriter) -> bool:
-    offsets, sizes = fold_unless_negative(op.offsets), fold_unless_negative(op.sizes)
-    strides = [folded(stride) for stride in op.strides]
-    if (offsets, sizes, strides) == (op.offsets, op.sizes, op.strides):
+    offsets, sizes = with_constants(op.offsets), with_constants(op.sizes)
+    strides = op.slice.folded().strides
+    if (offsets, sizes, strides) == op.slice:
         return False
     return replace_and_cast(rewriter, op, memref.ReinterpretCast.of(op.source, offsets[0], sizes, strides))

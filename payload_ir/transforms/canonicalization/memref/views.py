@@ -7,17 +7,16 @@ from payload_ir.dialects.memref.layouts import layout_of
 from payload_ir.dialects.shaped.reassociation import collapse_sizes
 from payload_ir.dialects.shaped.slices import Slice, static_part
 from payload_ir.ir.affine import AffineMap
-from payload_ir.ir.graph import Value
 from payload_ir.ir.types import DYNAMIC, MemRefType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import constant_int
-from payload_ir.transforms.canonicalization.memref.allocation import fold_unless_negative
 from payload_ir.transforms.canonicalization.memref.casts import (
     before_cast,
     before_forgetting,
     replace_and_cast,
     use_instead,
 )
+from payload_ir.transforms.canonicalization.shaped import with_constants
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
 
 
@@ -33,25 +32,13 @@ def _whole_source(op: memref.SubView) -> Folded:
     return op.source if is_all else None
 
 
-def _slice_instead(rewriter: Rewriter, op: memref.SubView, source: Value, slice: Slice) -> bool:
-    type = source.type_as(MemRefType)
-    if slice.overrun(type.shape):
-        return False
-    result = memref.subview_type(type, slice, op.dropped_dims)
-    return replace_and_cast(rewriter, op, memref.SubView(source=source, **slice.fields(), result_types=[result]))
-
-
-@PATTERNS.of(memref.SubView)
-def _make_slice_static(op: memref.SubView, rewriter: Rewriter) -> bool:
-    strides = [constant_int(stride) or stride for stride in op.strides]  # a stride in a type cannot be zero
-    slice = Slice.of(fold_unless_negative(op.offsets), fold_unless_negative(op.sizes), strides)
-    return slice != op.slice and _slice_instead(rewriter, op, op.source, slice)
-
-
 @PATTERNS.of(memref.SubView)
 def _slice_before_cast(op: memref.SubView, rewriter: Rewriter) -> bool:
     source = before_forgetting(op.source)
-    return source is not None and op.slice == op.slice.folded() and _slice_instead(rewriter, op, source, op.slice)
+    if source is None or op.slice != op.slice.folded() or op.slice.overrun(source.type_as(MemRefType).shape):
+        return False
+    type = memref.subview_type(source.type_as(MemRefType), op.slice, op.dropped_dims)
+    return replace_and_cast(rewriter, op, memref.SubView(source=source, **op.slice.fields(), result_types=[type]))
 
 
 @PATTERNS.of(memref.SubView)
@@ -71,7 +58,7 @@ def _collapse_before_cast(op: memref.CollapseShape, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(memref.ExpandShape)
 def _expand_before_cast(op: memref.ExpandShape, rewriter: Rewriter) -> bool:
-    source, sizes = before_forgetting(op.source), fold_unless_negative(op.output_shape)
+    source, sizes = before_forgetting(op.source), with_constants(op.output_shape)
     if source is None or collapse_sizes(static_part(sizes), op.reassociation) != source.type_as(MemRefType).shape:
         return False
     return replace_and_cast(rewriter, op, memref.ExpandShape.of(source, op.reassociation, sizes))
