@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from payload_ir.dialects.memref import layouts
-from payload_ir.dialects.shaped.reassociation import Collapsing, Expanding, Reassociation
+from payload_ir.dialects.shaped.reassociation import Collapsing, Expanding, Reassociation, Regrouping
 from payload_ir.dialects.shaped.sizes import (
     DimLike,
+    is_refinement,
     of_rank_one,
     verify_dynamic_sizes,
     verify_same_element,
@@ -52,7 +53,6 @@ from payload_ir.schema.constraints import ANY_MEMREF, INDEX, MEMREF, SIGNLESS_OR
 from payload_ir.schema.kinds import AFFINE_MAP, I32
 from payload_ir.schema.mixed import Mixed
 from payload_ir.syntax.formats import Directive
-from payload_ir.syntax.reader import Reader
 
 STRIDED = Constraint("strided memref", lambda type: isinstance(type, MemRefType) and type.strided is not None)
 _FROM_TO = "`:` type($source) `to` type($result)"
@@ -218,9 +218,11 @@ class ReinterpretCast(
                     raise self.error(f"expected result type with {noun} = {spell_size(expected)} instead of {found}")
 
 
-def _verify_result_type(op: Op, expected: MemRefType) -> None:
-    if op.results[0].type is not expected:
-        raise op.error(f"expected the result type to be '{expected}' but found '{op.results[0].type}'")
+def _verify_regrouping(op: Regrouping, expected: MemRefType) -> None:
+    if op.result.type is not expected:
+        raise op.error(f"expected the result type to be '{expected}' but found '{op.result.type}'")
+    if not op.reassociation and not (op.source_type.is_static and op.result_type.is_static):
+        raise op.error("rank 0 memrefs can only be extended/collapsed with/from ones")
 
 
 class ExpandShape(Expanding, interfaces.View, name="memref.expand_shape"):
@@ -236,8 +238,10 @@ class ExpandShape(Expanding, interfaces.View, name="memref.expand_shape"):
         return cls(source=source, reassociation=reassociation, **cls.shape_fields(output_shape), result_types=[type])
 
     def verify(self) -> None:
+        if not is_refinement(tuple(self.static_output_shape), self.result_type.shape):
+            raise self.error(f"invalid output shape provided for '{self.result_type}'")
         source = self.source.type_as(MemRefType)
-        _verify_result_type(self, layouts.expanded_type(source, self.reassociation, self.result_type.shape))
+        _verify_regrouping(self, layouts.expanded_type(source, self.reassociation, self.result_type.shape))
 
 
 class CollapseShape(Collapsing, interfaces.View, name="memref.collapse_shape"):
@@ -251,7 +255,7 @@ class CollapseShape(Collapsing, interfaces.View, name="memref.collapse_shape"):
         return [type]
 
     def verify(self) -> None:
-        _verify_result_type(self, *self.infer_result_types())
+        _verify_regrouping(self, *self.infer_result_types())
 
 
 class Reshape(
@@ -268,16 +272,6 @@ class Reshape(
         verify_shape_operand(self, self.shape, self.result)
 
 
-def _read_permutation(reader: Reader) -> tuple[AffineMap]:
-    """`(i, j) -> (j, i)`"""
-    dims = reader.separated(reader.keyword, "()")
-    reader.expect("->")
-    results = reader.separated(reader.keyword, "()")
-    if sorted(results) != sorted(dims):
-        raise reader.op_error("expected a permutation map")
-    return (AffineMap.permutation(list(map(dims.index, results))),)
-
-
 class Transpose(
     _ViewOfSource, Pure, name="memref.transpose", syntax=f"$source custom<bare_map>($permutation) attr-dict {_FROM_TO}"
 ):
@@ -285,7 +279,7 @@ class Transpose(
     permutation: AffineMap = attribute(AFFINE_MAP)
     result: Value = result_of(STRIDED, hint="transpose")
 
-    bare_map = Directive(_read_permutation, lambda _, map: map.spell_bare())
+    bare_map = Directive(lambda reader: (reader.bare_affine_map(),), lambda _, map: map.spell_bare())
 
     @property
     def order(self) -> list[int]:

@@ -79,7 +79,7 @@ class Regrouping(Pure):
             raise self.error(f"invalid number of reassociation groups: found {len(groups)}, expected {collapsed.rank}")
         if not groups and any(size not in (1, DYNAMIC) for size in expanded.shape):
             raise self.error("rank 0 can only be expanded into or collapsed from dimensions of size 1")
-        if groups and list(chain(*groups)) != list(range(expanded.rank)):
+        if groups and (not all(groups) or list(chain(*groups)) != list(range(expanded.rank))):
             raise self.error(f"reassociation indices must be contiguous and cover all {expanded.rank} dimensions")
         products = collapse_sizes(expanded.shape, groups)
         for dim, (size, product) in enumerate(zip(collapsed.shape, products, strict=True)):
@@ -108,6 +108,12 @@ class Expanding(
     def output_shape(self) -> list[Mixed]:
         return merge_mixed(self.static_output_shape, self.dynamic_output_shape)
 
+    @property
+    def sizes(self) -> list[Mixed]:
+        """Of the result. Its type counts for more than `output_shape`, which on tensors need not agree with it."""
+        pairs = zip(self.result_type.shape, self.output_shape, strict=True)
+        return [stated if size == DYNAMIC else size for size, stated in pairs]
+
     @staticmethod
     def shape_fields(output_shape: Iterable[Mixed]) -> dict[str, Any]:
         """For the constructor, or for `Rewriter.update`."""
@@ -118,6 +124,3 @@ class Expanding(
         result = self.result_type
         self._verify_groups(result, self.source_type)
         verify_mixed_list(self, "output_shape", result.rank, self.static_output_shape, self.dynamic_output_shape)
-        for dim, (size, stated) in enumerate(zip(result.shape, self.static_output_shape, strict=True)):
-            if size not in (DYNAMIC, stated):
-                raise self.error(f"invalid output shape provided at pos {dim}")

@@ -83,7 +83,7 @@ class ElementBody(Op):
         return self.body.entry.terminator.operands[0]
 
     def verify(self) -> None:
-        if not isinstance(self.body.entry.last, Yield):
+        if not any(isinstance(op, Yield) for op in self.body.entry.ops):
             raise self.error(f"expects regions to end with '{Yield.name}'")
 
     def verify_regions(self) -> None:

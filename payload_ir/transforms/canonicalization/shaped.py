@@ -144,7 +144,7 @@ def merge_collapse_of_expansion(op: Collapsing, rewriter: Rewriter) -> bool:
     if not growth:
         rewriter.replace(op, [shapes.cast(builder, inner.source, op.result.type)])
         return True
-    factors = [[inner.output_shape[dim] for dim in group] for group in op.reassociation] if growth > 0 else []
+    factors = [[inner.sizes[dim] for dim in group] for group in op.reassociation] if growth > 0 else []
     return _regroup(rewriter, op, inner.source, groups, [_product(builder, sizes) for sizes in factors])
 
 

@@ -9,7 +9,7 @@ from payload_ir.transforms.building.shapes import RESULT_SHAPES, ResultShapes, s
 
 @RESULT_SHAPES.of(memref.ExpandShape)
 def _expand_shape(op: memref.ExpandShape, builder: Builder) -> ResultShapes:
-    return [op.output_shape]
+    return [op.sizes]
 
 
 @RESULT_SHAPES.of(memref.AssumeAlignment)

@@ -21,19 +21,14 @@ def _shape(result: Value, dynamic_size: Callable[[int], Mixed]) -> ResultShapes:
     return [[dynamic_size(at) if size == DYNAMIC else size for at, size in enumerate(result.type_as(RankedType).shape)]]
 
 
-@RESULT_SHAPES.of(tensor.Sized)
-def _stated(op: tensor.Sized, builder: Builder) -> ResultShapes:
+@RESULT_SHAPES.of(tensor.Sized, tensor.ExpandShape)
+def _stated(op: tensor.Sized | tensor.ExpandShape, builder: Builder) -> ResultShapes:
     return [op.sizes]
 
 
 @RESULT_SHAPES.of(tensor.ExtractSlice)
 def _extract_slice(op: tensor.ExtractSlice, builder: Builder) -> ResultShapes:
     return [op.part_sizes]
-
-
-@RESULT_SHAPES.of(tensor.ExpandShape)
-def _expand_shape(op: tensor.ExpandShape, builder: Builder) -> ResultShapes:
-    return [op.output_shape]
 
 
 @RESULT_SHAPES.of(tensor.CollapseShape)

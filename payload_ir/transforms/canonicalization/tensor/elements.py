@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from payload_ir.dialects import arith, tensor
-from payload_ir.ir.attributes import FloatAttr, IntegerAttr
+from payload_ir.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr
 from payload_ir.ir.elements import DenseElementsAttr, SparseElementsAttr, number_type
 from payload_ir.ir.graph import Value
 from payload_ir.ir.terms import Attribute
 from payload_ir.ir.types import DYNAMIC, TensorType, element_type, index
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import DestinationStyle
-from payload_ir.schema.mixed import constant_int, folded, split_mixed
+from payload_ir.schema.mixed import constant_int, split_mixed
 from payload_ir.schema.traits import constant_of, has_no_effects
 from payload_ir.transforms.building.arith import convert
 from payload_ir.transforms.canonicalization.shaped import replace_with_cast, with_constants
@@ -32,6 +32,10 @@ def filled_with(scalar: Attribute | None, result: Value) -> DenseElementsAttr | 
 
 
 def _number(value: Value) -> Attribute | None:
+    """A complex number has no constant op of its own, so it is known only as an element of a constant."""
+    extract = value.producer
+    if isinstance(extract, tensor.Extract) and isinstance(element := _known_element(extract), ArrayAttr):
+        return element
     constant = constant_of(value)
     return constant if isinstance(constant, IntegerAttr | FloatAttr) else None
 
@@ -104,14 +108,17 @@ def _known_element(op: tensor.Extract) -> Folded:
     producer, constant = op.tensor.producer, constant_of(op.tensor)
     if splat := splat_value(op.tensor):
         return splat
-    if isinstance(producer, tensor.Insert) and list(map(folded, producer.indices)) == list(map(folded, op.indices)):
+    indices = list(map(constant_int, op.indices))
+    if None in indices:
+        return None
+    if isinstance(producer, tensor.Insert) and indices == list(map(constant_int, producer.indices)):
         return producer.scalar
     if (position := _flat_position(op.indices, op.tensor.type_as(TensorType))) is None:
         return None
     if isinstance(producer, tensor.FromElements):
         return producer.elements[position]
     if isinstance(constant, SparseElementsAttr):
-        return _sparse_element(constant, list(map(constant_int, op.indices)))
+        return _sparse_element(constant, indices)
     return constant.element_at(position) if isinstance(constant, DenseElementsAttr) else None
 
 

@@ -69,7 +69,7 @@ def collapse_before_cast(op: tensor.CollapseShape, rewriter: Rewriter) -> bool:
 @PATTERNS.of(tensor.ExpandShape)
 def expand_before_cast(op: tensor.ExpandShape, rewriter: Rewriter) -> bool:
     """Where the cast forgot the size of a dimension, constant factors of it become static."""
-    known, sizes = before_forgetting(op.source), op.output_shape
+    known, sizes = before_forgetting(op.source), op.sizes
     if known is op.source:
         return False
     known_shape, constants = known.type_as(TensorType).shape, with_constants(sizes)
@@ -77,7 +77,7 @@ def expand_before_cast(op: tensor.ExpandShape, rewriter: Rewriter) -> bool:
         for dim in group if size != DYNAMIC else ():
             sizes[dim] = constants[dim]
     source_type = op.source_type.with_shape(collapse_sizes(static_part(sizes), op.reassociation))
-    if sizes == op.output_shape or not tensor.Cast.is_legal(known.type, source_type):
+    if sizes == op.sizes or not tensor.Cast.is_legal(known.type, source_type):
         return False
     source = shapes.cast(rewriter.before(op), op.source, source_type)
     return replace_with_cast(rewriter, op, tensor.ExpandShape.of(source, op.reassociation, sizes))
