@@ -1,0 +1,1 @@
+"""Transforms that change where and for how long a buffer is allocated."""

@@ -1,0 +1,69 @@
+"""`promote-buffers-to-stack`."""
+
+from __future__ import annotations
+
+from payload_ir.analysis.timeline import block_groups, is_cycle, runs_one_region_once
+from payload_ir.dialects import memref
+from payload_ir.ir.graph import Block, Operation
+from payload_ir.ir.terms import Type
+from payload_ir.ir.types import ComplexType, FloatType, IndexType, IntegerType, MemRefType, VectorType
+from payload_ir.rewriting.passes import define_pass
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema import AllocationScope
+from payload_ir.schema.functions import FunctionLike
+from payload_ir.schema.interfaces import exits
+from payload_ir.transforms.allocation.lifetimes import Lifetime
+from payload_ir.transforms.deallocation.contracts import Contracts
+
+
+@define_pass("promote-buffers-to-stack")
+def promote_buffers_to_stack(
+    rewriter: Rewriter, root: Operation, *, max_alloc_size_in_bytes: int = 1024, max_rank_of_allocated_memref: int = 1
+) -> None:
+    """Allocates small buffers on the stack, if nothing frees them and they stay in their scope."""
+    contracts = Contracts()
+    for function in root.walk(FunctionLike):
+        aliasing = contracts.aliasing(function)
+        regions = dict.fromkeys(block.region for block in aliasing.flow.blocks if block.region)
+        cyclic = {block for region in regions for group in block_groups(region) if is_cycle(group) for block in group}
+        promoted = [
+            op
+            for op in aliasing.flow.ops
+            if isinstance(op, memref.Alloc) and _is_small(op, max_alloc_size_in_bytes, max_rank_of_allocated_memref)
+            if _can_promote(op, Lifetime(op.result, aliasing, contracts), cyclic)
+        ]
+        for op in promoted:
+            rewriter.replace(op, memref.Alloca.create(op.operands, op.result_types, dict(op.attributes)))
+
+
+def _is_small(op: memref.Alloc, most_bytes: int, highest_rank: int) -> bool:
+    type = op.result.type_as(MemRefType)
+    if not type.is_static:
+        return type.rank <= highest_rank and all(isinstance(size.producer, memref.Rank) for size in op.operands)
+    bits = _size_in_bits(type.element)
+    return bits is not None and type.element_count * bits <= most_bytes * 8
+
+
+def _size_in_bits(type: Type) -> int | None:
+    match type:
+        case IntegerType() | IndexType() | FloatType():
+            return type.width
+        case ComplexType() if part := _size_in_bits(type.element):
+            return 2 * part
+        case VectorType() if not any(type.scalable) and (lane := _size_in_bits(type.element)):
+            return type.element_count * lane
+    return None
+
+
+def _can_promote(op: memref.Alloc, life: Lifetime, cyclic: set[Block]) -> bool:
+    """A stack buffer dies with the nearest scope. In a loop that is no scope, the stack would grow without end."""
+    if life.frees or life.is_stored:
+        return False
+    inner: Operation = op
+    while inner.block not in cyclic and (parent := inner.parent) is not None:
+        if isinstance(parent, AllocationScope):
+            return not any(life.leaves_by(last) for region in parent.regions for last in exits(region))
+        if not runs_one_region_once(parent):
+            return False
+        inner = parent
+    return False

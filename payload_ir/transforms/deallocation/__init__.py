@@ -1,0 +1,1 @@
+"""Freeing every heap buffer exactly once: our own transform, starting in `driver`, and the passes of MLIR 22."""

@@ -1,0 +1,83 @@
+"""`buffer_deallocation`: frees every heap buffer exactly once, after its last use."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal
+
+from payload_ir.analysis.aliasing import Aliasing, Origin, is_buffer
+from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.graph import Operation
+from payload_ir.rewriting.passes import define_pass
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema.functions import CallLike, FunctionLike
+from payload_ir.transforms.deallocation.contracts import Contracts
+from payload_ir.transforms.deallocation.copies import Copies
+from payload_ir.transforms.deallocation.emission import carry_out
+from payload_ir.transforms.deallocation.ownership import Ownership
+from payload_ir.transforms.deallocation.planning import plan_deallocation
+from payload_ir.transforms.deallocation.rewiring import edges_split
+from payload_ir.transforms.deallocation.stripping import strip_deallocations
+
+Strategy = Literal["auto", "clone", "ownership"]
+
+
+@define_pass("buffer-deallocation")
+def buffer_deallocation(rewriter: Rewriter, root: Operation, *, strategy: Strategy = "auto") -> None:
+    """Frees every heap buffer exactly once, after its last use."""
+    with rewriter.transaction():
+        for refusal in deallocate(rewriter, root.walk(FunctionLike), strategy).values():
+            raise refusal
+
+
+def deallocate(
+    rewriter: Rewriter, functions: Sequence[FunctionLike], strategy: Strategy = "auto"
+) -> dict[FunctionLike, Refusal]:
+    """Gives the reason for each function that had to stay as it was."""
+    contracts, targets, refused = Contracts(), set(functions), {}
+    for function in contracts.callees_first(functions):
+        if function in targets and any(is_buffer(result) for op in function.walk() for result in op.results):
+            try:
+                with rewriter.transaction():
+                    _deallocate_in(rewriter, function, strategy, contracts)
+            except Refusal as refusal:
+                refused[function] = refusal
+            contracts.forget(function)
+    return refused
+
+
+def _deallocate_in(rewriter: Rewriter, function: FunctionLike, strategy: Strategy, contracts: Contracts) -> None:
+    with edges_split(rewriter, function):
+        aliasing = contracts.aliasing(function)
+        if strip_deallocations(rewriter, aliasing):
+            aliasing = contracts.aliasing(function)
+        refuse_escapes(aliasing, contracts)
+        ownership = Ownership(aliasing)
+        if strategy != "ownership" and _should_copy(copies := Copies(ownership, contracts), strategy):
+            copies.insert(rewriter)
+            ownership = Ownership(contracts.aliasing(function))
+        carry_out(rewriter, plan_deallocation(ownership, contracts), ownership.aliasing, contracts)
+
+
+def _should_copy(copies: Copies, strategy: Strategy) -> bool:
+    if strategy == "auto" and any(map(copies.is_in_loop, copies.needed)):
+        return False
+    objection = next(filter(None, map(copies.objection, copies.needed)), None)
+    if objection and strategy == "clone":
+        raise objection
+    return bool(copies.needed) and not objection
+
+
+def refuse_escapes(aliasing: Aliasing, contracts: Contracts) -> None:
+    """Once a buffer is in memory, there is no telling when its last use is."""
+    for op in aliasing.flow.ops:
+        for stored in contracts.stores(op, aliasing):
+            if Origin.HEAP in aliasing.origins(stored):
+                behind = aliasing.upstream(stored)
+                allocation = next(each for each in behind if Origin.HEAP in aliasing.definitions[each].origin)
+                how = "the callee stores it" if isinstance(op, CallLike) else "it is stored here"
+                raise (
+                    Refusal("a buffer escapes into memory, so its last use is unknown", allocation.location)
+                    .note(f"the buffer escapes: {how}", op.location)
+                    .advise("mark the allocation with 'bufferization.manual_deallocation', and free it yourself")
+                )

@@ -1,0 +1,150 @@
+"""Turns a plan into code. Flags and addresses are passed only where some deallocation depends on them."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from functools import cached_property, reduce
+
+from payload_ir.analysis.aliasing import Aliasing, viewed, without_views
+from payload_ir.analysis.junctions import Junction, Sender, Slot
+from payload_ir.dialects import arith, memref
+from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.terms import Type
+from payload_ir.ir.types import i1, index
+from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.schema.functions import CallLike
+from payload_ir.schema.symbols import Symbols
+from payload_ir.transforms.building.arith import bool_constant, number_constant
+from payload_ir.transforms.deallocation.conditions import Comparison, Condition, Flag
+from payload_ir.transforms.deallocation.contracts import Contracts, shifts_address
+from payload_ir.transforms.deallocation.lowering import address_of, free_if
+from payload_ir.transforms.deallocation.planning import Plan
+from payload_ir.transforms.deallocation.reallocation import replace_by_copy
+from payload_ir.transforms.deallocation.rewiring import NewSlot, add_slots
+
+
+def carry_out(rewriter: Rewriter, plan: Plan, aliasing: Aliasing, contracts: Contracts) -> None:
+    emitter = _Emitter(rewriter, plan, aliasing, contracts)
+    guards = [None if free.condition is True else emitter.value(free.condition, free.before) for free in plan.frees]
+    additions = emitter.finish()
+    # Only now, so that no address is taken from a buffer that has just been freed.
+    for free, guard in zip(plan.frees, guards, strict=True):
+        builder = rewriter.before(free.before)
+        builder.location = free.buffer.location
+        if guard is None:
+            builder.insert(memref.Dealloc(memref=free.buffer))
+        else:
+            free_if(builder, guard, free.buffer)
+    add_slots(rewriter, additions)
+    for realloc in plan.copied_reallocs:
+        replace_by_copy(rewriter, realloc)
+
+
+class _Emitter:
+    def __init__(self, rewriter: Rewriter, plan: Plan, aliasing: Aliasing, contracts: Contracts) -> None:
+        self._rewriter = rewriter
+        self._plan = plan
+        self._aliasing = aliasing
+        self._contracts = contracts
+        self._symbols = Symbols()
+        self._conditions: dict[tuple[Operation, Condition], Value] = {}
+        self._addresses: dict[tuple[Operation, Value | str], Value] = {}
+        self._new_slots: dict[tuple[Slot, Type], NewSlot] = {}
+        self._selected_addresses: dict[Value, Value] = {}
+        self._pending: deque[Callable[[], None]] = deque()
+        """Work that would otherwise recurse along chains of values."""
+
+    def value(self, condition: Condition, before: Operation) -> Value:
+        if (before, condition) not in self._conditions:
+            self._conditions[before, condition] = self._evaluate(condition, before)
+        return self._conditions[before, condition]
+
+    def finish(self) -> dict[Junction, list[NewSlot]]:
+        while self._pending:
+            self._pending.popleft()()
+        additions: dict[Junction, list[NewSlot]] = {}
+        for (slot, _), new in sorted(self._new_slots.items(), key=lambda item: (item[0][0].position, str(item[0][1]))):
+            additions.setdefault(slot.junction, []).append(new)
+        return additions
+
+    def _evaluate(self, condition: Condition, before: Operation) -> Value:
+        builder = self._rewriter.before(before)
+        if isinstance(condition, bool):
+            return bool_constant(builder, condition)
+        if isinstance(condition, Flag):
+            return self._passed_beside(condition.receiver, i1, self._flag_sent)
+        if isinstance(condition, Comparison):
+            one, other = self._address(condition.buffer, before), self._address(condition.other, before)
+            return builder.value(arith.CmpI(predicate="eq" if condition.same else "ne", lhs=one, rhs=other))
+        kind = arith.AndI if condition.needs_all else arith.OrI
+        parts = [self.value(part, before) for part in condition.parts]
+        return reduce(lambda lhs, rhs: builder.value(kind(lhs=lhs, rhs=rhs)), parts)
+
+    def _passed_beside(self, receiver: Value, type: Type, send: Callable[[Slot, Sender], Value]) -> Value:
+        """A value that travels with a buffer through its junction."""
+        slot = self._aliasing.flow.slot_of[receiver]
+
+        def fill() -> None:
+            for sender in self._aliasing.flow.live_senders(slot.junction):
+                new.sent[sender] = send(slot, sender)
+            for sender in slot.junction.senders:
+                if sender not in new.sent:
+                    new.sent[sender] = number_constant(self._rewriter.before(sender.op), 0, type)
+
+        if (new := self._new_slots.get((slot, type))) is None:
+            new = self._new_slots[slot, type] = NewSlot.of(slot.junction, type)
+            self._pending.append(fill)
+        return new.stand_ins[slot.receivers.index(receiver)]
+
+    def _flag_sent(self, slot: Slot, sender: Sender) -> Value:
+        return self.value(self._plan.flags[slot, sender], sender.op)
+
+    # Addresses
+
+    def _address(self, buffer: Value | str, before: Operation) -> Value:
+        """A number that all parts of one allocation share."""
+        subject = buffer if isinstance(buffer, str) else without_views(buffer)
+        if (before, subject) not in self._addresses:
+            builder = self._rewriter.before(before)
+            root = self._global(builder, subject, before) if isinstance(subject, str) else subject
+            found = self._tracked_address(root) if root in self._shifted else address_of(builder, root)
+            self._addresses[before, subject] = found
+        return self._addresses[before, subject]
+
+    def _global(self, builder: Builder, name: str, user: Operation) -> Value:
+        definition = self._symbols.resolve(user, name)
+        assert isinstance(definition, memref.Global)
+        return builder.value(memref.GetGlobal(symbol=name, result_types=[definition.type]))
+
+    @cached_property
+    def _shifted(self) -> set[Value]:
+        """The buffers whose own address may not be that of their allocation."""
+        return set(self._aliasing.downstream(*filter(self._is_shifted_from_source, self._aliasing.definitions)))
+
+    def _is_shifted_from_source(self, buffer: Value) -> bool:
+        op = buffer.producer
+        if isinstance(op, CallLike):
+            returned = self._contracts.of_call(op).results[buffer.position]
+            return returned.shifted and bool(returned.arguments or returned.globals or returned.earlier_results)
+        return op is not None and viewed(buffer) is not None and shifts_address(op)
+
+    def _tracked_address(self, root: Value) -> Value:
+        """Where a buffer's address says nothing, that of its allocation takes the same way as the buffer."""
+        if root in self._aliasing.flow.slot_of:
+            return self._passed_beside(root, index, lambda slot, by: self._address(slot.passed_by(by), by.op))
+        if not isinstance(select := root.producer, arith.Select):
+            raise Refusal(
+                "this may be a 'memref.view' of another buffer, so its address does not show who owns it", root.location
+            )
+        if root not in self._selected_addresses:
+            unknown = Value(index)
+            chooser = arith.Select(condition=select.condition, true_value=unknown, false_value=unknown)
+            self._selected_addresses[root] = self._rewriter.before(select).value(chooser)
+            self._pending.append(lambda: self._complete(chooser, select))
+        return self._selected_addresses[root]
+
+    def _complete(self, chooser: arith.Select, select: arith.Select) -> None:
+        yes, no = (self._address(buffer, chooser) for buffer in (select.true_value, select.false_value))
+        self._rewriter.update(chooser, true_value=yes, false_value=no)

@@ -1,0 +1,182 @@
+"""`bufferization.dealloc` as comparisons of addresses and conditional `memref.dealloc`s."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+from itertools import combinations
+
+from payload_ir.analysis.aliasing import Aliasing
+from payload_ir.dialects import arith, bufferization, func, memref, scf
+from payload_ir.ir.graph import Block, Operation, Region, Value
+from payload_ir.ir.terms import Type
+from payload_ir.ir.types import DYNAMIC, FunctionType, MemRefType, i1, index
+from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.schema.functions import FunctionLike
+from payload_ir.schema.mixed import constant_int
+from payload_ir.schema.symbols import Symbols, SymbolTable
+from payload_ir.transforms.building.arith import bool_constant, index_constant
+
+_ADDRESSES, _FLAGS = MemRefType((DYNAMIC,), index), MemRefType((DYNAMIC,), i1)
+
+
+def lower_deallocations(rewriter: Rewriter, root: Operation) -> None:
+    """Lowers `bufferization.dealloc` to `memref.dealloc`."""
+    helpers: dict[Operation, str] = {}
+    analyses: dict[Operation, Aliasing] = {}
+    for op in root.walk(bufferization.Dealloc):
+        table, function = op.enclosing(SymbolTable), op.enclosing(FunctionLike)
+        if len(op.memrefs) > 1 and table and function and root.contains(table):
+            if function not in analyses:
+                analyses[function] = Aliasing(function)
+            if _suits_helper(op, analyses[function]):
+                if table not in helpers:
+                    helpers[table] = _add_helper(rewriter, table)
+                _lower_to_call(rewriter, op, helpers[table])
+                continue
+        lower_inline(rewriter, op)
+
+
+def address_of(builder: Builder, buffer: Value) -> Value:
+    return builder.value(memref.ExtractAlignedPointerAsIndex(source=buffer))
+
+
+def free_if(builder: Builder, condition: Value, buffer: Value) -> None:
+    _only_if(builder, condition).insert(memref.Dealloc(memref=buffer))
+
+
+def negation(builder: Builder, condition: Value) -> Value:
+    return builder.value(arith.XOrI(lhs=condition, rhs=bool_constant(builder, True)))
+
+
+def both(builder: Builder, lhs: Value, rhs: Value) -> Value:
+    return builder.value(arith.AndI(lhs=lhs, rhs=rhs))
+
+
+def either(builder: Builder, lhs: Value, rhs: Value) -> Value:
+    return builder.value(arith.OrI(lhs=lhs, rhs=rhs))
+
+
+def _differ(builder: Builder, lhs: Value, rhs: Value) -> Value:
+    return builder.value(arith.CmpI(predicate="ne", lhs=lhs, rhs=rhs))
+
+
+def _only_if(builder: Builder, condition: Value) -> Builder:
+    then = Block(ops=[scf.Yield()])
+    builder.insert(scf.If.create([condition], regions=[Region(then), Region()]))
+    return builder.rewriter.before(then.terminator)
+
+
+def lower_inline(rewriter: Rewriter, op: bufferization.Dealloc) -> None:
+    """Compares each pair of buffers in place, which needs neither a function nor memory."""
+    builder = rewriter.before(op)
+    if not op.memrefs:
+        rewriter.replace(op, [bool_constant(builder, False)] * len(op.results))
+        return
+    if len(op.operands) == 2:
+        free_if(builder, op.conditions[0], op.memrefs[0])
+        rewriter.erase(op)
+        return
+    addresses = [address_of(builder, buffer) for buffer in op.memrefs]
+    retained = [address_of(builder, buffer) for buffer in op.retained]
+    apart = [[_differ(builder, address, other) for other in retained] for address in addresses]
+    for position, (buffer, condition) in enumerate(op.entries):
+        not_freed_before = [
+            either(builder, _differ(builder, addresses[position], earlier), negation(builder, held))
+            for earlier, held in zip(addresses[:position], op.conditions, strict=False)
+        ]
+        requirements = [*apart[position], *not_freed_before, condition]
+        free_if(builder, reduce(lambda lhs, rhs: both(builder, lhs, rhs), requirements), buffer)
+    owned = []
+    for differences in zip(*apart, strict=True):
+        handed = [both(builder, negation(builder, d), c) for d, c in zip(differences, op.conditions, strict=True)]
+        owned.append(reduce(lambda lhs, rhs: either(builder, lhs, rhs), handed))
+    rewriter.replace(op, owned)
+
+
+def _suits_helper(op: bufferization.Dealloc, aliasing: Aliasing) -> bool:
+    """MLIR's helper function frees only the first entry for an allocation, and leaks it if that one's condition is
+    false. It serves where that can't happen while a later one's is true.
+    """
+    return not any(
+        constant_int(first_condition) in (None, 0) and first_condition is not condition and aliasing.may_alias(first, b)
+        for (first, first_condition), (b, condition) in combinations(op.entries, 2)
+    )
+
+
+def _lower_to_call(rewriter: Rewriter, op: bufferization.Dealloc, helper: str) -> None:
+    """Keeps the code linear in the number of operands, by passing them to a function in arrays."""
+    builder = rewriter.before(op)
+
+    def array(length: int, element: Type) -> Value:
+        return builder.value(memref.Alloc.of(MemRefType((length,), element)))
+
+    def erased(buffer: Value) -> Value:
+        return builder.value(memref.Cast.of(buffer, buffer.type_as(MemRefType).with_shape([DYNAMIC])))
+
+    listed, kept = len(op.memrefs), len(op.retained)
+    addresses, conditions, retained = array(listed, index), array(listed, i1), array(kept, index)
+    for target, values in (addresses, op.memrefs), (conditions, op.conditions), (retained, op.retained):
+        for position, value in enumerate(values):
+            item = value if target is conditions else address_of(builder, value)
+            _store(builder, item, target, index_constant(builder, position))
+    inputs = [erased(addresses), erased(retained), erased(conditions)]
+    frees, owned = array(listed, i1), array(kept, i1)
+    builder.insert(func.Call(callee=helper, arguments=[*inputs, erased(frees), erased(owned)], result_types=[]))
+    for position, buffer in enumerate(op.memrefs):
+        free_if(builder, _load(builder, frees, index_constant(builder, position)), buffer)
+    results = [_load(builder, owned, index_constant(builder, position)) for position in range(kept)]
+    for scratch in addresses, retained, conditions, frees, owned:
+        builder.insert(memref.Dealloc(memref=scratch))
+    rewriter.replace(op, results)
+
+
+def _add_helper(rewriter: Rewriter, table: Operation) -> str:
+    name, inputs = Symbols().fresh_name(table, "dealloc_helper"), (_ADDRESSES, _ADDRESSES, _FLAGS, _FLAGS, _FLAGS)
+    body = Block(inputs, [func.Return()])
+    helper = func.Func(
+        sym_name=name, sym_visibility="private", function_type=FunctionType(inputs, ()), body=Region(body)
+    )
+    rewriter.at_end(table.regions[0].entry).insert(helper)
+    _fill_helper(rewriter.at_start(body), *body.arguments)
+    return name
+
+
+def _fill_helper(builder: Builder, *arrays: Value) -> None:
+    addresses, retained, conditions, frees, owned = arrays
+    zero, one = index_constant(builder, 0), index_constant(builder, 1)
+    true, false = bool_constant(builder, True), bool_constant(builder, False)
+    listed, kept = (builder.value(memref.Dim(source=array, index=zero)) for array in (addresses, retained))
+
+    def loop(outer: Builder, count: Value, *inits: Value) -> tuple[Builder, Sequence[Value], Sequence[Value]]:
+        body = Block([index, *(init.type for init in inits)], [scf.Yield()])
+        op = outer.insert(scf.For.create([zero, count, one, *inits], [init.type for init in inits], {}, [Region(body)]))
+        return outer.rewriter.before(body.terminator), body.arguments, op.results
+
+    def carry_if_apart(inner: Builder, so_far: Value, other: Value) -> None:
+        still = both(inner, so_far, _differ(inner, other, address))
+        inner.rewriter.modify(inner.block.terminator, operands=[still])
+
+    clearing, (k,), _ = loop(builder, kept)
+    _store(clearing, false, owned, k)
+
+    each, (i,), _ = loop(builder, listed)
+    address, condition = _load(each, addresses, i), _load(each, conditions, i)
+
+    inner, (k, so_far), (not_retained,) = loop(each, kept, true)
+    other = _load(inner, retained, k)
+    match = _only_if(inner, inner.value(arith.CmpI(predicate="eq", lhs=other, rhs=address)))
+    _store(match, either(match, _load(match, owned, k), condition), owned, k)
+    carry_if_apart(inner, so_far, other)
+
+    inner, (j, so_far), (is_first,) = loop(each, i, not_retained)
+    carry_if_apart(inner, so_far, _load(inner, addresses, j))
+    _store(each, both(each, is_first, condition), frees, i)
+
+
+def _load(builder: Builder, array: Value, position: Value) -> Value:
+    return builder.value(memref.Load(memref=array, indices=[position]))
+
+
+def _store(builder: Builder, value: Value, array: Value, position: Value) -> None:
+    builder.insert(memref.Store(value=value, memref=array, indices=[position]))

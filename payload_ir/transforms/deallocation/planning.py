@@ -1,0 +1,302 @@
+"""Decides where each buffer is freed, and under what condition, without changing anything.
+
+The plan keeps one rule at every point: each heap buffer has exactly one owner whose flag is true, and any value
+that leads into the buffer is that owner or borrows from it, perhaps through others. An owner is released once it
+and its borrowers are dead, or at a junction after which it is out of scope. It then hands its buffer to the first
+slot that receives it, or else frees it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from payload_ir.analysis.aliasing import Origin, accessed, buffers_among, is_buffer, reachable_from
+from payload_ir.analysis.junctions import Junction, Sender, Slot, blocks_in_order
+from payload_ir.analysis.liveness import Liveness
+from payload_ir.analysis.timeline import runs_one_region_once
+from payload_ir.dialects import memref
+from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.graph import Block, Operation, Region, UnregisteredOp, Value
+from payload_ir.schema import ALLOCATE, Branch, Op, RegionBranch, ReturnLike, Terminator
+from payload_ir.schema.functions import CallLike, FunctionLike
+from payload_ir.transforms.deallocation.conditions import Comparison, Condition, Flag, all_of, any_of
+from payload_ir.transforms.deallocation.contracts import Contracts, always_frees_argument
+from payload_ir.transforms.deallocation.holdings import Holdings
+from payload_ir.transforms.deallocation.ownership import Ownership
+
+
+class Free(NamedTuple):
+    before: Operation
+    buffer: Value
+    condition: Condition
+
+
+@dataclass
+class Plan:
+    frees: list[Free] = field(default_factory=list)
+    flags: dict[tuple[Slot, Sender], Condition] = field(default_factory=dict)
+    """Whether a sender hands ownership to a slot."""
+    copied_reallocs: list[memref.Realloc] = field(default_factory=list)
+    """Those that must leave their source to its owner."""
+
+
+def plan_deallocation(ownership: Ownership, contracts: Contracts) -> Plan:
+    planner = _Planner(ownership, contracts)
+    _RegionWalk(planner, ownership.flow.scope.regions[0], []).run()
+    return planner.plan
+
+
+class _Planner:
+    """What holds for the whole function: who owns, who borrows, and what becomes of released owners."""
+
+    def __init__(self, ownership: Ownership, contracts: Contracts) -> None:
+        self.ownership = ownership
+        self.aliasing = ownership.aliasing
+        self.contracts = contracts
+        self.plan = Plan()
+        self.lenders: dict[Value, list[Value]] = {}
+        self.owns: dict[Value, Condition] = {}
+        self.senders: dict[Operation, list[tuple[Junction, Sender]]] = {}
+        needed: dict[Block, list[Value]] = {}
+        for site, junctions in ownership.flow.junctions.items():
+            if isinstance(site, Block):
+                needed[site] = self.borrowed_at(site)
+            for junction in junctions:
+                for sender in junction.senders:
+                    self.senders.setdefault(sender.op, []).append((junction, sender))
+        self.liveness = Liveness(ownership.root, needed)
+
+    def slots_at(self, site: Block | Operation) -> list[Slot]:
+        junctions = self.ownership.flow.junctions.get(site, ())
+        return [slot for junction in junctions for slot in self.ownership.slots_at(junction)]
+
+    def borrowed_at(self, site: Block | Operation) -> list[Value]:
+        """The roots that must arrive on every path, so that some receivers need no flag."""
+        borrowing = (slot for slot in self.slots_at(site) if slot not in self.ownership.owning)
+        return [root for slot in borrowing for root in self.ownership.nearest[slot]]
+
+    # Definitions
+
+    def define(self, root: Value) -> None:
+        """For a root that is not a receiver."""
+        self.lenders[root] = self.ownership.source_roots(root)
+        self.owns[root] = self.ownership.allocates(root)
+        if isinstance(call := root.producer, CallLike) and self.owns[root]:
+            returned = self.contracts.of_call(call).results[root.position]
+            if returned.untraceable:
+                raise Refusal(
+                    "the callee may return a new buffer, or one that is kept elsewhere, and the two can't be told apart",
+                    call.location,
+                )
+            others = [*self.aliasing.sources(root), *sorted(returned.globals)]
+            self.owns[root] = all_of(Comparison(root, other, same=False) for other in others)
+
+    def define_receivers(self, slot: Slot, lenders: list[Value]) -> None:
+        is_owning = slot in self.ownership.owning
+        rivals = [other for other in self._earlier_owning(slot) if self._may_meet(other, slot)] if is_owning else []
+        is_twin = any(all(map(self.aliasing.must_alias, *map(self.ownership.flow.inputs, (r, slot)))) for r in rivals)
+        for index, receiver in enumerate(slot.receivers):
+            self.lenders[receiver] = [*lenders, *(rival.receivers[index] for rival in rivals)]
+            if not is_owning or is_twin:
+                self.owns[receiver] = False
+            elif self.aliasing.origins(receiver) is Origin.HEAP and not self.lenders[receiver]:
+                self.owns[receiver] = True  # someone must, and no one else can
+            else:
+                self.owns[receiver] = Flag(receiver)
+
+    def _earlier_owning(self, slot: Slot) -> list[Slot]:
+        return [other for other in slot.junction.slots[: slot.position] if other in self.ownership.owning]
+
+    def _may_meet(self, one: Slot, other: Slot) -> bool:
+        inputs = self.ownership.flow.inputs
+        return any(map(self.aliasing.may_share_heap, inputs(one), inputs(other)))
+
+    # Releases
+
+    def free(self, released: Sequence[Value], before: Operation, kept: Sequence[Value] = ()) -> list[Condition]:
+        """Frees what the released roots own, unless it is among `kept`. Says for each of those if it takes one over."""
+        owners = [root for root in released if self.owns[root] is not False]
+        if not owners:
+            return [False] * len(kept)
+        behind = [self.released_behind(value, released) for value in kept]
+        taken: list[list[Condition]] = [[] for _ in kept]
+        for owner in sorted(owners, key=self.ownership.flow.rank.__getitem__, reverse=True):
+            still_owns = self.owns[owner]
+            for value, candidates, conditions in zip(kept, behind, taken, strict=True):
+                if owner in candidates:
+                    conditions.append(all_of([still_owns, self._compare(owner, value, same=True)]))
+                    still_owns = all_of([still_owns, self._compare(owner, value, same=False)])
+            if still_owns is not False:
+                self.plan.frees.append(Free(before, owner, still_owns))
+        return [any_of(conditions) for conditions in taken]
+
+    def hand_over(self, released: Sequence[Value], op: Operation) -> None:
+        """Releases roots just before an op that may send them to a junction."""
+        takers = self.takers(op)
+        flags = self.free(released, op, [slot.passed_by(sender) for slot, sender in takers])
+        self.plan.flags.update(zip(takers, flags, strict=True))
+
+    def takers(self, op: Operation) -> list[tuple[Slot, Sender]]:
+        sent = ((slot, sender) for junction, sender in self.senders.get(op, ()) for slot in junction.slots)
+        return [(slot, sender) for slot, sender in sent if slot in self.ownership.owning]
+
+    def released_behind(self, value: Value, released: Sequence[Value]) -> dict[Value, None]:
+        """The released roots that may own the buffer of a value."""
+        is_released = set(released).__contains__
+        start = filter(is_released, filter(None, [self.ownership.root(value)]))
+        return reachable_from(start, lambda root: filter(is_released, self.lenders[root]))
+
+    def _compare(self, owner: Value, value: Value, *, same: bool) -> Condition:
+        if self.aliasing.must_alias(owner, value):
+            return same
+        return Comparison(owner, value, same) if self.aliasing.may_share_heap(owner, value) else not same
+
+    def account_for_frees(self, op: Operation, released: list[Value]) -> None:
+        """Takes out of `released` the owners whose buffers the op frees itself."""
+        for buffer, surely in self.contracts.frees(op):
+            if self.ownership.root(buffer) is None:
+                may_be_argument = Origin.ARGUMENT in self.aliasing.origins(buffer)
+                if isinstance(op, memref.Realloc) and may_be_argument:
+                    self.plan.copied_reallocs += [op] * (not always_frees_argument(op, buffer, self.aliasing))
+                continue
+            sole_owners = (r for r in released if self.owns[r] is True and self.aliasing.must_alias(r, buffer))
+            if surely and (owner := next(sole_owners, None)):
+                released.remove(owner)
+            elif isinstance(op, memref.Realloc):
+                self.plan.copied_reallocs.append(op)
+            else:
+                raise Refusal(
+                    f"'{op.name}' frees a buffer on some paths only, or one that is not its alone to free", op.location
+                ).note("the buffer is defined here", buffer.location)
+
+
+class _RegionWalk:
+    """Goes through one region, which releases the roots that it defines and those that it inherits."""
+
+    def __init__(self, planner: _Planner, region: Region, inherited: list[Value]) -> None:
+        self._planner = planner
+        self._ownership = planner.ownership
+        self._liveness = planner.liveness
+        self._region = region
+        self._inherited = set(inherited)
+        self._arriving = {region.entry: inherited}
+
+    def run(self) -> None:
+        for block in blocks_in_order(self._region):
+            if block.first is not None:
+                self._visit_block(block, block.first)
+
+    def _visit_block(self, block: Block, first: Operation) -> None:
+        planner, ends = self._planner, self._liveness.last_uses(block)
+        held = Holdings(planner.lenders, self._arriving.pop(block), self._liveness.live_in(block))
+        planner.free(held.sweep(), first)
+        self._define_receivers(block, held)
+        self._add(block.arguments, held)
+        has_idle_argument = not block.is_entry and any(value.block is block for value in ends[None])
+        planner.free(held.drop(ends[None]), _second_if_plain(first) if has_idle_argument else first)
+        *body, terminator = block.ops
+        for op in body:
+            assert op.next is not None
+            released = self._visit_regions(op, held, ends[op]) if op.regions else self._visit_op(op, held, ends[op])
+            planner.free(released, op.next)
+        self._leave(terminator, held)
+
+    def _visit_op(self, op: Operation, held: Holdings, ending: list[Value]) -> list[Value]:
+        self._add(op.results, held)
+        released = held.drop(ending)
+        if any(map(is_buffer, op.operands)):
+            self._planner.account_for_frees(op, released)
+        return released
+
+    def _visit_regions(self, op: Operation, held: Holdings, ending: list[Value]) -> list[Value]:
+        planner = self._planner
+        handed = {sender.positions[slot.position] for slot, sender in planner.takers(op)}
+        operands = (operand for position, operand in enumerate(op.operands) if position not in handed)
+        pins = [*planner.borrowed_at(op), *filter(None, map(self._ownership.root, operands))]
+        can_inherit = self._can_pass_roots_in(op)
+        pins += [] if can_inherit else self._liveness.captured(op)
+        held.pin(pins)
+        released = held.drop(value for value in ending if value.producer is not op)
+        inherited: list[Value] = []
+        if not can_inherit:
+            planner.hand_over(released, op)
+            released = []
+        elif not set(released).isdisjoint(r for slot in planner.slots_at(op) for r in self._ownership.nearest[slot]):
+            inherited, released = released, []
+        self._define_receivers(op, held)
+        self._walk_regions(op, inherited)
+        self._add(op.results, held)
+        return released + held.drop([*pins, *(value for value in ending if value.producer is op)])
+
+    def _can_pass_roots_in(self, op: Operation) -> bool:
+        """Whether exactly one region runs, once, so that it can free what dies in the op."""
+        if not isinstance(op, RegionBranch) or not runs_one_region_once(op) or op in self._planner.senders:
+            return False
+        has_flows_for_results = all(map(self._ownership.slot_of, filter(self._ownership.root, op.results)))
+        return has_flows_for_results and all(flow.target for flow in op.flows() if flow.source is op)
+
+    def _walk_regions(self, op: Operation, inherited: list[Value]) -> None:
+        for region in () if isinstance(op, FunctionLike) else op.regions:
+            if region.blocks:
+                _RegionWalk(self._planner, region, inherited).run()
+
+    def _define_receivers(self, site: Block | Operation, held: Holdings) -> None:
+        """A receiver borrows from the nearest roots that are still held. The others have handed their buffers on."""
+
+        def is_gone(root: Value) -> bool:
+            is_ours = root in self._inherited or (root.block is not None and root.block.region is self._region)
+            return is_ours and root not in held
+
+        for slot in self._planner.slots_at(site):
+            behind = reachable_from(
+                self._ownership.nearest[slot], lambda root: self._planner.lenders[root] if is_gone(root) else ()
+            )
+            self._planner.define_receivers(slot, [root for root in behind if not is_gone(root)])
+
+    def _add(self, values: Iterable[Value], held: Holdings) -> None:
+        for value in values:
+            if self._ownership.root(value) is not value:
+                continue
+            if self._ownership.slot_of(value) is None:
+                if value.producer is None and value.block is not self._region.entry:
+                    raise Refusal("an unknown terminator leads to this block argument", value.location)
+                self._planner.define(value)
+            held.add(value)
+
+    def _leave(self, terminator: Operation, held: Holdings) -> None:
+        planner = self._planner
+        self._walk_regions(terminator, [])
+        if len(terminator.successors) > 1:  # no other edge leads to any of them, so each sorts out what it needs
+            self._arriving |= dict.fromkeys(terminator.successors, list(held))
+            return
+        released = list(held)
+        for successor in terminator.successors:
+            kept = Holdings(planner.lenders, held, self._liveness.live_in(successor))
+            released = kept.sweep()
+            self._arriving.setdefault(successor, list(kept))
+        if isinstance(terminator, ReturnLike) and terminator.parent is self._ownership.flow.scope:
+            planner.free(released, terminator, buffers_among(terminator.operands))
+            return
+        if terminator not in planner.senders and not isinstance(terminator, Branch):
+            self._check_nothing_leaves(terminator, released)
+        planner.hand_over(released, terminator)
+
+    def _check_nothing_leaves(self, terminator: Operation, released: list[Value]) -> None:
+        planner = self._planner
+        if not isinstance(terminator, Terminator | UnregisteredOp) and accessed(terminator, ALLOCATE):
+            raise Refusal("the buffer is allocated by the last op of a block with no terminator", terminator.location)
+        for value in buffers_among(self._liveness.uses(terminator)):
+            for owner in planner.released_behind(value, released):
+                if planner.owns[owner] is not False:
+                    raise Refusal(
+                        f"a buffer leaves its block through '{terminator.name}', which can't pass ownership on",
+                        terminator.location,
+                    ).note("the buffer is defined here", owner.location)
+
+
+def _second_if_plain(first: Operation) -> Operation:
+    """mlir-opt 19 frees an unused block argument after the block's first op. We follow where that costs no memory."""
+    is_plain = isinstance(first, Op) and first.effects() is not None and not first.regions and not first.results
+    return first.next if is_plain and first.next else first

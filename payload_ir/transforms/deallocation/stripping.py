@@ -1,0 +1,89 @@
+"""Takes out the deallocations that a function has, with the flags that served them, so that all can be placed anew.
+
+This undoes exactly what `emission` adds, which is why a second run gives the same result.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from payload_ir.analysis.aliasing import Aliasing, Origin, is_buffer, reachable_from, viewed
+from payload_ir.analysis.junctions import Junction, Slot, ValueFlow
+from payload_ir.dialects import bufferization, memref, scf
+from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.graph import Operation, Use, Value
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema.traits import has_no_effects
+from payload_ir.transforms.deallocation.contracts import MANUAL, is_guarded
+from payload_ir.transforms.deallocation.lowering import lower_inline
+from payload_ir.transforms.deallocation.rewiring import remove_slots
+
+_Node = Operation | Slot
+
+
+def strip_deallocations(rewriter: Rewriter, aliasing: Aliasing) -> bool:
+    """Leaves those of buffers that the function never allocates. Says whether it changed anything."""
+    function = aliasing.flow.scope
+
+    def may_be_ours(buffer: Value) -> bool:
+        return Origin.HEAP in aliasing.origins(buffer)
+
+    ops = [op for op in aliasing.flow.ops if MANUAL not in op.attributes]
+    compound = [op for op in ops if isinstance(op, bufferization.Dealloc) and any(map(may_be_ours, op.memrefs))]
+    for op in compound:
+        lower_inline(rewriter, op)
+    flow = ValueFlow(function) if compound else aliasing.flow
+    plain = (op for op in flow.ops if isinstance(op, memref.Dealloc) and MANUAL not in op.attributes)
+    deallocs = [op for op in plain if may_be_ours(op.operands[0])]
+    for op in deallocs:
+        if aliasing.origins(op.operands[0]) is not Origin.HEAP and not is_guarded(op):
+            raise Refusal("this frees a buffer that the function allocates on some paths only", op.location).advise(
+                "remove it, or mark it and the allocations with 'bufferization.manual_deallocation'"
+            )
+    orphaned = [operand for op in deallocs for operand in _erase_with_guard(rewriter, op)]
+    _erase_unneeded(rewriter, orphaned, flow)
+    return bool(deallocs)
+
+
+def _erase_with_guard(rewriter: Rewriter, dealloc: Operation) -> list[Value]:
+    """Gives the values that lose a use."""
+    guard = dealloc.parent
+    rewriter.erase(dealloc)
+    if isinstance(guard, scf.If) and not guard.results:
+        if all(block.first is block.last for region in guard.regions for block in region.blocks):
+            rewriter.erase(guard)
+            return [*dealloc.operands, *guard.operands]
+    return list(dealloc.operands)
+
+
+def _erase_unneeded(rewriter: Rewriter, orphaned: list[Value], flow: ValueFlow) -> None:
+    """Of what computed these values, erases all that nothing else needs, even where it goes round a loop."""
+    slots_sent = {
+        Use(sender.op, sender.positions[slot.position]): slot for slot in flow.slots for sender in slot.junction.senders
+    }
+
+    def definers(values: Iterable[Value]) -> Iterable[_Node]:
+        for value in values:
+            op = value.producer
+            if is_buffer(value) and viewed(value) is None and not isinstance(op, memref.GetGlobal):
+                continue
+            if value in flow.slot_of:
+                yield flow.slot_of[value]
+            elif op is not None and not op.regions and has_no_effects(op):
+                yield op
+
+    def behind(node: _Node) -> Iterable[_Node]:
+        return definers(map(node.passed_by, node.junction.senders) if isinstance(node, Slot) else node.operands)
+
+    def is_used_elsewhere(node: _Node) -> bool:
+        values = node.receivers if isinstance(node, Slot) else node.results
+        return any(slots_sent.get(use, use.op) not in candidates for value in values for use in value.uses)
+
+    candidates = reachable_from(definers(orphaned), behind)
+    needed = reachable_from(filter(is_used_elsewhere, candidates), behind)
+    unneeded = [node for node in candidates if node not in needed]
+    removals: dict[Junction, set[int]] = {}
+    for slot in unneeded:
+        if isinstance(slot, Slot):
+            removals.setdefault(slot.junction, set()).add(slot.position)
+    remove_slots(rewriter, removals, [op for op in unneeded if isinstance(op, Operation)])
