@@ -90,7 +90,8 @@ def _computation(op: Operation) -> Hashable:
         return signature(op), _operands(op, {})
     ops = op.walk()
     blocks = [block for member in ops for region in member.regions for block in region.blocks]
-    defined = (*blocks, *(a for block in blocks for a in block.arguments), *(r for m in ops[1:] for r in m.results))
+    defined: list[Block | Value] = [*blocks, *(argument for block in blocks for argument in block.arguments)]
+    defined += (result for member in ops[1:] for result in member.results)
     numbers = {item: number for number, item in enumerate(defined)}
     layout = [(types_of(block.arguments), len(block.ops)) for block in blocks]
     nesting = [len(region.blocks) for member in ops for region in member.regions]

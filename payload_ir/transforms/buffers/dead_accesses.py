@@ -1,0 +1,106 @@
+"""Erases reads that repeat a write, writes that are overwritten unread, and buffers that are never read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from payload_ir.analysis.aliasing import Aliasing, reachable_from
+from payload_ir.analysis.transfers import are_disjoint, same_lanes
+from payload_ir.dialects import memref, scf, vector
+from payload_ir.ir.graph import Block, Operation, Value
+from payload_ir.ir.types import MemRefType
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema import FREE, READ, WRITE, Op, View
+from payload_ir.schema.effects import Access
+from payload_ir.schema.traits import all_effects
+
+_MOST_WRITES = 64
+"""How many writes are remembered at a time, which keeps the work linear."""
+
+_Writes = list[vector.TransferWrite]
+
+
+def erase_dead_accesses(rewriter: Rewriter, root: Operation) -> None:
+    """Forwards vector transfers, drops those that are overwritten, and then erases the buffers that nothing reads."""
+    may_alias = Aliasing(root).may_alias
+    for read, write in list(_Sweep(may_alias, forwards=True).pairs(root, [])):
+        rewriter.replace(read, [write.vector])
+    for overwritten, _ in list(_Sweep(may_alias, forwards=False).pairs(root, [])):
+        rewriter.erase(overwritten)
+    for allocation in root.walk(memref.AllocLike):
+        if allocation is not root and (users := users_if_unread(allocation.result)) is not None:
+            rewriter.erase_together([*reversed(users), allocation])
+
+
+def views_of(buffer: Value) -> list[Value]:
+    """The buffer, and the results of each chain of views that starts at it."""
+
+    def taken_from(value: Value) -> list[Value]:
+        return [result for op in value.users if isinstance(op, View) and op.viewed is value for result in op.results]
+
+    return list(reachable_from([buffer], taken_from))
+
+
+def users_if_unread(buffer: Value) -> list[Operation] | None:
+    """The ops that use a buffer or its views, if they do nothing but view, fill and free it."""
+    views = dict.fromkeys(views_of(buffer))
+    users = list(dict.fromkeys(user for view in views for user in view.users))
+    for user in users:
+        if isinstance(user, View) and user.viewed in views:
+            continue
+        effects = user.effects() if isinstance(user, Op) and not user.results and not user.regions else None
+        if not effects or not all(effect.access in (WRITE, FREE) and effect.value in views for effect in effects):
+            return None
+    return users
+
+
+@dataclass(frozen=True)
+class _Sweep:
+    """Passes through the code with the writes whose elements nothing has touched since, or will touch before."""
+
+    may_alias: Callable[[Value, Value], bool]
+    forwards: bool
+
+    def pairs(self, parent: Operation, known: _Writes) -> Iterator[tuple[vector.Transfer, vector.TransferWrite]]:
+        """Forwards, each read with the write that it repeats. Backwards, each write with one that overwrites it."""
+        for region in parent.regions:
+            for block in region.blocks:
+                yield from self._pairs_in(block, known if len(region.blocks) == 1 else [])
+
+    def _pairs_in(self, block: Block, known: _Writes) -> Iterator[tuple[vector.Transfer, vector.TransferWrite]]:
+        for op in block.ops if self.forwards else reversed(block.ops):
+            surviving = self._surviving(known, op)
+            if op.regions:  # in a loop, what comes later in the body also comes earlier
+                yield from self.pairs(op, known if isinstance(op, scf.If | scf.IndexSwitch) else surviving)
+            elif isinstance(op, vector.Transfer) and self._is_candidate(op):
+                yield from ((op, write) for write in [each for each in known if _same_elements(op, each)][-1:])
+            known = surviving
+            if isinstance(op, vector.TransferWrite) and _is_plain(op):
+                known = [*known[-_MOST_WRITES:], op]
+
+    def _is_candidate(self, op: vector.Transfer) -> bool:
+        if self.forwards:
+            return isinstance(op, vector.TransferRead) and _is_plain(op) and op.is_in_bounds
+        return isinstance(op, vector.TransferWrite) and not isinstance(op.parent, vector.Mask)
+
+    def _surviving(self, known: _Writes, op: Operation) -> _Writes:
+        effects = all_effects(op) if known else None
+        if effects is None:
+            return []
+        spoiling: Access = WRITE | FREE if self.forwards else READ
+        touched = [effect.value for effect in effects if effect.access & spoiling]
+        return [
+            write
+            for write in known
+            if not any(buffer is None or self.may_alias(buffer, write.base) for buffer in touched)
+            or (isinstance(op, vector.Transfer) and op.base is write.base and are_disjoint(op, write))
+        ]
+
+
+def _is_plain(op: vector.Transfer) -> bool:
+    return isinstance(op.base.type, MemRefType) and not op.is_masked
+
+
+def _same_elements(one: vector.Transfer, other: vector.Transfer) -> bool:
+    return one.base is other.base and same_lanes(one, other)

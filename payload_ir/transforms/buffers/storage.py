@@ -1,0 +1,78 @@
+"""Moves buffers from the heap to the stack, and from the stack to globals."""
+
+from __future__ import annotations
+
+from payload_ir.analysis.aliasing import reachable_from
+from payload_ir.dialects import memref
+from payload_ir.dialects.vector.common import bit_width, lane_type
+from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.graph import Operation
+from payload_ir.ir.types import MemRefType, VectorType
+from payload_ir.rewriting.patterns import PatternSet
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema import AllocationScope, Loop, Terminator
+from payload_ir.schema.functions import CallLike, FunctionLike
+from payload_ir.schema.symbols import Symbols, SymbolTable
+from payload_ir.transforms.buffers.dead_accesses import users_if_unread, views_of
+
+
+def heap_to_stack_patterns(size_limit: int | None = None) -> PatternSet:
+    """For buffers of a static shape and fewer than `size_limit` bytes that are freed in their own block."""
+    patterns = PatternSet()
+
+    @patterns.of(memref.Alloc)
+    def allocate_on_stack(op: memref.Alloc, rewriter: Rewriter) -> bool:
+        if not op.type.is_static or (size_limit and _bytes_in(op.type) >= size_limit):
+            return False
+        frees = [user for user in op.result.users if isinstance(user, memref.Dealloc)]
+        if len(frees) != 1 or frees[0].block is not op.block or op.enclosing(AllocationScope) is None:
+            return False
+        rewriter.erase(frees[0])
+        rewriter.replace(op, memref.Alloca(symbols=op.symbols, alignment=op.alignment, result_types=[op.type]))
+        return True
+
+    return patterns
+
+
+def _bytes_in(type: MemRefType) -> int:
+    lanes = type.element.element_count if isinstance(type.element, VectorType) else 1
+    return type.element_count * lanes * -(-bit_width(lane_type(type.element)) // 8)
+
+
+def stack_to_global(rewriter: Rewriter, alloca: memref.Alloca) -> tuple[memref.GetGlobal, memref.Global]:
+    """Declares a global in the nearest module, and uses that in place of a stack buffer."""
+    table, symbols = alloca.enclosing(SymbolTable), Symbols()
+    if table is None:
+        raise Refusal("no module around the buffer could hold a global", alloca.location)
+    if alloca.operands:
+        raise Refusal("a global needs a static shape and layout", alloca.location)
+    if users_if_unread(alloca.result) is None and (reason := _why_several_may_live(alloca, symbols)):
+        raise Refusal(f"one global cannot stand for several buffers that live at once: {reason}", alloca.location)
+    name, members = symbols.fresh_name(table, "alloca"), table.regions[0].entry
+    builder = rewriter.before(members.last) if isinstance(members.last, Terminator) else rewriter.at_end(members)
+    declaration = memref.Global(
+        sym_name=name, sym_visibility="private", type=alloca.type, alignment=alloca.alignment, location=alloca.location
+    )
+    builder.insert(declaration)
+    rewriter.replace(alloca, reference := memref.GetGlobal(symbol=name, result_types=[alloca.type]))
+    return reference, declaration
+
+
+def _why_several_may_live(alloca: memref.Alloca, symbols: Symbols) -> str | None:
+    # A global in another memory space is how the memory that each group of GPU threads has to itself is declared.
+    if alloca.type.memory_space is None and any(isinstance(op, Loop) and op.is_parallel for op in alloca.ancestors()):
+        return "each iteration of a parallel loop has its own"
+    if any(isinstance(user, Terminator) for view in views_of(alloca.result) for user in view.users):
+        return "it is handed on, perhaps to the next iteration"
+    function = alloca.enclosing(FunctionLike)
+    if function is not None and _may_call_itself(function, symbols):
+        return f"@{function.sym_name} may call itself"
+    return None
+
+
+def _may_call_itself(function: FunctionLike, symbols: Symbols) -> bool:
+    def callees(caller: Operation | None) -> list[Operation | None]:
+        return [call.resolve(symbols) for call in caller.walk(CallLike)] if caller else []
+
+    reached = reachable_from(callees(function), callees)
+    return function in reached or None in reached

@@ -1,0 +1,89 @@
+"""Transforms of single buffers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from payload_ir.dialects import memref
+from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.graph import Operation
+from payload_ir.rewriting.patterns import PatternSet
+from payload_ir.schema import Loop, attribute, flag
+from payload_ir.schema.constraints import Constraint
+from payload_ir.schema.kinds import I64
+from payload_ir.transforms.buffers.alias_folding import ALIAS_FOLDING
+from payload_ir.transforms.buffers.dead_accesses import erase_dead_accesses
+from payload_ir.transforms.buffers.multibuffering import multibuffer, users_but_frees
+from payload_ir.transforms.buffers.storage import heap_to_stack_patterns, stack_to_global
+from transform_ops.schema import Context, EachOp, OpHandle, Produced, Silenceable, consumes, produces, reads
+from transform_ops.schema.handles import NamedOp
+from transform_ops.schema.patterns import PatternsOp
+
+_FUNCTIONAL = "$target attr-dict `:` functional-type(operands, results)"
+
+
+def _handle_to(name: str) -> Constraint:
+    return Constraint(f"Transform IR handle to {name} operations", lambda type: type is NamedOp(name))
+
+
+class FoldAliasOps(PatternsOp, name="transform.apply_patterns.memref.fold_memref_alias_ops"):
+    """Folds subviews and reshapes into the loads, stores and subviews that use them."""
+
+    def patterns(self) -> PatternSet:
+        return ALIAS_FOLDING
+
+
+class AllocToAlloca(
+    PatternsOp,
+    name="transform.apply_patterns.memref.alloc_to_alloca",
+    syntax="(`size_limit` `(` $size_limit^ `)`)? attr-dict",
+):
+    """Puts on the stack each buffer of a static shape, and below `size_limit` bytes, that its own block frees."""
+
+    size_limit: int | None = attribute(I64, default=None)
+
+    def patterns(self) -> PatternSet:
+        return heap_to_stack_patterns(self.size_limit)
+
+
+class EraseDeadAllocAndStores(EachOp, name="transform.memref.erase_dead_alloc_and_stores", syntax=_FUNCTIONAL):
+    """Forwards vector writes to the reads that repeat them, and erases writes and buffers that nothing reads."""
+
+    target: OpHandle = reads()
+
+    def apply_to(self, target: Operation, context: Context) -> None:
+        erase_dead_accesses(context.rewriter, target)
+
+
+class AllocaToGlobal(EachOp, name="transform.memref.alloca_to_global", syntax=_FUNCTIONAL):
+    """Replaces each stack buffer by a global of its own."""
+
+    target: OpHandle = consumes(_handle_to("memref.alloca"))
+    reference: OpHandle = produces(hint="getGlobal")
+    declaration: OpHandle = produces(hint="global")
+
+    failure = "failed to make a global"
+
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
+        return stack_to_global(context.rewriter, self.expect(target, memref.Alloca))
+
+
+class MultiBuffer(EachOp, name="transform.memref.multibuffer", syntax=_FUNCTIONAL):
+    """Gives `factor` consecutive iterations a copy each of a scratch buffer. One used outside loops is skipped."""
+
+    target: OpHandle = consumes(_handle_to("memref.alloc"))
+    factor: int = attribute(I64.where("whose value is positive", lambda factor: factor > 0))
+    skip_analysis: bool = flag()
+    transformed: OpHandle = produces()
+
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced] | None:
+        alloc = self.expect(target, memref.Alloc)
+        if any(user.enclosing(Loop) is None for user in users_but_frees(alloc)):
+            return None
+        return [multibuffer(context.rewriter, alloc, self.factor, assume_scratch=self.skip_analysis)]
+
+    def explain(self, refusal: Refusal) -> Silenceable:
+        """Unlike most failures, MLIR reports this one at the payload."""
+        (reason,) = refusal.diagnostics
+        return Silenceable.of([replace(reason, message=f"op failed to multibuffer: {reason.message}")])
