@@ -108,9 +108,9 @@ class _Convolution:
 
     def run(self) -> Sequence[Value]:
         builder, width, taps = self._builder, self._dims[self._width].size, self._dims[self._tap].size
-        image = self._read(0)
-        weights = None if self._body.is_pooling else self._read(1)
-        output = self._read(2)
+        loaded = {position: self._read(position) for position in ((0, 2) if self._body.is_pooling else (0, 1, 2))}
+        ordered = {position: transpose(builder, lanes, self._order(position)) for position, lanes in loaded.items()}
+        image, weights, output = ordered[0], ordered.get(1), ordered[2]
         step = width if self._stride == 1 else 1
         starts = range(0, width, step)
         views = [
@@ -144,8 +144,7 @@ class _Convolution:
             dims[self._width] = Dim(reach + 1)
         dims = [dims[loop] for loop in self._loops_of(position)]
         zero = number_constant(self._builder, 0, element_type(operand.type))
-        lanes = windows.read(self._builder, operand, dims, padding=zero, mask=self._mask(operand, dims))
-        return transpose(self._builder, lanes, self._order(position))
+        return windows.read(self._builder, operand, dims, padding=zero, mask=self._mask(operand, dims))
 
     def _offsets(self, value: Value, start: int) -> list[int]:
         return [start if axis == self._axis else 0 for axis in range(value.type_as(VectorType).rank)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from payload_ir.dialects import arith, vector
-from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.graph import Operation, Value, types_of
 from payload_ir.ir.types import MemRefType, VectorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import constant_int
@@ -112,9 +112,10 @@ def needless_mask(op: vector.Mask, rewriter: Rewriter) -> bool:
     values = op.body.entry.terminator.operands
     if uniform_mask(op.mask) or (op.masked is None and op.passthru is None):
         unmask(rewriter, op)
-    elif op.masked is None and op.passthru and [value.type for value in values] == [op.passthru.type]:
-        if vector.dims_of(op.passthru.type) == vector.dims_of(op.mask.type):
-            rewriter.replace(op, arith.Select(condition=op.mask, true_value=values[0], false_value=op.passthru))
+    elif op.masked is None and op.passthru and types_of(values) == (op.passthru.type,) == op.result_types:
+        if vector.dims_of(op.passthru.type) != vector.dims_of(op.mask.type):
+            return False
+        rewriter.replace(op, arith.Select(condition=op.mask, true_value=values[0], false_value=op.passthru))
     return op.erased
 
 

@@ -1,0 +1,75 @@
+// RUN: transform-opt %s --canonicalize --split-input-file --mlir-print-local-scope | FileCheck %s
+
+// CHECK-LABEL: func @forwarding(
+//       CHECK:   %[[ONCE:.*]] = vector.transfer_write %arg2, %arg0[%c3] {in_bounds = [true]}
+//       CHECK:   %[[TWICE:.*]] = vector.transfer_write %arg2, %[[ONCE]][%c0] {in_bounds = [true]}
+//       CHECK:   return %arg1, %[[TWICE]]
+func.func @forwarding(%t: tensor<6xf32>, %a: vector<3xf32>, %b: vector<3xf32>, %pad: f32) -> (vector<3xf32>, tensor<6xf32>) {
+  %c0 = arith.constant 0 : index
+  %c3 = arith.constant 3 : index
+  %0 = vector.transfer_write %a, %t[%c0] : vector<3xf32>, tensor<6xf32>
+  %1 = vector.transfer_write %b, %0[%c3] : vector<3xf32>, tensor<6xf32>
+  %read = vector.transfer_read %1[%c0], %pad : tensor<6xf32>, vector<3xf32>
+  %2 = vector.transfer_write %b, %1[%c0] : vector<3xf32>, tensor<6xf32>
+  return %read, %2 : vector<3xf32>, tensor<6xf32>
+}
+
+// -----
+
+// The lanes that are off hold the padding, and a scalable vector may be longer than the tensor.
+// CHECK-LABEL: func @not_forwarded(
+//       CHECK:   vector.mask %arg2 { vector.transfer_read
+//       CHECK:   vector.transfer_read %arg0[%c0], %arg3 : tensor<3xf32>, vector<[2]xf32>
+func.func @not_forwarded(%t: tensor<3xf32>, %a: vector<3xf32>, %mask: vector<3xi1>, %pad: f32) -> (vector<3xf32>, vector<[2]xf32>) {
+  %c0 = arith.constant 0 : index
+  %0 = vector.transfer_write %a, %t[%c0] : vector<3xf32>, tensor<3xf32>
+  %1 = vector.mask %mask { vector.transfer_read %0[%c0], %pad : tensor<3xf32>, vector<3xf32> } : vector<3xi1> -> vector<3xf32>
+  %2 = vector.transfer_read %t[%c0], %pad : tensor<3xf32>, vector<[2]xf32>
+  return %1, %2 : vector<3xf32>, vector<[2]xf32>
+}
+
+// -----
+
+// CHECK-LABEL: func @full_mask(
+//  CHECK-NEXT:   vector.reduction <add>, %arg0
+func.func @full_mask(%v: vector<3xf32>) -> f32 {
+  %c5 = arith.constant 5 : index
+  %mask = vector.create_mask %c5 : vector<3xi1>
+  %r = vector.mask %mask { vector.reduction <add>, %v : vector<3xf32> into f32 } : vector<3xi1> -> f32
+  return %r : f32
+}
+
+// -----
+
+// CHECK-LABEL: func @nothing_to_reduce(
+//       CHECK:   %[[SUM:.*]] = arith.addi %arg1
+//       CHECK:   arith.select %{{.*}}, %[[SUM]], %arg1
+func.func @nothing_to_reduce(%v: vector<3x1xi32>, %acc: vector<3xi32>, %mask: vector<3x1xi1>) -> vector<3xi32> {
+  %r = vector.mask %mask { vector.multi_reduction <add>, %v, %acc [1] : vector<3x1xi32> to vector<3xi32> } : vector<3x1xi1> -> vector<3xi32>
+  return %r : vector<3xi32>
+}
+
+// -----
+
+// The source does stretch to the last shape, but its rows would land elsewhere.
+// CHECK-LABEL: func @reshaped_broadcast(
+//  CHECK-NEXT:   vector.broadcast %arg0 : vector<2x1xi8> to vector<2x2x2xi8>
+//  CHECK-NEXT:   vector.shape_cast
+func.func @reshaped_broadcast(%v: vector<2x1xi8>) -> vector<2x4xi8> {
+  %0 = vector.broadcast %v : vector<2x1xi8> to vector<2x2x2xi8>
+  %1 = vector.shape_cast %0 : vector<2x2x2xi8> to vector<2x4xi8>
+  return %1 : vector<2x4xi8>
+}
+
+// -----
+
+// CHECK-LABEL: func @added_to_a_product(
+//  CHECK-NEXT:   %[[R:.*]] = vector.contract {{.*}} %arg0, %arg0, %arg1
+//  CHECK-NEXT:   return %[[R]]
+func.func @added_to_a_product(%v: vector<3xi32>, %bias: i32) -> i32 {
+  %zero = arith.constant 0 : i32
+  %dot = vector.contract {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>, affine_map<(i) -> ()>], iterator_types = ["reduction"]}
+      %v, %v, %zero : vector<3xi32>, vector<3xi32> into i32
+  %r = arith.addi %bias, %dot : i32
+  return %r : i32
+}
