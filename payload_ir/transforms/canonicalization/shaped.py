@@ -19,7 +19,7 @@ from payload_ir.dialects.shaped.slices import Slice, Subset, without_dims
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import DYNAMIC, MemRefType, RankedType, Shape
 from payload_ir.rewriting.rewriter import Builder, Rewriter
-from payload_ir.schema.mixed import Mixed, constant_int
+from payload_ir.schema.mixed import Mixed, constant_int, folded
 from payload_ir.transforms.building import shapes
 from payload_ir.transforms.building.arith import as_value
 from payload_ir.transforms.canonicalization.tables import FOLDS, PATTERNS, Folded
@@ -47,7 +47,7 @@ def more_static_slice(op: Subset) -> Slice | None:
     candidates = (
         old._replace(offsets=with_constants(old.offsets)),
         old._replace(sizes=with_constants(old.sizes)),
-        old._replace(strides=with_constants(old.strides, least=DYNAMIC + 1)),
+        old._replace(strides=tuple(folded(stride) or stride for stride in old.strides)),  # a layout has no stride of 0
     )
     new = next((candidate for candidate in candidates if candidate != old), None)
     return None if new is None or new.overrun(op.whole_type.shape) else new

@@ -6,7 +6,7 @@ from payload_ir.dialects import tensor
 from payload_ir.dialects.shaped.sizes import is_refinement, joined_shape
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Type
-from payload_ir.ir.types import TensorType, sizes_compatible
+from payload_ir.ir.types import TensorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import DestinationStyle, Loop
 from payload_ir.transforms.building import shapes
@@ -100,8 +100,6 @@ def share_sizes_among_inputs(op: tensor.Concat, rewriter: Rewriter) -> bool:
 @PATTERNS.of(tensor.Concat)
 def infer_concatenated_sizes(op: tensor.Concat, rewriter: Rewriter) -> bool:
     (inferred,), type = op.infer_result_types(), op.result.type_as(TensorType)
-    if is_refinement(type.shape, inferred.shape) or not sizes_compatible(type.shape, inferred.shape):
+    if is_refinement(type.shape, inferred.shape):
         return False
-    return replace_with_cast(
-        rewriter, op, op.like(result_types=[type.with_shape(joined_shape(type.shape, inferred.shape))])
-    )
+    return replace_with_cast(rewriter, op, op.like(result_types=[type.with_shape(inferred.shape)]))

@@ -1,7 +1,7 @@
 import pytest
 
 import payload_ir
-from payload_ir.dialects import func, memref, tensor
+from payload_ir.dialects import affine, func, memref, tensor
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.types import DYNAMIC
 from payload_ir.rewriting.rewriter import Rewriter
@@ -29,6 +29,12 @@ def function(body):
 
 def keeper(function):
     return function.regions[0].entry.terminator.previous
+
+
+def number(size):
+    if isinstance(size, int) or not isinstance(apply := size.producer, affine.Apply):
+        return constant_int(size)
+    return apply.map.evaluate(list(map(number, apply.operands)))[0]
 
 
 SLICE = "%r = tensor.extract_slice %e[0, 0] [%c6, 1] [1, 1] : tensor<?x4xf32> to tensor<?xf32>"
@@ -59,7 +65,7 @@ def test_result_shapes(body, expected):
     (sizes,) = shapes.result_shapes(builder, keep.operands[0].producer)
     rewriter.modify(keep, operands=as_values(builder, sizes))
     canonicalize(rewriter, root)
-    assert list(map(constant_int, keep.operands)) == expected
+    assert list(map(number, keep.operands)) == expected
 
 
 @pytest.mark.parametrize(("body", "expected"), REARRANGED)
@@ -67,7 +73,7 @@ def test_rearranged_empty_tensors_become_empty(body, expected):
     root = function(body)
     apply_patterns(Rewriter(), root, fold_empty_patterns())
     canonicalize(Rewriter(), root)
-    assert [list(empty.type.shape) for empty in root.walk(tensor.Empty)] == [expected]
+    assert [list(map(number, empty.sizes)) for empty in root.walk(tensor.Empty)] == [expected]
 
 
 def test_a_shared_empty_tensor_can_be_left_alone():
