@@ -8,15 +8,26 @@ from typing import Self
 from payload_ir.dialects.affine.operands import BoundMap, is_valid_dim, is_valid_symbol, scope_of
 from payload_ir.dialects.affine.syntax import read_applied, spell_applied
 from payload_ir.ir.affine import AffineMap
+from payload_ir.ir.attributes import FALSE, TRUE, UNIT
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import DYNAMIC, index
 from payload_ir.schema import Pure, attribute, flag, operand, result_of, variadic_operand, variadic_result
 from payload_ir.schema.constraints import INDEX
-from payload_ir.schema.kinds import AFFINE_MAP, DENSE_I64S
+from payload_ir.schema.kinds import AFFINE_MAP, DENSE_I64S, Kind
 from payload_ir.schema.mixed import Mixed, merge_mixed, split_mixed
 from payload_ir.syntax.custom import CustomSyntax
+from payload_ir.syntax.formats import Directive
 from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Reader
+
+
+_UNIT_PROPERTY = Kind[bool](
+    "unit or bool attribute",
+    lambda attr: attr in (UNIT, TRUE, FALSE),
+    lambda attr: attr is not FALSE,
+    lambda present: UNIT if present else FALSE,
+)
+"""A flag that the generic form spells out as `false` where it is absent."""
 
 
 class MapOp(Pure, CustomSyntax):
@@ -131,13 +142,15 @@ class DelinearizeIndex(
 class LinearizeIndex(
     _MixedRadix,
     name="affine.linearize_index",
-    syntax="""(`disjoint` $disjoint^)? ` ` `[` $multi_index `]` `by`
+    syntax="""custom<disjointness>($disjoint) ` ` `[` $multi_index `]` `by`
         custom<mixed_in_parentheses>($dynamic_basis, $static_basis) attr-dict `:` type($result)""",
 ):
     multi_index: Sequence[Value] = variadic_operand(INDEX)
     dynamic_basis: Sequence[Value] = variadic_operand(INDEX)
-    disjoint: bool = flag()
+    disjoint: bool = attribute(_UNIT_PROPERTY, default=False)
     result: Value = result_of(INDEX)
+
+    disjointness = Directive(lambda reader: (reader.accept("disjoint"),), lambda _, present: "disjoint" * present)
 
     @classmethod
     def of(cls, digits: Sequence[Value], basis: Sequence[Mixed | None], *, disjoint: bool = False) -> LinearizeIndex:

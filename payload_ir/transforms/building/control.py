@@ -1,0 +1,39 @@
+"""Edits of loops and conditionals that many transforms need."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from payload_ir.dialects import scf, tensor
+from payload_ir.ir.graph import Block, Operation, Value
+from payload_ir.rewriting.events import ReplacingOp
+from payload_ir.rewriting.rewriter import Rewriter
+
+
+def replace_by_block(rewriter: Rewriter, op: Operation, block: Block, arguments: Sequence[Value] = ()) -> None:
+    """Runs one of the op's blocks in its place. What the block yields replaces the results."""
+    rewriter.replace(op, rewriter.before(op).inline_body(block, arguments))
+
+
+def replace_partly(rewriter: Rewriter, op: Operation, new: Operation, values: Mapping[Value, Value]) -> None:
+    """Replaces an op by `new`, where only the results in `values` have a counterpart and the others are unused."""
+    rewriter.announce(ReplacingOp(op, [values.get(result, result) for result in op.results], new))
+    for old, value in values.items():
+        rewriter.replace_uses(old, value)
+    rewriter.erase(op)
+
+
+def inline_forall(rewriter: Rewriter, loop: scf.Forall, counters: Sequence[Value]) -> None:
+    """Replaces the loop by one iteration, whose parallel insertions become ordinary ones."""
+    body, builder = loop.body.entry, rewriter.before(loop)
+    writes = [loop.writes_into(shared) for shared in loop.iter_args]
+    terminator = body.terminator
+    builder.inline(body, [*counters, *loop.inits])
+    results = []
+    for result, insertions in zip(loop.inits, writes, strict=True):
+        for write in insertions:
+            assert isinstance(write, tensor.ParallelInsertSlice)
+            result = builder.value(tensor.InsertSlice.of(write.source, result, write.slice))  # noqa: PLW2901
+        results.append(result)
+    rewriter.erase(terminator)
+    rewriter.replace(loop, results)

@@ -1,0 +1,139 @@
+"""Simplifies `scf.forall` and `scf.parallel`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from payload_ir.analysis.trip_counts import trip_count
+from payload_ir.dialects import scf, tensor
+from payload_ir.ir.graph import Use, types_of
+from payload_ir.ir.types import index
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema import Bounds
+from payload_ir.schema.mixed import folded
+from payload_ir.transforms.building.arith import as_value, as_values
+from payload_ir.transforms.building.control import inline_forall, replace_partly
+from payload_ir.transforms.canonicalization.scf.casts import cast_results_back, precise_source, retype_argument
+from payload_ir.transforms.canonicalization.tables import PATTERNS
+
+
+@PATTERNS.of(scf.Forall)
+def share_precise_tensors(loop: scf.Forall, rewriter: Rewriter) -> bool:
+    """Shares the source of each `tensor.cast` that forgets sizes."""
+    inits = [precise_source(init) for init in loop.inits]
+    if inits == list(loop.inits):
+        return False
+    new = rewriter.rebuild(loop, types_of(inits), inits=inits)
+    for shared, init in zip(new.iter_args, inits, strict=True):
+        if shared.type is not init.type:
+            retype_argument(rewriter, shared, init.type, lambda use: not _is_destination(use))
+    cast_results_back(rewriter, loop, new)
+    return True
+
+
+def _is_destination(use: Use) -> bool:
+    return isinstance(use.op, tensor.ParallelInsertSlice) and use.position == 1
+
+
+@PATTERNS.of(scf.Forall)
+def inline_constant_bounds(loop: scf.Forall, rewriter: Rewriter) -> bool:
+    bounds = [Bounds(*map(folded, limits)) for limits in loop.bounds]
+    if bounds == loop.bounds:
+        return False
+    rewriter.update(loop, **loop.bound_fields(bounds))
+    return True
+
+
+@PATTERNS.of(scf.Forall)
+def drop_idle_outputs(loop: scf.Forall, rewriter: Rewriter) -> bool:
+    """An output that nothing writes is its init, and one that nothing uses need not be written."""
+    shared = loop.iter_args
+    idle = [at for at, result in enumerate(loop.results) if not (result.is_used and loop.writes_into(shared[at]))]
+    if not idle:
+        return False
+    for at in idle:
+        for write in loop.writes_into(shared[at]):
+            rewriter.erase(write)
+        rewriter.replace_uses(shared[at], loop.inits[at])
+    rewriter.erase_arguments(loop.body.entry, [shared[at].position for at in idle])
+    inits = [init for at, init in enumerate(loop.inits) if at not in idle]
+    new = rewriter.rebuild(loop, types_of(inits), inits=inits)
+    results = iter(new.results)
+    values = [init if at in idle else next(results) for at, init in enumerate(loop.inits)]
+    replace_partly(rewriter, loop, new, dict(zip(loop.results, values, strict=True)))
+    return True
+
+
+@PATTERNS.of(scf.Forall)
+def drop_trivial_forall_dimensions(loop: scf.Forall, rewriter: Rewriter) -> bool:
+    """Those that run once. A mapping onto processors keeps them all."""
+    if loop.mapping is not None and loop.mapping.items:
+        return False
+    trips = [trip_count(limits) for limits in loop.bounds]
+    if 0 in trips:
+        rewriter.replace(loop, loop.inits)
+    elif all(count == 1 for count in trips):
+        inline_forall(rewriter, loop, as_values(rewriter.before(loop), [lower for lower, _, _ in loop.bounds]))
+    elif 1 in trips:
+        rewriter.update(loop, **loop.bound_fields(_drop_single_trips(rewriter, loop, loop.bounds)))
+    else:
+        return False
+    return True
+
+
+@PATTERNS.of(scf.Forall)
+def fix_single_trip_counters(loop: scf.Forall, rewriter: Rewriter) -> bool:
+    pairs = zip(loop.induction_variables, loop.bounds, strict=True)
+    fixed = [(counter, limits.lower) for counter, limits in pairs if counter.is_used and trip_count(limits) == 1]
+    for counter, lower in fixed:
+        rewriter.replace_uses(counter, as_value(rewriter.before(loop), lower))
+    return bool(fixed)
+
+
+def _drop_single_trips(rewriter: Rewriter, loop: scf.ParallelLoop, bounds: Sequence[Bounds]) -> list[Bounds]:
+    """Removes the counters that take one value, and gives the bounds of the others."""
+    single = [at for at, limits in enumerate(bounds) if trip_count(limits) == 1]
+    for at in single:
+        rewriter.replace_uses(loop.induction_variables[at], as_value(rewriter.before(loop), bounds[at].lower))
+    rewriter.erase_arguments(loop.body.entry, single)
+    return [limits for at, limits in enumerate(bounds) if at not in single]
+
+
+@PATTERNS.of(scf.Parallel)
+def drop_trivial_parallel_dimensions(loop: scf.Parallel, rewriter: Rewriter) -> bool:
+    trips = [trip_count(limits) for limits in loop.bounds]
+    if 0 in trips:
+        rewriter.replace(loop, loop.inits)
+    elif all(count == 1 for count in trips):
+        _inline_parallel(rewriter, loop)
+    elif 1 in trips:
+        lower, upper, step = zip(*_drop_single_trips(rewriter, loop, loop.bounds), strict=True)
+        rewriter.update(loop, lower=lower, upper=upper, step=step)
+    else:
+        return False
+    return True
+
+
+def _inline_parallel(rewriter: Rewriter, loop: scf.Parallel) -> None:
+    builder, reduce = rewriter.before(loop), loop.reduce
+    builder.inline(loop.body.entry, loop.lower)
+    steps = zip(reduce.reductions, loop.inits, reduce.values, strict=True)
+    results = [builder.inline_body(reduction.entry, [init, value])[0] for reduction, init, value in steps]
+    rewriter.erase(reduce)
+    rewriter.replace(loop, results)
+
+
+@PATTERNS.of(scf.Parallel)
+def merge_nested_parallel_loops(loop: scf.Parallel, rewriter: Rewriter) -> bool:
+    body = loop.body.entry
+    inner = body.first
+    if not isinstance(inner, scf.Parallel) or inner.next is not body.last:
+        return False
+    if loop.inits or inner.inits or any(map(loop.contains, inner.operands)):
+        return False
+    counters = [rewriter.add_argument(body, index) for _ in inner.step]
+    rewriter.before(inner).inline_body(inner.body.entry, counters)
+    rewriter.erase(inner)
+    lower, upper, step = zip(*loop.bounds, *inner.bounds, strict=True)
+    rewriter.update(loop, lower=lower, upper=upper, step=step)
+    return True
