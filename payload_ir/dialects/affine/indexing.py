@@ -11,7 +11,7 @@ from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.attributes import FALSE, TRUE, UNIT
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import DYNAMIC, index
-from payload_ir.schema import Pure, attribute, flag, operand, result_of, variadic_operand, variadic_result
+from payload_ir.schema import Pure, attribute, operand, result_of, variadic_operand, variadic_result
 from payload_ir.schema.constraints import INDEX
 from payload_ir.schema.kinds import AFFINE_MAP, DENSE_I64S, Kind
 from payload_ir.schema.mixed import Mixed, merge_mixed, split_mixed
@@ -19,7 +19,6 @@ from payload_ir.syntax.custom import CustomSyntax
 from payload_ir.syntax.formats import Directive
 from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Reader
-
 
 _UNIT_PROPERTY = Kind[bool](
     "unit or bool attribute",

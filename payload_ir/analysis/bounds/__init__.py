@@ -1,0 +1,45 @@
+"""What can be proved of index values and of the sizes of tensors and buffers.
+
+Index arithmetic is taken not to overflow. An answer holds wherever the values in question are defined.
+"""
+
+from __future__ import annotations
+
+from math import inf
+from typing import Literal
+
+from payload_ir.analysis.bounds.facts import Quantity, Search, Size
+
+__all__ = ["Quantity", "Size", "constant_difference", "constant_value", "lower_bound", "proves", "upper_bound"]
+
+Relation = Literal["<", "<=", "==", ">=", ">"]
+
+_DIFFERENCES = {"<": (-inf, -1), "<=": (-inf, 0), "==": (0, 0), ">=": (0, inf), ">": (1, inf)}
+
+
+def lower_bound(quantity: Quantity) -> int | None:
+    """A number that the quantity is never below."""
+    low, _ = Search().range_of(quantity)
+    return None if low == -inf else int(low)
+
+
+def upper_bound(quantity: Quantity) -> int | None:
+    """A number that the quantity is never above."""
+    _, high = Search().range_of(quantity)
+    return None if high == inf else int(high)
+
+
+def constant_value(quantity: Quantity) -> int | None:
+    return constant_difference(quantity, 0)
+
+
+def constant_difference(lhs: Quantity, rhs: Quantity) -> int | None:
+    """`lhs - rhs`, if that is always the same."""
+    low, high = Search().range_of(lhs, rhs)
+    return int(low) if low == high else None
+
+
+def proves(lhs: Quantity, relation: Relation, rhs: Quantity) -> bool:
+    """False means only that no proof was found."""
+    (low, high), (least, most) = Search().range_of(lhs, rhs), _DIFFERENCES[relation]
+    return least <= low and high <= most

@@ -1,0 +1,1 @@
+"""Rewrites of ops into simpler ones of other dialects."""
