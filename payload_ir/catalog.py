@@ -12,6 +12,7 @@ _DIALECTS = (
 _PASSES = {
     "": "payload_ir.transforms",
     "canonicalize": "payload_ir.transforms.canonicalization.driver",
+    "lower-affine": "payload_ir.transforms.lowering.affine",
     "cse": "payload_ir.transforms.cleanup.cse",
     "buffer-deallocation": "payload_ir.transforms.deallocation.driver",
     "buffer-loop-hoisting": "payload_ir.transforms.allocation.hoisting",

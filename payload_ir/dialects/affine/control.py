@@ -139,7 +139,8 @@ class For(CountingLoop, _Structured, AllocationScope, name="affine.for"):
 
     def spell(self, printer: Printer) -> str:
         limits = f"{_spell_limit(printer, self.lower, 'max')} to {_spell_limit(printer, self.upper, 'min')}"
-        header = f" {printer.value(self.induction_variable)} = {limits}" + f" step {self.step}" * (self.step != 1)
+        counter = printer.value(self.induction_variable) + printer.argument_location(self.induction_variable)
+        header = f" {counter} = {limits}" + f" step {self.step}" * (self.step != 1)
         header += spell_carried(printer, "iter_args", self.iter_args, self.inits)
         return f"{header} {spell_body(printer, self, self.body)}{printer.dictionary(self.discardable_attributes)}"
 

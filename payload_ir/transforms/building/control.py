@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from payload_ir.dialects import scf, tensor
-from payload_ir.ir.graph import Block, Operation, Value
+from payload_ir.ir.graph import Block, Operation, Region, Value
 from payload_ir.rewriting.events import ReplacingOp
 from payload_ir.rewriting.rewriter import Rewriter
 
@@ -23,6 +23,13 @@ def replace_partly(rewriter: Rewriter, op: Operation, new: Operation, values: Ma
     rewriter.erase(op)
 
 
+def replace_uses_in(rewriter: Rewriter, region: Region, values: Mapping[Value, Value]) -> None:
+    """Takes time in the size of the region, however many uses the values have elsewhere."""
+    for op in region.walk() if values else ():
+        if not values.keys().isdisjoint(op.operands):
+            rewriter.modify(op, operands=[values.get(operand, operand) for operand in op.operands])
+
+
 def inline_forall(rewriter: Rewriter, loop: scf.Forall, counters: Sequence[Value]) -> None:
     """Replaces the loop by one iteration, whose parallel insertions become ordinary ones."""
     body, builder = loop.body.entry, rewriter.before(loop)
@@ -30,10 +37,11 @@ def inline_forall(rewriter: Rewriter, loop: scf.Forall, counters: Sequence[Value
     terminator = body.terminator
     builder.inline(body, [*counters, *loop.inits])
     results = []
-    for result, insertions in zip(loop.inits, writes, strict=True):
+    for init, insertions in zip(loop.inits, writes, strict=True):
+        result = init
         for write in insertions:
             assert isinstance(write, tensor.ParallelInsertSlice)
-            result = builder.value(tensor.InsertSlice.of(write.source, result, write.slice))  # noqa: PLW2901
+            result = builder.value(tensor.InsertSlice.of(write.source, result, write.slice))
         results.append(result)
     rewriter.erase(terminator)
     rewriter.replace(loop, results)

@@ -9,13 +9,12 @@ from payload_ir.dialects import affine, arith, memref, scf, vector
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Region, Value
-from payload_ir.ir.terms import Attribute, Type
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema import ModelTable
 from payload_ir.transforms.building.arith import bool_constant, index_constant
+from payload_ir.transforms.building.reductions import can_reduce, neutral_element, reduce_pair
 from payload_ir.transforms.lowering.affine_indices import check_divisors, delinearize, expand, extremum, linearize
-from payload_ir.transforms.lowering.reductions import combine, neutral_element
 
 _LOWERINGS = ModelTable[Callable[[Any, Builder], Operation | Sequence[Value]]]("payload_ir.transforms.lowering")
 """`(op, builder)` gives what replaces the op."""
@@ -27,8 +26,9 @@ def lower_affine(rewriter: Rewriter, root: Operation) -> None:
     ops = [op for op in root.walk() if op.dialect == "affine" and op is not root and not isinstance(op, affine.Yield)]
     for op in ops:
         check_divisors(op)
-        if isinstance(op, affine.Parallel) and "assign" in op.reductions:
-            raise Refusal("an 'assign' reduction has no neutral element to start from", op.location)
+        for kind, type in zip(op.reductions, op.result_types, strict=True) if isinstance(op, affine.Parallel) else ():
+            if not can_reduce(kind, type):
+                raise Refusal(f"arith has no '{kind}' reduction of '{type}' with a neutral element", op.location)
     for op in ops:
         lowering = _LOWERINGS.get(op)
         assert lowering is not None
@@ -105,7 +105,7 @@ def _parallel(loop: affine.Parallel, builder: Builder) -> Operation | Sequence[V
     rewriter.replace(body.terminator, reduce := scf.Reduce.of(body.terminator.operands))
     for kind, reduction in zip(loop.reductions, reduce.reductions, strict=True):
         inside = rewriter.at_end(reduction.entry)
-        inside.insert(scf.ReduceReturn(value=combine(inside, kind, *reduction.entry.arguments)))
+        inside.insert(scf.ReduceReturn(value=reduce_pair(inside, kind, *reduction.entry.arguments)))
     new = scf.Parallel(lower=lower, upper=upper, step=steps, inits=inits, body=Region(), result_types=loop.result_types)
     return _take_regions(builder, new, loop)
 

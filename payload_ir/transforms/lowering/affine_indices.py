@@ -21,10 +21,11 @@ _NO_SIGNED_WRAP = arith.Overflow(frozenset({"nsw"}))
 def check_divisors(op: Operation) -> None:
     maps = [attr.as_map if isinstance(attr, IntegerSet) else attr for attr in op.attributes.values()]
     for part in (part for each in maps if isinstance(each, AffineMap) for expr in each.results for part in expr.walk()):
-        if isinstance(part, AffineBinary) and part.kind in _DIVISIONS and (part.rhs.constant or 0) <= 0:
-            if part.rhs.constant is not None:
-                noun = "modulo" if part.kind == AffineKind.MOD else "division"
-                raise Refusal(f"{noun} by non-positive value is not supported", op.location)
+        if not isinstance(part, AffineBinary) or part.kind not in _DIVISIONS:
+            continue
+        if part.rhs.constant is not None and part.rhs.constant <= 0:
+            noun = "modulo" if part.kind == AffineKind.MOD else "division"
+            raise Refusal(f"{noun} by non-positive value is not supported", op.location)
 
 
 def expand(builder: Builder, bound: BoundMap) -> list[Value]:

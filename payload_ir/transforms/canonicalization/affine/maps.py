@@ -8,13 +8,14 @@ from payload_ir.ir.affine import AffineConstant, AffineExpr, dim_exprs, symbol_e
 from payload_ir.ir.affine_simplify import ONE, Flattener
 from payload_ir.ir.attributes import IntegerAttr
 from payload_ir.ir.elements import DenseElementsAttr
-from payload_ir.ir.graph import Operation, Value
-from payload_ir.ir.types import MemRefType, index
+from payload_ir.ir.graph import Operation
+from payload_ir.ir.types import index
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import constant_int
 from payload_ir.schema.symbols import Symbols
 from payload_ir.transforms.building.affine_maps import Inputs, canonical, composed, identifiers
 from payload_ir.transforms.canonicalization.affine.counters import simplified_in_loops
+from payload_ir.transforms.canonicalization.memref.casts import before_cast
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
 
 
@@ -112,23 +113,18 @@ def compose_subscripts(op: affine.Access, rewriter: Rewriter) -> bool:
 @IN_PLACE_FOLDS.of(affine.Load, affine.Store, affine.Prefetch, affine.DmaStart, affine.DmaWait)
 def access_source_of_cast(op: Operation, rewriter: Rewriter) -> bool:
     first = 1 if isinstance(op, affine.Store) else 0  # a stored buffer has to keep its type
-    operands = (*op.operands[:first], *map(_uncast, op.operands[first:]))
+    operands = (*op.operands[:first], *(before_cast(value) or value for value in op.operands[first:]))
     if operands == op.operands:
         return False
     rewriter.modify(op, operands=operands)
     return True
 
 
-def _uncast(value: Value) -> Value:
-    op = value.producer
-    return op.source if isinstance(op, memref.Cast) and isinstance(op.source.type, MemRefType) else value
-
-
 @FOLDS.of(affine.Load)
 def _load_of_constant_global(op: affine.Load) -> Folded:
     getter = op.memref.producer
     variable = Symbols().resolve(op, getter.symbol) if isinstance(getter, memref.GetGlobal) else None
-    if not (isinstance(variable, memref.Global) and variable.is_constant):
+    if not (isinstance(variable, memref.Global) and variable.constant):
         return None
     if not isinstance(contents := variable.initial_value, DenseElementsAttr):
         return None

@@ -4,25 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from payload_ir.dialects import tensor
-from payload_ir.ir.graph import BlockArgument, Operation, Use, Value
+from payload_ir.ir.graph import BlockArgument, Operation, Use
 from payload_ir.ir.terms import Type
-from payload_ir.ir.types import DYNAMIC, TensorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.building.control import replace_partly
 from payload_ir.transforms.building.shapes import cast
-
-
-def precise_source(value: Value) -> Value:
-    """The source of a cast that only forgets sizes, or else the value itself."""
-    op = value.producer
-    if not isinstance(op, tensor.Cast):
-        return value
-    source, target = op.source.type, value.type
-    if not (isinstance(source, TensorType) and isinstance(target, TensorType)) or source is target:
-        return value
-    forgets = all(new in (old, DYNAMIC) for old, new in zip(source.shape, target.shape, strict=True))
-    return op.source if forgets and source.encoding is target.encoding else value
 
 
 def retype_argument(

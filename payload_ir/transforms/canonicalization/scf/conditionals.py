@@ -11,7 +11,7 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.functions import FunctionLike
 from payload_ir.schema.mixed import constant_int
 from payload_ir.transforms.building.arith import bool_constant
-from payload_ir.transforms.building.control import replace_by_block, replace_partly
+from payload_ir.transforms.building.control import replace_by_block, replace_partly, replace_uses_in
 from payload_ir.transforms.canonicalization.tables import IN_PLACE_FOLDS, PATTERNS
 
 
@@ -55,8 +55,7 @@ def combine_adjacent_ifs(op: scf.If, rewriter: Rewriter) -> bool:
         scf.If.of(first.condition, (*first.result_types, *op.result_types), with_else=has_else)
     )
     for target, (early, late) in zip(combined.regions, pairs, strict=True):
-        for result, value in zip(first.results, _yielded(early), strict=True):
-            rewriter.replace_uses(result, value, lambda use, late=late: late.contains(use.op))  # type: ignore[misc]
+        replace_uses_in(rewriter, late, dict(zip(first.results, _yielded(early), strict=True)))
         if target.blocks:
             builder = rewriter.at_end(target.entry)
             values = [value for part in (early, late) if part.blocks for value in builder.inline_body(part.entry)]
@@ -105,10 +104,8 @@ def propagate_condition(op: scf.If, rewriter: Rewriter) -> bool:
     if constant_int(condition) is not None or condition.has_one_use:
         return False
     for truth, branch in zip((True, False), op.regions, strict=True):
-        if users := [user for user in branch.walk() if condition in user.operands]:
-            known = bool_constant(rewriter.before(op), truth)
-            for user in users:
-                rewriter.modify(user, operands=[known if value is condition else value for value in user.operands])
+        if any(condition in user.operands for user in branch.walk()):
+            replace_uses_in(rewriter, branch, {condition: bool_constant(rewriter.before(op), truth)})
             changed = True
     return changed
 

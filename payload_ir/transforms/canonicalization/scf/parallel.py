@@ -13,14 +13,15 @@ from payload_ir.schema import Bounds
 from payload_ir.schema.mixed import folded
 from payload_ir.transforms.building.arith import as_value, as_values
 from payload_ir.transforms.building.control import inline_forall, replace_partly
-from payload_ir.transforms.canonicalization.scf.casts import cast_results_back, precise_source, retype_argument
+from payload_ir.transforms.canonicalization.scf.casts import cast_results_back, retype_argument
 from payload_ir.transforms.canonicalization.tables import PATTERNS
+from payload_ir.transforms.canonicalization.tensor.casts import before_forgetting
 
 
 @PATTERNS.of(scf.Forall)
 def share_precise_tensors(loop: scf.Forall, rewriter: Rewriter) -> bool:
     """Shares the source of each `tensor.cast` that forgets sizes."""
-    inits = [precise_source(init) for init in loop.inits]
+    inits = [before_forgetting(init) for init in loop.inits]
     if inits == list(loop.inits):
         return False
     new = rewriter.rebuild(loop, types_of(inits), inits=inits)

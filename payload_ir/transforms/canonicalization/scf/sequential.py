@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from payload_ir.analysis import bounds
 from payload_ir.analysis.trip_counts import trip_count
 from payload_ir.dialects import arith, scf
 from payload_ir.ir.graph import types_of
+from payload_ir.ir.types import DYNAMIC, TensorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.building.arith import bool_constant
-from payload_ir.transforms.building.control import replace_by_block
+from payload_ir.transforms.building.control import replace_by_block, replace_uses_in
 from payload_ir.transforms.building.shapes import cast
-from payload_ir.transforms.canonicalization.scf.casts import cast_results_back, precise_source, retype_argument
+from payload_ir.transforms.canonicalization.scf.casts import cast_results_back, retype_argument
 from payload_ir.transforms.canonicalization.tables import PATTERNS
+from payload_ir.transforms.canonicalization.tensor.casts import before_forgetting
 
 _OPPOSITES = ({"eq", "ne"}, {"slt", "sge"}, {"sle", "sgt"}, {"ult", "uge"}, {"ule", "ugt"})
 
@@ -30,10 +33,10 @@ def remove_trivial_loop(loop: scf.For, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(scf.For)
 def carry_precise_tensor(loop: scf.For, rewriter: Rewriter) -> bool:
-    """Carries the source of a `tensor.cast` that forgets sizes."""
+    """Carries the source of a `tensor.cast` that forgets sizes, if the iterations keep those sizes."""
     for position, init in enumerate(loop.inits):
-        source = precise_source(init)
-        if source is init or not loop.results[position].has_one_use:
+        source = before_forgetting(init)
+        if source is init or not loop.results[position].has_one_use or not _keeps_sizes(loop, position, source):
             continue
         inits = [*loop.inits[:position], source, *loop.inits[position + 1 :]]
         new = rewriter.rebuild(loop, types_of(inits), inits=inits)
@@ -43,6 +46,11 @@ def carry_precise_tensor(loop: scf.For, rewriter: Rewriter) -> bool:
         cast_results_back(rewriter, loop, new)
         return True
     return False
+
+
+def _keeps_sizes(loop: scf.For, position: int, source: Value) -> bool:
+    static = [(at, size) for at, size in enumerate(source.type_as(TensorType).shape) if size != DYNAMIC]
+    return all(bounds.proves(bounds.Size(loop.yielded[position], at), "==", size) for at, size in static)
 
 
 @PATTERNS.of(scf.While)
@@ -97,10 +105,9 @@ def move_guarded_ops_down(loop: scf.While, rewriter: Rewriter) -> bool:
         return False
     inside = guard.then_region.walk()
     captured = list(dict.fromkeys(value for op in inside for value in op.operands if value.block is test.block))
-    arguments = {value: rewriter.add_argument(after, value.type) for value in captured}
-    for op in inside:
-        if not arguments.keys().isdisjoint(op.operands):
-            rewriter.modify(op, operands=[arguments.get(value, value) for value in op.operands])
+    replace_uses_in(
+        rewriter, guard.then_region, {value: rewriter.add_argument(after, value.type) for value in captured}
+    )
     yielded = rewriter.at_start(after).inline_body(guard.then_block)
     for value, argument in zip(test.values, after.arguments, strict=False):
         if value.producer is guard:
