@@ -8,13 +8,13 @@ from payload_ir.dialects import vector
 from payload_ir.ir.graph import Value
 from payload_ir.schema.mixed import constant_int, folded
 
-Distance = Callable[[Value, Value], int | None]
-"""Gives `second - first`, where that is a known number."""
+Difference = Callable[[Value, Value], int | None]
+"""Gives `first - second`, where that is a known number."""
 
 
-def distance_of_constants(first: Value, second: Value) -> int | None:
-    start, end = constant_int(first), constant_int(second)
-    return None if start is None or end is None else end - start
+def difference_of_constants(first: Value, second: Value) -> int | None:
+    lhs, rhs = constant_int(first), constant_int(second)
+    return None if lhs is None or rhs is None else lhs - rhs
 
 
 def same_indices(first: vector.Transfer, second: vector.Transfer) -> bool:
@@ -27,7 +27,9 @@ def same_lanes(first: vector.Transfer, second: vector.Transfer) -> bool:
     return alike and same_indices(first, second)
 
 
-def are_disjoint(first: vector.Transfer, second: vector.Transfer, distance: Distance = distance_of_constants) -> bool:
+def are_disjoint(
+    first: vector.Transfer, second: vector.Transfer, difference: Difference = difference_of_constants
+) -> bool:
     """Whether two transfers of one vector type surely share no element."""
     if (
         first.vector.type is not second.vector.type
@@ -35,7 +37,7 @@ def are_disjoint(first: vector.Transfer, second: vector.Transfer, distance: Dist
     ):
         return False
     for start, end, ours, theirs in zip(first.indices, second.indices, first.window, second.window, strict=True):
-        gap = distance(start, end)
+        gap = difference(end, start)
         lower = ours if gap is not None and gap > 0 else theirs
         if gap is not None and abs(gap) >= lower.size and not lower.scalable:
             return True

@@ -84,7 +84,7 @@ def uniform_mask(mask: Value) -> bool | None:
     """The value of every lane, if they are known to be the same."""
     if (constant := arith.uniform_constant(mask)) is not None:
         return bool(constant.value)
-    if isinstance(mask.producer, vector.ConstantMask):
-        if tuple(mask.producer.sizes) == (mask.type_as(VectorType).shape or (1,)):
-            return True
+    shape = mask.type_as(VectorType).shape or (1,)
+    if isinstance(mask.producer, vector.ConstantMask) and tuple(mask.producer.sizes) == shape:
+        return True
     return False if any(isinstance(size, int) and size <= 0 for size in mask_sizes(mask) or ()) else None

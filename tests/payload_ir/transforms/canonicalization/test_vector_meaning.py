@@ -29,8 +29,8 @@ class Chain:
         for _ in range(self.random.randint(2, 5)):
             text, shape = (self.random.choice(steps) if shape else self.broadcast)(value, shape)
             value = self.define(text)
-        body = "\n".join(self.lines)
-        self.text = f"func.func @f({', '.join(self.arguments)}) -> {spell(shape)} {{\n{body}\nreturn {value} : {spell(shape)}\n}}"
+        body, signature = "\n".join(self.lines), f"({', '.join(self.arguments)}) -> {spell(shape)}"
+        self.text = f"func.func @f{signature} {{\n{body}\nreturn {value} : {spell(shape)}\n}}"
 
     def sizes(self, count):
         return [self.random.choice([1, 2, 2, 3]) for _ in range(count)]

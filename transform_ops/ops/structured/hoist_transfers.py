@@ -1,0 +1,31 @@
+"""The op that hoists vector transfers out of loops."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from payload_ir.dialects import func
+from payload_ir.ir.graph import Operation
+from payload_ir.schema import flag
+from payload_ir.transforms.vectorization.hoisting import hoist_redundant_transfers
+from transform_ops.schema import Context, EachOp, OpHandle, consumes, produces
+
+
+class HoistRedundantVectorTransfers(
+    EachOp,
+    name="transform.structured.hoist_redundant_vector_transfers",
+    syntax="$target attr-dict `:` functional-type(operands, results)",
+):
+    """In each function, moves transfers out of the loops in which nothing else can touch the same elements.
+
+    With `verify_non_zero_trip`, only out of loops that are known to run at least once.
+    """
+
+    target: OpHandle = consumes()
+    verify_non_zero_trip: bool = flag()
+    transformed: OpHandle = produces()
+
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Operation]:
+        function = self.expect(target, func.Func)
+        hoist_redundant_transfers(context.rewriter, function, only_if_loop_runs=self.verify_non_zero_trip)
+        return [function]
