@@ -39,14 +39,14 @@ def make_constant_sizes_static(op: AllocTensor, rewriter: Rewriter) -> bool:
 @PATTERNS.of(AllocTensor)
 def answer_dim_of_alloc_tensor(op: AllocTensor, rewriter: Rewriter) -> bool:
     type = op.result.type
+    dynamic = type.dynamic_dims if isinstance(type, TensorType) else []
     for user in op.result.users:
-        if isinstance(user, tensor.Dim) and isinstance(type, TensorType):
-            if (dimension := constant_int(user.index)) is not None and dimension in type.dynamic_dims:
-                if op.copy is None:
-                    rewriter.replace(user, [op.dynamic_sizes[type.dynamic_dims.index(dimension)]])
-                else:
-                    rewriter.replace(user, tensor.Dim(source=op.copy, index=user.index))
-                return True
+        if isinstance(user, tensor.Dim) and (dimension := constant_int(user.index)) in dynamic:
+            if op.copy is None:
+                rewriter.replace(user, [op.dynamic_sizes[dynamic.index(dimension)]])
+            else:
+                rewriter.replace(user, tensor.Dim(source=op.copy, index=user.index))
+            return True
     return False
 
 

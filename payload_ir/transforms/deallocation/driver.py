@@ -77,7 +77,7 @@ def refuse_escapes(aliasing: Aliasing, contracts: Contracts) -> None:
                 allocation = next(each for each in behind if Origin.HEAP in aliasing.definitions[each].origin)
                 how = "the callee stores it" if isinstance(op, CallLike) else "it is stored here"
                 raise (
-                    Refusal("a buffer escapes into memory, so its last use is unknown", allocation.location)
+                    Refusal("a buffer escapes into memory, where its later uses can't be followed", allocation.location)
                     .note(f"the buffer escapes: {how}", op.location)
                     .advise("mark the allocation with 'bufferization.manual_deallocation', and free it yourself")
                 )

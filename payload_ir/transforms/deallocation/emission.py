@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from functools import cached_property, reduce
 
-from payload_ir.analysis.aliasing import Aliasing, viewed, without_views
+from payload_ir.analysis.aliasing import Aliasing, is_buffer, viewed, without_views
 from payload_ir.analysis.junctions import Junction, Sender, Slot
 from payload_ir.dialects import arith, memref
 from payload_ir.ir.diagnostics import Refusal
@@ -52,7 +52,7 @@ class _Emitter:
         self._conditions: dict[tuple[Operation, Condition], Value] = {}
         self._addresses: dict[tuple[Operation, Value | str], Value] = {}
         self._new_slots: dict[tuple[Slot, Type], NewSlot] = {}
-        self._selected_addresses: dict[Value, Value] = {}
+        self._chosen_addresses: dict[Value, Value] = {}
         self._pending: deque[Callable[[], None]] = deque()
         """Work that would otherwise recurse along chains of values."""
 
@@ -134,17 +134,34 @@ class _Emitter:
         """Where a buffer's address says nothing, that of its allocation takes the same way as the buffer."""
         if root in self._aliasing.flow.slot_of:
             return self._passed_beside(root, index, lambda slot, by: self._address(slot.passed_by(by), by.op))
-        if not isinstance(select := root.producer, arith.Select):
+        if root not in self._chosen_addresses:
+            self._chosen_addresses[root] = self._choose_address(root)
+        return self._chosen_addresses[root]
+
+    def _choose_address(self, root: Value) -> Value:
+        op = root.producer
+        if isinstance(op, arith.Select):
+            return self._choice(self._rewriter.before(op), op.condition, op.true_value, op.false_value)
+        if not isinstance(op, CallLike) or self._is_shifted_from_source(root):
             raise Refusal(
                 "this may be a 'memref.view' of another buffer, so its address does not show who owns it", root.location
             )
-        if root not in self._selected_addresses:
-            unknown = Value(index)
-            chooser = arith.Select(condition=select.condition, true_value=unknown, false_value=unknown)
-            self._selected_addresses[root] = self._rewriter.before(select).value(chooser)
-            self._pending.append(lambda: self._complete(chooser, select))
-        return self._selected_addresses[root]
+        builder = self._rewriter.after(op)
+        own = address = address_of(builder, root)
+        for argument in filter(self._shifted.__contains__, self._aliasing.sources(root)):
+            if argument.producer is not op:
+                is_returned = builder.value(arith.CmpI(predicate="eq", lhs=own, rhs=address_of(builder, argument)))
+                address = self._choice(builder, is_returned, argument, address)
+        return address
 
-    def _complete(self, chooser: arith.Select, select: arith.Select) -> None:
-        yes, no = (self._address(buffer, chooser) for buffer in (select.true_value, select.false_value))
-        self._rewriter.update(chooser, true_value=yes, false_value=no)
+    def _choice(self, builder: Builder, condition: Value, *arms: Value) -> Value:
+        """Selects between addresses. An arm that is a buffer gets its address later."""
+        unknown = Value(index)
+        choice = builder.insert(arith.Select(condition=condition, true_value=unknown, false_value=unknown))
+
+        def complete() -> None:
+            addresses = [self._address(arm, choice) if is_buffer(arm) else arm for arm in arms]
+            self._rewriter.modify(choice, operands=[condition, *addresses])
+
+        self._pending.append(complete)
+        return choice.results[0]

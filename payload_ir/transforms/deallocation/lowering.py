@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import cache, reduce
 from itertools import combinations
 
 from payload_ir.analysis.aliasing import Aliasing
@@ -77,19 +77,23 @@ def lower_inline(rewriter: Rewriter, op: bufferization.Dealloc) -> None:
         free_if(builder, op.conditions[0], op.memrefs[0])
         rewriter.erase(op)
         return
-    addresses = [address_of(builder, buffer) for buffer in op.memrefs]
-    retained = [address_of(builder, buffer) for buffer in op.retained]
-    apart = [[_differ(builder, address, other) for other in retained] for address in addresses]
+    address = cache(lambda buffer: address_of(builder, buffer))
+    true = cache(lambda: bool_constant(builder, True))
+
+    def negated(condition: Value) -> Value:
+        return builder.value(arith.XOrI(lhs=condition, rhs=true()))
+
+    apart = [[_differ(builder, address(buffer), address(kept)) for kept in op.retained] for buffer in op.memrefs]
     for position, (buffer, condition) in enumerate(op.entries):
         not_freed_before = [
-            either(builder, _differ(builder, addresses[position], earlier), negation(builder, held))
-            for earlier, held in zip(addresses[:position], op.conditions, strict=False)
+            either(builder, _differ(builder, address(buffer), address(earlier)), negated(held))
+            for earlier, held in op.entries[:position]
         ]
         requirements = [*apart[position], *not_freed_before, condition]
         free_if(builder, reduce(lambda lhs, rhs: both(builder, lhs, rhs), requirements), buffer)
     owned = []
     for differences in zip(*apart, strict=True):
-        handed = [both(builder, negation(builder, d), c) for d, c in zip(differences, op.conditions, strict=True)]
+        handed = [both(builder, negated(d), c) for d, c in zip(differences, op.conditions, strict=True)]
         owned.append(reduce(lambda lhs, rhs: either(builder, lhs, rhs), handed))
     rewriter.replace(op, owned)
 

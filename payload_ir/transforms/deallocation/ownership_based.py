@@ -215,7 +215,7 @@ class _BlockInsertion:
             self._dealloc(builder, buffers_among(terminator.operands))
             self._send(terminator, None)
         elif terminator.successors and (self._to_free or work.liveness.uses(terminator)):
-            raise Refusal(f"what '{terminator.name}' passes to its successors is unknown", terminator.location)
+            raise Refusal(f"'{terminator.name}' does not say what it passes to its successors", terminator.location)
         else:
             self._exit_opaque(builder, terminator)
 
@@ -308,7 +308,7 @@ def _is_taken(builder: Builder, op: Branch, edge: int) -> Value:
     if isinstance(op, cf.CondBr):
         return negation(builder, op.condition) if edge else op.condition
     if not isinstance(op, cf.Switch):
-        raise Refusal(f"which successor '{op.name}' takes is unknown", op.location)
+        raise Refusal(f"'{op.name}' does not say which successor it takes", op.location)
     numbers = [number for number, _ in op.cases]
     tests = (
         [*(("ne", n) for n in numbers[: edge - 1]), ("eq", numbers[edge - 1])] if edge else [("ne", n) for n in numbers]

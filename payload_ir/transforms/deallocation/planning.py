@@ -87,7 +87,7 @@ class _Planner:
             returned = self.contracts.of_call(call).results[root.position]
             if returned.untraceable:
                 raise Refusal(
-                    "the callee may return a new buffer, or one that is kept elsewhere, and the two can't be told apart",
+                    "the callee may return a new buffer or one that is kept elsewhere, and nothing shows which",
                     call.location,
                 )
             others = [*self.aliasing.sources(root), *sorted(returned.globals)]
@@ -269,7 +269,7 @@ class _RegionWalk:
         planner = self._planner
         self._walk_regions(terminator, [])
         if len(terminator.successors) > 1:  # no other edge leads to any of them, so each sorts out what it needs
-            self._arriving |= dict.fromkeys(terminator.successors, list(held))
+            self._arriving |= {successor: list(held) for successor in terminator.successors}
             return
         released = list(held)
         for successor in terminator.successors:

@@ -109,7 +109,7 @@ def edges_split(rewriter: Rewriter, function: Operation) -> Iterator[None]:
 def _split_edge(rewriter: Rewriter, fork: Operation, index: int) -> Block:
     target, source = fork.successors[index], fork.block
     if target.arguments and not isinstance(fork, Branch):
-        raise Refusal(f"what '{fork.name}' passes to its successors is unknown", fork.location)
+        raise Refusal(f"'{fork.name}' does not say what it passes to its successors", fork.location)
     assert source is not None and source.region is not None
     detour = rewriter.add_block(source.region, index=source.region.blocks.index(source) + 1)
     passed = fork.passed(index) if isinstance(fork, Branch) else ()

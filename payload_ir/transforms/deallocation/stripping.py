@@ -49,11 +49,14 @@ def _erase_with_guard(rewriter: Rewriter, dealloc: Operation) -> list[Value]:
     """Gives the values that lose a use."""
     guard = dealloc.parent
     rewriter.erase(dealloc)
-    if isinstance(guard, scf.If) and not guard.results:
-        if all(block.first is block.last for region in guard.regions for block in region.blocks):
-            rewriter.erase(guard)
-            return [*dealloc.operands, *guard.operands]
+    if isinstance(guard, scf.If) and not guard.results and _is_empty(guard):
+        rewriter.erase(guard)
+        return [*dealloc.operands, *guard.operands]
     return list(dealloc.operands)
+
+
+def _is_empty(op: Operation) -> bool:
+    return all(block.first is block.last for region in op.regions for block in region.blocks)
 
 
 def _erase_unneeded(rewriter: Rewriter, orphaned: list[Value], flow: ValueFlow) -> None:
