@@ -102,6 +102,10 @@ class IsolatedFromAbove(Op):
     """Its regions use no value from outside."""
 
 
+class Wrapper(Op):
+    """Holds one op and changes what that does, as a mask does. No op may join it, or stand in for it from outside."""
+
+
 class AllocationScope(Op):
     """Stack buffers that are allocated inside die when control leaves the region."""
 

@@ -21,6 +21,7 @@ from payload_ir.schema import (
 )
 from payload_ir.schema.constraints import INDEX
 from payload_ir.schema.kinds import DENSE_I64S
+from payload_ir.schema.traits import Wrapper
 from payload_ir.syntax.custom import CustomSyntax
 from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Reader
@@ -56,7 +57,7 @@ class Yield(ReturnLike, Pure, name="vector.yield", syntax="attr-dict ($values^ `
     values: Sequence[Value] = variadic_operand()
 
 
-class Mask(RecursiveEffects, ImplicitTerminator, CustomSyntax, name="vector.mask"):
+class Mask(Wrapper, RecursiveEffects, ImplicitTerminator, CustomSyntax, name="vector.mask"):
     mask: Value = operand(MASK)
     passthru: Value | None = optional_operand()
     outputs: Sequence[Value] = variadic_result()

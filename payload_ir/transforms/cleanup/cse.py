@@ -11,7 +11,7 @@ from payload_ir.ir.graph import Block, Operation, Region, UnregisteredOp, Value,
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import READ, WRITE, Commutative, IsolatedFromAbove, Terminator
-from payload_ir.schema.traits import all_effects, is_dead
+from payload_ir.schema.traits import Wrapper, all_effects, is_dead
 
 _Known = dict[Hashable, Operation]
 """The ops that dominate the current one, by what they compute. A scope is left by popping the newest entries."""
@@ -53,7 +53,7 @@ class _Eliminator:
         memory_state: Block | Operation = block  # or the last op in it that may write
         for op in block.ops:
             for region in op.regions:
-                self.visit_region(region, {} if isinstance(op, IsolatedFromAbove | UnregisteredOp) else known)
+                self.visit_region(region, {} if isinstance(op, IsolatedFromAbove | UnregisteredOp | Wrapper) else known)
             if is_dead(op):
                 self.rewriter.erase(op)
                 self.changed = True

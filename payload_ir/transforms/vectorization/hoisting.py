@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from payload_ir.analysis.aliasing import Aliasing, Origin, buffers_among, reachable_from
 from payload_ir.analysis.bounds import constant_difference, proves
 from payload_ir.analysis.transfers import are_disjoint, same_lanes
 from payload_ir.dialects import cf, func, vector
-from payload_ir.ir.graph import Operation, UnregisteredOp, Value
+from payload_ir.ir.graph import Operation, UnregisteredOp, Use, Value
 from payload_ir.ir.types import MemRefType
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.schema import READ, Elementwise, Loop, Op
+from payload_ir.schema import READ, Elementwise, Loop, Op, Terminator
 from payload_ir.schema.functions import CallLike
 from payload_ir.schema.interfaces import CountingLoop
 from payload_ir.transforms.cleanup.licm import hoist_loop_invariants
@@ -72,12 +73,20 @@ def _writes_back(write: vector.TransferWrite, read: vector.TransferRead) -> bool
 
 def _mixes_lanes(read: vector.TransferRead, write: vector.TransferWrite) -> bool:
     """A lane that is not stored is padding when read again, but not when carried, so it must affect no other."""
-    dependents = reachable_from([read.vector], lambda value: [r for user in value.users for r in user.results])
-    for user, position in (use for value in dependents for use in value.uses):
-        accumulates = isinstance(user, vector.Contract | vector.OuterProduct) and position == 2
-        if not (user is write or accumulates or isinstance(user, Elementwise | UnregisteredOp)):
-            return True
-    return False
+    dependents = reachable_from([read.vector], lambda value: [v for use in value.uses for v in _lanewise(use) or ()])
+    return any(use.op is not write and _lanewise(use) is None for value in dependents for use in value.uses)
+
+
+def _lanewise(use: Use) -> Sequence[Value] | None:
+    """The values that a use passes each lane on to, in the same place. None if lanes may move."""
+    user, position = use
+    if isinstance(user, CountingLoop):
+        position -= user.init_positions.start
+        return user.iter_args[position], user.results[position]
+    if isinstance(loop := user.parent, CountingLoop) and isinstance(user, Terminator):
+        return loop.iter_args[position], loop.results[position]
+    accumulates = isinstance(user, vector.Contract | vector.OuterProduct) and position == 2
+    return user.results if accumulates or isinstance(user, Elementwise | UnregisteredOp) else None
 
 
 def _carry(rewriter: Rewriter, loop: CountingLoop, read: vector.TransferRead, write: vector.TransferWrite) -> None:

@@ -9,6 +9,7 @@ from payload_ir.ir.terms import Type
 from payload_ir.ir.types import TensorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import DestinationStyle, Loop
+from payload_ir.schema.traits import Wrapper
 from payload_ir.transforms.building import shapes
 from payload_ir.transforms.canonicalization.shaped import replace_with_cast
 from payload_ir.transforms.canonicalization.tables import FOLDS, PATTERNS, Folded
@@ -70,6 +71,8 @@ def absorb_into_destination_style_user(cast: tensor.Cast, rewriter: Rewriter) ->
 
 def _takes_any_static_sizes(op: Operation) -> bool:
     """Loops, slice insertions and linalg's ops tie their operands' types to more, and have patterns of their own."""
+    if isinstance(op.parent, Wrapper):
+        return False
     return isinstance(op, DestinationStyle) and not isinstance(op, Loop | tensor.InsertSlice) and op.dialect != "linalg"
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from payload_ir.dialects import vector
 from payload_ir.ir.affine import AffineMap
+from payload_ir.ir.graph import Value
 from payload_ir.rewriting.patterns import PatternSet
-from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.transforms.building.vector import broadcast, inverse, shape_cast, transpose
+from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.transforms.building.vector import broadcast, inverse, transpose
 
 TRANSFER_PERMUTATIONS = PatternSet()
 
@@ -72,6 +73,11 @@ def transpose_before_write(op: vector.TransferWrite, rewriter: Rewriter) -> bool
     return True
 
 
+def _with_leading_units(builder: Builder, value: Value, count: int) -> Value:
+    dims = (vector.UNIT_DIM,) * count + vector.dims_of(value.type)
+    return broadcast(builder, value, vector.vector_of(dims, vector.lane_type(value.type)))
+
+
 @TRANSFER_PERMUTATIONS.of(vector.TransferWrite)
 def add_skipped_dimensions(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
     """Gives the vector a unit dimension for each inner dimension of the base that it does not follow."""
@@ -80,11 +86,13 @@ def add_skipped_dimensions(op: vector.TransferWrite, rewriter: Rewriter) -> bool
     if not skipped or isinstance(op.parent, vector.Mask) or len(followed) != op.vector_type.rank:
         return False
     builder, map = rewriter.before(op), AffineMap.projection(op.base_type.rank, skipped + followed)
-    type = vector.vector_of((vector.UNIT_DIM,) * len(skipped) + vector.dims_of(op.vector.type), op.vector_type.element)
+    value, mask = _with_leading_units(builder, op.vector, len(skipped)), op.mask
+    if mask is not None:
+        mask = transpose(builder, _with_leading_units(builder, mask, len(skipped)), inverse(skipped + sorted(followed)))
     rewriter.update(
         op,
-        vector=broadcast(builder, op.vector, type),
-        mask=op.mask and shape_cast(builder, op.mask, vector.transfer_mask_type(type, map)),
+        vector=value,
+        mask=mask,
         permutation_map=map,
         in_bounds=[*[True] * len(skipped), *op.in_bounds],
     )

@@ -1,4 +1,4 @@
-// RUN: transform-opt %s --canonicalize --split-input-file --mlir-print-local-scope | FileCheck %s
+// RUN: transform-opt %s --canonicalize --cse --split-input-file --mlir-print-local-scope | FileCheck %s
 
 // CHECK-LABEL: func @forwarding(
 //       CHECK:   %[[ONCE:.*]] = vector.transfer_write %arg2, %arg0[%c3] {in_bounds = [true]}
@@ -72,4 +72,18 @@ func.func @added_to_a_product(%v: vector<3xi32>, %bias: i32) -> i32 {
       %v, %v, %zero : vector<3xi32>, vector<3xi32> into i32
   %r = arith.addi %bias, %dot : i32
   return %r : i32
+}
+
+// -----
+
+// No cast may appear inside the mask, and the masked read is not the plain one.
+// CHECK-LABEL: func @inside_a_mask(
+//       CHECK:   vector.mask %arg1 { vector.transfer_read
+//       CHECK:   vector.mask %arg1 { vector.transfer_write
+func.func @inside_a_mask(%t: tensor<3xf32>, %mask: vector<4xi1>, %pad: f32, %i: index) -> (vector<4xf32>, tensor<?xf32>) {
+  %plain = vector.transfer_read %t[%i], %pad : tensor<3xf32>, vector<4xf32>
+  %masked = vector.mask %mask { vector.transfer_read %t[%i], %pad : tensor<3xf32>, vector<4xf32> } : vector<4xi1> -> vector<4xf32>
+  %cast = tensor.cast %t : tensor<3xf32> to tensor<?xf32>
+  %r = vector.mask %mask { vector.transfer_write %plain, %cast[%i] : vector<4xf32>, tensor<?xf32> } : vector<4xi1> -> tensor<?xf32>
+  return %masked, %r : vector<4xf32>, tensor<?xf32>
 }
