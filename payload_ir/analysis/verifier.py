@@ -36,15 +36,26 @@ class _Verifier:
     def run(self, root: Operation) -> None:
         ops = root.walk()
         # A verifier may read the fields of the ops around it, so all slots are checked first.
-        for op in ops:
-            if isinstance(op, Op):
-                self._check_slots(op)
+        for position, op in enumerate(ops):
+            try:
+                if isinstance(op, Op):
+                    self._check_slots(op)
+            except DiagnosticError:
+                self._check_earlier(ops[:position])
+                raise
         self._check_op(root)
         for op in ops[1:]:
             self._check_operands(op)
         symbols = Symbols()
         for user in self._symbol_users:
             user.verify_symbols(symbols)
+
+    def _check_earlier(self, sound: list[Operation]) -> None:
+        """Lets an earlier fault be reported first, among the plain ops that depend only on ops with sound slots."""
+        known = {None, *sound}
+        for op in sound:
+            if not op.regions and not isinstance(op, Terminator) and all(v.producer in known for v in op.operands):
+                self._check_op(op)
 
     def _check_slots(self, op: Op) -> None:
         shape = (type(op), types_of(op.operands), types_of(op.results), len(op.regions), len(op.successors))
