@@ -149,7 +149,8 @@ class Facts:
 
     def cases(self) -> list[Facts]:
         """Complete sets of facts, of which at least one holds."""
-        done, open_cases = [], deque([self])
+        done: list[Facts] = []
+        open_cases = deque([self])
         while open_cases:
             case = open_cases.popleft()
             while case._pending:
@@ -170,7 +171,7 @@ class Facts:
 
     def _look_into(self, quantity: Value | Size) -> None:
         value = quantity.shaped if isinstance(quantity, Size) else quantity
-        op = value.producer or (value.block and value.block.parent)
+        op = value.producer or (value.block.parent if value.block else None)
         if isinstance(quantity, Size):
             self.at_most(0, quantity)
         elif value.type is not index:

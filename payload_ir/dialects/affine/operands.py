@@ -46,7 +46,7 @@ def is_valid_symbol(value: Value, scope: Region | None = None) -> bool:
     """Whether the value stays the same throughout a scope, by default the one that it is defined in."""
     if scope is None and value.type is index and _is_top_level(value):
         return True
-    fixed = _fixed_regions(scope or (value.producer and scope_of(value.producer)))
+    fixed = _fixed_regions(scope or (scope_of(value.producer) if value.producer else None))
     pending, seen = [value], {value}
     while pending:
         value = pending.pop()

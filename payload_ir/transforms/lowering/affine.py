@@ -12,9 +12,10 @@ from payload_ir.ir.graph import Operation, Region, Value
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema import ModelTable
+from payload_ir.transforms.building.affine_expansion import expand_map
 from payload_ir.transforms.building.arith import bool_constant, index_constant
 from payload_ir.transforms.building.reductions import can_reduce, neutral_element, reduce_pair
-from payload_ir.transforms.lowering.affine_indices import check_divisors, delinearize, expand, extremum, linearize
+from payload_ir.transforms.lowering.affine_indices import check_divisors, delinearize, extremum, linearize
 
 _LOWERINGS = ModelTable[Callable[[Any, Builder], Operation | Sequence[Value]]]("payload_ir.transforms.lowering")
 """`(op, builder)` gives what replaces the op."""
@@ -37,7 +38,7 @@ def lower_affine(rewriter: Rewriter, root: Operation) -> None:
 
 @_LOWERINGS.of(affine.Apply)
 def _apply(op: affine.Apply, builder: Builder) -> Sequence[Value]:
-    return expand(builder, op.bound_map)
+    return expand_map(builder, *op.bound_map)
 
 
 @_LOWERINGS.of(affine.Extremum)
@@ -52,7 +53,7 @@ def _delinearize(op: affine.DelinearizeIndex, builder: Builder) -> Sequence[Valu
 
 @_LOWERINGS.of(affine.LinearizeIndex)
 def _linearize(op: affine.LinearizeIndex, builder: Builder) -> Sequence[Value]:
-    return [linearize(builder, op.digits, op.inner_basis)]
+    return [linearize(builder, op.digits, op.inner_basis, disjoint=op.disjoint)]
 
 
 # Control flow
@@ -86,7 +87,7 @@ def _for(loop: affine.For, builder: Builder) -> Operation:
 def _if(op: affine.If, builder: Builder) -> Operation:
     zero, holds = index_constant(builder, 0), None
     for constraint, is_equality in zip(op.condition.constraints, op.condition.equalities, strict=True):
-        (value,) = expand(builder, BoundMap(op.constraints.map.with_results([constraint]), op.operands))
+        (value,) = expand_map(builder, op.constraints.map.with_results([constraint]), op.operands)
         test = builder.value(arith.CmpI(predicate="eq" if is_equality else "sge", lhs=value, rhs=zero))
         holds = test if holds is None else builder.value(arith.AndI(lhs=holds, rhs=test))
     _yield_as_scf(builder.rewriter, op)
@@ -123,14 +124,14 @@ _ACCESSES: dict[type[Operation], type[Operation]] = {
 
 @_LOWERINGS.of(affine.Access)
 def _access(op: affine.Access, builder: Builder) -> Operation:
-    operands = [*op.operands[: op.positions_of("indices").start], *expand(builder, op.subscripts)]
+    operands = [*op.operands[: op.positions_of("indices").start], *expand_map(builder, *op.subscripts)]
     kept = {key: op.attributes[key] for key in sorted(op.definition.property_keys) if key != "map"}
     return _ACCESSES[type(op)].create(operands, op.result_types, kept)
 
 
 @_LOWERINGS.of(affine.DmaStart, affine.DmaWait)
 def _dma(op: affine.DmaStart | affine.DmaWait, builder: Builder) -> Operation:
-    *ends, tag = [[buffer, *expand(builder, subscripts)] for buffer, subscripts in op.elements]
+    *ends, tag = [[buffer, *expand_map(builder, *subscripts)] for buffer, subscripts in op.elements]
     if not ends:
         return memref.DmaWait.create([*tag, *op.counts])
     return memref.DmaStart.create([*ends[0], *ends[1], op.counts[0], *tag, *op.counts[1:]])

@@ -81,9 +81,11 @@ def drop_empty_else(op: affine.If, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(affine.If)
 def take_known_branch(op: affine.If, rewriter: Rewriter) -> bool:
-    if op.condition.num_inputs or op.condition.as_map.constants is None:
+    """For the two ways to write a set of all points and of none, `0 == 0` and `1 == 0`."""
+    number = op.condition.as_map.single_constant
+    if number not in (0, 1) or op.condition.equalities != (True,):
         return False
-    branch = op.then_region if op.condition.contains() else op.else_region
+    branch = op.regions[number == 1]
     if branch.blocks:
         replace_by_block(rewriter, op, branch.entry)
     else:

@@ -1,4 +1,4 @@
-"""Simplifies expressions by what the affine loops around them say of their counters."""
+"""Simplifies expressions by the ranges of their parts: remainders, and the counters of affine loops."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ class Counters:
         return gcd(loop.step, *(result.largest_known_divisor for result in loop.lower_map.results))
 
     def simplify(self, expr: AffineExpr) -> AffineExpr:
-        if not self._loops or not isinstance(expr, AffineBinary):
+        if not isinstance(expr, AffineBinary):
             return expr
         expr = combine(expr.kind, self.simplify(expr.lhs), self.simplify(expr.rhs))
         if not isinstance(expr, AffineBinary) or expr.kind in (ADD, MUL) or (number := expr.rhs.constant or 0) <= 0:

@@ -137,18 +137,21 @@ def merge_delinearized_run(op: LinearizeIndex, rewriter: Rewriter) -> bool:
     if end - start == len(source.results):
         size, merged = _merged_size(rewriter.before(op), basis[start:end]), source.linear_index
     else:
-        size, merged = _merge_results(rewriter, source, first.position, first.position + end - start)
-        if size is None or basis[start] != source.padded_basis[first.position]:
+        is_bounded = basis[start] is not None
+        size, merged = _merge_results(rewriter, source, first.position, first.position + end - start, is_bounded)
+        if basis[start] != source.padded_basis[first.position]:
             size = _merged_size(rewriter.before(op), basis[start:end])
     digits = [*op.digits[:start], merged, *op.digits[end:]]
     rewriter.replace(op, LinearizeIndex.of(digits, [*basis[:start], size, *basis[end:]], disjoint=op.disjoint))
     return True
 
 
-def _merge_results(rewriter: Rewriter, op: DelinearizeIndex, start: int, end: int) -> tuple[Mixed | None, Value]:
+def _merge_results(
+    rewriter: Rewriter, op: DelinearizeIndex, start: int, end: int, is_bounded: bool
+) -> tuple[Mixed | None, Value]:
     """Splits in two steps, the first of which keeps some digits together. Gives their size and their value."""
     builder, basis = rewriter.before(op), op.padded_basis
-    size = _merged_size(builder, basis[start:end])
+    size = _merged_size(builder, basis[start:end]) if is_bounded else None
     coarse = _delinearize_into(builder, op.linear_index, [*basis[:start], size, *basis[end:]])
     fine = _delinearize_into(builder, coarse[start], basis[start:end])
     rewriter.replace(op, [*coarse[:start], *fine, *coarse[start + 1 :]])

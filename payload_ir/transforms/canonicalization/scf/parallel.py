@@ -71,7 +71,7 @@ def drop_trivial_forall_dimensions(loop: scf.Forall, rewriter: Rewriter) -> bool
     if loop.mapping is not None and loop.mapping.items:
         return False
     trips = [trip_count(limits) for limits in loop.bounds]
-    if 0 in trips:
+    if 0 in trips or any(step == 0 for _, _, step in loop.bounds):  # a step of zero has no defined iterations
         rewriter.replace(loop, loop.inits)
     elif all(count == 1 for count in trips):
         inline_forall(rewriter, loop, as_values(rewriter.before(loop), [lower for lower, _, _ in loop.bounds]))

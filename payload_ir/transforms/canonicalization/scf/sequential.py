@@ -5,7 +5,7 @@ from __future__ import annotations
 from payload_ir.analysis import bounds
 from payload_ir.analysis.trip_counts import trip_count
 from payload_ir.dialects import arith, scf
-from payload_ir.ir.graph import types_of
+from payload_ir.ir.graph import Value, types_of
 from payload_ir.ir.types import DYNAMIC, TensorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.building.arith import bool_constant
