@@ -1,0 +1,1 @@
+"""Decides where results are stored, before bufferization and after it."""
