@@ -61,9 +61,10 @@ class Generator:
         parts, whole = self.name(), self.name()
         outer, inner = self.random.randint(1, 3), self.random.randint(1, 3)
         digits = [f"{parts}#{at}" if self.random.random() < 0.8 else self.pick(values, 1) for at in range(3)]
+        source, other = self.pick(values, 1), self.random.choice([outer, 2])
         self.lines += [
-            f"{parts}:3 = affine.delinearize_index {self.pick(values, 1)} into ({outer}, {inner}) : index, index, index",
-            f"{whole} = affine.linearize_index [{', '.join(digits)}] by ({self.random.choice([outer, 2])}, {inner}) : index",
+            f"{parts}:3 = affine.delinearize_index {source} into ({outer}, {inner}) : index, index, index",
+            f"{whole} = affine.linearize_index [{', '.join(digits)}] by ({other}, {inner}) : index",
         ]
         values += [f"{parts}#1", whole]
 
@@ -92,7 +93,8 @@ class Generator:
     def repeat(self, values, tests, depth):
         name, counter, x, go, seen, y, after = (self.name() for _ in range(7))
         self.lines += [
-            f"{name}:2 = scf.while ({counter} = %k0, {x} = {self.pick(values, 1)}) : (index, index) -> (index, index) {{",
+            f"{name}:2 = scf.while ({counter} = %k0, {x} = {self.pick(values, 1)})",
+            ": (index, index) -> (index, index) {",
             f"{go} = arith.cmpi slt, {counter}, %k2 : index",
         ]
         passed = self.pick(self.block([*values, counter, x], [go], depth), 1)
