@@ -93,6 +93,8 @@ class TransformOp(Op):
 
     failure: ClassVar[str] = "failed to apply"
     """What the message starts with when the payload transform refuses."""
+    target_note: ClassVar[str] = "target payload op"
+    """The note that then points at the payload op."""
     is_query: ClassVar[bool] = False
     """Whether its results are all that it is for."""
     repeats: ClassVar[bool] = False
@@ -143,7 +145,7 @@ class TransformOp(Op):
     def explain(self, refusal: Refusal) -> Silenceable:
         """Words a refusal as a failure of this line of the script."""
         reason = refusal.diagnostics[0]
-        target = Diagnostic(Severity.NOTE, "target payload op", reason.location)
+        target = Diagnostic(Severity.NOTE, self.target_note, reason.location)
         message = f"{self.failure}: {reason.message}"
         return Silenceable.of(
             [Diagnostic(Severity.ERROR, message, self.location, [target, *reason.notes], reason.help)]

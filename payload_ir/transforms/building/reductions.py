@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from math import inf, nan
+from math import inf, isnan, nan
 
 from payload_ir.dialects import arith
-from payload_ir.ir.graph import Value
+from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import FloatType, IndexType, IntegerType
 from payload_ir.rewriting.rewriter import Builder
@@ -44,3 +44,16 @@ def reduce_pair(builder: Builder, kind: str, lhs: Value, rhs: Value) -> Value:
 def neutral_element(builder: Builder, kind: str, type: Type) -> Value:
     assert isinstance(type, IntegerType | IndexType | FloatType)
     return number_constant(builder, _KINDS[kind][1](type.width), type)
+
+
+def is_neutral(combiner: Operation, bits: int) -> bool:
+    """Whether an op gives back one operand when the other has these bits. Either zero counts for a sum of floats."""
+    type = combiner.results[0].type
+    neutral = next((neutral for kind, neutral in _KINDS.values() if isinstance(combiner, kind)), None)
+    if neutral is None or not isinstance(type, IntegerType | IndexType | FloatType):
+        return False
+    number = neutral(type.width)
+    if isinstance(type, FloatType):
+        value = type.format.decode(bits)
+        return value == number or (isnan(value) and isnan(number))
+    return bits == number % (1 << type.width)

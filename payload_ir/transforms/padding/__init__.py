@@ -1,0 +1,1 @@
+"""Padding the operands of structured ops."""

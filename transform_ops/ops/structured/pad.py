@@ -1,0 +1,102 @@
+"""The op that pads the operands of structured ops."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from payload_ir.dialects import linalg, ub
+from payload_ir.ir.attributes import StringAttr, TypedAttr
+from payload_ir.ir.diagnostics import DiagnosticError
+from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.location import Source
+from payload_ir.ir.terms import Attribute, Type
+from payload_ir.schema import attribute, flag
+from payload_ir.schema.kinds import ANY_ATTR, DENSE_I64S, I64, STRING, array_of
+from payload_ir.schema.mixed import check_mixed
+from payload_ir.syntax.term_reader import TermParser
+from payload_ir.transforms.padding.operands import COPY_BACK_OPS, MATERIALIZE, PaddingOptions, pad
+from transform_ops.schema import Context, EachOp, OpHandle, Produced, consumes, produces, reads
+from transform_ops.schema.sizes import known_sizes
+
+
+class Pad(
+    EachOp,
+    name="transform.structured.pad",
+    syntax="""$target (`pad_to_multiple_of` custom<mixed>($pad_to_multiple_of, $static_pad_to_multiple_of)^)?
+        (`use_prescribed_tensor_shapes` $use_prescribed_tensor_shapes^)?
+        attr-dict `:` functional-type(operands, results)""",
+):
+    """Pads each structured op to static sizes, and gives the new op, its pads and the ops that copy its results back."""
+
+    target: OpHandle = consumes()
+    pad_to_multiple_of: Sequence[Value] = reads()
+    static_pad_to_multiple_of: Sequence[int] = attribute(DENSE_I64S, default=(), stored=False)
+    padding_values: Sequence[Attribute] = attribute(array_of(ANY_ATTR), default=(), stored=False)
+    padding_dimensions: Sequence[int] = attribute(array_of(I64), default=(), stored=False)
+    nofold_flags: Sequence[int] = attribute(array_of(I64), default=(), stored=False)
+    transpose_paddings: Sequence[Sequence[int]] = attribute(array_of(array_of(I64)), default=(), stored=False)
+    copy_back_op: str = attribute(STRING, default=MATERIALIZE, stored=False)
+    use_prescribed_tensor_shapes: bool = flag()
+    padded: OpHandle = produces()
+    pad: OpHandle = produces()
+    copy: OpHandle = produces()
+
+    failure = "failed to pad op"
+    target_note = "target op"
+
+    def verify(self) -> None:
+        if not set(self.nofold_flags) <= {0, 1}:
+            raise self.error(f"expects nofold_flags to contain booleans (0/1), found {list(self.nofold_flags)}")
+        if min(dimensions := self.padding_dimensions, default=0) < 0:
+            raise self.error(f"expects padding_dimensions to contain positive integers, found {list(dimensions)}")
+        if multiples := self.static_pad_to_multiple_of:
+            if len(multiples) != len(dimensions):
+                raise self.error("expects as many multiples as padding_dimensions")
+            check_mixed(self, "multiple", multiples, self.pad_to_multiple_of, len(dimensions))
+        for order in self.transpose_paddings:
+            if sorted(order) != list(range(len(order))):
+                raise self.error(f"expects transpose_paddings to be a permutation, found {list(order)}")
+        if self.copy_back_op not in COPY_BACK_OPS:
+            raise self.error(f"invalid copy_back_op: expected one of {', '.join(COPY_BACK_OPS)}")
+
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
+        if not isinstance(target, linalg.Structured):
+            raise self.silenceable("expected LinalgOp target").note("target op", target.location)
+        if any(list(order) != sorted(order) for order in self.transpose_paddings):
+            raise self.silenceable("transpose_paddings is not supported: a pad is transposed only as it is hoisted")
+        options = PaddingOptions(
+            multiples=self._multiples(context),
+            values=[
+                self._value_of_type(value, linalg.scalar_type(operand), target, context)
+                for value, operand in zip(self.padding_values, target.operands, strict=False)
+            ],
+            nofold=[position for position, is_set in enumerate(self.nofold_flags) if is_set],
+            keep_dynamic=self.use_prescribed_tensor_shapes,
+            copy_back=self.copy_back_op,
+        )
+        return pad(context.rewriter, target, options)
+
+    def _multiples(self, context: Context) -> dict[int, int]:
+        multiples = known_sizes(self, context, self.static_pad_to_multiple_of, self.pad_to_multiple_of)
+        if min(multiples, default=1) < 1:
+            raise self.definite(f"expects pad_to_multiple_of to contain positive integers, found {multiples}")
+        return dict(zip(self.padding_dimensions, multiples or [1] * len(self.padding_dimensions), strict=True))
+
+    def _value_of_type(self, given: Attribute, type: Type, target: Operation, context: Context) -> Attribute:
+        """A string is read as a number of whichever type the operand has."""
+        value = _parse(given.value, type, context) if isinstance(given, StringAttr) else given
+        if value is ub.POISON or (isinstance(value, TypedAttr) and value.type is type):
+            return value
+        wanted = "padding that parses to" if isinstance(given, StringAttr) else "padding value of type"
+        raise self.definite(f"'{self.name}' op expects a {wanted} '{type}', got {given}").note(
+            "when applied to this op", target.location
+        )
+
+
+def _parse(text: str, type: Type, context: Context) -> Attribute | None:
+    with suppress(DiagnosticError):
+        parser = TermParser(Source("padding value", text), context.registry, allow_unregistered=False)
+        value = parser.attribute(type)
+        return value if parser.at_end() else None
+    return None
