@@ -59,4 +59,4 @@ def ignores_contents(use: Use) -> bool:
         return True
     written = op.indexing_maps[position]
     others = [size for loop, size in enumerate(op.static_loop_ranges) if loop not in written.used_dims]
-    return written.is_projected_permutation() and all(size > 0 for size in others)
+    return written.is_projected_permutation and all(size > 0 for size in others)
