@@ -88,18 +88,18 @@ class ScriptBuilder:
     def _region(self, kind: type[Op], contents: Callable[..., Any] | Iterable[str], handles: Sequence[Value]) -> Region:
         yields = issubclass(kind, YieldsHandles)
         outer, block = self._block, Block(types_of(handles) if yields else ())
-        self._block = block
+        self._block, yielded = block, None
         try:
-            yielded = contents(*block.arguments) if callable(contents) else self._add_patterns(contents)
+            if callable(contents):
+                yielded = contents(*block.arguments)
+            else:
+                for name in contents:
+                    self.add(name)
         finally:
             self._block = outer
         if yields:
             block.append(Yield(handles=[yielded] if isinstance(yielded, Value) else yielded or ()))
         return Region(block)
-
-    def _add_patterns(self, names: Iterable[str]) -> None:
-        for name in names:
-            self.add(name)
 
     @property
     def module(self) -> Module:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import payload_ir.older  # noqa: F401 - fills the table of older spellings
 from payload_ir.schema.registry import Registry
 
 _DIALECTS = (

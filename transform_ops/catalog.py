@@ -5,6 +5,7 @@ The shortest prefix finds every op; the longer ones only spare a run the modules
 
 from __future__ import annotations
 
+import transform_ops.older  # noqa: F401 - fills the table of older spellings
 from payload_ir.catalog import REGISTRY
 from transform_ops.schema import handles
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from payload_ir.ir.graph import Block, Operation, Region
@@ -17,7 +18,8 @@ def control_flow_graph(body: Region | FunctionLike) -> DiGraph[Block]:
     from networkx import DiGraph
 
     blocks = body.blocks if isinstance(body, Region) else body.body.blocks
-    return DiGraph({block: list(block.successors) for block in blocks})
+    successors: dict[Block, Iterable[Block]] = {block: list(block.successors) for block in blocks}
+    return DiGraph(successors)
 
 
 def call_graph(root: Operation) -> DiGraph[FunctionLike]:

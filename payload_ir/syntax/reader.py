@@ -19,6 +19,7 @@ from payload_ir.syntax.custom import has_custom_syntax, read_custom
 from payload_ir.syntax.limits import MAX_FILE_SIZE, MAX_LINES, MAX_OPS, MAX_REGION_DEPTH
 from payload_ir.syntax.scanner import GAP, token_pattern
 from payload_ir.syntax.scopes import UNSTATED, BlockNames, ValueNames
+from payload_ir.syntax.spellings import SPELLINGS
 from payload_ir.syntax.term_reader import TermParser
 
 _SUFFIX = r"(?:[0-9]+|[A-Za-z_$.-][\w$.-]*)"
@@ -53,12 +54,15 @@ class Reader(TermParser):
         self._values = ValueNames(self)
         self._labels = [BlockNames(self)]
         self._default_dialect = "builtin"
-        self._op_classes: dict[tuple[str, str], type[Op]] = {}
+        self._op_classes: dict[tuple[str, str], tuple[str, type[Op]]] = {}
         self._op_offset = self._op_count = 0
+        self._current_block = Block()
+        self.named_results = 0
+        """How many results the text names for the op that was last begun."""
 
     def top_level_block(self) -> Block:
         """Reads the whole text."""
-        block = Block()
+        block = self._current_block
         while not self.at_end:
             if not self.top_level_definition():
                 block.append(self.operation())
@@ -79,7 +83,11 @@ class Reader(TermParser):
             groups = self.separated(self._result_group)
             self.expect("=")
         self._op_offset, location = self.offset, self.location()
-        op = self._generic_operation() if self.text.startswith('"', self.offset) else self._custom_operation()
+        self.named_results = named = sum([count for _, count, _ in groups])
+        spelling, op = self._generic_operation() if self.text.startswith('"', self.offset) else self._custom_operation()
+        written = len(op.results)
+        if isinstance(op, Op) and (spelling in SPELLINGS.upgrades or op.name in SPELLINGS.upgrades):
+            op = self._upgraded(op, spelling)
         op.location = self.optional_location() or location
         self._op_offset, self._default_dialect = outer_offset, outer_dialect
         if op.regions and isinstance(op, ImplicitTerminator):
@@ -87,7 +95,8 @@ class Reader(TermParser):
                 if block.last is not None and block.last.location is UNKNOWN:
                     block.last.location = location
         if groups:
-            self._name_results(op, groups, start)
+            self._check_result_count(named, written, start)
+            self._name_results(op, groups)
         return op
 
     def _result_group(self) -> tuple[str, int, int]:
@@ -98,44 +107,79 @@ class Reader(TermParser):
             raise self.error("expected named operation to have at least 1 result", offset)
         return name, count, offset
 
-    def _name_results(self, op: Operation, groups: list[tuple[str, int, int]], start: int) -> None:
-        named = sum([count for _, count, _ in groups])
-        if not op.results:
+    def _check_result_count(self, named: int, defined: int, start: int) -> None:
+        if not defined:
             raise self.error("cannot name an operation with no results", start)
-        if named != len(op.results):
-            raise self.error(f"operation defines {len(op.results)} results but was provided {named} to bind", start)
+        if named != defined:
+            raise self.error(f"operation defines {defined} results but was provided {named} to bind", start)
+
+    def _name_results(self, op: Operation, groups: list[tuple[str, int, int]]) -> None:
         position = 0
         for name, count, offset in groups:
             self._values.define(name, op.results[position : position + count], offset)
             position += count
 
-    def _custom_operation(self) -> Op:
+    def _custom_operation(self) -> tuple[str, Operation]:
+        """The full name as it is spelt, and the op."""
         name = self.optional_keyword()
         if name is None:
             raise self.expected("an operation")
         key = self._default_dialect, name
         if key not in self._op_classes:
             self._op_classes[key] = self._find_custom(name)
-        kind = self._op_classes[key]
+        spelling, kind = self._op_classes[key]
         self._default_dialect = kind.default_dialect
-        return read_custom(kind, self)
+        if spelling in SPELLINGS.syntaxes:
+            return spelling, self._read_any_syntax(kind, spelling)
+        return spelling, read_custom(kind, self)
 
-    def _find_custom(self, name: str) -> type[Op]:
-        candidates = [name, f"{self._default_dialect}.{name}"] if "." in name else [f"{self._default_dialect}.{name}"]
-        for candidate in candidates:
-            kind: type[Op] | None = self.registry.find("op", candidate)
+    def _read_any_syntax(self, kind: type[Op], spelling: str) -> Op:
+        """Where none fits, the error is the one that came furthest, and today's on a tie."""
+        start, count, failures = self.offset, self._op_count, []
+        for read in (read_custom, *SPELLINGS.syntaxes[spelling]):
+            try:
+                return read(kind, self)
+            except DiagnosticError as failure:
+                if self._op_count != count:
+                    raise
+                failures.append((self.offset, failure))
+                self.offset = start
+        raise max(failures, key=lambda failure: failure[0])[1]
+
+    def _upgraded(self, op: Op, spelling: str) -> Op:
+        for name in dict.fromkeys((spelling, op.name)):
+            for upgrade in SPELLINGS.upgrades.get(name, ()):
+                op = upgrade(op, self) or op
+        return op
+
+    def op_class(self, name: str) -> type[Op]:
+        kind: type[Op] | None = self.registry.find("op", name)
+        assert kind is not None, f"no op is named {name}"
+        return kind
+
+    def precede(self, op: Operation) -> Value:
+        """Puts an op before the one that is being read, and gives its result."""
+        return self._current_block.append(op).results[0]
+
+    def _find_custom(self, name: str) -> tuple[str, type[Op]]:
+        qualified = f"{self._default_dialect}.{name}"
+        candidates = [name, qualified] if "." in name else [qualified]
+        older = [spelling for spelling in (name, qualified, f"std.{name}") if spelling in SPELLINGS.names]
+        # `constant` in a function is func.constant today, and was any constant.
+        for spelling in (*older, *candidates):
+            kind: type[Op] | None = self.registry.find("op", SPELLINGS.names.get(spelling, spelling))
             if kind is not None:
                 if not has_custom_syntax(kind):
-                    raise self.op_error(f"'{candidate}' has no custom assembly form")
-                return kind
+                    raise self.op_error(f"'{spelling}' has no custom assembly form")
+                return spelling, kind
         raise self.op_error(f"custom op '{name}' is unknown").advise(
             did_you_mean(candidates[0], self.registry.names("op"))
             or "print the file with --mlir-print-op-generic, and read it with --allow-unregistered-dialect"
         )
 
-    def _generic_operation(self) -> Operation:
+    def _generic_operation(self) -> tuple[str, Operation]:
         name = self.string()
-        kind: type[Op] | None = self.registry.find("op", name)
+        kind: type[Op] | None = self.registry.find("op", SPELLINGS.names.get(name, name))
         if kind is None:
             self._check_unregistered(name)
         operands = self.operands("()")
@@ -155,13 +199,17 @@ class Reader(TermParser):
         if kind is None:
             unregistered = UnregisteredOp.create(operands, signature.results, attributes, regions, successors)
             unregistered.name, unregistered.properties = name, properties
-            return unregistered
+            return name, unregistered
         if properties is not None:
             if not isinstance(properties, DictionaryAttr):
                 raise self.op_error(f"invalid properties {properties} for op {name}: expected a dictionary")
             attributes |= properties.as_dict()
         attributes = kind.definition.stored_defaults | attributes
-        return kind.create(operands, signature.results, attributes, regions, successors)
+        op = kind.create(operands, signature.results, attributes, regions, successors)
+        if properties is None:
+            for upgrade in SPELLINGS.generic_upgrades:
+                upgrade(op, self)
+        return name, op
 
     def _check_unregistered(self, name: str) -> None:
         dialect = name.partition(".")[0]
@@ -334,5 +382,7 @@ class Reader(TermParser):
         block.set_arguments([BlockArgument(a.type, 0, block, a.location) for a in arguments])
         for argument, value in zip(arguments, block.arguments, strict=True):
             self._values.define(argument.name, (value,), argument.offset)
+        outer, self._current_block = self._current_block, block
         while not self.text.startswith(("}", "^"), self.offset):
             block.append(self.operation())
+        self._current_block = outer

@@ -43,6 +43,7 @@ from payload_ir.syntax.limits import MAX_ELEMENT_COUNT, MAX_INTEGER_WIDTH
 from payload_ir.syntax.literals import NUMBER, NUMBER_OR_BOOLEAN, InvalidTerm, natural, scalar_attribute
 from payload_ir.syntax.resources import Blobs, ExternalResources, read_resources
 from payload_ir.syntax.scanner import STRING, Scanner, token_pattern
+from payload_ir.syntax.spellings import SPELLINGS
 from payload_ir.syntax.term_aliases import SIGIL_NAME, Aliases
 from payload_ir.syntax.term_grammar import TokenReaders, term_grammar
 from payload_ir.syntax.term_tokens import DeclaredNames, ValueNames, ValueUse
@@ -222,6 +223,8 @@ class TermParser(Scanner):
                 return _PLAIN_ATTRIBUTES[self.keyword()]
             case word if word in _ATTRIBUTE_RULES:
                 return self._attribute_rule("attribute")
+            case word if word in SPELLINGS.attributes:
+                return SPELLINGS.attributes[word](self)
         found = self.optional_type()
         return TypeAttr(found) if found else None
 

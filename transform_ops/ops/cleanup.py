@@ -11,14 +11,14 @@ from payload_ir.transforms.canonicalization.tables import CANONICALIZATION, FOLD
 from payload_ir.transforms.cleanup.cse import eliminate_common_subexpressions
 from payload_ir.transforms.cleanup.dce import eliminate_dead_code
 from payload_ir.transforms.cleanup.licm import hoist_loop_invariants
-from transform_ops.schema import Context, EachOp, OpHandle, reads
+from transform_ops.schema import Context, EachOp, OpHandle, TransformOp, reads
 from transform_ops.schema.patterns import PatternsOp
 
 _MAX_CSE_ROUNDS = 50
 
 
 class ApplyPatterns(
-    EachOp,
+    TransformOp,
     GraphRegions,
     NoTerminator,
     name="transform.apply_patterns",

@@ -262,3 +262,12 @@ class Include(
                     "as the corresponding callee result"
                 )
         callee.check_annotations(required=True)
+        self._check_not_recursive(callee, symbols)
+
+    def _check_not_recursive(self, callee: NamedSequence, symbols: Symbols) -> None:
+        caller, reached = self.enclosing(NamedSequence), [callee]
+        for sequence in reached:
+            if sequence is caller:
+                raise DiagnosticError("recursion not allowed in named sequences", sequence.location)
+            called = (include.resolve(symbols) for include in sequence.walk(Include))
+            reached += dict.fromkeys(c for c in called if isinstance(c, NamedSequence) and c not in reached)

@@ -13,6 +13,7 @@ from payload_ir.ir.location import Location
 from payload_ir.ir.terms import Attribute, Speller, TermReader, Type
 from payload_ir.ir.types import IntegerType
 from payload_ir.syntax.printer import print_op
+from payload_ir.syntax.spellings import SPELLINGS
 
 OpHandle = NewType("OpHandle", Value)
 ValueHandle = NewType("ValueHandle", Value)
@@ -62,7 +63,7 @@ class NamedOp(OpHandleType):
         reader.expect("<")
         name = reader.string()
         reader.expect(">")
-        return cls(name)
+        return cls(SPELLINGS.names.get(name, name))
 
     def spell_body(self, nested: Speller) -> str:
         return f"<{quote(self.op_name)}>"

@@ -25,11 +25,11 @@ if TYPE_CHECKING:
 
 
 class Format:
-    def __init__(self, kind: type[Op]) -> None:
-        assert kind.syntax is not None, f"{kind.name} has no format"
+    def __init__(self, kind: type[Op], syntax: str | None) -> None:
+        assert syntax is not None, f"{kind.name} has no format"
         self._kind = kind
         compiler = _Compiler(kind)
-        (tree,) = load_grammar("format").parse(kind.syntax).children
+        (tree,) = load_grammar("format").parse(syntax).children
         self._elements = compiler.sequence(tree)
         stated, definition = compiler.stated_types, kind.definition
         if "operands" in stated:
@@ -93,13 +93,14 @@ class Format:
         return regions
 
 
-_FORMATS: dict[type[Op], Format] = {}
+_FORMATS: dict[tuple[type[Op], str | None], Format] = {}
 
 
-def format_of(kind: type[Op]) -> Format:
-    if kind not in _FORMATS:
-        _FORMATS[kind] = Format(kind)
-    return _FORMATS[kind]
+def format_of(kind: type[Op], syntax: str | None = None) -> Format:
+    """The op's own format, or another over the same fields."""
+    if (kind, syntax) not in _FORMATS:
+        _FORMATS[kind, syntax] = Format(kind, syntax or kind.syntax)
+    return _FORMATS[kind, syntax]
 
 
 class _Compiler:

@@ -1,0 +1,140 @@
+"""The script spellings of MLIR 16 to 21. They are upgraded while reading."""
+
+from __future__ import annotations
+
+from payload_ir.ir.attributes import UNIT, ArrayAttr, DictionaryAttr, StringAttr
+from payload_ir.ir.terms import Attribute
+from payload_ir.rewriting.pipelines import parse_options
+from payload_ir.schema import Op
+from payload_ir.schema.slots import Arity
+from payload_ir.syntax.formats import format_of
+from payload_ir.syntax.reader import Reader
+from payload_ir.syntax.spellings import SPELLINGS, OlderSyntax, recast
+from transform_ops.schema.handles import PdlOperation
+
+_RENAMED = {
+    "structured.tile": "structured.tile_using_for",
+    "structured.tile_to_scf_for": "structured.tile_using_for",
+    "structured.tile_to_forall_op": "structured.tile_using_forall",
+    "structured.tile_to_foreach_thread_op": "structured.tile_using_forall",
+    "structured.tile_reduction_using_scf": "structured.tile_reduction_using_for",
+    "structured.tile_reduction_using_foreach_thread": "structured.tile_reduction_using_forall",
+    "structured.masked_vectorize": "structured.vectorize",
+    "get_closest_isolated_parent": "get_parent_op",
+    "loop.get_parent_for": "get_parent_op",
+    "split_handles": "split_handle",
+    "test_print_remark_at_operand": "debug.emit_remark_at",
+    "test_print_remark_at_operand_value": "debug.emit_remark_at",
+    "test_print_param": "debug.emit_param_as_remark",
+}
+SPELLINGS.names |= {f"transform.{old}": f"transform.{new}" for old, new in _RENAMED.items()}
+
+
+def _full(*names: str) -> list[str]:
+    return [f"transform.{name}" for name in names]
+
+
+def _untyped(kind: type[Op], reader: Reader, syntax: str) -> Op:
+    """Every handle was a `!pdl.operation`, so the types were not written."""
+    op = format_of(kind, syntax[: syntax.rindex("attr-dict")] + "attr-dict").read(reader)
+    required = sum(slot.arity is Arity.ONE for slot in kind.definition.results.slots)
+    return recast(op, kind, result_types=[PdlOperation()] * (reader.named_results or required))
+
+
+def _edited(old: str = "", new: str = "") -> list[OlderSyntax]:
+    """Today's format with one piece replaced, with and without its types."""
+
+    def syntax_of(kind: type[Op]) -> str:
+        assert kind.syntax is not None and old in kind.syntax, f"{kind.name} has no {old} in its format"
+        return kind.syntax.replace(old, new)
+
+    return [
+        lambda kind, reader: format_of(kind, syntax_of(kind)).read(reader),
+        lambda kind, reader: _untyped(kind, reader, syntax_of(kind)),
+    ]
+
+
+for _name in _full(
+    *("structured.match", "structured.generalize", "structured.scalarize", "structured.promote"),
+    *("structured.fuse_into_containing_op", "structured.tile_to_foreach_thread_op", "get_closest_isolated_parent"),
+):
+    SPELLINGS.syntax(_name)(_edited()[1])
+
+
+@SPELLINGS.syntax("transform.split_handles")
+def _split_with_count(kind: type[Op], reader: Reader) -> Op:
+    handle = reader.operand()
+    for token in ("in", "["):
+        reader.expect(token)
+    reader.integer()
+    reader.expect("]")
+    attributes = kind.definition.stored_defaults | reader.attr_dict()
+    reader.expect(":")
+    return kind.create([handle], reader.function_type().results, attributes)
+
+
+@SPELLINGS.upgrade("transform.get_closest_isolated_parent")
+def _isolated_parent(op: Op, reader: Reader) -> None:
+    op.attributes |= {"isolated_from_above": UNIT, "deduplicate": UNIT}
+
+
+@SPELLINGS.upgrade("transform.loop.get_parent_for")
+def _loop_parent(op: Op, reader: Reader) -> None:
+    is_affine = str(op.attributes.pop("affine", "false")) == "true"
+    op.attributes |= {"op_name": StringAttr("affine.for" if is_affine else "scf.for"), "deduplicate": UNIT}
+    if "num_loops" in op.attributes:
+        op.attributes["nth_parent"] = op.attributes.pop("num_loops")
+
+
+@SPELLINGS.syntax("transform.structured.vectorize")
+def _vectorize_children(kind: type[Op], reader: Reader) -> Op:
+    """The op of this name had a result, and vectorized all inside its target."""
+    today = reader.op_class("transform.structured.vectorize_children_and_apply_patterns")
+    start, (typed, untyped) = reader.offset, _edited()
+    reader.operand()
+    reader.attr_dict()
+    has_types, reader.offset = reader.peek(":"), start
+    return (typed if has_types else untyped)(today, reader)
+
+
+@SPELLINGS.syntax("transform.apply_registered_pass")
+def _pass_without_with(kind: type[Op], reader: Reader) -> Op:
+    """`{options = "a=1 b"}`, or `with options = "a=1 b"`"""
+    attributes: dict[str, Attribute] = {"pass_name": StringAttr(reader.string())}
+    if reader.accept("with"):
+        for token in ("options", "="):
+            reader.expect(token)
+        attributes["options"] = StringAttr(reader.string())
+    reader.expect("to")
+    target, attributes = reader.operand(), attributes | reader.attr_dict()
+    reader.expect(":")
+    return kind.create([target], reader.function_type().results, kind.definition.stored_defaults | attributes)
+
+
+@SPELLINGS.upgrade("transform.apply_registered_pass")
+def _options_were_text(op: Op, reader: Reader) -> None:
+    if isinstance(text := op.attributes.get("options"), StringAttr):
+        op.attributes["options"] = DictionaryAttr.of({k: StringAttr(v) for k, v in parse_options(text.value).items()})
+
+
+SPELLINGS.rename_attribute("pack_paddings", "nofold_flags", "transform.structured.pad")
+
+
+@SPELLINGS.upgrade("transform.structured.pad")
+def _pad_had_fewer_results(op: Op, reader: Reader) -> Op | None:
+    types = [result.type for result in op.results]
+    return recast(op, type(op), result_types=[*types, *types[-1:] * 2][:3]) if 0 < len(types) < 3 else None
+
+
+@SPELLINGS.upgrade(*_full("structured.match", "select", "get_parent_op", "match.operation_name"))
+def _payload_op_names(op: Op, reader: Reader) -> None:
+    """The names that a script looks for change as the payload's do."""
+
+    def renamed(attribute: Attribute) -> Attribute:
+        if isinstance(attribute, ArrayAttr):
+            return ArrayAttr(tuple(map(renamed, attribute.items)))
+        if isinstance(attribute, StringAttr):
+            return StringAttr(SPELLINGS.names.get(attribute.value, attribute.value))
+        return attribute
+
+    op.attributes |= {key: renamed(op.attributes[key]) for key in ("ops", "op_name", "op_names") if key in op.attributes}
