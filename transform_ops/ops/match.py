@@ -14,14 +14,15 @@ from transform_ops.schema import Context, OpHandle, Related, Relation, Transform
 
 
 def _is_structured(op: Operation) -> bool:
-    return (
-        op.dialect == "linalg" and hasattr(op, "iterator_types") and hasattr(op, "indexing_maps") and bool(op.regions)
-    )
+    from payload_ir.dialects import linalg  # Here and below, a plain match should not pay for the import.
+
+    return isinstance(op, linalg.Structured)
 
 
 def _is_tileable(op: Operation) -> bool:
-    others = ("tensor.pad", "linalg.pack", "linalg.unpack", "linalg.softmax", "linalg.winograd_")
-    return _is_structured(op) or op.name.startswith(others)
+    from payload_ir.transforms.tiling.model import is_tileable
+
+    return is_tileable(op)
 
 
 _INTERFACES: dict[str, Callable[[Operation], bool]] = {

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from payload_ir.ir.attributes import IntegerAttr
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Attribute
-from payload_ir.ir.types import index
+from payload_ir.ir.types import DYNAMIC, index
 from payload_ir.schema.mixed import Mixed, constant_int, merge_mixed, split_mixed
 from payload_ir.syntax.formats import Directive
-from payload_ir.syntax.formats.directives import read_int64, spell_mixed
+from payload_ir.syntax.formats.directives import SHARED, read_int64, spell_mixed
 from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Reader
 from transform_ops.schema.context import Context
+from transform_ops.schema.handles import Entity, ParamType
 from transform_ops.schema.op import TransformOp
 
 
@@ -38,6 +39,82 @@ def _spell(printer: Printer, dynamic: Sequence[Value], static: Sequence[int], sc
 
 SCALABLE_LIST = Directive(_read, _spell)
 """Takes `($dynamic_sizes, $static_sizes, $scalable_flags)`."""
+
+
+def _read_packed(reader: Reader) -> tuple[Value | None, Sequence[Value], Sequence[int]]:
+    if not reader.accept("*"):
+        dynamic, static = SHARED["mixed"].read(reader)
+        return None, dynamic, static
+    reader.expect("(")
+    packed = reader.operand()
+    reader.expect(")")
+    return packed, (), ()
+
+
+def _spell_packed(printer: Printer, packed: Value | None, dynamic: Sequence[Value], static: Sequence[int]) -> str:
+    return f"*({printer.value(packed)})" if packed else SHARED["mixed"].spell(printer, dynamic, static)
+
+
+PACKED_OR_LIST = Directive(_read_packed, _spell_packed)
+"""Takes `($packed, $dynamic_sizes, $static_sizes)`. `*(%sizes)` is one handle or param that holds the whole list."""
+
+
+def check_size_list(op: TransformOp, static: Sequence[int], dynamic: Sequence[Value]) -> None:
+    """For verifiers."""
+    if static.count(DYNAMIC) != len(dynamic):
+        raise op.error(f"expected {static.count(DYNAMIC)} operands for the dynamic sizes, but got {len(dynamic)}")
+
+
+def mixed_sizes(op: TransformOp, context: Context, static: Sequence[int], dynamic: Sequence[Value]) -> list[Mixed]:
+    """Each param must hold one integer, and each handle point at one index value of the payload, or at its op."""
+    return [size if isinstance(size, int) else _only_size(op, context, size) for size in merge_mixed(static, dynamic)]
+
+
+def packed_sizes(op: TransformOp, context: Context, handle: Value) -> list[Mixed]:
+    """One size for each entry of a handle or param."""
+    return [_size(op, entity) for entity in context[handle]]
+
+
+def sizes_for_each(
+    op: TransformOp, context: Context, static: Sequence[int], dynamic: Sequence[Value], targets: int
+) -> list[list[Mixed]]:
+    """A list of sizes for each target, where each handle or param has an entry for each."""
+    for handle in dynamic:
+        if (count := len(context[handle])) != targets:
+            is_param = isinstance(handle.type, ParamType)
+            entries = "parameter values" if is_param else "dynamic size-producing operations"
+            raise op.silenceable(f"expected as many {entries} ({count}) as target ops ({targets})").note(
+                f"for this {'parameter' if is_param else 'handle'}", handle.location
+            )
+    columns = [
+        [size] * targets if isinstance(size, int) else packed_sizes(op, context, size)
+        for size in merge_mixed(static, dynamic)
+    ]
+    return [[column[target] for column in columns] for target in range(targets)]
+
+
+def _only_size(op: TransformOp, context: Context, handle: Value) -> Mixed:
+    if len(payload := context[handle]) == 1:
+        return _size(op, payload[0])
+    if isinstance(handle.type, ParamType):
+        raise op.definite(f"requires exactly one parameter associated with a size, not {len(payload)}")
+    raise op.silenceable("handle must be mapped to exactly one payload op").note(
+        f"mapped to {len(payload)} payload ops", handle.location
+    )
+
+
+def _size(op: TransformOp, entity: Entity) -> Mixed:
+    if isinstance(entity, IntegerAttr):
+        return entity.value
+    if isinstance(entity, Attribute):
+        raise op.definite(f"expected the parameter to be associated with an integer attribute, not {entity}")
+    values = entity.results if isinstance(entity, Operation) else (entity,)
+    if len(values) != 1 or values[0].type is not index:
+        raise op.silenceable(
+            "expected sizes to be produced by ops with a single index-type result: "
+            "payload op must have exactly 1 index result"
+        ).note("size producer op", entity.location)
+    return values[0]
 
 
 def known_sizes(op: TransformOp, context: Context, static: Sequence[int], dynamic: Sequence[Value]) -> list[int]:

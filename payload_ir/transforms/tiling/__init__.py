@@ -1,0 +1,1 @@
+"""Cutting ops into tiles, and computing producers tile by tile where they are consumed."""

@@ -1,0 +1,49 @@
+"""What is known of where tiles start."""
+
+from __future__ import annotations
+
+from math import gcd, prod
+
+from payload_ir.dialects import affine, arith
+from payload_ir.ir.affine import dim_exprs
+from payload_ir.ir.graph import Value
+from payload_ir.schema import Bounds, Loop
+from payload_ir.schema.mixed import Mixed, constant_int
+from payload_ir.transforms.building.affine_maps import composed
+
+_DEPTH = 6
+
+
+def counter_bounds(value: Value) -> Bounds | None:
+    """The bounds of the loop whose induction variable it is."""
+    loop = value.block.parent if value.block and value.producer is None else None
+    if isinstance(loop, Loop) and loop.bounds and value in loop.induction_variables:
+        return loop.bounds[value.position]
+    return None
+
+
+def runs_once(bounds: Bounds) -> bool:
+    lower, upper, step = map(constant_int, bounds)
+    return lower is not None and upper is not None and step is not None and lower < upper <= lower + step
+
+
+def known_divisor(item: Mixed, depth: int = _DEPTH) -> int:
+    """A number of which it is always a multiple. That is 0 only if it is always 0."""
+    if (number := constant_int(item)) is not None:
+        return abs(number)
+    assert isinstance(item, Value)
+    if not depth:
+        return 1
+    if bounds := counter_bounds(item):
+        step = 0 if runs_once(bounds) else known_divisor(bounds.step, depth - 1)
+        return gcd(known_divisor(bounds.lower, depth - 1), step)
+    if isinstance(item.producer, arith.MulI):
+        return prod(known_divisor(factor, depth - 1) for factor in item.producer.operands)
+    if isinstance(item.producer, affine.Apply):
+        map, operands = composed(item.producer.bound_map)
+        multiples = [
+            name * known_divisor(operand, depth - 1)
+            for name, operand in zip(dim_exprs(len(operands)), operands, strict=True)
+        ]
+        return map.results[0].substitute(multiples[: map.num_dims], multiples[map.num_dims :]).largest_known_divisor
+    return 1

@@ -1,0 +1,149 @@
+"""Moves producers into an op, usually a loop, that uses their results."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from payload_ir.analysis.dominance import Dominance
+from payload_ir.dialects import linalg, scf, tensor
+from payload_ir.dialects.shaped.slices import Slice
+from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.graph import Operation, Use, Value, types_of
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema import DestinationStyle
+from payload_ir.transforms.tiling.coverage import Sweep, find_carrier
+from payload_ir.transforms.tiling.model import is_tileable, tiling_of
+from payload_ir.transforms.tiling.producers import check_can_run_inside, compute_in_place_of
+
+
+def fuse_into(
+    rewriter: Rewriter, producers: Sequence[Operation], container: Operation
+) -> tuple[list[Operation], Operation]:
+    """Gives the new ops inside the container, and the container, which is a new op if it gained results.
+
+    A use through a slice gets the tile of the producer that computes it. Any other use gets a whole copy.
+    """
+    fusion, waiting = _Fusion(rewriter, container), list(dict.fromkeys(producers))
+    with rewriter.transaction():
+        while waiting:
+            producer = next((op for op in waiting if fusion.uses_of(op)), None)
+            if producer is None:
+                raise Refusal(
+                    "could not find next producer to fuse into container: it uses none of those left",
+                    waiting[0].location,
+                ).note("containing op", fusion.container.location)
+            check_can_run_inside(producer, fusion.container)
+            while uses := fusion.uses_of(producer):
+                fusion.fuse(producer, min(uses, key=fusion.priority))
+            waiting.remove(producer)
+    return fusion.fused, fusion.container
+
+
+class _Fusion:
+    def __init__(self, rewriter: Rewriter, container: Operation) -> None:
+        self.rewriter, self.container = rewriter, container
+        self.fused: list[Operation] = []
+
+    def uses_of(self, producer: Operation) -> list[Use]:
+        """Latest first."""
+        if self.container.contains(producer):
+            return []
+        return [use for result in producer.results for use in reversed(result.uses) if self.container.contains(use.op)]
+
+    def priority(self, use: Use) -> int:
+        return 0 if isinstance(use.op, tensor.ExtractSlice) else 1 if use.op is self.container else 2
+
+    def fuse(self, producer: Operation, use: Use) -> None:
+        if use.op is self.container:
+            self._fuse_into_carried(producer, use)
+        elif isinstance(use.op, tensor.Dim) and use.position == 0 and isinstance(producer, DestinationStyle):
+            self.rewriter.set_operand(use.op, 0, producer.init_of(use.value).value)
+        else:
+            if isinstance(use.op, tensor.ExtractSlice) and use.position == 0:
+                with suppress(Refusal):
+                    return self._fuse_slice(producer, use.op)
+            self._fuse_copy(producer, use)
+
+    def _fuse_copy(self, producer: Operation, use: Use) -> None:
+        place = use.op.parent if isinstance(use.op.parent, scf.InParallel) else use.op
+        self.fused.append(copy := self.rewriter.before(place).clone(producer))
+        self.rewriter.set_operand(use.op, use.position, copy.results[use.value.position])
+
+    def _fuse_slice(self, producer: Operation, slice: tensor.ExtractSlice) -> None:
+        result, is_unconditional = slice.source, slice.parent is self.container
+        carried = _carried_destination(producer, slice)
+        tiled = compute_in_place_of(self.rewriter, slice, result, {result.position: carried} if carried else {})
+        self.fused.append(tiled.op)
+        if is_unconditional and isinstance(producer, linalg.Generic) and isinstance(self.container, scf.Forall):
+            self._yield_for_later_uses(
+                self.container,
+                producer.init_of(result).value,
+                result,
+                tiled.values[result.position],
+                slice.slice.folded(),
+            )
+
+    def _yield_for_later_uses(self, loop: scf.Forall, init: Value, result: Value, value: Value, part: Slice) -> None:
+        """Where the tiles make up the whole result, the ops after the loop get it from there."""
+        dominance, rewriter = Dominance(), self.rewriter
+        later = {op for op in result.users if not loop.contains(op) and dominance.precedes(loop, op)}
+        if not later or not Sweep([loop], result, part).is_partition:
+            return
+        wider = rewriter.rebuild(loop, [*types_of(loop.results), result.type], inits=[*loop.inits, init])
+        shared = rewriter.add_argument(wider.body.entry, result.type)
+        rewriter.at_start(wider.combining_block).insert(tensor.ParallelInsertSlice.of(value, shared, part))
+        rewriter.replace(loop, wider.results[:-1])
+        rewriter.replace_uses(result, wider.results[-1], lambda use: use.op in later)
+        self.container = wider
+
+    def _fuse_into_carried(self, producer: Operation, use: Use) -> None:
+        """The loop starts from the producer's destination, and each iteration produces the tile that it updates."""
+        loop, result, rewriter = self.container, use.value, self.rewriter
+        if not (isinstance(loop, scf.For | scf.Forall) and use.position in loop.init_positions):
+            raise Refusal(
+                "its result is an operand of the containing op, and is needed before that runs", producer.location
+            )
+        tiling = tiling_of(producer)
+        carrier = find_carrier(loop, loop.init_positions.index(use.position))
+        if carrier is None:
+            raise tiling.refusal("it initializes a value that the loop carries, but does not update tile by tile")
+        sweep = Sweep(carrier.loops, result, carrier.write.slice)
+        slices = [op for op in carrier.readers if isinstance(op, tensor.ExtractSlice) and sweep.is_at(op.slice)]
+        if not sweep.is_disjoint or slices != carrier.readers:
+            raise tiling.refusal(
+                "it initializes a value that the loop carries, and an iteration may read what another has written"
+            ).advise("fuse it into a loop outside those of the reduction")
+        if not sweep.is_partition:
+            raise tiling.refusal("it initializes a value that the loop carries, and the tiles may not cover all of it")
+        for slice in slices:
+            self.fused.append(compute_in_place_of(rewriter, slice, result, {result.position: carrier.inside}).op)
+        rewriter.set_operand(loop, use.position, tiling.destinations(rewriter.before(loop))[result.position])
+
+
+def _carried_destination(producer: Operation, slice: tensor.ExtractSlice) -> Value | None:
+    """The producer's destination as the loop around the slice carries it, if using that instead saves a copy."""
+    loop, result = slice.parent, slice.source
+    if not (
+        isinstance(loop, scf.For | scf.Forall) and isinstance(producer, DestinationStyle) and is_tileable(producer)
+    ):
+        return None
+    destination = producer.init_of(result).value
+    for inside in loop.iter_args:
+        outermost = _outermost_carrying(inside, destination)
+        carrier = outermost and find_carrier(*outermost)
+        if carrier and carrier.inside is inside:
+            sweep = Sweep(carrier.loops, result, carrier.write.slice)
+            is_fresh = sweep.is_disjoint or not tiling_of(producer).reads_destination(result.position)
+            if sweep.is_at(slice.slice) and is_fresh:
+                return inside
+    return None
+
+
+def _outermost_carrying(inside: Value, origin: Value) -> tuple[Operation, int] | None:
+    """The loop that takes `origin` as an init and hands it down to become `inside`, and the number of that init."""
+    while inside.block and isinstance(loop := inside.block.parent, scf.For | scf.Forall) and inside in loop.iter_args:
+        number = loop.iter_args.index(inside)
+        if (inside := loop.inits[number]) is origin:
+            return loop, number
+    return None

@@ -1,0 +1,92 @@
+"""What tiling, splitting and fusion need to know of an op."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from payload_ir.dialects.shaped.slices import Slice
+from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.graph import Operation, Value
+from payload_ir.rewriting.rewriter import Builder
+from payload_ir.schema import DestinationStyle, ModelTable
+from payload_ir.schema.mixed import Mixed
+
+_Op = TypeVar("_Op", bound=Operation)
+
+
+class Cut(NamedTuple):
+    """A loop of an op that may fall into several tiles."""
+
+    loop: int
+    size: Mixed
+
+
+class Tiled(NamedTuple):
+    """The computation of one tile."""
+
+    op: Operation
+    """The smaller counterpart of the op."""
+    values: Sequence[Value]
+    """A part of each result."""
+    slices: Sequence[Value]
+    """The parts of the operands that it reads."""
+
+
+class Tiling(Generic[_Op]):
+    """An op, seen as a nest of loops that start at 0. A tile is a `Slice` with a dimension for each loop."""
+
+    def __init__(self, op: _Op) -> None:
+        self.op = op
+
+    @property
+    def num_loops(self) -> int:
+        raise NotImplementedError
+
+    def extents(self, builder: Builder) -> list[Mixed]:
+        """How often each loop runs."""
+        raise NotImplementedError
+
+    def destinations(self, builder: Builder) -> list[Value]:
+        """For each result, the tensor that its parts are put into."""
+        assert isinstance(self.op, DestinationStyle)
+        return [self.op.init_of(result).value for result in self.op.results]
+
+    def build(self, builder: Builder, tile: Slice, destinations: Sequence[Value]) -> Tiled:
+        """Computes a tile, on top of what the destinations hold. Refuses a tile that it cannot express."""
+        raise NotImplementedError
+
+    def result_part(self, builder: Builder, tile: Slice, result: int) -> Slice:
+        """Where in a result the values of a tile belong."""
+        return tile
+
+    def tile_giving(self, builder: Builder, part: Slice, result: int) -> Slice:
+        """The tile that computes the final values of a part of a result. Refuses if there is none."""
+        return part
+
+    def check_cuts(self, cuts: Sequence[Cut], *, concurrent: bool) -> None:
+        """Refuses if the tiles may not run in this nesting, outermost first, or at the same time."""
+
+    def partitions(self, result: int, cuts: Sequence[Cut]) -> bool:
+        """Whether each element of a result lies in exactly one tile."""
+        return True
+
+    def reads_destination(self, result: int) -> bool:
+        """Whether what the destination held before shows in the result."""
+        return False
+
+    def refusal(self, reason: str) -> Refusal:
+        return Refusal(reason, self.op.location)
+
+
+TILINGS = ModelTable[Callable[[Any], Tiling[Any]]]("payload_ir.transforms.tiling.models")
+
+
+def is_tileable(op: Operation) -> bool:
+    return TILINGS.get(op) is not None
+
+
+def tiling_of(op: Operation) -> Tiling[Operation]:
+    if (model := TILINGS.get(op)) is None:
+        raise Refusal(f"'{op.name}' cannot be cut into tiles", op.location)
+    return model(op)

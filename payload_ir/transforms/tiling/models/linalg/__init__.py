@@ -1,0 +1,5 @@
+"""Tilings of linalg ops."""
+
+from payload_ir.transforms.tiling.models.linalg import relayout, softmax, structured
+
+__all__ = ["relayout", "softmax", "structured"]

@@ -1,0 +1,85 @@
+"""The part of an operand that a tile of a structured op reaches through an indexing map.
+
+The op on the tile keeps its maps, and counts its loops from 0. So each index must be the same function of the
+counters in every tile, apart from a shift forwards, which becomes the offset of the slice.
+"""
+
+from __future__ import annotations
+
+from payload_ir.dialects.shaped.slices import Slice
+from payload_ir.ir.affine import AffineBinary, AffineDim, AffineExpr, AffineKind, AffineMap, dim_exprs
+from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.graph import Use
+from payload_ir.rewriting.rewriter import Builder
+from payload_ir.schema.mixed import Mixed, folded
+from payload_ir.transforms.building import affine, shapes
+from payload_ir.transforms.tiling.alignment import known_divisor
+
+
+def accessed_part(builder: Builder, operand: Use, map: AffineMap, tile: Slice) -> Slice:
+    ranges = [_accessed_range(builder, operand, dim, index, tile) for dim, index in enumerate(map.results)]
+    return Slice.of((offset for offset, _ in ranges), (size for _, size in ranges))
+
+
+def _accessed_range(builder: Builder, operand: Use, dim: int, index: AffineExpr, tile: Slice) -> tuple[Mixed, Mixed]:
+    if isinstance(index, AffineDim):
+        return folded(tile.offsets[index.position]), folded(tile.sizes[index.position])
+    if not index.used_dims:
+        return 0, shapes.dim(builder, operand.value, dim)
+    _check_shift(operand, index, tile)
+    count = len(tile.offsets)
+    offset = affine.apply(builder, AffineMap.of(count, 0, [index - index.evaluate([0] * count)]), tile.offsets)
+    if not _never_falls(index):
+        return offset, affine.subtract(builder, shapes.dim(builder, operand.value, dim), offset)
+    last = index.substitute([size - 1 for size in dim_exprs(count)])
+    return offset, affine.apply(builder, AffineMap.of(count, 0, [last + 1]), tile.sizes)
+
+
+def _check_shift(operand: Use, index: AffineExpr, tile: Slice) -> None:
+    steps = list(map(known_divisor, tile.offsets))
+    for loop in sorted(index.used_dims):
+        shift = _shift(index, loop, steps[loop])
+        if shift is None or shift < 0:
+            fault = "does not repeat from tile to tile" if shift is None else "runs backwards"
+            raise Refusal(
+                f"operand #{operand.position} is indexed by '{index}', which {fault} along loop d{loop}, "
+                "so no slice can express a tile of it",
+                operand.op.location,
+            ).advise(f"leave loop d{loop} whole{' or use a multiple of the divisor' * (shift is None)}")
+
+
+def _shift(index: AffineExpr, loop: int, step: int) -> int | None:
+    """By how much the index grows when a loop advances by a step, if that is the same everywhere."""
+    if not step or loop not in index.used_dims:
+        return 0
+    if not isinstance(index, AffineBinary):
+        return step
+    left, right = _shift(index.lhs, loop, step), _shift(index.rhs, loop, step)
+    if left is None or right is None:
+        return None
+    if index.kind == AffineKind.ADD:
+        return left + right
+    if not (number := index.rhs.constant):
+        return None
+    if index.kind == AffineKind.MUL:
+        return left * number
+    return None if left % number else 0 if index.kind == AffineKind.MOD else left // number
+
+
+def _never_falls(index: AffineExpr) -> bool:
+    """Whether the last point of a tile has the greatest index."""
+    return all(
+        part.kind == AffineKind.ADD or (part.kind != AffineKind.MOD and (part.rhs.constant or 0) > 0)
+        for part in index.walk()
+        if isinstance(part, AffineBinary)
+    )
+
+
+def separated_loops(map: AffineMap) -> set[int]:
+    """The loops whose tiles reach parts of the operand that do not overlap."""
+    return {
+        loop
+        for index in map.results
+        for loop in index.used_dims
+        if len(index.used_dims) == 1 and index.evaluate([0] * map.num_dims) == 0 and _shift(index, loop, 1)
+    }

@@ -1,0 +1,132 @@
+"""Tilings of pack and unpack. To keep the two kinds of tile apart, those of the packed layout are blocks here."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from payload_ir.dialects import affine as affine_ops
+from payload_ir.dialects import arith, linalg, tensor
+from payload_ir.dialects.shaped.slices import Slice
+from payload_ir.ir.affine import dim_exprs, symbol_exprs
+from payload_ir.ir.graph import Value
+from payload_ir.ir.types import TensorType
+from payload_ir.rewriting.rewriter import Builder
+from payload_ir.schema.mixed import Mixed, constant_int, folded, split_mixed
+from payload_ir.transforms.building import affine, shapes
+from payload_ir.transforms.building.arith import as_value
+from payload_ir.transforms.canonicalization.driver import fold_or_insert
+from payload_ir.transforms.tiling.alignment import known_divisor
+from payload_ir.transforms.tiling.model import TILINGS, Tiled, Tiling
+
+(_D0, _D1), (_S0,) = dim_exprs(2), symbol_exprs(1)
+
+
+def _copy_onto(builder: Builder, op: linalg.Relayout, source: Value, dest: Value) -> linalg.Relayout:
+    return builder.insert(op.like(operands=[source, dest, *op.operands[2:]], result_types=[dest.type]))
+
+
+def _whole_blocks(op: linalg.Relayout, offsets: Sequence[Mixed], counts: Sequence[Mixed]) -> Slice:
+    """A part of the packed tensor, given its outer dimensions."""
+    return Slice.of([*offsets, *[0] * len(op.tiles)], [*counts, *op.tiles])
+
+
+@TILINGS.of(linalg.Pack)
+class PackTiling(Tiling[linalg.Pack]):
+    """Its loops run over the outer dimensions of the result."""
+
+    @property
+    def num_loops(self) -> int:
+        return len(self.op.unpacked_shape)
+
+    def extents(self, builder: Builder) -> list[Mixed]:
+        return [shapes.dim(builder, self.op.dest, dim) for dim in range(self.num_loops)]
+
+    def build(self, builder: Builder, tile: Slice, destinations: Sequence[Value]) -> Tiled:
+        op = self.op
+        offsets, sizes = op.in_unpacked_order(tile.offsets), op.in_unpacked_order(tile.sizes)
+        for dim in range(self.num_loops):
+            if (block := op.tile_of_dim.get(dim)) is not None:
+                offsets[dim] = affine.apply(builder, _D0 * _S0, [offsets[dim], block])
+                sizes[dim] = affine.apply(builder, _D0 * _S0, [sizes[dim], block])
+            if op.padding_value is not None:
+                left = affine.subtract(builder, shapes.dim(builder, op.source, dim), offsets[dim])
+                sizes[dim] = affine.minimum(builder, [sizes[dim], left])
+        source = shapes.take_slice(builder, op.source, Slice.of(offsets, sizes))
+        dest = shapes.take_slice(builder, destinations[0], self.result_part(builder, tile, 0))
+        tiled = _copy_onto(builder, op, source, dest)
+        return Tiled(tiled, tiled.results, [source, dest])
+
+    def result_part(self, builder: Builder, tile: Slice, result: int) -> Slice:
+        blocks = _whole_blocks(self.op, tile.offsets, tile.sizes)
+        inner = [shapes.dim(builder, self.op.dest, dim) for dim in range(self.num_loops, len(blocks.sizes))]
+        return Slice.of(blocks.offsets, [*tile.sizes, *inner])
+
+    def tile_giving(self, builder: Builder, part: Slice, result: int) -> Slice:
+        tile = Slice.of(part.offsets[: self.num_loops], part.sizes[: self.num_loops])
+        if part.folded() != _whole_blocks(self.op, tile.offsets, tile.sizes).folded():
+            raise self.refusal("the part that is needed cuts through the inner tiles of the pack")
+        return tile
+
+
+class _Blocks(NamedTuple):
+    """The blocks that hold a range of one unpacked dimension."""
+
+    first: Mixed
+    number: Mixed
+    unpacked_size: Mixed
+    skipped: Mixed | None = None
+    """How far into the first block the range starts, unless the two are aligned."""
+
+
+@TILINGS.of(linalg.UnPack)
+class UnPackTiling(Tiling[linalg.UnPack]):
+    """Its loops run over the result. A tile that starts inside a block unpacks whole blocks, and drops the excess."""
+
+    @property
+    def num_loops(self) -> int:
+        return len(self.op.unpacked_shape)
+
+    def extents(self, builder: Builder) -> list[Mixed]:
+        return shapes.sizes(builder, self.op.dest)
+
+    def build(self, builder: Builder, tile: Slice, destinations: Sequence[Value]) -> Tiled:
+        op = self.op
+        blocks = [
+            _blocks_holding(builder, offset, size, op.tile_of_dim.get(dim))
+            for dim, (offset, size) in enumerate(zip(tile.offsets, tile.sizes, strict=True))
+        ]
+        outer = [blocks[dim] for dim in op.outer_order]
+        part = _whole_blocks(op, [each.first for each in outer], [each.number for each in outer])
+        source = shapes.take_slice(builder, op.source, part)
+        if all(each.skipped is None for each in blocks):
+            dest = shapes.take_slice(builder, destinations[0], tile)
+            tiled = _copy_onto(builder, op, source, dest)
+            return Tiled(tiled, tiled.results, [source, dest])
+        shape, sizes = split_mixed(each.unpacked_size for each in blocks)
+        type = op.dest.type_as(TensorType).with_shape(shape)
+        tiled = _copy_onto(builder, op, source, builder.value(tensor.Empty(dynamic_sizes=sizes, result_types=[type])))
+        wanted = Slice.of([each.skipped or 0 for each in blocks], tile.sizes)
+        return Tiled(tiled, [shapes.take_slice(builder, tiled.results[0], wanted)], [source])
+
+
+def _blocks_holding(builder: Builder, offset: Mixed, size: Mixed, block: Mixed | None) -> _Blocks:
+    if block is None:
+        return _Blocks(offset, size, size)
+    first = affine.apply(builder, _D0 // _D1, [offset, block])
+    width, most = constant_int(block), _greatest(size)
+    if width and most is not None and most % width == 0 and known_divisor(offset) % width == 0:
+        return _Blocks(first, 1 if most == width else affine.apply(builder, _D0.ceildiv(_D1), [size, block]), size)
+    skipped = affine.apply(builder, _D0 % _D1, [offset, block])
+    end = affine.subtract(builder, affine.add(builder, offset, size), 1)
+    last = affine.apply(builder, _D0 // _D1, [end, block])
+    number = affine.add(builder, affine.subtract(builder, last, first), 1)
+    total = fold_or_insert(builder, arith.MulI(lhs=as_value(builder, number), rhs=as_value(builder, block)))
+    return _Blocks(first, number, folded(total), skipped)
+
+
+def _greatest(size: Mixed) -> int | None:
+    """The size of a full tile, given that of one that may be partial."""
+    if isinstance(size, Value) and isinstance(size.producer, affine_ops.Min):
+        return min((term.constant for term in size.producer.map.results if term.constant is not None), default=None)
+    return constant_int(size)

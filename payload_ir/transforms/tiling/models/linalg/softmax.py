@@ -1,0 +1,42 @@
+"""A tile of a softmax holds whole rows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from payload_ir.dialects import linalg
+from payload_ir.dialects.shaped.slices import Slice
+from payload_ir.ir.graph import Value, types_of
+from payload_ir.rewriting.rewriter import Builder
+from payload_ir.schema.mixed import Mixed
+from payload_ir.transforms.building import shapes
+from payload_ir.transforms.tiling.model import TILINGS, Cut, Tiled, Tiling
+from payload_ir.transforms.tiling.polynomials import Algebra
+
+
+@TILINGS.of(linalg.Softmax)
+class SoftmaxTiling(Tiling[linalg.Softmax]):
+    @property
+    def num_loops(self) -> int:
+        return len(linalg.shape_of(self.op.input))
+
+    def extents(self, builder: Builder) -> list[Mixed]:
+        return shapes.sizes(builder, self.op.input)
+
+    def build(self, builder: Builder, tile: Slice, destinations: Sequence[Value]) -> Tiled:
+        wholes = [self.op.input, *(destinations or [self.op.init])]
+        parts = [shapes.take_slice(builder, whole, tile) for whole in wholes]
+        tiled = builder.insert(self.op.like(operands=parts, result_types=types_of(parts[1:] if destinations else ())))
+        return Tiled(tiled, tiled.results, parts)
+
+    def tile_giving(self, builder: Builder, part: Slice, result: int) -> Slice:
+        dim, algebra = self.op.dimension, Algebra()
+        if algebra.of(part.sizes[dim]) not in [algebra.extent(whole, dim) for whole in self.op.operands]:
+            self.check_cuts([Cut(dim, part.sizes[dim])], concurrent=False)
+        return part
+
+    def check_cuts(self, cuts: Sequence[Cut], *, concurrent: bool) -> None:
+        if any(cut.loop == self.op.dimension for cut in cuts):
+            raise self.refusal(
+                f"each element of the softmax depends on all of dimension {self.op.dimension}, which cannot be cut"
+            )

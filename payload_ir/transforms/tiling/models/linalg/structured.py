@@ -1,0 +1,105 @@
+"""A tile of a structured op is the same op on slices of its operands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from payload_ir.analysis.reductions import depends_on_order
+from payload_ir.dialects import linalg
+from payload_ir.dialects.shaped.slices import Slice
+from payload_ir.ir.affine import dim_exprs
+from payload_ir.ir.cloning import clone_region
+from payload_ir.ir.graph import Use, Value, types_of
+from payload_ir.ir.types import TensorType
+from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.schema.mixed import Mixed, folded
+from payload_ir.transforms.building import affine, shapes
+from payload_ir.transforms.structured.ranges import loop_ranges
+from payload_ir.transforms.tiling.model import TILINGS, Cut, Tiled, Tiling
+from payload_ir.transforms.tiling.models.linalg.accesses import accessed_part, separated_loops
+
+
+@TILINGS.of(linalg.Structured)
+class StructuredTiling(Tiling[linalg.Structured]):
+    @property
+    def num_loops(self) -> int:
+        return self.op.num_loops
+
+    def extents(self, builder: Builder) -> list[Mixed]:
+        return loop_ranges(builder, self.op)
+
+    def build(self, builder: Builder, tile: Slice, destinations: Sequence[Value]) -> Tiled:
+        wholes = [*self.op.inputs, *(destinations or self.op.inits)]
+        parts = self.slice_operands(builder, tile, wholes)
+        tiled = self.copy_onto(builder, parts)
+        offset_indices(builder.rewriter, tiled, tile.offsets)
+        return Tiled(tiled, tiled.results, [part for part in parts if part not in wholes])
+
+    def slice_operands(self, builder: Builder, tile: Slice, wholes: Iterable[Value]) -> list[Value]:
+        """Takes the tile's parts of the leading operands, or of what stands in for them."""
+        parts = []
+        for position, (whole, map) in enumerate(zip(wholes, self.op.indexing_maps, strict=False)):
+            is_destination = position in self.op.init_positions and isinstance(whole.type, TensorType)
+            if map.used_dims or is_destination:
+                whole = shapes.take_slice(builder, whole, accessed_part(builder, Use(self.op, position), map, tile))
+            parts.append(whole)
+        return parts
+
+    def copy_onto(self, builder: Builder, operands: Sequence[Value]) -> linalg.Structured:
+        op = self.op
+        types = types_of(operands[len(op.inputs) :]) if op.results else ()
+        body = clone_region(op.region)
+        return builder.insert(op.create(operands, types, dict(op.attributes), [body], location=op.location))
+
+    def result_part(self, builder: Builder, tile: Slice, result: int) -> Slice:
+        return accessed_part(builder, self.op.init_uses[result], self.op.init_maps[result], tile)
+
+    def tile_giving(self, builder: Builder, part: Slice, result: int) -> Slice:
+        map = self.op.init_maps[result]
+        if not map.is_projected_permutation:
+            raise self.refusal(f"result #{result} is indexed by {map.spell_bare()}, which has no inverse")
+        offsets: list[Mixed] = [0] * self.num_loops
+        sizes = list(offsets) if map.is_permutation else self.extents(builder)
+        for dim, loop in enumerate(map.dim_positions):
+            assert loop is not None
+            offsets[loop], sizes[loop] = part.offsets[dim], part.sizes[dim]
+        return Slice.of(offsets, sizes)
+
+    def check_cuts(self, cuts: Sequence[Cut], *, concurrent: bool) -> None:
+        shared = self._accumulating_loops()
+        cuts = [cut for cut in cuts if cut.loop in shared]
+        if cuts and concurrent:
+            raise self.refusal(
+                f"tiling is not thread safe at axis #{cuts[0].loop}: its tiles would update the same elements"
+            ).advise("leave that loop whole, or use tile_reduction_using_forall")
+        in_order = [cut.loop for cut in cuts] == shared[: len(cuts)] and all(cut.size == 1 for cut in cuts[:-1])
+        if not in_order and depends_on_order(self.op):
+            raise self.refusal("the result depends on the order of the reduction loops, which would change").advise(
+                f"cut only the outermost of them, d{shared[0]}"
+            )
+
+    def _accumulating_loops(self) -> list[int]:
+        """Those along which an init is updated more than once, whatever their iterator types say."""
+        separated = list(map(separated_loops, self.op.init_maps))
+        return [
+            loop
+            for loop, extent in enumerate(self.op.static_loop_ranges)
+            if extent != 1 and any(loop not in loops for loops in separated)
+        ]
+
+    def partitions(self, result: int, cuts: Sequence[Cut]) -> bool:
+        map = self.op.init_maps[result]
+        return map.is_projected_permutation and all(cut.loop in map.dim_positions for cut in cuts)
+
+    def reads_destination(self, result: int) -> bool:
+        return self.op.init_arguments[result].is_used or not self.op.init_maps[result].is_permutation
+
+
+def offset_indices(rewriter: Rewriter, tiled: linalg.Structured, offsets: Sequence[Mixed]) -> None:
+    """Makes each `linalg.index` count as it did in the whole op."""
+    counter, start = dim_exprs(2)
+    for index in tiled.index_ops:
+        if folded(offsets[index.dim]) != 0:
+            uses = index.result.uses
+            shifted = affine.apply_op(rewriter.after(index), counter + start, [index.result, offsets[index.dim]])
+            rewriter.replace_uses(index.result, shifted, uses.__contains__)

@@ -1,0 +1,104 @@
+"""Replaces an op by loops over its tiles."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from payload_ir.analysis.dominance import Dominance
+from payload_ir.dialects import linalg
+from payload_ir.ir.attributes import ArrayAttr
+from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.types import DYNAMIC
+from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.schema import Loop
+from payload_ir.schema.mixed import Mixed, folded
+from payload_ir.transforms.tiling.model import Cut, Tiled, Tiling, tiling_of
+from payload_ir.transforms.tiling.nests import Axis, Counting, Nest, concurrent_nest, sequential_nest
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to cut an op."""
+
+    amounts: Sequence[Mixed]
+    """For each leading loop, the size of its tiles, or their number if `counting` is "threads". 0 leaves it whole."""
+    interchange: Sequence[int] = ()
+    """The op's loops in the order of the new nest, outermost first. Those not listed follow in their own order."""
+    concurrent: bool = False
+    """One `scf.forall` in place of an `scf.for` for each loop."""
+    counting: Counting = "elements"
+    mapping: ArrayAttr | None = None
+
+    def axes(self, builder: Builder, tiling: Tiling[Operation], extents: Sequence[Mixed]) -> list[Axis]:
+        """Outermost first. Refuses a plan that does not fit the op."""
+        amounts = dict(enumerate(map(folded, self.amounts)))
+        for loop, amount in amounts.items():
+            check_amount(tiling.op, amount)
+            if amount != 0 and loop >= tiling.num_loops:
+                raise tiling.refusal(
+                    f"too many tiles provided, expected at most {tiling.num_loops} found {len(amounts)}"
+                )
+        order = [*self.interchange, *range(len(self.interchange), tiling.num_loops)]
+        if sorted(order) != list(range(len(order))):
+            raise tiling.refusal(f"invalid interchange vector {list(self.interchange)}: it is not a permutation")
+        loops = [loop for loop in order if amounts.get(loop, 0) != 0]
+        if self.mapping is not None and (count := _mapped_dimensions(self.mapping)) not in (0, len(loops)):
+            raise tiling.refusal(f"the mapping has {count} entries, but {len(loops)} loops are tiled")
+        return [Axis.of(builder, loop, folded(extents[loop]), amounts[loop], self.counting) for loop in loops]
+
+    def open(self, builder: Builder, axes: Sequence[Axis], carried: Sequence[Value]) -> Nest:
+        if self.concurrent:
+            return concurrent_nest(builder, axes, carried, self.mapping)
+        return sequential_nest(builder, axes, carried)
+
+
+def _mapped_dimensions(mapping: ArrayAttr) -> int:
+    return sum(not str(entry).startswith("#gpu.mask<") for entry in mapping.items)
+
+
+def check_amount(op: Operation, amount: Mixed) -> None:
+    if isinstance(amount, int):
+        if amount < 0:
+            raise Refusal(f"a size or count of {amount} is negative", op.location)
+    elif not Dominance().is_available(amount, op):
+        raise Refusal("a size is not computed before the op", op.location).note("the size", amount.location)
+
+
+def cuts_of(axes: Sequence[Axis]) -> list[Cut]:
+    return [Cut(axis.loop, axis.size) for axis in axes if not axis.is_one_tile]
+
+
+class TiledNest(NamedTuple):
+    tiled: Tiled
+    loops: Sequence[Loop]
+    cuts: Sequence[Cut]
+    results: Sequence[Value]
+    """What stands for the results of the whole op."""
+
+
+def build_tiled_nest(builder: Builder, tiling: Tiling[Operation], plan: Plan) -> TiledNest:
+    """Leaves the op in place. Call it inside a transaction, since a tile is refused only once its offsets exist."""
+    extents = list(map(folded, tiling.extents(builder)))
+    axes = plan.axes(builder, tiling, extents)
+    tiling.check_cuts(cuts := cuts_of(axes), concurrent=plan.concurrent)
+    nest = plan.open(builder, axes, tiling.destinations(builder))
+    tile = nest.tile(axes, extents)
+    tiled = tiling.build(nest.body, tile, nest.carried)
+    parts = [tiling.result_part(nest.body, tile, result) for result in range(len(tiled.values))]
+    return TiledNest(tiled, nest.loops, cuts, nest.close(tiled.values, parts))
+
+
+def tile(rewriter: Rewriter, op: Operation, plan: Plan) -> TiledNest:
+    """With sizes `[4]`, `op(a)` becomes `for i in 0..n step 4: op(a[i : i + min(4, n - i)])`."""
+    with rewriter.transaction():
+        nest = build_tiled_nest(rewriter.before(op), tiling_of(op), plan)
+        rewriter.replace(op, nest.results)
+    return nest
+
+
+def scalarize(rewriter: Rewriter, op: linalg.Structured) -> Operation:
+    """Tiles each loop of unknown extent by 1, and gives the op that is left, whose shapes are static."""
+    return tile(rewriter, op, Plan([int(extent == DYNAMIC) for extent in op.static_loop_ranges])).tiled.op

@@ -1,0 +1,88 @@
+"""Ops that compute producers inside the loops of their consumers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.types import DYNAMIC
+from payload_ir.schema import attribute, flag
+from payload_ir.schema.kinds import DENSE_I64S
+from payload_ir.transforms.tiling.containing import fuse_into
+from payload_ir.transforms.tiling.fusion import tile_and_fuse
+from payload_ir.transforms.tiling.tile import Plan
+from transform_ops.ops.structured.tile import TYPES, expect_tileable, loops_by_result
+from transform_ops.schema import Context, OpHandle, TransformOp, consumes, produces, reads
+from transform_ops.schema.sizes import check_size_list, known_sizes, mixed_sizes
+
+
+class Fuse(
+    TransformOp,
+    name="transform.structured.fuse",
+    syntax=f"""$target oilist(
+            `tile_sizes` custom<mixed>($tile_sizes, $static_tile_sizes)
+          | `interchange` custom<mixed>($tile_interchange, $static_tile_interchange)
+        ) {TYPES}""",
+):
+    """Tiles each target, and fuses into the new loops every producer that can be, and theirs in turn."""
+
+    target: OpHandle = consumes()
+    tile_sizes: Sequence[Value] = reads()
+    tile_interchange: Sequence[Value] = reads()
+    static_tile_sizes: Sequence[int] = attribute(DENSE_I64S, default=(), stored=False)
+    static_tile_interchange: Sequence[int] = attribute(DENSE_I64S, default=(), stored=False)
+    apply_cleanup: bool = flag()
+    use_forall: bool = flag()
+    tiled: OpHandle = produces(hint="transformed")
+    loops: Sequence[OpHandle] = produces(hint="loops")
+
+    failure = "failed to tile and fuse"
+
+    def verify(self) -> None:
+        check_size_list(self, self.static_tile_sizes, self.tile_sizes)
+        check_size_list(self, order := self.static_tile_interchange, self.tile_interchange)
+        known = [loop for loop in order if loop != DYNAMIC]
+        count = max(len(self.static_tile_sizes), len(order))
+        if stray := [loop for loop in known if not 0 <= loop < count]:
+            raise self.error(f"expects interchange values to be in range [0, {count}), found: {stray[0]}")
+        if repeated := [loop for loop in known if known.count(loop) > 1]:
+            raise self.error(f"found duplicate interchange value: {repeated[0]}")
+        if (loops := 1 if self.use_forall else sum(map(bool, self.static_tile_sizes))) != len(self.loops):
+            raise self.error(f"expects {loops} loop results")
+
+    def apply(self, context: Context) -> None:
+        sizes = mixed_sizes(self, context, self.static_tile_sizes, self.tile_sizes)
+        order = known_sizes(self, context, self.static_tile_interchange, self.tile_interchange)
+        plan = Plan(sizes, order, concurrent=self.use_forall)
+        for target in context[self.target]:
+            expect_tileable(self, target)
+        rows = [self._fuse(context, target, plan) for target in context[self.target] if not target.erased]
+        self.set_results(context, [filter(None, (row[n] for row in rows)) for n in range(len(self.results))])
+
+    def _fuse(self, context: Context, target: Operation, plan: Plan) -> list[Operation | None]:
+        nest = tile_and_fuse(context.rewriter, target, plan, clean_up=self.apply_cleanup)
+        if self.use_forall:
+            return [nest.tiled.op, next(iter(nest.loops), None)]
+        return [nest.tiled.op, *loops_by_result(self.static_tile_sizes, plan, nest.loops)]
+
+
+class FuseIntoContainingOp(
+    TransformOp, name="transform.structured.fuse_into_containing_op", syntax=f"$producers `into` $container {TYPES}"
+):
+    """Computes inside one op, usually a loop, the parts of the producers' results that it uses."""
+
+    producers: OpHandle = consumes()
+    container: OpHandle = reads()
+    fused: OpHandle = produces(hint="fused_op")
+    new_container: OpHandle = produces(hint="new_containing_op")
+
+    failure = "could not fuse"
+
+    @property
+    def allows_repeated_handles(self) -> bool:
+        return True
+
+    def apply(self, context: Context) -> None:
+        container = self.only_op(context[self.container], "containing_op")
+        context[self.fused], container = fuse_into(context.rewriter, context[self.producers], container)
+        context[self.new_container] = [container]
