@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from enum import IntFlag, auto
 from typing import NamedTuple, TypeVar
 
@@ -87,16 +87,21 @@ def without_views(buffer: Value) -> Value:
     return buffer
 
 
-def reachable_from(starts: Iterable[_Node], following: Callable[[_Node], Iterable[_Node]]) -> dict[_Node, None]:
-    """The starts and all that follows from them, as an ordered set."""
-    found = dict.fromkeys(starts)
-    pending = deque(found)
+def explore(starts: Iterable[_Node], following: Callable[[_Node], Iterable[_Node]]) -> Iterator[_Node]:
+    """The starts and all that follows from them, each once, nearest first."""
+    pending = deque(dict.fromkeys(starts))
+    seen = set(pending)
     while pending:
-        for node in following(pending.popleft()):
-            if node not in found:
-                found[node] = None
+        yield (current := pending.popleft())
+        for node in following(current):
+            if node not in seen:
+                seen.add(node)
                 pending.append(node)
-    return found
+
+
+def reachable_from(starts: Iterable[_Node], following: Callable[[_Node], Iterable[_Node]]) -> dict[_Node, None]:
+    """`explore`, as an ordered set."""
+    return dict.fromkeys(explore(starts, following))
 
 
 class Aliasing:

@@ -168,6 +168,11 @@ class Switch(Branch, Pure, CustomSyntax, name="cf.switch"):
         reader.expect("]")
         return cls.of(flag, default, cases, reader.attr_dict())
 
+    @property
+    def needs_generic_form(self) -> bool:
+        """MLIR's parser takes no `%name#1` among the values for the default."""
+        return any(value.producer and len(value.producer.results) > 1 for value in self.default.values)
+
     def spell(self, printer: Printer) -> str:
         def line(label: object, jump: Jump) -> str:
             values = f"({printer.typed_values(jump.values)})" if jump.values else ""

@@ -25,9 +25,18 @@ class CustomSyntax(Op):
         """Includes the leading space."""
         return format_of(type(self)).spell(self, printer)
 
+    @property
+    def needs_generic_form(self) -> bool:
+        """Whether MLIR could not read this op back from its custom form."""
+        return False
+
 
 def has_custom_syntax(kind: type[Op]) -> bool:
     return kind.syntax is not None or issubclass(kind, CustomSyntax)
+
+
+def can_spell_custom(op: Op) -> bool:
+    return not op.needs_generic_form if isinstance(op, CustomSyntax) else op.syntax is not None
 
 
 def read_custom(kind: type[Op], reader: Reader) -> Op:

@@ -12,7 +12,7 @@ from payload_ir.ir.types import FunctionType, spell_result_types
 from payload_ir.schema.definition import SEGMENTS
 from payload_ir.schema.op import Op
 from payload_ir.schema.traits import ImplicitTerminator, IsolatedFromAbove
-from payload_ir.syntax.custom import has_custom_syntax, spell_custom
+from payload_ir.syntax.custom import can_spell_custom, spell_custom
 from payload_ir.syntax.naming import Names
 from payload_ir.syntax.term_printer import TermSpeller
 
@@ -70,7 +70,7 @@ class Printer:
     def without_results(self, op: Operation) -> str:
         outer_dialect = self._default_dialect
         self._default_dialect = op.default_dialect
-        if self._generic or not isinstance(op, Op) or not has_custom_syntax(type(op)):
+        if self._generic or not isinstance(op, Op) or not can_spell_custom(op):
             text = self._generic_operation(op)
         else:
             dialect, _, short_name = op.name.partition(".")

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache
 
-from payload_ir.analysis.aliasing import Aliasing
 from payload_ir.analysis.dominance import Dominance
 from payload_ir.analysis.timeline import block_groups, is_cycle, runs_one_region_once
 from payload_ir.dialects import memref
@@ -14,40 +13,36 @@ from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import IsolatedFromAbove, Loop, RegionBranch
 from payload_ir.schema.functions import FunctionLike
-from payload_ir.transforms.allocation.lifetimes import Lifetime
+from payload_ir.transforms.allocation.lifetimes import Lifetimes
 from payload_ir.transforms.deallocation.contracts import Contracts
 
 
 def hoist_buffers_from_loops(rewriter: Rewriter, root: Operation) -> None:
     """Moves allocations out of loop nests, as far as their operands and aliases allow."""
     contracts = Contracts()
-    analyses: dict[Operation, Aliasing] = {}
+    analyse = cache(lambda scope: Lifetimes(scope, contracts))
     for op in root.walk(memref.AllocLike):
-        if not _can_leave(op, op.parent, root):
-            continue
-        scope = op.enclosing(FunctionLike) or root.root
-        if scope not in analyses:
-            analyses[scope] = contracts.aliasing(scope)
-        if op.block in analyses[scope].flow.blocks:
-            _hoist_from_loops(rewriter, op, Lifetime(op.result, analyses[scope], contracts), root)
+        if _can_leave(op, op.parent, root):
+            _hoist_from_loops(rewriter, op, analyse(op.enclosing(FunctionLike) or root.root), root)
 
 
 LOOP_HOISTING = define_pass("buffer-loop-hoisting")(hoist_buffers_from_loops)
 
 
-def _hoist_from_loops(rewriter: Rewriter, op: memref.AllocLike, life: Lifetime, root: Operation) -> None:
-    dealloc = life.sole_dealloc
-    if life.is_stored or (life.frees and (dealloc is None or dealloc.block is not op.block)):
+def _hoist_from_loops(rewriter: Rewriter, op: memref.AllocLike, lifetimes: Lifetimes, root: Operation) -> None:
+    buffer, dealloc = op.result, lifetimes.sole_dealloc(op.result)
+    if not lifetimes.can_run(op) or buffer in lifetimes.stored:
+        return
+    if buffer in lifetimes.freed and (dealloc is None or dealloc.block is not op.block):
         return
     outermost: Operation = op
-    while _can_leave(op, outermost.parent, root) and outermost.block and not life.leaves_by(outermost.block.terminator):
-        assert outermost.parent is not None
-        outermost = outermost.parent
+    while (loop := outermost.parent) and _can_leave(op, loop, root) and not lifetimes.leaves(buffer, loop):
+        outermost = loop
     if outermost is not op:
         rewriter.before(outermost).move(op)
         if dealloc is not None:
             rewriter.after(outermost).move(dealloc)
-            rewriter.update(dealloc, memref=op.result)
+            rewriter.update(dealloc, memref=buffer)
 
 
 def _can_leave(op: Operation, loop: Operation | None, root: Operation) -> bool:
@@ -68,31 +63,29 @@ def hoist_buffers(rewriter: Rewriter, root: Operation) -> None:
 class _BranchHoisting:
     def __init__(self, function: FunctionLike, contracts: Contracts) -> None:
         self._function = function
-        self._contracts = contracts
+        self._lifetimes = Lifetimes(function, contracts)
         self._dominance = Dominance()
         self._cyclic: dict[Region, set[Block]] = {}
 
-    @cached_property
-    def _aliasing(self) -> Aliasing:
-        return self._contracts.aliasing(self._function)
-
     def run(self, rewriter: Rewriter) -> None:
-        for op in self._function.walk(memref.Alloc):
-            if op.block not in self._aliasing.flow.blocks:
-                continue
-            life = Lifetime(op.result, self._aliasing, self._contracts)
+        lifetimes = self._lifetimes
+        for op in filter(lifetimes.can_run, self._function.walk(memref.Alloc)):
             # One that is freed already would leak on the paths that it is moved onto.
-            if not life.frees and not life.is_stored and (anchor := self._destination(op, life.blocks)) is not op:
+            if op.results[0] not in lifetimes.freed and op.results[0] not in lifetimes.stored:
+                anchor = self._destination(op)
                 rewriter.before(anchor).move(op)
 
-    def _destination(self, op: Operation, needed_in: Iterable[Block]) -> Operation:
+    def _destination(self, op: Operation) -> Operation:
         anchor = op
-        uncovered = [block for block in needed_in if block in self._aliasing.flow.blocks]
-        while uncovered := [block for block in uncovered if not self._dominates(anchor, block)]:
-            higher = self._step_up(anchor)
-            if higher is None or not self._are_available(op.operands, higher):
+        for alias in self._lifetimes.aliases(op.results[0]):
+            for block in filter(None, (alias.block, *(user.block for user in alias.users))):
+                while not self._dominates(anchor, block):
+                    higher = self._step_up(anchor)
+                    if higher is None or not self._are_available(op.operands, higher):
+                        return anchor
+                    anchor = higher
+            if anchor.block is self._function.body.entry:
                 break
-            anchor = higher
         return anchor
 
     def _step_up(self, anchor: Operation) -> Operation | None:

@@ -11,8 +11,7 @@ from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import AllocationScope
 from payload_ir.schema.functions import FunctionLike
-from payload_ir.schema.interfaces import exits
-from payload_ir.transforms.allocation.lifetimes import Lifetime
+from payload_ir.transforms.allocation.lifetimes import Lifetimes
 from payload_ir.transforms.deallocation.contracts import Contracts
 
 
@@ -23,14 +22,15 @@ def promote_buffers_to_stack(
     """Allocates small buffers on the stack, if nothing frees them and they stay in their scope."""
     contracts = Contracts()
     for function in root.walk(FunctionLike):
-        aliasing = contracts.aliasing(function)
-        regions = dict.fromkeys(block.region for block in aliasing.flow.blocks if block.region)
+        lifetimes = Lifetimes(function, contracts)
+        flow = lifetimes.aliasing.flow
+        regions = dict.fromkeys(block.region for block in flow.blocks if block.region)
         cyclic = {block for region in regions for group in block_groups(region) if is_cycle(group) for block in group}
         promoted = [
             op
-            for op in aliasing.flow.ops
+            for op in flow.ops
             if isinstance(op, memref.Alloc) and _is_small(op, max_alloc_size_in_bytes, max_rank_of_allocated_memref)
-            if _can_promote(op, Lifetime(op.result, aliasing, contracts), cyclic)
+            if _can_promote(op, lifetimes, cyclic)
         ]
         for op in promoted:
             rewriter.replace(op, memref.Alloca.create(op.operands, op.result_types, dict(op.attributes)))
@@ -55,14 +55,14 @@ def _size_in_bits(type: Type) -> int | None:
     return None
 
 
-def _can_promote(op: memref.Alloc, life: Lifetime, cyclic: set[Block]) -> bool:
+def _can_promote(op: memref.Alloc, lifetimes: Lifetimes, cyclic: set[Block]) -> bool:
     """A stack buffer dies with the nearest scope. In a loop that is no scope, the stack would grow without end."""
-    if life.frees or life.is_stored:
+    if op.result in lifetimes.freed or op.result in lifetimes.stored:
         return False
     inner: Operation = op
     while inner.block not in cyclic and (parent := inner.parent) is not None:
         if isinstance(parent, AllocationScope):
-            return not any(life.leaves_by(last) for region in parent.regions for last in exits(region))
+            return not lifetimes.leaves(op.result, parent)
         if not runs_one_region_once(parent):
             return False
         inner = parent

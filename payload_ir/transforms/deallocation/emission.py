@@ -85,18 +85,17 @@ class _Emitter:
     def _passed_beside(self, receiver: Value, type: Type, send: Callable[[Slot, Sender], Value]) -> Value:
         """A value that travels with a buffer through its junction."""
         slot = self._aliasing.flow.slot_of[receiver]
+        if (slot, type) not in self._new_slots:
+            self._new_slots[slot, type] = NewSlot.of(slot.junction, type)
+            self._pending.append(lambda: self._fill(slot, type, send))
+        return self._new_slots[slot, type].stand_ins[slot.receivers.index(receiver)]
 
-        def fill() -> None:
-            for sender in self._aliasing.flow.live_senders(slot.junction):
-                new.sent[sender] = send(slot, sender)
-            for sender in slot.junction.senders:
-                if sender not in new.sent:
-                    new.sent[sender] = number_constant(self._rewriter.before(sender.op), 0, type)
-
-        if (new := self._new_slots.get((slot, type))) is None:
-            new = self._new_slots[slot, type] = NewSlot.of(slot.junction, type)
-            self._pending.append(fill)
-        return new.stand_ins[slot.receivers.index(receiver)]
+    def _fill(self, slot: Slot, type: Type, send: Callable[[Slot, Sender], Value]) -> None:
+        sent = self._new_slots[slot, type].sent
+        sent |= {sender: send(slot, sender) for sender in self._aliasing.flow.live_senders(slot.junction)}
+        for unreachable in slot.junction.senders:
+            if unreachable not in sent:
+                sent[unreachable] = number_constant(self._rewriter.before(unreachable.op), 0, type)
 
     def _flag_sent(self, slot: Slot, sender: Sender) -> Value:
         return self.value(self._plan.flags[slot, sender], sender.op)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache, reduce
-from itertools import combinations
 
 from payload_ir.analysis.aliasing import Aliasing
 from payload_ir.dialects import arith, bufferization, func, memref, scf
@@ -12,7 +11,6 @@ from payload_ir.ir.graph import Block, Operation, Region, Value
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import DYNAMIC, FunctionType, MemRefType, i1, index
 from payload_ir.rewriting.rewriter import Builder, Rewriter
-from payload_ir.schema.functions import FunctionLike
 from payload_ir.schema.mixed import constant_int
 from payload_ir.schema.symbols import Symbols, SymbolTable
 from payload_ir.transforms.building.arith import bool_constant, index_constant
@@ -22,19 +20,17 @@ _ADDRESSES, _FLAGS = MemRefType((DYNAMIC,), index), MemRefType((DYNAMIC,), i1)
 
 def lower_deallocations(rewriter: Rewriter, root: Operation) -> None:
     """Lowers `bufferization.dealloc` to `memref.dealloc`."""
-    helpers: dict[Operation, str] = {}
-    analyses: dict[Operation, Aliasing] = {}
+    by_table: dict[Operation, list[bufferization.Dealloc]] = {}
     for op in root.walk(bufferization.Dealloc):
-        table, function = op.enclosing(SymbolTable), op.enclosing(FunctionLike)
-        if len(op.memrefs) > 1 and table and function and root.contains(table):
-            if function not in analyses:
-                analyses[function] = Aliasing(function)
-            if _suits_helper(op, analyses[function]):
-                if table not in helpers:
-                    helpers[table] = _add_helper(rewriter, table)
-                _lower_to_call(rewriter, op, helpers[table])
-                continue
-        lower_inline(rewriter, op)
+        if len(op.memrefs) > 1 and (table := op.enclosing(SymbolTable)) and root.contains(table):
+            by_table.setdefault(table, []).append(op)
+        else:
+            lower_inline(rewriter, op)
+    for table, ops in by_table.items():
+        aliasing = Aliasing(table)
+        helper = _add_helper(rewriter, table, any(_first_entry_may_not_own(op, aliasing) for op in ops))
+        for op in ops:
+            _lower_to_call(rewriter, op, helper)
 
 
 def address_of(builder: Builder, buffer: Value) -> Value:
@@ -98,13 +94,17 @@ def lower_inline(rewriter: Rewriter, op: bufferization.Dealloc) -> None:
     rewriter.replace(op, owned)
 
 
-def _suits_helper(op: bufferization.Dealloc, aliasing: Aliasing) -> bool:
-    """MLIR's helper function frees only the first entry for an allocation, and leaks it if that one's condition is
-    false. It serves where that can't happen while a later one's is true.
+def _first_entry_may_not_own(op: bufferization.Dealloc, aliasing: Aliasing) -> bool:
+    """Whether an allocation may be listed under a false condition, and then again under a true one.
+
+    MLIR's helper function looks only at the first entry for each allocation, and would leak it.
     """
-    return not any(
-        constant_int(first_condition) in (None, 0) and first_condition is not condition and aliasing.may_alias(first, b)
-        for (first, first_condition), (b, condition) in combinations(op.entries, 2)
+    entries = op.entries
+    return any(
+        condition is not later_condition and aliasing.may_alias(buffer, later)
+        for position, (buffer, condition) in enumerate(entries)
+        if not constant_int(condition)
+        for later, later_condition in entries[position + 1 :]
     )
 
 
@@ -135,18 +135,18 @@ def _lower_to_call(rewriter: Rewriter, op: bufferization.Dealloc, helper: str) -
     rewriter.replace(op, results)
 
 
-def _add_helper(rewriter: Rewriter, table: Operation) -> str:
+def _add_helper(rewriter: Rewriter, table: Operation, checks_earlier_conditions: bool) -> str:
     name, inputs = Symbols().fresh_name(table, "dealloc_helper"), (_ADDRESSES, _ADDRESSES, _FLAGS, _FLAGS, _FLAGS)
     body = Block(inputs, [func.Return()])
     helper = func.Func(
         sym_name=name, sym_visibility="private", function_type=FunctionType(inputs, ()), body=Region(body)
     )
     rewriter.at_end(table.regions[0].entry).insert(helper)
-    _fill_helper(rewriter.at_start(body), *body.arguments)
+    _fill_helper(rewriter.at_start(body), body.arguments, checks_earlier_conditions)
     return name
 
 
-def _fill_helper(builder: Builder, *arrays: Value) -> None:
+def _fill_helper(builder: Builder, arrays: Sequence[Value], checks_earlier_conditions: bool) -> None:
     addresses, retained, conditions, frees, owned = arrays
     zero, one = index_constant(builder, 0), index_constant(builder, 1)
     true, false = bool_constant(builder, True), bool_constant(builder, False)
@@ -157,9 +157,8 @@ def _fill_helper(builder: Builder, *arrays: Value) -> None:
         op = outer.insert(scf.For.create([zero, count, one, *inits], [init.type for init in inits], {}, [Region(body)]))
         return outer.rewriter.before(body.terminator), body.arguments, op.results
 
-    def carry_if_apart(inner: Builder, so_far: Value, other: Value) -> None:
-        still = both(inner, so_far, _differ(inner, other, address))
-        inner.rewriter.modify(inner.block.terminator, operands=[still])
+    def carry(inner: Builder, so_far: Value, holds: Value) -> None:
+        inner.rewriter.modify(inner.block.terminator, operands=[both(inner, so_far, holds)])
 
     clearing, (k,), _ = loop(builder, kept)
     _store(clearing, false, owned, k)
@@ -171,10 +170,13 @@ def _fill_helper(builder: Builder, *arrays: Value) -> None:
     other = _load(inner, retained, k)
     match = _only_if(inner, inner.value(arith.CmpI(predicate="eq", lhs=other, rhs=address)))
     _store(match, either(match, _load(match, owned, k), condition), owned, k)
-    carry_if_apart(inner, so_far, other)
+    carry(inner, so_far, _differ(inner, other, address))
 
     inner, (j, so_far), (is_first,) = loop(each, i, not_retained)
-    carry_if_apart(inner, so_far, _load(inner, addresses, j))
+    is_no_rival = _differ(inner, _load(inner, addresses, j), address)
+    if checks_earlier_conditions:
+        is_no_rival = either(inner, is_no_rival, negation(inner, _load(inner, conditions, j)))
+    carry(inner, so_far, is_no_rival)
     _store(each, both(each, is_first, condition), frees, i)
 
 

@@ -23,7 +23,7 @@ from payload_ir.transforms.deallocation.contracts import MANUAL, Contracts
 from payload_ir.transforms.deallocation.driver import refuse_escapes
 from payload_ir.transforms.deallocation.lowering import both, either, negation
 from payload_ir.transforms.deallocation.reallocation import expand_reallocs
-from payload_ir.transforms.deallocation.rewiring import NewSlot, add_results, add_slots
+from payload_ir.transforms.deallocation.rewiring import NewSlot, add_results, add_slots, replace_stand_ins
 from payload_ir.transforms.deallocation.stripping import strip_deallocations
 
 _Owned = Value | None
@@ -127,10 +127,11 @@ class _Insertion:
                 self.rewriter.modify(op, operands=[*op.operands, *[false] * len(flags)])
 
     def _widen_calls(self) -> None:
+        real: dict[Value, Value] = {}
         for call in filter(self.gives_flags, self.function.walk(CallLike)):
             flags = add_results(self.rewriter, call, [i1] * len(buffers_among(call.results)))
-            for stand_in, flag in zip(self.call_flags.get(call, ()), flags, strict=False):
-                self.rewriter.replace_uses(stand_in, flag)
+            real.update(zip(self.call_flags.get(call, ()), flags, strict=False))
+        replace_stand_ins(self.rewriter, real)
 
 
 class _BlockInsertion:

@@ -90,7 +90,7 @@ class _Planner:
                     "the callee may return a new buffer or one that is kept elsewhere, and nothing shows which",
                     call.location,
                 )
-            others = [*self.aliasing.sources(root), *sorted(returned.globals)]
+            others: list[Value | str] = [*self.aliasing.sources(root), *sorted(returned.globals)]
             self.owns[root] = all_of(Comparison(root, other, same=False) for other in others)
 
     def define_receivers(self, slot: Slot, lenders: list[Value]) -> None:

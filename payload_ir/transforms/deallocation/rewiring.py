@@ -33,6 +33,7 @@ def add_slots(rewriter: Rewriter, additions: Mapping[Junction, Sequence[NewSlot]
     for junction, slots in additions.items():
         for sender in junction.senders:
             _send(rewriter, sender, [*_sent(sender), *(slot.sent[sender] for slot in slots)])
+    real: dict[Value, Value] = {}
     for junction, slots in additions.items():
         for index, receivers in enumerate(junction.receivers):
             stand_ins, op, block = [slot.stand_ins[index] for slot in slots], receivers[0].producer, receivers[0].block
@@ -41,8 +42,14 @@ def add_slots(rewriter: Rewriter, additions: Mapping[Junction, Sequence[NewSlot]
             else:
                 assert block is not None
                 added = [rewriter.add_argument(block, stand_in.type) for stand_in in stand_ins]
-            for stand_in, value in zip(stand_ins, added, strict=True):
-                rewriter.replace_uses(stand_in, value)
+            real.update(zip(stand_ins, added, strict=True))
+    replace_stand_ins(rewriter, real)
+
+
+def replace_stand_ins(rewriter: Rewriter, real: Mapping[Value, Value]) -> None:
+    """Edits each user once, since one `bufferization.dealloc` can use them all."""
+    for user in dict.fromkeys(user for stand_in in real for user in stand_in.users):
+        rewriter.modify(user, operands=[real.get(operand, operand) for operand in user.operands])
 
 
 def add_results(rewriter: Rewriter, op: Operation, types: Sequence[Type]) -> Sequence[Value]:

@@ -30,8 +30,8 @@ def strip_deallocations(rewriter: Rewriter, aliasing: Aliasing) -> bool:
 
     ops = [op for op in aliasing.flow.ops if MANUAL not in op.attributes]
     compound = [op for op in ops if isinstance(op, bufferization.Dealloc) and any(map(may_be_ours, op.memrefs))]
-    for op in compound:
-        lower_inline(rewriter, op)
+    for each in compound:
+        lower_inline(rewriter, each)
     flow = ValueFlow(function) if compound else aliasing.flow
     plain = (op for op in flow.ops if isinstance(op, memref.Dealloc) and MANUAL not in op.attributes)
     deallocs = [op for op in plain if may_be_ours(op.operands[0])]
