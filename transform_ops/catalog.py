@@ -5,6 +5,8 @@ The shortest prefix finds every op; the longer ones only spare a run the modules
 
 from __future__ import annotations
 
+from pathlib import Path
+
 import transform_ops.older  # noqa: F401 - fills the table of older spellings
 from payload_ir.catalog import REGISTRY
 from transform_ops.schema import handles
@@ -20,6 +22,7 @@ _HOMES = {
     "transform.structured.": "transform_ops.ops.structured",
 }
 
+REGISTRY.reserved.update(Path(__file__).with_name("mlir_22_ops.txt").read_text(encoding="utf-8").split())
 REGISTRY.add(handles)
 REGISTRY.add_homes(_HOMES)
 REGISTRY.add_homes({"transform-": "transform_ops.ops.script_checks"}, of_passes=True)

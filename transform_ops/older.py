@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from payload_ir.ir.attributes import UNIT, ArrayAttr, DictionaryAttr, StringAttr
+from payload_ir.ir.attributes import FALSE, UNIT, ArrayAttr, DictionaryAttr, StringAttr
 from payload_ir.ir.terms import Attribute
+from payload_ir.older.attributes import upgrade_attributes
 from payload_ir.rewriting.pipelines import parse_options
 from payload_ir.schema import Op
 from payload_ir.schema.slots import Arity
@@ -80,7 +81,7 @@ def _isolated_parent(op: Op, reader: Reader) -> None:
 
 @SPELLINGS.upgrade("transform.loop.get_parent_for")
 def _loop_parent(op: Op, reader: Reader) -> None:
-    is_affine = str(op.attributes.pop("affine", "false")) == "true"
+    is_affine = op.attributes.pop("affine", FALSE) is not FALSE
     op.attributes |= {"op_name": StringAttr("affine.for" if is_affine else "scf.for"), "deduplicate": UNIT}
     if "num_loops" in op.attributes:
         op.attributes["nth_parent"] = op.attributes.pop("num_loops")
@@ -118,6 +119,16 @@ def _options_were_text(op: Op, reader: Reader) -> None:
 
 
 SPELLINGS.rename_attribute("pack_paddings", "nofold_flags", "transform.structured.pad")
+SPELLINGS.rename_attribute("pad_to_multiple_of", "static_pad_to_multiple_of", "transform.structured.pad")
+SPELLINGS.upgrade("transform.structured.pad")(upgrade_attributes)
+
+
+@SPELLINGS.upgrade("transform.structured.pad")
+def _copy_back_was_a_switch(op: Op, reader: Reader) -> None:
+    if op.attributes.pop("copy_back", None) is FALSE:
+        op.attributes["copy_back_op"] = StringAttr("none")
+    if op.attributes.get("copy_back_op") is StringAttr("bufferization.copy_tensor"):
+        op.attributes["copy_back_op"] = StringAttr("bufferization.materialize_in_destination")
 
 
 @SPELLINGS.upgrade("transform.structured.pad")
@@ -137,4 +148,6 @@ def _payload_op_names(op: Op, reader: Reader) -> None:
             return StringAttr(SPELLINGS.names.get(attribute.value, attribute.value))
         return attribute
 
-    op.attributes |= {key: renamed(op.attributes[key]) for key in ("ops", "op_name", "op_names") if key in op.attributes}
+    op.attributes |= {
+        key: renamed(op.attributes[key]) for key in ("ops", "op_name", "op_names") if key in op.attributes
+    }

@@ -43,6 +43,8 @@ class Registry:
         self._scanned: set[str] = set()
         self._exhausted: set[str] = set()
         self._dialects: set[str] = set()
+        self.reserved: set[str] = parent.reserved if parent else set()
+        """The names of MLIR's ops, so that one that is not defined here is not taken for a misspelling."""
 
     def add(self, *definitions: object) -> None:
         """Takes classes and passes, or modules, whose top-level definitions are taken."""

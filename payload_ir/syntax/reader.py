@@ -172,6 +172,7 @@ class Reader(TermParser):
                 if not has_custom_syntax(kind):
                     raise self.op_error(f"'{spelling}' has no custom assembly form")
                 return spelling, kind
+        self._check_not_reserved(*candidates)
         raise self.op_error(f"custom op '{name}' is unknown").advise(
             did_you_mean(candidates[0], self.registry.names("op"))
             or "print the file with --mlir-print-op-generic, and read it with --allow-unregistered-dialect"
@@ -211,7 +212,14 @@ class Reader(TermParser):
                 upgrade(op, self)
         return name, op
 
+    def _check_not_reserved(self, *names: str) -> None:
+        for name in filter(self.registry.reserved.__contains__, names):
+            raise self.op_error(f"'{name}' is an op of MLIR 22 that transform-opt does not support").advise(
+                "docs/ops.md lists the supported ops; run this step with mlir-opt, or add the op as a plugin"
+            )
+
     def _check_unregistered(self, name: str) -> None:
+        self._check_not_reserved(name)
         dialect = name.partition(".")[0]
         if not name:
             raise self.op_error("empty operation name is invalid")

@@ -1,4 +1,3 @@
-import json
 import pickle
 import shutil
 import subprocess
@@ -9,7 +8,6 @@ import pytest
 
 import payload_ir
 from interpreter import ScriptBuilder, Session, TransformError, apply
-from interpreter.records import DiagnosticRecord, RunOptions
 from transform_ops import OpHandle, TransformOp, reads
 
 ROOT = Path(__file__).parents[2]
@@ -99,7 +97,10 @@ def test_a_misspelt_field_is_named(module):
 
 def test_a_long_module_and_an_error_pickle():
     chain = "".join(f"%v{i + 1} = arith.addi %v{i}, %v{i} : i32\n" for i in range(3000))
-    module = payload_ir.parse(f'func.func @f(%v0: i32) {{\n{chain} "x.y"()[^next] <{{a = 1}}> : () -> ()\n^next: return }}', allow_unregistered=True)
+    module = payload_ir.parse(
+        f'func.func @f(%v0: i32) {{\n{chain} "x.y"()[^next] <{{a = 1}}> : () -> ()\n^next: return }}',
+        allow_unregistered=True,
+    )
     assert str(pickle.loads(pickle.dumps(module))) == str(module)
     error = pickle.loads(pickle.dumps(TransformError("lost", module.location).note("here")))
     assert (type(error), error.diagnostics[0].notes[0].message) == (TransformError, "here")
@@ -114,8 +115,3 @@ def test_mlir_opt_runs_a_built_script(module):
     text = f"{SCRATCH.read_text()}{script}"
     done = subprocess.run(["mlir-opt-22", "--transform-interpreter"], input=text, capture_output=True, text=True)
     assert "attributes {loops = 1 : i64}" in done.stdout, done.stderr
-
-
-@pytest.mark.parametrize(("model", "name"), [(RunOptions, "run-options"), (DiagnosticRecord, "diagnostic")])
-def test_published_schemas_are_current(model, name):
-    assert json.loads((ROOT / f"docs/schemas/{name}.json").read_text()) == model.model_json_schema()

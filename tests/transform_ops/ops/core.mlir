@@ -134,3 +134,11 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+transform.sequence failures(propagate) {
+^bb0(%root: !transform.any_op):
+  // expected-error @below {{'transform.nvgpu.rewrite_copy_as_tma' is an op of MLIR 22 that transform-opt does not support}}
+  transform.nvgpu.rewrite_copy_as_tma %root : (!transform.any_op) -> ()
+}

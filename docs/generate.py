@@ -1,0 +1,72 @@
+"""Writes the files of docs/ that follow from the code. Run it after adding an op, a pass or an option."""
+
+from __future__ import annotations
+
+import inspect
+import json
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+from interpreter.passes import InterpreterPasses
+from interpreter.records import DiagnosticRecord, RunOptions
+from payload_ir import load
+from payload_ir.catalog import REGISTRY
+from payload_ir.schema import Op
+from payload_ir.schema.effects import FREE
+from payload_ir.schema.slots import OperandSlot, ResultSlot
+
+SCHEMAS = {"run-options": RunOptions, "diagnostic": DiagnosticRecord}
+
+
+def _code(names: Iterator[str] | list[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def _transform_row(kind: type[Op]) -> str:
+    slots = kind.definition.slots.values()
+    fields = ", ".join(
+        f"**`{slot.field}`**" if isinstance(slot, OperandSlot) and slot.effect is FREE else f"`{slot.field}`"
+        for slot in slots
+        if not isinstance(slot, ResultSlot)
+    )
+    summary = " ".join(inspect.cleandoc(kind.__doc__ or "").partition("\n\n")[0].split()).replace("|", "\\|")
+    return f"| `{kind.name.removeprefix('transform.')}` | {fields} | {summary} |"
+
+
+def ops_page() -> Iterator[str]:
+    registry = InterpreterPasses(REGISTRY, load).registry
+    names = registry.names("op")
+    scripts = [name for name in names if name.startswith("transform.")]
+    testing = [name for name in scripts if ".test_" in name]
+    missing = sorted(registry.reserved.difference(names))
+    yield "# Supported ops and passes\n\n<!-- Written by docs/generate.py. -->\n\n## Transform ops\n"
+    yield f"{len(registry.reserved) - len(missing)} of MLIR 22's {len(registry.reserved)} transform ops are supported."
+    yield "The fields are the keywords of `Session.apply`. A handle in bold is consumed.\n"
+    yield "| `transform.` | Fields | |\n|---|---|---|"
+    yield from (_transform_row(kind) for name in scripts if name not in testing and (kind := registry.find("op", name)))
+    yield f"\nFor testing handles: {_code([name.removeprefix('transform.') for name in testing])}."
+    yield "\n## Transform ops that are not supported\n\nUsing one is an error that says so.\n\n| Group | Ops |\n|---|---|"
+    for group, members in groupby(missing, lambda name: name.rpartition(".")[0]):
+        yield f"| `{group}` | {_code([name.rpartition('.')[2] for name in members])} |"
+    yield "\n## Passes\n\n| Pass | Options | |\n|---|---|---|"
+    for found in filter(None, (registry.find("pass", name) for name in registry.names("pass"))):
+        yield f"| `{found.name}` | {_code(list(found.option_types))} | {found.summary} |"
+    yield "\n## Payload ops\n\n| Dialect | Ops |\n|---|---|"
+    for dialect, members in groupby(names, lambda name: name.partition(".")[0]):
+        if dialect != "transform":
+            yield f"| `{dialect}` | {_code([name.partition('.')[2] for name in members])} |"
+
+
+def generated_files() -> dict[Path, str]:
+    docs = Path(__file__).parent
+    schemas = {
+        docs / f"schemas/{name}.json": json.dumps(model.model_json_schema(), indent=2)
+        for name, model in SCHEMAS.items()
+    }
+    return {path: f"{text}\n" for path, text in {docs / "ops.md": "\n".join(ops_page()), **schemas}.items()}
+
+
+if __name__ == "__main__":
+    for path, text in generated_files().items():
+        path.write_text(text, encoding="utf-8")
