@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from interpreter.handle_table import HandleTable
@@ -137,26 +138,43 @@ class Engine:
         self.rewriter.report(diagnostic)
 
     def run_block(self, block: Block, arguments: Sequence[Payload], *, suppress: bool = False) -> list[Payload]:
-        ops = block.ops
+        with self._entered(block, arguments):
+            return [self[handle] for handle in self._run_ops(block, suppress=suppress)]
+
+    def run_until_failure(self, block: Block, arguments: Sequence[Payload]) -> tuple[list[Payload], Silenceable | None]:
+        with self._entered(block, arguments):
+            try:
+                return [self[handle] for handle in self._run_ops(block, suppress=False)], None
+            except Silenceable as failure:
+                handles = block.terminator.operands
+                return [self[handle] if handle in self.table.bindings else [] for handle in handles], failure
+
+    @contextmanager
+    def _entered(self, block: Block, arguments: Sequence[Payload]) -> Iterator[None]:
+        handles = (*block.arguments, *(result for op in block.ops for result in op.results))
         try:
             for argument, payload in zip(block.arguments, arguments, strict=True):
                 self[argument] = payload
-            for op in ops:
-                if isinstance(op, Terminator) and not isinstance(op, TransformOp):
-                    return [self[handle] for handle in op.operands]
-                if symbol_name(op) is not None:
-                    continue
-                if not isinstance(op, TransformOp):
-                    raise Definite(f"'{op.name}' is not a transform op", op.location)
-                try:
-                    self.step(op)
-                except Silenceable:
-                    if not suppress:
-                        raise
-            return []
+            yield
         finally:
-            for handle in (*block.arguments, *(result for op in ops for result in op.results)):
+            for handle in handles:
                 self.table.release(handle)
+
+    def _run_ops(self, block: Block, *, suppress: bool) -> Sequence[Value]:
+        """Gives the handles that the block yields."""
+        for op in block.ops:
+            if isinstance(op, Terminator) and not isinstance(op, TransformOp):
+                return op.operands
+            if symbol_name(op) is not None:
+                continue
+            if not isinstance(op, TransformOp):
+                raise Definite(f"'{op.name}' is not a transform op", op.location)
+            try:
+                self.step(op)
+            except Silenceable:
+                if not suppress:
+                    raise
+        return ()
 
     def find_sequence(self, user: Operation, reference: str | SymbolRefAttr) -> NamedSequence:
         definition = self.script.definition_of(user, reference)

@@ -12,6 +12,7 @@ from payload_ir.ir.terms import Attribute
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.functions import FunctionLike
 from payload_ir.schema.registry import Registry
+from transform_ops.schema.failures import Silenceable
 from transform_ops.schema.handles import Entity, OpHandle, Param, ValueHandle
 
 Payload = Sequence[Entity]
@@ -45,6 +46,9 @@ class Context(Protocol):
 
     def run_block(self, block: Block, arguments: Sequence[Payload], *, suppress: bool = False) -> list[Payload]:
         """Applies the ops of a block and gives what it yields. With `suppress`, it goes on past silenceable failures."""
+
+    def run_until_failure(self, block: Block, arguments: Sequence[Payload]) -> tuple[list[Payload], Silenceable | None]:
+        """Gives what a block yields and the failure that stopped it. Handles that it did not reach are empty."""
 
     def find_sequence(self, user: Operation, reference: str | SymbolRefAttr) -> FunctionLike:
         """The definition of a named sequence, in the script or a library. Its absence is a definite failure."""

@@ -1,1 +1,1 @@
-"""Padding the operands of structured ops."""
+"""Giving the operands of structured ops static sizes: padded tensors, and local buffers."""

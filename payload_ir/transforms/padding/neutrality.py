@@ -36,19 +36,19 @@ _Known = int | _Unknown
 """A number is the bits of a value that comes of the padding."""
 
 
-def harmless_padding(op: linalg.Structured, growing: Sequence[int]) -> list[Attribute | None]:
+def harmless_padding(op: linalg.Structured, growing: Sequence[int], *, advice: str) -> list[Attribute | None]:
     """A value for each operand with which the op gives what it gave before. Zeros come first."""
     choices = [
         _candidates(linalg.scalar_type(operand))[: None if _sees_padding(op, position, growing) else 1]
         for position, operand in enumerate(op.operands)
     ]
-    refusals = []
+    reasons = []
     for values in islice(product(*choices), _MOST_ATTEMPTS):
-        refusal = next((refusal for loop in growing for refusal in _Iteration(op, loop, values).faults()), None)
-        if refusal is None:
+        reason = next((reason for loop in growing for reason in _Iteration(op, loop, values).faults()), None)
+        if reason is None:
             return list(values)
-        refusals.append(refusal)
-    raise refusals[0]
+        reasons.append(reason)
+    raise Refusal(f"{reasons[0]}: {advice}", op.location)
 
 
 def check_extra_iterations(op: linalg.Structured, growing: Sequence[int]) -> None:
@@ -57,8 +57,8 @@ def check_extra_iterations(op: linalg.Structured, growing: Sequence[int]) -> Non
         if not has_no_effects(nested):
             raise Refusal(f"{nested.name} in its body has effects, which extra iterations would repeat", op.location)
     for loop in growing:
-        for refusal in _Iteration(op, loop, None).unsafe_steps():
-            raise refusal
+        for reason in _Iteration(op, loop, None).unsafe_steps():
+            raise Refusal(reason, op.location)
 
 
 def _sees_padding(op: linalg.Structured, position: int, growing: Sequence[int]) -> bool:
@@ -93,26 +93,19 @@ class _Iteration:
                 is_padding = loop in map.dim_positions and not (position in op.init_positions and op.reduction_dims)
                 self._known[op.body.arguments[position]] = bits if is_padding and bits is not None else _Unknown.STRAY
 
-    def faults(self) -> Iterator[Refusal]:
+    def faults(self) -> Iterator[str]:
         yield from self.unsafe_steps()
         for init, map in enumerate(self._op.init_maps):
             if self._loop not in map.dim_positions and not self._preserves(init):
-                yield Refusal(
-                    f"no padding value is known to be neutral for the reduction over dimension {self._loop}: "
-                    "give padding_values, or leave that dimension out",
-                    self._op.location,
-                )
+                yield f"no padding value is known to be neutral for the reduction over dimension {self._loop}"
 
-    def unsafe_steps(self) -> Iterator[Refusal]:
+    def unsafe_steps(self) -> Iterator[str]:
         """Runs the body."""
         for step in self._op.body.ops[:-1]:
             try:
                 self._run(step)
             except Undefined:
-                yield Refusal(
-                    f"{step.name} in its body may be undefined past the end of dimension {self._loop}",
-                    self._op.location,
-                )
+                yield f"{step.name} in its body may be undefined past the end of dimension {self._loop}"
 
     def _run(self, step: Operation) -> None:
         if isinstance(step, linalg.Index) and step.dim == self._loop:

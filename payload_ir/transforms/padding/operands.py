@@ -48,7 +48,8 @@ def pad(rewriter: Rewriter, op: linalg.Structured, options: PaddingOptions) -> P
         raise Refusal("it works on buffers: pad it before bufferization, or promote it", op.location)
     space = PaddedSpace(op, options.multiples, keep_dynamic=options.keep_dynamic)
     check_extra_iterations(op, space.growing)
-    values = dict(enumerate(options.values or harmless_padding(op, space.growing)))
+    advice = "give padding_values, or leave that dimension out"
+    values = dict(enumerate(options.values or harmless_padding(op, space.growing, advice=advice)))
     positions = [
         position
         for position, operand in enumerate(op.operands)

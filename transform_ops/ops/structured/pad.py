@@ -27,7 +27,7 @@ class Pad(
         (`use_prescribed_tensor_shapes` $use_prescribed_tensor_shapes^)?
         attr-dict `:` functional-type(operands, results)""",
 ):
-    """Pads each structured op to static sizes, and gives the new op, its pads and the ops that copy its results back."""
+    """Pads each structured op to static sizes. It gives the new op, its pads, and the copies of its results."""
 
     target: OpHandle = consumes()
     pad_to_multiple_of: Sequence[Value] = reads()
@@ -98,5 +98,5 @@ def _parse(text: str, type: Type, context: Context) -> Attribute | None:
     with suppress(DiagnosticError):
         parser = TermParser(Source("padding value", text), context.registry, allow_unregistered=False)
         value = parser.attribute(type)
-        return value if parser.at_end() else None
+        return value if parser.at_end else None
     return None

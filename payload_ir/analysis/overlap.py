@@ -1,0 +1,87 @@
+"""Whether the buffers that one structured op works on share elements."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from itertools import permutations, product
+
+from payload_ir.analysis.aliasing import Aliasing, Origin, buffers_among
+from payload_ir.analysis.bounds import upper_bound
+from payload_ir.analysis.bounds.facts import Search
+from payload_ir.dialects import linalg, memref
+from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.graph import Value
+from payload_ir.schema.functions import FunctionLike
+from payload_ir.schema.mixed import Mixed
+
+
+def check_operands_apart(op: linalg.Structured, copied: Collection[int]) -> None:
+    """Refuses if the op could tell that some of its operands have been replaced by copies.
+
+    Buffers that reach the function separately, such as two of its arguments, are taken to be distinct.
+    """
+    aliasing = Aliasing(op.enclosing(FunctionLike) or op.root)
+    steps = op.region.walk()
+    captured = buffers_among(value for step in steps for value in step.operands if not op.contains(value))
+    changed = {value for step in steps if not isinstance(step, memref.Load | memref.Dim) for value in step.operands}
+    buffers = [*op.operands, *captured]
+    written = {*op.init_positions, *(p for p in range(len(op.operands), len(buffers)) if buffers[p] in changed)}
+    for ours, theirs in product(copied, range(len(buffers))):
+        if ours == theirs or written.isdisjoint((ours, theirs)) or not buffers_among([buffers[theirs]]):
+            continue
+        if _may_overlap(aliasing, buffers[ours], buffers[theirs]) and not _updates_in_place(op, ours, theirs):
+            other = f"operand #{theirs}" if theirs < len(op.operands) else "a buffer that its body uses"
+            raise Refusal(f"operand #{ours} may overlap {other}, and a copy would miss writes to it", op.location)
+
+
+def _may_overlap(aliasing: Aliasing, first: Value, second: Value) -> bool:
+    both_global = Origin.GLOBAL in aliasing.origins(first) & aliasing.origins(second)
+    if not (both_global or aliasing.family(first) is aliasing.family(second)) or not aliasing.may_alias(first, second):
+        return False
+    return not any(_are_disjoint(*pair) for pair in product(_subviews_around(first), _subviews_around(second)))
+
+
+def _subviews_around(buffer: Value) -> list[memref.SubView]:
+    """The subviews that a buffer surely lies within."""
+    found = []
+    while isinstance(view := buffer.producer, memref.SubView | memref.Cast | memref.ExpandShape | memref.CollapseShape):
+        if isinstance(view, memref.SubView):
+            found.append(view)
+        buffer = view.operands[0]
+    return found
+
+
+def _are_disjoint(first: memref.SubView, second: memref.SubView) -> bool:
+    if first.source is not second.source or not (first.slice.has_unit_strides and second.slice.has_unit_strides):
+        return False
+    return any(
+        _ends_before(start, size, other_start)
+        for lower, upper in permutations((first, second))
+        for start, size, other_start in zip(lower.offsets, lower.sizes, upper.offsets, strict=True)
+    )
+
+
+def _ends_before(start: Mixed, size: Mixed, limit: Mixed) -> bool:
+    longest = upper_bound(size)
+    gap, _ = Search().range_of(limit, start)
+    return longest is not None and longest <= gap
+
+
+def _updates_in_place(op: linalg.Structured, first: int, second: int) -> bool:
+    """Whether an input is also an init, and each of its elements is read and written by one iteration alone."""
+    input, init = sorted((first, second))
+    if input in op.init_positions or init not in op.init_positions:
+        return False
+    map = op.indexing_maps[init]
+    return map.is_permutation and map is op.indexing_maps[input] and _are_same(op.operands[input], op.operands[init])
+
+
+def _are_same(first: Value, second: Value) -> bool:
+    while first is not second:
+        ours, theirs = first.producer, second.producer
+        if not (isinstance(ours, memref.SubView) and isinstance(theirs, memref.SubView)):
+            return False
+        if first.type is not second.type or ours.slice.folded() != theirs.slice.folded():
+            return False
+        first, second = ours.source, theirs.source
+    return True

@@ -1,0 +1,143 @@
+"""Runs a structured op on dense local copies of its subviews."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+from payload_ir.analysis.bounds import Size, constant_value, upper_bound
+from payload_ir.analysis.overlap import check_operands_apart
+from payload_ir.dialects import arith, linalg, memref
+from payload_ir.dialects.shaped.slices import Slice
+from payload_ir.ir.attributes import TypedAttr
+from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.graph import Value
+from payload_ir.ir.terms import Attribute, Type
+from payload_ir.ir.types import DYNAMIC, ComplexType, FloatType, IndexType, IntegerType, MemRefType, VectorType, i8
+from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.schema.mixed import Mixed, constant_int
+from payload_ir.transforms.building import shapes
+from payload_ir.transforms.building.arith import as_values, constant, index_constant
+from payload_ir.transforms.canonicalization.driver import fold_or_insert
+from payload_ir.transforms.padding.neutrality import check_extra_iterations, harmless_padding
+
+
+class PromotionOptions(NamedTuple):
+    operands: Collection[int]
+    """The operands to promote, as far as they are subviews."""
+    full_tiles: Collection[int] = ()
+    """The operands for which the op gets the whole buffer, with padding, and not just the part that was copied."""
+    exact_sizes: bool = False
+    """Whether a buffer has the size of its subview, and not the upper bound of that."""
+    on_stack: bool = False
+    memory_space: Attribute | None = None
+    alignment: int | None = None
+
+
+_Sizes = Mapping[int, Sequence[int | None]]
+"""The static sizes of each operand's buffer, with None for one that is the subview's own."""
+
+
+def promote(rewriter: Rewriter, op: linalg.Structured, options: PromotionOptions) -> None:
+    """Copies subviews into new buffers before the op, and those of its inits back after it."""
+    sizes = _buffer_sizes(op, options)
+    check_operands_apart(op, sizes.keys())
+    padding = _padding(op, sizes, [position for position in sizes if position in options.full_tiles])
+
+    builder, operands = rewriter.before(op), list(op.operands)
+    storage, parts = [], {}
+    for position, bounds in sizes.items():
+        own = shapes.sizes(builder, op.operands[position])
+        full = [size if bound is None else bound for size, bound in zip(own, bounds, strict=True)]
+        view = _allocate(builder, linalg.scalar_type(op.operands[position]), full, options)
+        storage.append(view.source)
+        parts[position] = shapes.take_slice(builder, view.result, Slice.at_origin(as_values(builder, own)))
+        operands[position] = view.result if position in options.full_tiles else parts[position]
+        if value := padding.get(position):
+            builder.insert(linalg.Fill(inputs=[constant(builder, value)], inits=[view.result]))
+    after = rewriter.after(op)
+    for position, part in parts.items():
+        builder.insert(linalg.Copy(inputs=[op.operands[position]], inits=[part]))
+        if position in op.init_positions:
+            after.insert(linalg.Copy(inputs=[part], inits=[op.operands[position]]))
+    for buffer in () if options.on_stack else storage:
+        after.insert(memref.Dealloc(memref=buffer))
+    rewriter.modify(op, operands=operands)
+
+
+def _buffer_sizes(op: linalg.Structured, options: PromotionOptions) -> _Sizes:
+    if not op.on_buffers:
+        raise Refusal("it works on tensors: bufferize it first, or pad it", op.location)
+    sizes = {}
+    for position, operand in enumerate(op.operands):
+        if position in options.operands and isinstance(operand.producer, memref.SubView):
+            if _bytes_in(element := linalg.scalar_type(operand)) is None:
+                raise Refusal(f"the size of '{element}', the element of operand #{position}, is unknown", op.location)
+            dims = range(len(linalg.shape_of(operand)))
+            sizes[position] = [None if options.exact_sizes else upper_bound(Size(operand, dim)) for dim in dims]
+    if not sizes:
+        raise Refusal("none of the operands to promote comes from a memref.subview: tile it first", op.location)
+    return sizes
+
+
+def _padding(op: linalg.Structured, sizes: _Sizes, full_tiles: Sequence[int]) -> dict[int, TypedAttr]:
+    """What to fill each full tile with, so that the iterations past its subview change nothing."""
+    extents = {
+        (position, dim): bound
+        for position in full_tiles
+        for dim, bound in enumerate(sizes[position])
+        if bound is not None and constant_value(Size(op.operands[position], dim)) != bound
+    }
+    loops = {op.indexing_maps[position].dim_positions[dim] for position, dim in extents}
+    growing = [loop for loop in range(op.num_loops) if loop in loops]
+    for loop in growing:
+        _check_agreement(op, loop, extents)
+    check_extra_iterations(op, growing)
+    values = harmless_padding(op, growing, advice="promote it without full tiles")
+    return {position: value for position in full_tiles if isinstance(value := values[position], TypedAttr)}
+
+
+def _check_agreement(op: linalg.Structured, loop: int, extents: Mapping[tuple[int, int], int]) -> None:
+    """A loop that runs over one full tile must find a tile of the same size in every operand that it indexes."""
+    seen = set()
+    for position, map in enumerate(op.indexing_maps):
+        for dim, subscript in enumerate(map.results):
+            if loop in subscript.used_dims:
+                seen.add(extent := extents.get((position, dim)) if map.dim_positions[dim] == loop else None)
+                if extent is None or len(seen) > 1:
+                    raise Refusal(
+                        f"a full tile makes dimension {loop} run past the end of operand #{position}: "
+                        "use full tiles of one size for all operands, or for none",
+                        op.location,
+                    )
+
+
+def _allocate(builder: Builder, element: Type, sizes: Sequence[Mixed], options: PromotionOptions) -> memref.View:
+    extents = as_values(builder, sizes)
+    factors = [*extents, index_constant(builder, _bytes_in(element) or 0)]
+    length = reduce(lambda lhs, rhs: fold_or_insert(builder, arith.MulI(lhs=lhs, rhs=rhs)), factors)
+    static = constant_int(length)
+    type = MemRefType((DYNAMIC if static is None else static,), i8, None, options.memory_space)
+    kind = memref.Alloca if options.on_stack else memref.Alloc
+    storage: Value = builder.value(kind.of(type, [length] if static is None else [], options.alignment))
+    viewed = type.replace(shape=(DYNAMIC,) * len(sizes), element=element)
+    start = index_constant(builder, 0)
+    return builder.insert(memref.View(source=storage, byte_shift=start, dynamic_sizes=extents, result_types=[viewed]))
+
+
+def _bytes_in(element: Type) -> int | None:
+    """The distance between elements. A number, or a row of a vector, takes up a power of two."""
+    match element:
+        case IntegerType() | IndexType() | FloatType():
+            return _power_of_two_above(-(-element.width // 8))
+        case ComplexType() if part := _bytes_in(element.element):
+            return 2 * part
+        case VectorType() if not any(element.scalable) and (lane := _bytes_in(element.element)):
+            row = element.shape[-1] if element.shape else 1
+            return element.element_count // row * _power_of_two_above(row) * lane
+    return None
+
+
+def _power_of_two_above(number: int) -> int:
+    return 1 << max(number - 1, 0).bit_length()

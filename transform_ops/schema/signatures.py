@@ -1,0 +1,39 @@
+"""The types of an op with one operand: `T` if it has no results, else `(T) -> R` or `(T) -> (R1, R2)`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from payload_ir.ir.terms import Type
+from payload_ir.ir.types import FunctionType
+from payload_ir.syntax.formats import Directive
+from payload_ir.syntax.printer import Printer
+from payload_ir.syntax.reader import Reader
+
+
+def _read(reader: Reader) -> tuple[Type, Sequence[Type]]:
+    start, type = reader.offset, reader.type()
+    if not isinstance(type, FunctionType):
+        return type, ()
+    if len(type.inputs) != 1:
+        raise reader.error("expected one operand type", start)
+    return type.inputs[0], type.results
+
+
+def _read_at_most_one(reader: Reader) -> tuple[Type, Type | None]:
+    start, (operand, results) = reader.offset, _read(reader)
+    if len(results) > 1:
+        raise reader.error("expected at most one result type", start)
+    return operand, results[0] if results else None
+
+
+def _spell(printer: Printer, operand: Type, results: Sequence[Type] | Type | None) -> str:
+    types = (results,) if isinstance(results, Type) else tuple(results or ())
+    return printer.term(FunctionType((operand,), types) if types else operand)
+
+
+WITH_RESULTS = Directive(_read, _spell)
+"""Takes `(type($operand), type($variadic_results))`."""
+
+WITH_OPTIONAL_RESULT = Directive(_read_at_most_one, _spell)
+"""Takes `(type($operand), type($optional_result))`."""
