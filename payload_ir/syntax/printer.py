@@ -176,11 +176,16 @@ class Printer:
             if ops and block.is_entry and not (_shows_terminator(block) if terminator is None else terminator):
                 ops.pop()
             outer = self.indent
-            indent = self.indent = outer + "  "
-            lines += [indent + self.operation(op) for op in ops]
+            self.indent = outer + "  "
+            lines += self.statements(ops)
             self.indent = outer
         lines.append(self.indent + "}")
         return "\n".join(lines)
+
+    def statements(self, ops: Sequence[Operation]) -> list[str]:
+        """The ops of a block, indented."""
+        indent = self.indent
+        return [indent + self.operation(op) for op in ops]
 
     def _block_header(self, block: Block) -> str:
         arguments = f"({', '.join(map(self.argument, block.arguments))})" if block.arguments else ""
