@@ -46,7 +46,8 @@ def ops_page() -> Iterator[str]:
     yield "| `transform.` | Fields | |\n|---|---|---|"
     yield from (_transform_row(kind) for name in scripts if name not in testing and (kind := registry.find("op", name)))
     yield f"\nFor testing handles: {_code([name.removeprefix('transform.') for name in testing])}."
-    yield "\n## Transform ops that are not supported\n\nUsing one is an error that says so.\n\n| Group | Ops |\n|---|---|"
+    yield "\n## Transform ops that are not supported\n\nUsing one is an error that says so.\n"
+    yield "| Group | Ops |\n|---|---|"
     for group, members in groupby(missing, lambda name: name.rpartition(".")[0]):
         yield f"| `{group}` | {_code([name.rpartition('.')[2] for name in members])} |"
     yield "\n## Passes\n\n| Pass | Options | |\n|---|---|---|"

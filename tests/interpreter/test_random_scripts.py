@@ -40,7 +40,8 @@ transform.named_sequence @loop(%h: {OP} {{transform.readonly}}) -> {OP} {{
   transform.yield %h : {OP}
 }}
 """
-# In a step, o, v and p stand for an op handle, a value handle and a parameter, and a capital for a new one.
+# In a step, o, v and p stand for an op handle, a value handle and a parameter, c for an op handle that may be
+# consumed, and a capital for a new one.
 STEPS = [
     *[f'<O> = transform.structured.match ops{{["<name>"]}} in %root : ({OP}) -> {OP}'] * 6,
     f'<O> = transform.structured.match ops{{["<name>", "<name>"]}} in <o> : ({OP}) -> {OP}',
@@ -53,25 +54,25 @@ STEPS = [
     f"<O>, <O> = transform.split_handle <o> {{overflow_result = 1}} : ({OP}) -> ({OP}, {OP})",
     f"<O> = transform.replicate num(<o>) <o> : {OP}, {OP}",
     f"<O> = transform.collect_matching @loop in <o> : ({OP}) -> {OP}",
-    f"<O> = transform.foreach_match in <o> @loop -> @eat : ({OP}) -> {OP}",
-    f'<O> = transform.apply_registered_pass "canonicalize" to <o> : ({OP}) -> {OP}',
-    f"<O> = transform.bufferization.buffer_deallocation <o> : ({OP}) -> {OP}",
+    f"<O> = transform.foreach_match in <c> @loop -> @eat : ({OP}) -> {OP}",
+    f'<O> = transform.apply_registered_pass "canonicalize" to <c> : ({OP}) -> {OP}',
+    f"<O> = transform.bufferization.buffer_deallocation <c> : ({OP}) -> {OP}",
     f"<V> = transform.get_operand <o>[all] : ({OP}) -> {VALUE}",
     f"<V> = transform.get_result <o>[<n>] : ({OP}) -> {VALUE}",
     f"<P> = transform.num_associations <o> : ({OP}) -> {PARAM}",
     f'transform.annotate <o> "my.mark" = <p> : {OP}, {PARAM}',
     f"transform.match.param.cmpi le <p>, <p> : {PARAM}",
-    f"transform.test_consume_operand <o>, <o> : {OP}, {OP}",
+    f"transform.test_consume_operand <c>, <o> : {OP}, {OP}",
     f"transform.test_consume_operand <v> : {VALUE}",
-    f'transform.test_emit_remark_and_erase_operand <o>, "gone" : {OP}',
-    f"transform.include @eat failures(<mode>) (<o>) : ({OP}) -> ()",
+    f'transform.test_emit_remark_and_erase_operand <c>, "gone" : {OP}',
+    f"transform.include @eat failures(<mode>) (<c>) : ({OP}) -> ()",
     f"transform.apply_patterns to <o> {{ transform.apply_patterns.canonicalization }} : {OP}",
     f"transform.bufferization.buffer_loop_hoisting <o> : {OP}",
     *(f"transform.apply_{cleanup} to <o> : {OP}" for cleanup in ("cse", "dce", "licm")),
     f'transform.debug.emit_remark_at <v>, "here" : {VALUE}',
-    f"<O> = transform.sequence <o> : {OP} -> {OP} failures(<mode>) <body>",
-    f"<O> = transform.foreach <o> : {OP} -> {OP} <body>",
-    f"<O> = transform.alternatives <o> : {OP} -> {OP} <isolated>, <isolated>",
+    f"<O> = transform.sequence <c> : {OP} -> {OP} failures(<mode>) <body>",
+    f"<O> = transform.foreach <c> : {OP} -> {OP} <body>",
+    f"<O> = transform.alternatives <c> : {OP} -> {OP} <isolated>, <isolated>",
 ]
 
 
@@ -83,7 +84,7 @@ class ScriptWriter:
         lines = []
         while len(lines) < length:
             step = self.random.choice(STEPS)
-            if all(scope[kind] for kind in re.findall("<([ovp])>", step)) and (
+            if all(scope[kind] for kind in re.findall("<([ovpc])>", step)) and (
                 "%root" in scope["o"] or "%root" not in step
             ):
                 defined = []
@@ -92,6 +93,7 @@ class ScriptWriter:
                 )
                 for kind, name in defined:
                     scope[kind].append(name)
+                    scope["c"] += [name] * (kind == "o")
         return "\n".join(lines)
 
     def fill(self, hole, scope, defined, length):
@@ -100,16 +102,22 @@ class ScriptWriter:
         if hole in "OVP":
             defined.append((hole.lower(), name))
             return name
+        if hole == "c":
+            chosen = scope["c"].pop(self.random.randrange(len(scope["c"])))
+            if self.random.random() < 0.8:
+                scope["o"].remove(chosen)
+            return chosen
         if hole in ("body", "isolated"):
             inner = {kind: list(handles) if hole == "body" else [] for kind, handles in scope.items()}
-            inner["o"].append(name)
+            inner["o"] += [name, name]
+            inner["c"] = [name]
             body = self.block(inner, length // 3)
             return f"{{ ^bb0({name}: {OP}):\n{body}\ntransform.yield {self.random.choice(inner['o'])} : {OP} }}"
         options = {"name": NAMES, "n": ["0", "1"], "mode": ["propagate", "suppress", "suppress"]}
         return self.random.choice(options.get(hole) or scope[hole][-4:])
 
     def script(self):
-        body = self.block({"o": ["%root"], "v": [], "p": []}, 9)
+        body = self.block({"o": ["%root"], "c": [], "v": [], "p": []}, 9)
         main = f"transform.sequence failures(suppress) {{\n^bb0(%root: {OP}):\n{body}\n}}"
         return f"module attributes {{transform.with_named_sequence}} {{{LIBRARY}{main}}}"
 
@@ -125,4 +133,4 @@ def test_no_script_crashes(first):
         except TransformError as error:
             assert error.__cause__ is None, f"{error}\n{script}"
             assert str(module) == str(original)
-    assert ran >= 10
+    assert ran >= 25

@@ -41,6 +41,7 @@ def change_operands(rng, line, types):
 def mutants(dialect, count):
     rng = random.Random(dialect)
     parts = Path(__file__).with_name(f"{dialect}.mlir").read_text().split("// -----")
+    parts = [part for part in parts if "expected-error" not in part]
     functions = [
         f for part in parts for f in payload_ir.parse(part, allow_unregistered=True).walk(FunctionLike) if f.body.blocks
     ]
@@ -88,6 +89,7 @@ def test_we_reject_what_mlir_opt_rejects_on_the_same_line():
         print(ours, theirs, text.splitlines()[min(line for line in (ours, theirs) if line != "valid") - 1])
     valid = sum(theirs == "valid" for _, theirs, _ in compared)
     print(
-        f"{len(compared) - len(differing)} of {len(compared)} agree, {valid} valid; mlir-opt crashed on {len(verdicts) - len(compared)}"
+        f"{len(compared) - len(differing)} of {len(compared)} agree, {valid} valid; "
+        f"mlir-opt crashed on {len(verdicts) - len(compared)}"
     )
     assert len(differing) <= 0.03 * len(compared)

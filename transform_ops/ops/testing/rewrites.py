@@ -9,7 +9,7 @@ from payload_ir.ir.graph import Operation, UnregisteredOp, Value, types_of
 from payload_ir.rewriting.events import ReplacingOp
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.schema import Op, attribute, flag, variadic_operand, variadic_result
+from payload_ir.schema import Op, Terminator, attribute, flag, variadic_operand, variadic_result
 from payload_ir.schema.kinds import STRING
 from transform_ops.ops.testing.consumers import remark
 from transform_ops.schema import Context, EachOp, OpHandle, TransformOp, consumes, reads
@@ -52,6 +52,8 @@ class RemarkAndErase(
             self.check_outside(op)
             if any(result.is_used for result in op.results):
                 raise self.silenceable("cannot erase an op that has uses").note("target op", op.location)
+            if op is context.root or isinstance(op, Terminator):
+                raise self.silenceable("cannot erase the root or a terminator").note("target op", op.location)
             if not op.erased:
                 context.rewriter.erase(op)
         if self.fail_after_erase:
