@@ -10,21 +10,16 @@ from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.schema import Loop, attribute, flag
-from payload_ir.schema.constraints import Constraint
 from payload_ir.schema.kinds import I64
 from payload_ir.transforms.buffers.alias_folding import ALIAS_FOLDING
 from payload_ir.transforms.buffers.dead_accesses import erase_dead_accesses
 from payload_ir.transforms.buffers.multibuffering import multibuffer, users_but_frees
 from payload_ir.transforms.buffers.storage import heap_to_stack_patterns, stack_to_global
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, Silenceable, consumes, produces, reads
-from transform_ops.schema.handles import NamedOp
+from transform_ops.schema.handles import handle_to
 from transform_ops.schema.patterns import PatternsOp
 
 _FUNCTIONAL = "$target attr-dict `:` functional-type(operands, results)"
-
-
-def _handle_to(name: str) -> Constraint:
-    return Constraint(f"Transform IR handle to {name} operations", lambda type: type is NamedOp(name))
 
 
 class FoldAliasOps(PatternsOp, name="transform.apply_patterns.memref.fold_memref_alias_ops"):
@@ -59,7 +54,7 @@ class EraseDeadAllocAndStores(EachOp, name="transform.memref.erase_dead_alloc_an
 class AllocaToGlobal(EachOp, name="transform.memref.alloca_to_global", syntax=_FUNCTIONAL):
     """Replaces each stack buffer by a global of its own."""
 
-    target: OpHandle = consumes(_handle_to("memref.alloca"))
+    target: OpHandle = consumes(handle_to("memref.alloca"))
     reference: OpHandle = produces(hint="getGlobal")
     declaration: OpHandle = produces(hint="global")
 
@@ -72,7 +67,7 @@ class AllocaToGlobal(EachOp, name="transform.memref.alloca_to_global", syntax=_F
 class MultiBuffer(EachOp, name="transform.memref.multibuffer", syntax=_FUNCTIONAL):
     """Gives `factor` consecutive iterations a copy each of a scratch buffer. One used outside loops is skipped."""
 
-    target: OpHandle = consumes(_handle_to("memref.alloc"))
+    target: OpHandle = consumes(handle_to("memref.alloc"))
     factor: int = attribute(I64.where("whose value is positive", lambda factor: factor > 0))
     skip_analysis: bool = flag()
     transformed: OpHandle = produces()

@@ -12,6 +12,7 @@ from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.location import Location
 from payload_ir.ir.terms import Attribute, Speller, TermReader, Type
 from payload_ir.ir.types import IntegerType
+from payload_ir.schema.constraints import Constraint
 from payload_ir.syntax.printer import print_op
 from payload_ir.syntax.spellings import SPELLINGS
 
@@ -135,3 +136,7 @@ ANY_OP, ANY_VALUE, ANY_PARAM = AnyOp(), AnyValue(), AnyParam()
 def brief(op: Operation) -> str:
     """The first line of an op in generic form, for a message."""
     return print_op(op, generic=True, local_scope=True).partition("\n")[0]
+
+
+def handle_to(name: str) -> Constraint:
+    return Constraint(f"Transform IR handle to {name} operations", lambda type: type is NamedOp(name))

@@ -8,6 +8,7 @@ from payload_ir.dialects import scf, tensor
 from payload_ir.ir.graph import Block, Operation, Region, Value
 from payload_ir.rewriting.events import ReplacingOp
 from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema.interfaces import CountingLoop
 
 
 def replace_by_block(rewriter: Rewriter, op: Operation, block: Block, arguments: Sequence[Value] = ()) -> None:
@@ -45,3 +46,27 @@ def inline_forall(rewriter: Rewriter, loop: scf.Forall, counters: Sequence[Value
         results.append(result)
     rewriter.erase(terminator)
     rewriter.replace(loop, results)
+
+
+def inline_parallel(rewriter: Rewriter, loop: scf.Parallel) -> None:
+    """Replaces the loop by its first iteration."""
+    builder, reduce = rewriter.before(loop), loop.reduce
+    builder.inline(loop.body.entry, loop.lower)
+    steps = zip(reduce.reductions, loop.inits, reduce.values, strict=True)
+    results = [builder.inline_body(reduction.entry, [init, value])[0] for reduction, init, value in steps]
+    rewriter.erase(reduce)
+    rewriter.replace(loop, results)
+
+
+def inits_of(loop: CountingLoop) -> list[Value]:
+    return [loop.operands[position] for position in loop.init_positions]
+
+
+def carry_one_more(rewriter: Rewriter, loop: CountingLoop, init: Value, yielded: Value) -> CountingLoop:
+    """Replaces the loop by one with a further, last, carried value."""
+    carrying = rewriter.rebuild(loop, [*loop.result_types, init.type], inits=[*inits_of(loop), init])
+    body = carrying.regions[0].entry
+    rewriter.add_argument(body, init.type)
+    rewriter.modify(body.terminator, operands=[*body.terminator.operands, yielded])
+    rewriter.replace(loop, carrying.results[:-1])
+    return carrying

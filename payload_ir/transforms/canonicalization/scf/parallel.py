@@ -12,7 +12,7 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import Bounds
 from payload_ir.schema.mixed import folded
 from payload_ir.transforms.building.arith import as_value, as_values
-from payload_ir.transforms.building.control import inline_forall, replace_partly
+from payload_ir.transforms.building.control import inline_forall, inline_parallel, replace_partly
 from payload_ir.transforms.canonicalization.scf.casts import cast_results_back, retype_argument
 from payload_ir.transforms.canonicalization.tables import PATTERNS
 from payload_ir.transforms.canonicalization.tensor.casts import before_forgetting
@@ -106,22 +106,13 @@ def drop_trivial_parallel_dimensions(loop: scf.Parallel, rewriter: Rewriter) -> 
     if 0 in trips:
         rewriter.replace(loop, loop.inits)
     elif all(count == 1 for count in trips):
-        _inline_parallel(rewriter, loop)
+        inline_parallel(rewriter, loop)
     elif 1 in trips:
         lower, upper, step = zip(*_drop_single_trips(rewriter, loop, loop.bounds), strict=True)
         rewriter.update(loop, lower=lower, upper=upper, step=step)
     else:
         return False
     return True
-
-
-def _inline_parallel(rewriter: Rewriter, loop: scf.Parallel) -> None:
-    builder, reduce = rewriter.before(loop), loop.reduce
-    builder.inline(loop.body.entry, loop.lower)
-    steps = zip(reduce.reductions, loop.inits, reduce.values, strict=True)
-    results = [builder.inline_body(reduction.entry, [init, value])[0] for reduction, init, value in steps]
-    rewriter.erase(reduce)
-    rewriter.replace(loop, results)
 
 
 @PATTERNS.of(scf.Parallel)
