@@ -15,6 +15,7 @@ _PASSES = {
     "canonicalize": "payload_ir.transforms.canonicalization.driver",
     "lower-affine": "payload_ir.transforms.lowering.affine",
     "cse": "payload_ir.transforms.cleanup.cse",
+    "one-shot-bufferize": "payload_ir.transforms.bufferization.one_shot",
     "buffer-deallocation": "payload_ir.transforms.deallocation.driver",
     "buffer-loop-hoisting": "payload_ir.transforms.allocation.hoisting",
     "buffer-hoisting": "payload_ir.transforms.allocation.hoisting",

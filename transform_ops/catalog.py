@@ -20,6 +20,8 @@ _HOMES = {
     "transform.structured.match": "transform_ops.ops.match",
     "transform.bufferization.": "transform_ops.ops.bufferization",
     "transform.structured.": "transform_ops.ops.structured",
+    "transform.structured.bufferize_to_allocation": "transform_ops.ops.bufferization.to_allocation",
+    "transform.bufferization.one_shot_bufferize": "transform_ops.ops.bufferization.one_shot",
 }
 
 REGISTRY.reserved.update(Path(__file__).with_name("mlir_22_ops.txt").read_text(encoding="utf-8").split())

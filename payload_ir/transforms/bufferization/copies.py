@@ -1,0 +1,96 @@
+"""Turns decisions into `bufferization.alloc_tensor` ops, after which every op may work in place."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from payload_ir.dialects import bufferization, tensor
+from payload_ir.ir.graph import Operation, OpResult, Use, Value
+from payload_ir.ir.types import TensorType
+from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.transforms.bufferization.analysis import Analysis
+from payload_ir.transforms.bufferization.buffer_types import BufferTypes
+from payload_ir.transforms.bufferization.explanations import Reason, copy_remark, name_use, name_value, refuse
+from payload_ir.transforms.bufferization.flow import TensorFlow
+from payload_ir.transforms.bufferization.model import tensor_uses
+from payload_ir.transforms.building import shapes
+from payload_ir.transforms.building.arith import as_value
+
+
+class Copy(NamedTuple):
+    use: Use
+    place: Operation
+    reason: Reason
+    keeps_contents: bool = True
+    """False where a new buffer is enough."""
+    view: Value | None = None
+    """A result to copy in place of the operand, since it is no larger."""
+
+
+def decided_copies(analysis: Analysis) -> Iterator[Copy]:
+    flow = analysis.flow
+    for op in analysis.root.walk_post_order():
+        for use in tensor_uses(op):
+            if use in analysis.out_of_place and (place := flow.model(op).place_for_copy(use)):
+                is_needed = flow.needs_contents(use) and bool(flow.definitions(use.value))
+                yield Copy(use, place, analysis.out_of_place[use], is_needed, _only_view(flow, use))
+        for use, reason in flow.model(op).further_copies(analysis):
+            yield Copy(use, use.op, reason)
+
+
+def copies_before_writes(root: Operation, flow: TensorFlow, reason: str) -> Iterator[Copy]:
+    """What is safe without an analysis."""
+    for op in root.walk_post_order():
+        if isinstance(op, bufferization.ToBuffer | bufferization.MaterializeInDestination):
+            continue  # these name the very buffer that they are about
+        for use in filter(flow.writes, tensor_uses(op)):
+            if place := flow.model(op).place_for_copy(use):
+                yield Copy(use, place, reason, flow.needs_contents(use))
+
+
+def _only_view(flow: TensorFlow, use: Use) -> Value | None:
+    match flow.aliases(use):
+        case [alias] if isinstance(alias.value, OpResult) and isinstance(alias.value.type, TensorType):
+            return alias.value if not flow.writes(use) and len(flow.sources(alias.value)) == 1 else None
+    return None
+
+
+def insert_copies(rewriter: Rewriter, root: Operation, flow: TensorFlow, copies: Sequence[Copy]) -> None:
+    types = BufferTypes(flow)
+    if not all(copy.keeps_contents for copy in copies):
+        types.infer(root)
+    originals = [copy.view or copy.use.value for copy in copies]
+    if flow.options.explain_copies:
+        for copy in copies:
+            subject = name_value(copy.view) if copy.view else name_use(copy.use)
+            action = f"copied {subject}" if copy.keeps_contents else f"allocated a new buffer for {subject}"
+            rewriter.report(copy_remark(copy.use.op, action, copy.reason))
+    for copy, original in zip(copies, originals, strict=True):
+        op, value = copy.use.op, copy.view or copy.use.value
+        if not isinstance(value.type, TensorType):
+            raise refuse(op, "needs a copy of an unranked tensor").advise("cast the tensor to a ranked type first")
+        builder = rewriter.after(op) if copy.view else rewriter.before(copy.place)
+        if copy.keeps_contents:
+            new = builder.value(bufferization.AllocTensor(dynamic_sizes=(), copy=value, result_types=[value.type]))
+        else:
+            sizes, space = dynamic_sizes_of(builder, value), types.spelled_space(types[original])
+            new = builder.value(
+                bufferization.AllocTensor(dynamic_sizes=sizes, memory_space=space, result_types=[value.type])
+            )
+        if copy.view:
+            rewriter.replace_uses(value, new, lambda use: _takes_copy(use, new))  # noqa: B023
+        else:
+            rewriter.set_operand(op, copy.use.position, new)
+
+
+def _takes_copy(use: Use, copy: Value) -> bool:
+    return use.op is not copy.producer and not isinstance(use.op, tensor.Dim)
+
+
+def dynamic_sizes_of(builder: Builder, value: Value) -> list[Value]:
+    """From the operands of its producer where possible, so that the value itself need not be computed."""
+    dims = value.type_as(TensorType).dynamic_dims
+    if dims and value.producer is not None and (known := shapes.result_shapes(builder, value.producer)):
+        return [as_value(builder, known[value.position][dim]) for dim in dims]
+    return shapes.dynamic_sizes(builder, value)

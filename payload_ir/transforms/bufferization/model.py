@@ -1,0 +1,219 @@
+"""What bufferization needs to know of an op. The analysis, the copies and the rewrite all ask here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
+
+from payload_ir.ir.graph import Operation, OpResult, Use, Value
+from payload_ir.ir.types import AnyMemRefType, AnyTensorType, UnrankedTensorType
+from payload_ir.rewriting.rewriter import Builder
+from payload_ir.schema import DestinationStyle, ModelTable
+
+if TYPE_CHECKING:
+    from payload_ir.transforms.bufferization.analysis import Analysis
+    from payload_ir.transforms.bufferization.buffer_types import BufferTypes
+    from payload_ir.transforms.bufferization.buffers import Buffers
+    from payload_ir.transforms.bufferization.flow import TensorFlow
+    from payload_ir.transforms.bufferization.subsets import Insertion
+
+_Op = TypeVar("_Op", bound=Operation)
+_Destination = TypeVar("_Destination", bound=DestinationStyle)
+
+
+def is_tensor(value: Value) -> bool:
+    return isinstance(value.type, AnyTensorType)
+
+
+def tensors(values: Iterable[Value]) -> list[Value]:
+    return [value for value in values if isinstance(value.type, AnyTensorType)]
+
+
+def tensor_uses(op: Operation) -> list[Use]:
+    return [Use(op, position) for position, value in enumerate(op.operands) if isinstance(value.type, AnyTensorType)]
+
+
+def block_arguments(op: Operation) -> list[Value]:
+    return [argument for region in op.regions for block in region.blocks for argument in block.arguments]
+
+
+def owner_of(value: Value) -> Operation:
+    """The op that has the value as a result, or as an argument of one of its blocks."""
+    owner = value.producer or (value.block.parent if value.block else None)
+    assert owner is not None
+    return owner
+
+
+class Alias(NamedTuple):
+    """If `use` stays in place, then `value` may share its buffer."""
+
+    use: Use
+    value: Value
+    equivalent: bool = True
+    """Whether the value would be all of that buffer, and not just a part."""
+    definite: bool = True
+    """False where the value may also take another operand's buffer."""
+    provided: Sequence[tuple[Value, Value]] = ()
+    """Pairs of values that must be equivalent for `equivalent` to hold."""
+
+
+class Model(Generic[_Op]):
+    """One op as bufferization sees it. By default it reads its tensors, and its results share no buffer with them."""
+
+    allocates: ClassVar[bool] = False
+    """Whether each result is a new buffer."""
+
+    def __init__(self, op: _Op, flow: TensorFlow) -> None:
+        self.op = op
+        self.flow = flow
+
+    @property
+    def involves_tensors(self) -> bool:
+        op = self.op
+        return bool(tensors(op.operands) or tensors(op.results) or (op.regions and tensors(block_arguments(op))))
+
+    # What the op would do to buffers
+
+    def reads(self, use: Use) -> bool:
+        """Whether the contents matter. A partial write counts, since it keeps the rest."""
+        return True
+
+    def writes(self, use: Use) -> bool:
+        return False
+
+    def aliases(self, use: Use) -> Sequence[Alias]:
+        return ()
+
+    def sources(self, value: Value) -> Sequence[Alias]:
+        """The reverse of `aliases`, for a result or a block argument."""
+        return [alias for use in tensor_uses(self.op) for alias in self.aliases(use) if alias.value is value]
+
+    def defines(self, result: Value) -> bool:
+        """Whether the op puts contents into the result, rather than passing contents on or leaving them undefined."""
+        sources = self.sources(result)
+        return not sources or any(self.flow.writes(alias.use) for alias in sources)
+
+    def is_writable(self, value: Value) -> bool:
+        return isinstance(value, OpResult)
+
+    @property
+    def shared_results(self) -> Iterable[tuple[Value, Value]]:
+        """Results that may be one buffer, whatever becomes of the operands."""
+        return ()
+
+    # What the analysis must respect, and what it may overlook
+
+    def must_stay_in_place(self, use: Use) -> bool:
+        return isinstance(use.value.type, UnrankedTensorType)
+
+    def is_elementwise(self, read: Use, write: Use) -> bool:
+        """Whether each element is read, if at all, just before the same element is written."""
+        return False
+
+    @property
+    def insertion(self) -> Insertion | None:
+        """If the op puts one tensor into a part of another."""
+        return None
+
+    @property
+    def joint_insertions(self) -> Sequence[Insertion]:
+        """Its own insertion, and any others that update the same destination along with it."""
+        return [self.insertion] if self.insertion else []
+
+    def check(self, analysis: Analysis) -> None:
+        """Raises a Refusal if the op cannot be bufferized as decided."""
+
+    # Copies
+
+    def place_for_copy(self, use: Use) -> Operation | None:
+        """The op before which a copy of the operand goes; None if it is never copied."""
+        return self.op
+
+    def further_copies(self, analysis: Analysis) -> Iterable[tuple[Use, str]]:
+        """Operands to copy although they have no conflict, each with the reason."""
+        return ()
+
+    # Rewriting
+
+    def infer_types(self, types: BufferTypes) -> None:
+        """Predicts the buffer types of all that the op defines, in its regions too."""
+        for region in self.op.regions:
+            types.infer_region(region)
+        for result in tensors(self.op.results):
+            types.predict(result, lambda value: self.buffer_type(value, types))
+
+    def buffer_type(self, result: Value, types: BufferTypes) -> AnyMemRefType:
+        if self.allocates:
+            return types.allocated(result)
+        sources = self.sources(result)
+        return types[sources[0].use.value] if sources and sources[0].equivalent else types.unknown(result)
+
+    def bufferize(self, buffers: Buffers, builder: Builder) -> Sequence[Value] | None:
+        """Builds the replacement before the op and gives a value for each result; a buffer may stand for a tensor.
+
+        None keeps the op, which the model may have changed in place. The ops inside have been bufferized already.
+        """
+        return None
+
+
+class UnknownModel(Model[Operation]):
+    """For an op that stays on tensors: it may read and write every operand, and hand any of them on."""
+
+    def writes(self, use: Use) -> bool:
+        return True
+
+    def aliases(self, use: Use) -> Sequence[Alias]:
+        arguments = [argument for region in self.op.regions if region.blocks for argument in region.entry.arguments]
+        return [Alias(use, value, False, False) for value in tensors([*self.op.results, *arguments])]
+
+    def is_writable(self, value: Value) -> bool:
+        return False
+
+    def must_stay_in_place(self, use: Use) -> bool:
+        return False
+
+    def place_for_copy(self, use: Use) -> None:
+        return None
+
+
+class ViewModel(Model[_Op]):
+    """The result is the buffer of the first operand, or a part of it, and nothing is read or written."""
+
+    is_whole: ClassVar[bool] = True
+
+    def reads(self, use: Use) -> bool:
+        return False
+
+    def aliases(self, use: Use) -> Sequence[Alias]:
+        return [Alias(use, self.op.results[0], self.is_whole)] if use.position == 0 else ()
+
+
+class DestinationModel(Model[_Destination]):
+    """Each init is written, and becomes a result."""
+
+    def writes(self, use: Use) -> bool:
+        return use.position in self.op.init_positions
+
+    def aliases(self, use: Use) -> Sequence[Alias]:
+        return [Alias(use, self.op.result_for(use))] if self.writes(use) else ()
+
+    def sources(self, value: Value) -> Sequence[Alias]:
+        return self.aliases(self.op.init_of(value)) if isinstance(value, OpResult) else ()
+
+    def bufferize(self, buffers: Buffers, builder: Builder) -> Sequence[Value] | None:
+        """By default the same op takes buffers, and has no results."""
+        operands = buffers.of_each(self.op.operands)
+        on_buffers = builder.insert(self.op.like(operands=operands, result_types=()))
+        for old, new in zip(self.op.regions, on_buffers.regions, strict=True):
+            builder.rewriter.move_blocks(old, new)
+        return [operands[position] for position in self.op.init_positions]
+
+
+class ReaderModel(Model[Operation]):
+    """The same op takes buffers, and its results are no tensors."""
+
+    def bufferize(self, buffers: Buffers, builder: Builder) -> None:
+        builder.rewriter.modify(self.op, operands=buffers.of_each(self.op.operands))
+
+
+MODELS = ModelTable[type[Model[Any]]]("payload_ir.transforms.bufferization.models")

@@ -1,0 +1,1 @@
+"""How the ops of each dialect bufferize. See `payload_ir.transforms.bufferization.model`."""

@@ -1,0 +1,99 @@
+"""How the ops of the bufferization dialect bufferize."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from payload_ir.dialects import bufferization, memref
+from payload_ir.ir.graph import Use, Value
+from payload_ir.ir.types import AnyMemRefType, AnyTensorType, MemRefType
+from payload_ir.rewriting.rewriter import Builder
+from payload_ir.transforms.bufferization.analysis import Analysis
+from payload_ir.transforms.bufferization.buffer_types import BufferTypes, contiguous
+from payload_ir.transforms.bufferization.buffers import Buffers
+from payload_ir.transforms.bufferization.explanations import refuse
+from payload_ir.transforms.bufferization.model import MODELS, DestinationModel, Model, is_tensor
+from payload_ir.transforms.bufferization.subsets import Insertion
+from payload_ir.transforms.building import shapes
+
+
+@MODELS.of(bufferization.AllocTensor)
+class AllocTensor(Model[bufferization.AllocTensor]):
+    allocates = True
+
+    def defines(self, result: Value) -> bool:
+        return self.op.copy is not None
+
+    def buffer_type(self, result: Value, types: BufferTypes) -> AnyMemRefType:
+        op, type = self.op, result.type_as(AnyTensorType)
+        if op.memory_space is not None:
+            return contiguous(type, op.memory_space)
+        return types.allocated(result) if op.copy is None else contiguous(type, types[op.copy].memory_space)
+
+    def bufferize(self, buffers: Buffers, builder: Builder) -> Sequence[Value]:
+        op = self.op
+        type = self.buffer_type(op.result, buffers.types)
+        if not isinstance(type, MemRefType):
+            raise refuse(op, "cannot allocate an unranked buffer").advise("cast the tensor to a ranked type first")
+        if op.copy is None:
+            return [buffers.allocate(builder, type, op.dynamic_sizes)]
+        source = buffers.of(op.copy)
+        buffer = buffers.allocate(builder, type, shapes.dynamic_sizes(builder, source))
+        buffers.copy(builder, source, buffer)
+        return [buffer]
+
+
+@MODELS.of(bufferization.DeallocTensor)
+class DeallocTensor(Model[bufferization.DeallocTensor]):
+    def reads(self, use: Use) -> bool:
+        return False
+
+    def bufferize(self, buffers: Buffers, builder: Builder) -> Sequence[Value]:
+        builder.insert(memref.Dealloc(memref=buffers.of(self.op.tensor)))
+        return ()
+
+
+@MODELS.of(bufferization.MaterializeInDestination)
+class MaterializeInDestination(DestinationModel[bufferization.MaterializeInDestination]):
+    """Its whole purpose is the place of the data, so it is never given a copy."""
+
+    def reads(self, use: Use) -> bool:
+        return use.position == 0
+
+    def must_stay_in_place(self, use: Use) -> bool:
+        return True
+
+    def is_elementwise(self, read: Use, write: Use) -> bool:
+        return True
+
+    @property
+    def insertion(self) -> Insertion:
+        return Insertion(Use(self.op, 0), Use(self.op, 1))
+
+    def bufferize(self, buffers: Buffers, builder: Builder) -> Sequence[Value]:
+        dest = buffers.of(self.op.dest)
+        buffers.copy(builder, buffers.of(self.op.source), dest)
+        return [dest] if is_tensor(self.op.dest) else []
+
+
+@MODELS.of(bufferization.ToTensor)
+class ToTensor(Model[bufferization.ToTensor]):
+    def is_writable(self, value: Value) -> bool:
+        return self.op.writable
+
+    def check(self, analysis: Analysis) -> None:
+        if not self.op.restrict and self.op.result.is_used:
+            raise refuse(self.op, "to_tensor ops without `restrict` are not supported by One-Shot Analysis").advise(
+                "add 'restrict' if no other tensor stands for this buffer, or use 'copy-before-write'"
+            )
+
+    def buffer_type(self, result: Value, types: BufferTypes) -> AnyMemRefType:
+        return types[self.op.buffer]
+
+
+@MODELS.of(bufferization.ToBuffer)
+class ToBuffer(Model[bufferization.ToBuffer]):
+    """Nothing is known of what happens to the buffer, so it counts as written unless it is `read_only`."""
+
+    def writes(self, use: Use) -> bool:
+        return not self.op.read_only
