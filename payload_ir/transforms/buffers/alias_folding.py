@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from payload_ir.dialects import affine, memref, vector
-from payload_ir.dialects.shaped.slices import Slice, without_dims
+from payload_ir.dialects.shaped.slices import without_dims
 from payload_ir.dialects.vector.common import Dim, dims_of
 from payload_ir.ir.affine import AffineDim, AffineMap
 from payload_ir.ir.graph import Operation, Value
@@ -14,8 +14,8 @@ from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed, folded
-from payload_ir.transforms.building.affine import apply
 from payload_ir.transforms.building.arith import as_value, as_values
+from payload_ir.transforms.building.shapes import positions_in_whole, slice_in_whole
 from payload_ir.transforms.canonicalization.driver import apply_patterns
 from payload_ir.transforms.canonicalization.memref.casts import replace_and_cast
 
@@ -99,7 +99,7 @@ def _source_indices(builder: Builder, view: _View, indices: Sequence[Value], ins
     """`inside` says that the indices are known to lie within the view."""
     match view:
         case memref.SubView():
-            return as_values(builder, _positions_in_whole(builder, view, indices))
+            return as_values(builder, positions_in_whole(builder, view, indices))
         case memref.ExpandShape():
             return [_linearize(builder, view, group, indices, inside) for group in view.reassociation]
         case memref.CollapseShape() if not indices:
@@ -107,14 +107,6 @@ def _source_indices(builder: Builder, view: _View, indices: Sequence[Value], ins
         case memref.CollapseShape():
             pairs = zip(view.reassociation, indices, strict=True)
             return [digit for group, index in pairs for digit in _delinearize(builder, view, group, index)]
-
-
-def _positions_in_whole(builder: Builder, view: memref.SubView, indices: Sequence[Mixed]) -> list[Mixed]:
-    steps = dict(zip(without_dims(range(view.whole_type.rank), view.dropped_dims), indices, strict=True))
-    return [
-        apply(builder, lambda start, count, step: start + count * step, [offset, steps.get(dim, 0), stride])
-        for dim, (offset, stride) in enumerate(zip(view.offsets, view.strides, strict=True))
-    ]
 
 
 def _linearize(
@@ -142,11 +134,7 @@ def _join_subviews(op: memref.SubView, rewriter: Rewriter) -> bool:
     if not isinstance(outer, memref.SubView) or not (outer.slice.has_unit_strides and op.slice.has_unit_strides):
         return False
     kept = without_dims(range(outer.whole_type.rank), outer.dropped_dims)
-    sizes = dict(zip(kept, op.sizes, strict=True))
-    offsets = _positions_in_whole(rewriter.before(op), outer, op.offsets)
-    slice = Slice.of(offsets, [sizes.get(dim, 1) for dim in range(outer.whole_type.rank)])
-    if slice.overrun(outer.whole_type.shape) or any(isinstance(offset, int) and offset < 0 for offset in offsets):
-        slice = slice._replace(offsets=tuple(as_values(rewriter.before(op), offsets)))  # as numbers they are invalid
+    slice = slice_in_whole(rewriter.before(op), outer, op.slice)
     dropped = [*outer.dropped_dims, *(kept[dim] for dim in op.dropped_dims)]
     type = memref.subview_type(outer.source.type_as(MemRefType), slice, dropped)
     return replace_and_cast(rewriter, op, memref.SubView(source=outer.source, **slice.fields(), result_types=[type]))

@@ -37,6 +37,11 @@ def can_reduce(kind: str, type: Type) -> bool:
     return kind in _KINDS and not (isinstance(type, IntegerType) and type.signedness)
 
 
+def kind_of(combiner: Operation) -> str | None:
+    """The kind of reduction that an op is a step of."""
+    return next((kind for kind, (step, _) in _KINDS.items() if isinstance(combiner, step)), None)
+
+
 def reduce_pair(builder: Builder, kind: str, lhs: Value, rhs: Value) -> Value:
     return builder.value(_KINDS[kind][0](lhs=lhs, rhs=rhs))
 

@@ -6,14 +6,15 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from payload_ir.dialects import memref, tensor
-from payload_ir.dialects.shaped.slices import Slice
+from payload_ir.dialects.shaped.slices import Slice, Subset, without_dims
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import DYNAMIC, AnyMemRefType, RankedType, Shape
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema import DestinationStyle, ModelTable
 from payload_ir.schema.mixed import Mixed
-from payload_ir.transforms.building.arith import index_constant
+from payload_ir.transforms.building import affine
+from payload_ir.transforms.building.arith import as_values, index_constant
 from payload_ir.transforms.canonicalization.driver import fold_or_insert
 
 ResultShapes = Sequence[Sequence[Mixed]]
@@ -58,3 +59,25 @@ def result_shapes(builder: Builder, op: Operation) -> ResultShapes | None:
     if isinstance(op, DestinationStyle) and all(isinstance(result.type, RankedType) for result in op.results):
         return [sizes(builder, op.init_of(result).value) for result in op.results]
     return None
+
+
+def positions_in_whole(builder: Builder, subset: Subset, indices: Sequence[Mixed]) -> list[Mixed]:
+    """Where an element of a part lies in the whole."""
+    steps = dict(zip(without_dims(range(subset.whole_type.rank), subset.dropped_dims), indices, strict=True))
+    return [
+        affine.apply(builder, lambda start, count, step: start + count * step, [offset, steps.get(dim, 0), stride])
+        for dim, (offset, stride) in enumerate(zip(subset.offsets, subset.strides, strict=True))
+    ]
+
+
+def slice_in_whole(builder: Builder, subset: Subset, inner: Slice) -> Slice:
+    """A slice of a part, as a slice of the whole."""
+    sizes: list[Mixed] = [1] * subset.whole_type.rank
+    strides = subset.strides
+    kept = without_dims(range(len(sizes)), subset.dropped_dims)
+    for dim, size, stride in zip(kept, inner.sizes, inner.strides, strict=True):
+        sizes[dim], strides[dim] = size, affine.product(builder, [stride, strides[dim]])
+    slice = Slice.of(offsets := positions_in_whole(builder, subset, inner.offsets), sizes, strides)
+    if slice.overrun(subset.whole_type.shape) or any(isinstance(offset, int) and offset < 0 for offset in offsets):
+        return slice._replace(offsets=tuple(as_values(builder, offsets)))  # as numbers they are invalid
+    return slice

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from payload_ir.analysis.dominance import Dominance
 from payload_ir.dialects import linalg, scf, tensor
-from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Use, Value, types_of
+from payload_ir.rewriting.events import ReplacingOp
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import DestinationStyle
 from payload_ir.transforms.tiling.coverage import Sweep, find_carrier
@@ -59,10 +58,12 @@ class _Fusion:
             self._fuse_into_carried(producer, use)
         elif isinstance(use.op, tensor.Dim) and use.position == 0 and isinstance(producer, DestinationStyle):
             self.rewriter.set_operand(use.op, 0, producer.init_of(use.value).value)
+        elif isinstance(use.op, tensor.ExtractSlice) and use.position == 0:
+            try:
+                self._fuse_slice(producer, use.op)
+            except Refusal:
+                self._fuse_copy(producer, use)
         else:
-            if isinstance(use.op, tensor.ExtractSlice) and use.position == 0:
-                with suppress(Refusal):
-                    return self._fuse_slice(producer, use.op)
             self._fuse_copy(producer, use)
 
     def _fuse_copy(self, producer: Operation, use: Use) -> None:
@@ -71,30 +72,32 @@ class _Fusion:
         self.rewriter.set_operand(use.op, use.position, copy.results[use.value.position])
 
     def _fuse_slice(self, producer: Operation, slice: tensor.ExtractSlice) -> None:
-        result, is_unconditional = slice.source, slice.parent is self.container
+        loop, result = self.container, slice.source
+        if isinstance(producer, linalg.Generic) and isinstance(loop, scf.Forall) and slice.parent is loop:
+            dominance = Dominance()
+            later = {op for op in result.users if not loop.contains(op) and dominance.precedes(loop, op)}
+            if later and Sweep([loop], result, slice.slice).is_partition:
+                self._fuse_and_yield(loop, producer.init_of(result).value, slice, later)
+                return
         carried = _carried_destination(producer, slice)
-        tiled = compute_in_place_of(self.rewriter, slice, result, {result.position: carried} if carried else {})
-        self.fused.append(tiled.op)
-        if is_unconditional and isinstance(producer, linalg.Generic) and isinstance(self.container, scf.Forall):
-            self._yield_for_later_uses(
-                self.container,
-                producer.init_of(result).value,
-                result,
-                tiled.values[result.position],
-                slice.slice.folded(),
-            )
+        destinations = {result.position: carried} if carried else {}
+        self.fused.append(compute_in_place_of(self.rewriter, slice, result, destinations).op)
 
-    def _yield_for_later_uses(self, loop: scf.Forall, init: Value, result: Value, value: Value, part: Slice) -> None:
-        """Where the tiles make up the whole result, the ops after the loop get it from there."""
-        dominance, rewriter = Dominance(), self.rewriter
-        later = {op for op in result.users if not loop.contains(op) and dominance.precedes(loop, op)}
-        if not later or not Sweep([loop], result, part).is_partition:
-            return
-        wider = rewriter.rebuild(loop, [*types_of(loop.results), result.type], inits=[*loop.inits, init])
-        shared = rewriter.add_argument(wider.body.entry, result.type)
+    def _fuse_and_yield(self, loop: scf.Forall, init: Value, slice: tensor.ExtractSlice, later: set[Operation]) -> None:
+        """The tiles make up the whole result, so the loop can give it to the ops that come later."""
+        rewriter, result, part = self.rewriter, slice.source, slice.slice.folded()
+        with rewriter.transaction():
+            wider = rewriter.rebuild(loop, [*types_of(loop.results), result.type], inits=[*loop.inits, init])
+            shared = rewriter.add_argument(wider.body.entry, result.type)
+            tiled = compute_in_place_of(rewriter, slice, result, {result.position: shared})
+        value = tiled.values[result.position]
         rewriter.at_start(wider.combining_block).insert(tensor.ParallelInsertSlice.of(value, shared, part))
-        rewriter.replace(loop, wider.results[:-1])
+        rewriter.announce(ReplacingOp(loop, wider.results[:-1], wider))
+        for old, new in zip(loop.results, wider.results, strict=False):
+            rewriter.replace_uses(old, new)
+        rewriter.erase(loop)
         rewriter.replace_uses(result, wider.results[-1], lambda use: use.op in later)
+        self.fused.append(tiled.op)
         self.container = wider
 
     def _fuse_into_carried(self, producer: Operation, use: Use) -> None:

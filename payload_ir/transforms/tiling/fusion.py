@@ -9,11 +9,21 @@ from contextlib import suppress
 from payload_ir.dialects import tensor
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
+from payload_ir.rewriting.listeners import NewOps
+from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.traits import is_dead
+from payload_ir.transforms.canonicalization.driver import apply_patterns_to_ops
+from payload_ir.transforms.canonicalization.shaped import inline_slice_constants
+from payload_ir.transforms.canonicalization.tensor.slices import slice_before_cast
 from payload_ir.transforms.tiling.model import Tiling, is_tileable, tiling_of
 from payload_ir.transforms.tiling.producers import check_can_run_inside, compute_in_place_of
+from payload_ir.transforms.tiling.slices import MERGE_SLICES, SLICE_BEFORE_RESHAPE
 from payload_ir.transforms.tiling.tile import Plan, TiledNest, build_tiled_nest
+
+_CLEANUP = PatternSet(MERGE_SLICES, SLICE_BEFORE_RESHAPE)
+_CLEANUP.of(tensor.ExtractSlice)(inline_slice_constants)
+_CLEANUP.of(tensor.ExtractSlice)(slice_before_cast)
 
 
 def tile_and_fuse(rewriter: Rewriter, op: Operation, plan: Plan, *, clean_up: bool = False) -> TiledNest:
@@ -47,7 +57,12 @@ class _Fusion:
                 self._rewriter.erase(producer)
 
     def _add(self, values: Iterable[Value]) -> None:
-        self._pending += [value.producer for value in values if isinstance(value.producer, tensor.ExtractSlice)]
+        ops = [value.producer for value in values if value.producer]
+        if self._clean_up:
+            with self._rewriter.listening(NewOps()) as new:
+                apply_patterns_to_ops(self._rewriter, ops, _CLEANUP)
+            ops += new.ops
+        self._pending += [op for op in ops if isinstance(op, tensor.ExtractSlice)]
 
     def _fuse(self, slice: tensor.ExtractSlice) -> None:
         rewriter, outermost, carried = self._rewriter, self._nest.loops[0], self._nest.loops[-1].iter_args

@@ -90,8 +90,6 @@ class Nest(NamedTuple):
 
     def close(self, values: Sequence[Value], parts: Sequence[Slice]) -> Sequence[Value]:
         """Puts the values into their parts of the destinations, and gives the results of the whole nest."""
-        if not self.loops:
-            return insert_parts(self.body, values, self.carried, parts)
         rewriter, innermost = self.body.rewriter, self.loops[-1]
         if isinstance(innermost, scf.Forall):
             for value, whole, part in zip(values, self.carried, parts, strict=True):
@@ -121,7 +119,5 @@ def sequential_nest(builder: Builder, axes: Sequence[Axis], carried: Sequence[Va
 def concurrent_nest(
     builder: Builder, axes: Sequence[Axis], carried: Sequence[Value], mapping: ArrayAttr | None
 ) -> Nest:
-    if not axes:
-        return Nest([], [], carried, builder)
     loop = builder.insert(scf.Forall.of([axis.bounds(builder) for axis in axes], carried, mapping))
     return Nest([loop], loop.induction_variables, loop.iter_args, builder.rewriter.at_start(loop.body.entry))

@@ -83,6 +83,9 @@ def build_tiled_nest(builder: Builder, tiling: Tiling[Operation], plan: Plan) ->
     """Leaves the op in place. Call it inside a transaction, since a tile is refused only once its offsets exist."""
     extents = list(map(folded, tiling.extents(builder)))
     axes = plan.axes(builder, tiling, extents)
+    if not axes:
+        copy = builder.clone(tiling.op)
+        return TiledNest(Tiled(copy, copy.results, []), [], [], copy.results)
     tiling.check_cuts(cuts := cuts_of(axes), concurrent=plan.concurrent)
     nest = plan.open(builder, axes, tiling.destinations(builder))
     tile = nest.tile(axes, extents)

@@ -11,7 +11,7 @@ from payload_ir.schema.kinds import DENSE_I64S
 from payload_ir.transforms.tiling.containing import fuse_into
 from payload_ir.transforms.tiling.fusion import tile_and_fuse
 from payload_ir.transforms.tiling.tile import Plan
-from transform_ops.ops.structured.tile import TYPES, expect_tileable, loops_by_result
+from transform_ops.ops.structured.tile import TYPES, expect_tileable, loops_by_result, set_columns
 from transform_ops.schema import Context, OpHandle, TransformOp, consumes, produces, reads
 from transform_ops.schema.sizes import check_size_list, known_sizes, mixed_sizes
 
@@ -57,7 +57,7 @@ class Fuse(
         for target in context[self.target]:
             expect_tileable(self, target)
         rows = [self._fuse(context, target, plan) for target in context[self.target] if not target.erased]
-        self.set_results(context, [filter(None, (row[n] for row in rows)) for n in range(len(self.results))])
+        set_columns(self, context, rows)
 
     def _fuse(self, context: Context, target: Operation, plan: Plan) -> list[Operation | None]:
         nest = tile_and_fuse(context.rewriter, target, plan, clean_up=self.apply_cleanup)

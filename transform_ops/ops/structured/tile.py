@@ -7,14 +7,17 @@ from collections.abc import Sequence
 from payload_ir.dialects import arith, linalg, vector
 from payload_ir.ir.attributes import ArrayAttr
 from payload_ir.ir.graph import Operation, Value
+from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema import attribute
 from payload_ir.schema.kinds import DENSE_BOOLS, DENSE_I64S, attr_of
 from payload_ir.schema.mixed import Mixed, folded
 from payload_ir.transforms.building.arith import as_value
 from payload_ir.transforms.tiling.model import is_tileable, tiling_of
+from payload_ir.transforms.tiling.patterns import TILING_CANONICALIZATION
 from payload_ir.transforms.tiling.tile import Plan, scalarize, tile
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, TransformOp, consumes, produces, reads
+from transform_ops.schema.patterns import PatternsOp
 from transform_ops.schema.sizes import (
     PACKED_OR_LIST,
     SCALABLE_LIST,
@@ -39,6 +42,12 @@ def loops_by_result(static_sizes: Sequence[int], plan: Plan, loops: Sequence[Ope
     order = [*plan.interchange, *range(len(plan.interchange), len(static_sizes))]
     listed, made = [loop for loop in order if loop < len(static_sizes) and static_sizes[loop]], iter(loops)
     return [None if folded(plan.amounts[loop]) == 0 else next(made) for loop in listed]
+
+
+def set_columns(op: TransformOp, context: Context, rows: Sequence[Sequence[Operation | None]]) -> None:
+    """A row has what one target adds to each result."""
+    for result in op.results:
+        context[result] = [entry for row in rows if (entry := row[result.position])]
 
 
 class TileUsingFor(
@@ -81,7 +90,7 @@ class TileUsingFor(
         for target in targets:
             self._check(target)
         rows = [self._tile(context, *each) for each in zip(targets, all_sizes, strict=True) if not each[0].erased]
-        self.set_results(context, [filter(None, (row[n] for row in rows)) for n in range(len(self.results))])
+        set_columns(self, context, rows)
 
     def _check(self, target: Operation) -> None:
         expect_tileable(self, target)
@@ -172,3 +181,10 @@ class Scalarize(EachOp, name="transform.structured.scalarize", syntax=f"$target 
 
     def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
         return [scalarize(context.rewriter, self.expect(target, linalg.Structured))]
+
+
+class TilingCanonicalization(PatternsOp, name="transform.apply_patterns.linalg.tiling_canonicalization"):
+    """Canonicalizes linalg ops, and the loops, slices and index arithmetic that tiling puts around them."""
+
+    def patterns(self) -> PatternSet:
+        return TILING_CANONICALIZATION

@@ -14,6 +14,7 @@ from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema.mixed import Mixed, folded
 from payload_ir.transforms.building import affine, shapes
 from payload_ir.transforms.tiling.alignment import known_divisor
+from payload_ir.transforms.tiling.empty_tiles import may_be_empty, size_within
 
 
 def accessed_part(builder: Builder, operand: Use, map: AffineMap, tile: Slice) -> Slice:
@@ -29,10 +30,14 @@ def _accessed_range(builder: Builder, operand: Use, dim: int, index: AffineExpr,
     _check_shift(operand, index, tile)
     count = len(tile.offsets)
     offset = affine.apply(builder, AffineMap.of(count, 0, [index - index.evaluate([0] * count)]), tile.offsets)
-    if not _never_falls(index):
-        return offset, affine.subtract(builder, shapes.dim(builder, operand.value, dim), offset)
-    last = index.substitute([size - 1 for size in dim_exprs(count)])
-    return offset, affine.apply(builder, AffineMap.of(count, 0, [last + 1]), tile.sizes)
+    if _never_falls(index):
+        last = index.substitute([size - 1 for size in dim_exprs(count)])
+        size = affine.apply(builder, AffineMap.of(count, 0, [last + 1]), tile.sizes)
+    else:
+        size = affine.subtract(builder, shapes.dim(builder, operand.value, dim), offset)
+    if any(may_be_empty(tile.sizes[loop]) for loop in index.used_dims):
+        size = size_within(builder, operand.value, dim, offset, size)
+    return offset, size
 
 
 def _check_shift(operand: Use, index: AffineExpr, tile: Slice) -> None:

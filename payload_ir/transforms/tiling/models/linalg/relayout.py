@@ -17,6 +17,7 @@ from payload_ir.transforms.building import affine, shapes
 from payload_ir.transforms.building.arith import as_value
 from payload_ir.transforms.canonicalization.driver import fold_or_insert
 from payload_ir.transforms.tiling.alignment import known_divisor
+from payload_ir.transforms.tiling.empty_tiles import may_be_empty, size_within
 from payload_ir.transforms.tiling.model import TILINGS, Tiled, Tiling
 
 (_D0, _D1), (_S0,) = dim_exprs(2), symbol_exprs(1)
@@ -46,20 +47,26 @@ class PackTiling(Tiling[linalg.Pack]):
         op = self.op
         offsets, sizes = op.in_unpacked_order(tile.offsets), op.in_unpacked_order(tile.sizes)
         for dim in range(self.num_loops):
+            is_spare = may_be_empty(sizes[dim])
             if (block := op.tile_of_dim.get(dim)) is not None:
                 offsets[dim] = affine.apply(builder, _D0 * _S0, [offsets[dim], block])
                 sizes[dim] = affine.apply(builder, _D0 * _S0, [sizes[dim], block])
-            if op.padding_value is not None:
+            if is_spare:
+                sizes[dim] = size_within(builder, op.source, dim, offsets[dim], sizes[dim])
+            elif op.padding_value is not None:
                 left = affine.subtract(builder, shapes.dim(builder, op.source, dim), offsets[dim])
                 sizes[dim] = affine.minimum(builder, [sizes[dim], left])
         source = shapes.take_slice(builder, op.source, Slice.of(offsets, sizes))
-        dest = shapes.take_slice(builder, destinations[0], self.result_part(builder, tile, 0))
+        dest = shapes.take_slice(builder, destinations[0], self._part_of(builder, destinations[0], tile))
         tiled = _copy_onto(builder, op, source, dest)
         return Tiled(tiled, tiled.results, [source, dest])
 
     def result_part(self, builder: Builder, tile: Slice, result: int) -> Slice:
+        return self._part_of(builder, self.op.dest, tile)
+
+    def _part_of(self, builder: Builder, packed: Value, tile: Slice) -> Slice:
         blocks = _whole_blocks(self.op, tile.offsets, tile.sizes)
-        inner = [shapes.dim(builder, self.op.dest, dim) for dim in range(self.num_loops, len(blocks.sizes))]
+        inner = [shapes.dim(builder, packed, dim) for dim in range(self.num_loops, len(blocks.sizes))]
         return Slice.of(blocks.offsets, [*tile.sizes, *inner])
 
     def tile_giving(self, builder: Builder, part: Slice, result: int) -> Slice:
@@ -121,6 +128,9 @@ def _blocks_holding(builder: Builder, offset: Mixed, size: Mixed, block: Mixed |
     end = affine.subtract(builder, affine.add(builder, offset, size), 1)
     last = affine.apply(builder, _D0 // _D1, [end, block])
     number = affine.add(builder, affine.subtract(builder, last, first), 1)
+    if may_be_empty(size):
+        number = affine.minimum(builder, [number, size])
+        skipped = affine.minimum(builder, [skipped, affine.product(builder, [number, block])])
     total = fold_or_insert(builder, arith.MulI(lhs=as_value(builder, number), rhs=as_value(builder, block)))
     return _Blocks(first, number, folded(total), skipped)
 

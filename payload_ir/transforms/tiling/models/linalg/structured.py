@@ -26,7 +26,9 @@ class StructuredTiling(Tiling[linalg.Structured]):
         return self.op.num_loops
 
     def extents(self, builder: Builder) -> list[Mixed]:
-        return loop_ranges(builder, self.op)
+        sizes = {each: shapes.sizes(builder, each) for each in self.op.operands if linalg.shape_of(each)}
+        spans = (self.op.dims_spanned_by(loop)[0] for loop in range(self.num_loops))
+        return [sizes[operand][dim] for operand, dim in spans]
 
     def build(self, builder: Builder, tile: Slice, destinations: Sequence[Value]) -> Tiled:
         wholes = [*self.op.inputs, *(destinations or self.op.inits)]
@@ -59,7 +61,7 @@ class StructuredTiling(Tiling[linalg.Structured]):
         if not map.is_projected_permutation:
             raise self.refusal(f"result #{result} is indexed by {map.spell_bare()}, which has no inverse")
         offsets: list[Mixed] = [0] * self.num_loops
-        sizes = list(offsets) if map.is_permutation else self.extents(builder)
+        sizes = list(offsets) if map.is_permutation else loop_ranges(builder, self.op)
         for dim, loop in enumerate(map.dim_positions):
             assert loop is not None
             offsets[loop], sizes[loop] = part.offsets[dim], part.sizes[dim]

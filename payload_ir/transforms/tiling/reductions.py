@@ -1,0 +1,146 @@
+"""Tiles a reduction into partial results that do not depend on each other, and merges those afterwards."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from payload_ir.analysis.reductions import combiner_of, depends_on_order
+from payload_ir.dialects import arith, linalg, tensor
+from payload_ir.dialects.arith.flags import Overflow
+from payload_ir.dialects.shaped.slices import Slice
+from payload_ir.ir.affine import AffineDim
+from payload_ir.ir.cloning import clone_region
+from payload_ir.ir.graph import Block, Operation, Region, Value
+from payload_ir.ir.types import FloatType, IndexType, IntegerType
+from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.schema.mixed import Mixed, folded
+from payload_ir.transforms.building import shapes
+from payload_ir.transforms.building.reductions import kind_of, neutral_element
+from payload_ir.transforms.tiling.models.linalg.structured import StructuredTiling, offset_indices
+from payload_ir.transforms.tiling.nests import Nest
+from payload_ir.transforms.tiling.tile import Plan, cuts_of
+
+
+class TiledReduction(NamedTuple):
+    fills: Sequence[Operation]
+    """For each init, the op that fills its partial results with the neutral element."""
+    tiled: Operation
+    merges: Sequence[Operation]
+    loop: Operation
+
+
+def tile_reduction(rewriter: Rewriter, op: linalg.Structured, plan: Plan, loops: Sequence[int] = ()) -> TiledReduction:
+    """Each init gains a dimension for each of the reduction `loops` that is tiled, by default for all.
+
+    In an `scf.for` it has an entry for each position within a tile, and in an `scf.forall` one for each tile.
+    """
+    with rewriter.transaction():
+        return _PartialReduction(rewriter.before(op), op, plan, loops or op.reduction_dims).build()
+
+
+class _PartialReduction:
+    def __init__(self, builder: Builder, op: linalg.Structured, plan: Plan, loops: Sequence[int]) -> None:
+        self.builder, self.op, self.plan, self.tiling = builder, op, plan, StructuredTiling(op)
+        self.extents = list(map(folded, self.tiling.extents(builder)))
+        self.axes = plan.axes(builder, self.tiling, self.extents)
+        self.spread = [axis for loop in dict.fromkeys(loops) for axis in self.axes if axis.loop == loop]
+        """The axes that get a dimension in the partial results."""
+        self._check(loops)
+
+    def _check(self, loops: Sequence[int]) -> None:
+        op, refusal = self.op, self.tiling.refusal
+        if not op.on_tensors:
+            raise refusal("expected operation to have tensor semantics")
+        if stray := [loop for loop in loops if loop not in op.reduction_dims]:
+            raise refusal(f"has no reduction loop d{stray[0]}")
+        if any(axis.loop in op.parallel_dims for axis in self.axes):
+            raise refusal("tiling parallel dimensions is not supported with partial reduction tiling strategies")
+        if not self.spread:
+            raise refusal("keeps all of its reduction loops whole, so there is nothing to merge")
+        for init in range(len(op.inits)):
+            self._kind(init)
+        if depends_on_order(op):
+            raise refusal("has side effects in its body, whose order would change")
+        others = cuts_of([axis for axis in self.axes if axis not in self.spread])
+        self.tiling.check_cuts(others, concurrent=self.plan.concurrent)
+
+    def _kind(self, init: int) -> str:
+        combiner = combiner_of(self.op, init)
+        if combiner is None:
+            raise self.tiling.refusal(f"does not update init #{init} by one op that alone uses the old value")
+        is_number = isinstance(combiner.results[0].type, IntegerType | IndexType | FloatType)
+        if (kind := kind_of(combiner)) is None or not is_number:
+            raise self.tiling.refusal(
+                "Failed to get an identity value for the reduction operation. "
+                f"'{combiner.name}' is not known to be associative and commutative on this type"
+            )
+        return kind
+
+    def build(self) -> TiledReduction:
+        rewriter, inits = self.builder.rewriter, range(len(self.op.inits))
+        fills = [self._fill(init) for init in inits]
+        nest = self.plan.open(self.builder, self.axes, [fill.results[0] for fill in fills])
+        tile = nest.tile(self.axes, self.extents)
+        inputs = self.tiling.slice_operands(nest.body, tile, self.op.inputs)
+        parts = [self._partial_part(nest, tile, init) for init in inits]
+        tiled = (self._reduce_tile if self.plan.concurrent else self._accumulate_tile)(nest, inputs, parts)
+        offset_indices(rewriter, tiled, tile.offsets)
+        combiners = [_regroupable_combiner(rewriter, tiled, init) for init in inits]
+        merges = list(map(self._merge, nest.close(tiled.results, parts), self.op.inits, combiners))
+        rewriter.replace(self.op, [merge.results[0] for merge in merges])
+        return TiledReduction(fills, tiled, merges, nest.loops[0])
+
+    def _fill(self, init: int) -> Operation:
+        builder, whole = self.builder, self.op.inits[init]
+        sizes = [
+            shapes.dim(builder, whole, dim) if loop is None else self.extents[loop]
+            for dim, loop in enumerate(self.op.init_maps[init].dim_positions)
+        ]
+        sizes += [axis.tile_count(builder) if self.plan.concurrent else axis.size for axis in self.spread]
+        empty = builder.value(tensor.Empty.of(sizes, element := linalg.scalar_type(whole)))
+        return builder.insert(linalg.Fill(inputs=[neutral_element(builder, self._kind(init), element)], inits=[empty]))
+
+    def _partial_part(self, nest: Nest, tile: Slice, init: int) -> Slice:
+        part = self.tiling.result_part(nest.body, tile, init)
+        ranges: list[tuple[Mixed, Mixed]] = [
+            (axis.tile_number(nest.body, nest.counters[self.axes.index(axis)]), 1)
+            if self.plan.concurrent
+            else (0, tile.sizes[axis.loop])
+            for axis in self.spread
+        ]
+        return Slice.of([*part.offsets, *(start for start, _ in ranges)], [*part.sizes, *(size for _, size in ranges)])
+
+    def _reduce_tile(self, nest: Nest, inputs: Sequence[Value], parts: Sequence[Slice]) -> linalg.Structured:
+        inits = [
+            shapes.take_slice(nest.body, whole, part, part.shape[: -len(self.spread)])
+            for whole, part in zip(nest.carried, parts, strict=True)
+        ]
+        return self.tiling.copy_onto(nest.body, [*inputs, *inits])
+
+    def _accumulate_tile(self, nest: Nest, inputs: Sequence[Value], parts: Sequence[Slice]) -> linalg.Structured:
+        op, spread = self.op, [axis.loop for axis in self.spread]
+        init_maps = [each.with_results([*each.results, *map(AffineDim, spread)]) for each in op.init_maps]
+        generic = linalg.Generic(
+            inputs=inputs,
+            inits=[shapes.take_slice(nest.body, *each) for each in zip(nest.carried, parts, strict=True)],
+            indexing_maps=[*op.input_maps, *init_maps],
+            iterator_types=[linalg.PARALLEL if loop in spread else kind for loop, kind in enumerate(op.iterator_types)],
+            region=clone_region(op.region),
+        )
+        return nest.body.insert(generic)
+
+    def _merge(self, partial: Value, init: Value, combiner: Operation) -> Operation:
+        body = Block([linalg.scalar_type(init)] * 2)
+        body.append(linalg.Yield(values=body.append(combiner.like(operands=body.arguments)).results))
+        added = list(range(len(linalg.shape_of(init)), len(linalg.shape_of(partial))))
+        return self.builder.insert(linalg.Reduce(inputs=[partial], inits=[init], dimensions=added, region=Region(body)))
+
+
+def _regroupable_combiner(rewriter: Rewriter, op: linalg.Structured, init: int) -> Operation:
+    """A partial sum may overflow where no running sum did, so it loses any promise that it does not."""
+    combiner = op.yielded[init].producer
+    assert combiner is not None
+    if isinstance(combiner, arith.AddI | arith.MulI):
+        rewriter.update(combiner, overflow=Overflow())
+    return combiner

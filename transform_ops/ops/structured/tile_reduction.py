@@ -1,0 +1,88 @@
+"""Ops that tile a reduction into independent partial results."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from payload_ir.dialects import linalg
+from payload_ir.ir.attributes import ArrayAttr
+from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.graph import Operation
+from payload_ir.schema import attribute
+from payload_ir.schema.kinds import DENSE_I64S, I64, array_of, attr_of
+from payload_ir.transforms.tiling.reductions import tile_reduction
+from payload_ir.transforms.tiling.tile import Plan
+from transform_ops.ops.structured.tile import TYPES
+from transform_ops.schema import Context, EachOp, OpHandle, Produced, Silenceable, consumes, produces
+
+_TARGET = "$target (`reduction_dims` `=` $reduction_dims^)? `by`"
+
+
+class _TileReduction(EachOp):
+    target: OpHandle = consumes()
+    reduction_dims: Sequence[int] = attribute(array_of(I64), default=(), stored=False)
+
+    def plan(self) -> Plan:
+        raise NotImplementedError
+
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
+        op = self.expect(target, linalg.Structured)
+        try:
+            fills, tiled, merges, loop = tile_reduction(context.rewriter, op, self.plan(), self.reduction_dims)
+        except Refusal as refusal:
+            # Scripts' tests expect the reason at the payload op as well.
+            reason = refusal.diagnostics[0]
+            at_op = replace(reason, message=f"'{op.name}' op {reason.message}", help=None)
+            raise Silenceable.of([at_op, *self.explain(refusal).diagnostics]) from None
+        # With several inits, there is either a handle for each fill and each merge, or one for all.
+        return [fills, tiled, merges, loop] if len(self.results) == 4 else [*fills, tiled, *merges, loop]
+
+
+class TileReductionUsingFor(
+    _TileReduction,
+    name="transform.structured.tile_reduction_using_for",
+    syntax=f"{_TARGET} `tile_sizes` `=` $tile_sizes {TYPES}",
+):
+    """Loops over tiles of a reduction, keeping a partial result for each position in a tile, and then merges those."""
+
+    tile_sizes: Sequence[int] = attribute(array_of(I64), default=(), stored=False)
+    fills: Sequence[OpHandle] = produces(hint="fill_op")
+    tiled: OpHandle = produces(hint="split_op")
+    merge: OpHandle = produces(hint="combining_op")
+    loop: OpHandle = produces(hint="for_op")
+
+    failure = "failed to tile using partial reduction"
+
+    def plan(self) -> Plan:
+        return Plan(self.tile_sizes)
+
+
+class TileReductionUsingForall(
+    _TileReduction,
+    name="transform.structured.tile_reduction_using_forall",
+    syntax=f"""{_TARGET} (`num_threads` `=` $num_threads^)? (`tile_sizes` `=` $tile_sizes^)?
+        (`mapping` `=` $mapping^)? {TYPES}""",
+):
+    """Reduces each tile to a partial result of its own in an `scf.forall`, and then merges those."""
+
+    num_threads: Sequence[int] = attribute(DENSE_I64S, default=(), stored=False)
+    tile_sizes: Sequence[int] = attribute(DENSE_I64S, default=(), stored=False)
+    mapping: ArrayAttr | None = attribute(attr_of(ArrayAttr), default=None)
+    fills: Sequence[OpHandle] = produces(hint="fill_op")
+    tiled: OpHandle = produces(hint="split_op")
+    merge: OpHandle = produces(hint="combining_op")
+    loop: OpHandle = produces(hint="forall_op")
+
+    failure = "could not tile reduction"
+
+    def plan(self) -> Plan:
+        if not self.num_threads:
+            return Plan(self.tile_sizes, concurrent=True, mapping=self.mapping)
+        return Plan(self.num_threads, concurrent=True, counting="threads", mapping=self.mapping)
+
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
+        produced = super().apply_to(target, context)
+        if self.num_threads and self.tile_sizes:  # Last, so that a fault of the target is the one reported.
+            raise Refusal("tile_sizes beside num_threads (a cyclic distribution) is not supported", target.location)
+        return produced
