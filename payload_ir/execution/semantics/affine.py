@@ -1,0 +1,132 @@
+"""Running the affine dialect."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from payload_ir.dialects import affine
+from payload_ir.dialects.affine.operands import BoundMap
+from payload_ir.execution import access
+from payload_ir.execution.cells import INDEX_MASK, signed_index
+from payload_ir.execution.faults import FaultKind, Trap, Unsupported
+from payload_ir.execution.kernels import combiner_op, identity_of
+from payload_ir.execution.machine import SEMANTICS, Frame, Results
+from payload_ir.execution.semantics.memref import transfer_elements
+from payload_ir.execution.semantics.scf import counting, parallel_iterations
+from payload_ir.execution.semantics.vector.memory import read_block, write_block
+from payload_ir.ir.graph import Operation
+from payload_ir.ir.types import Shape, ShapedType
+from payload_ir.schema.mixed import Mixed
+
+
+def _evaluate(bound: BoundMap, frame: Frame, use: str = "an index or a size") -> Shape:
+    return bound.map.evaluate(frame.indices(bound.operands, use))
+
+
+@SEMANTICS.of(affine.Apply, affine.Min, affine.Max)
+def _apply(op: affine.Apply | affine.Min | affine.Max, frame: Frame) -> Results:
+    scalars = [frame.values[operand] for operand in op.operands]
+    if scalars and (flawed := min(scalars)) < 0:
+        return int(flawed)
+    results = op.map.evaluate([signed_index(scalar) for scalar in scalars])
+    return (max(results) if isinstance(op, affine.Max) else min(results)) & INDEX_MASK
+
+
+def _flaw_among_operands(op: Operation, frame: Frame) -> int:
+    if any(isinstance(operand.type, ShapedType) for operand in op.operands):
+        raise Unsupported("it takes only scalars here")
+    return min([0, *map(frame.scalar, op.operands)])
+
+
+def _radices(basis: Sequence[Mixed], frame: Frame) -> Shape:
+    radices = frame.indices(basis)
+    if min(radices, default=1) <= 0:
+        raise Trap(FaultKind.UNDEFINED, f"the basis {list(radices)} is not positive")
+    return radices
+
+
+@SEMANTICS.of(affine.DelinearizeIndex)
+def _delinearize(op: affine.DelinearizeIndex, frame: Frame) -> Results:
+    if flawed := _flaw_among_operands(op, frame):
+        return [flawed] * len(op.results)
+    rest, digits = frame.index(op.linear_index), []
+    for radix in reversed(_radices(op.inner_basis, frame)):
+        rest, digit = divmod(rest, radix)
+        digits.append(digit)
+    return [rest & INDEX_MASK, *reversed(digits)]
+
+
+@SEMANTICS.of(affine.LinearizeIndex)
+def _linearize(op: affine.LinearizeIndex, frame: Frame) -> Results:
+    if flawed := _flaw_among_operands(op, frame):
+        return flawed
+    total, *digits = frame.indices(op.multi_index)
+    for digit, radix in zip(digits, frame.indices(op.inner_basis), strict=True):
+        if op.disjoint and not 0 <= digit < radix:
+            return -frame.machine.poison(f"{digit} is no digit below {radix}, as 'disjoint' promises")
+        total = total * radix + digit
+    return total & INDEX_MASK
+
+
+def _range(lower: BoundMap, upper: BoundMap, step: int, frame: Frame) -> range:
+    return counting(max(_evaluate(lower, frame, "a loop bound")), min(_evaluate(upper, frame, "a loop bound")), step)
+
+
+@SEMANTICS.of(affine.For)
+def _for(op: affine.For, frame: Frame) -> Results:
+    carried = frame.all(op.inits)
+    for counter in _range(op.lower, op.upper, op.step, frame):
+        carried = frame.run(op.body, [counter & INDEX_MASK, *carried])
+    return carried
+
+
+@SEMANTICS.of(affine.If)
+def _if(op: affine.If, frame: Frame) -> Results:
+    region = op.then_region if op.condition.contains(frame.indices(op.inputs, "a branch")) else op.else_region
+    return frame.run(region) if region.blocks else None
+
+
+@SEMANTICS.of(affine.Parallel)
+def _parallel(op: affine.Parallel, frame: Frame) -> Results:
+    ranges = [_range(lower, upper, step, frame) for (lower, upper), step in zip(op.limits, op.steps, strict=True)]
+    reductions = [(kind, result.type) for kind, result in zip(op.reductions, op.results, strict=True)]
+    totals = [identity_of(*reduction) for reduction in reductions]
+    kernels = [frame.machine.known_kernel(combiner_op(*reduction)) for reduction in reductions]
+    for counters, _ in parallel_iterations(op, ranges, frame):
+        frame.run(op.body, counters)
+        parts = zip(kernels, totals, frame.end.operands, strict=True)
+        totals = [kernel.on_scalars(total, frame.scalar(part))[0] for kernel, total, part in parts]
+    return list(totals)
+
+
+@SEMANTICS.of(affine.Load)
+def _load(op: affine.Load, frame: Frame) -> Results:
+    return access.load(frame, frame.buffer(op.memref), _evaluate(op.subscripts, frame))
+
+
+@SEMANTICS.of(affine.Store)
+def _store(op: affine.Store, frame: Frame) -> None:
+    access.store(frame, frame.buffer(op.memref), _evaluate(op.subscripts, frame), frame[op.value])
+
+
+@SEMANTICS.of(affine.VectorLoad)
+def _vector_load(op: affine.VectorLoad, frame: Frame) -> Results:
+    return read_block(frame, op.memref, _evaluate(op.subscripts, frame), op.result.type)
+
+
+@SEMANTICS.of(affine.VectorStore)
+def _vector_store(op: affine.VectorStore, frame: Frame) -> None:
+    write_block(frame, op.memref, _evaluate(op.subscripts, frame), op.value)
+
+
+@SEMANTICS.of(affine.DmaStart)
+def _dma(op: affine.DmaStart, frame: Frame) -> None:
+    if len(op.counts) > 1:
+        raise Unsupported("strides are not defined for its source and target alike")
+    source, target = ((frame.buffer(end.buffer), _evaluate(end.subscripts, frame)) for end in op.elements[:2])
+    transfer_elements(frame, *source, *target, frame.index(op.counts[0]))
+
+
+@SEMANTICS.of(affine.Prefetch, affine.DmaWait)
+def _no_effect(op: Operation, frame: Frame) -> None:
+    return None

@@ -1,0 +1,15 @@
+"""Running the builtin dialect."""
+
+from __future__ import annotations
+
+from payload_ir.dialects import builtin
+from payload_ir.execution.faults import Unsupported
+from payload_ir.execution.machine import SEMANTICS, Frame, Results
+from payload_ir.ir.graph import types_of
+
+
+@SEMANTICS.of(builtin.UnrealizedConversionCast)
+def _cast(op: builtin.UnrealizedConversionCast, frame: Frame) -> Results:
+    if types_of(op.inputs) != types_of(op.outputs):
+        raise Unsupported("a cast between different types has no meaning of its own")
+    return frame.all(op.inputs)

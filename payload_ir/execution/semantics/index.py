@@ -1,0 +1,12 @@
+"""The constants of the index dialect. Its other ops have evaluators."""
+
+from __future__ import annotations
+
+from payload_ir.dialects import index
+from payload_ir.execution.cells import INDEX_MASK
+from payload_ir.execution.machine import SEMANTICS, Frame, Results
+
+
+@SEMANTICS.of(index.Constant, index.BoolConstant)
+def _constant(op: index.Constant | index.BoolConstant, frame: Frame) -> Results:
+    return op.value & INDEX_MASK

@@ -1,0 +1,150 @@
+"""Vector ops that read and write tensors and buffers. A lane that is masked off touches nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import prod
+
+import numpy as np
+
+from payload_ir.dialects import vector
+from payload_ir.execution import access
+from payload_ir.execution.buffers import Buffer, check_bounds, row_major
+from payload_ir.execution.cells import Array, Cells, as_signed, number_of, shape_of_type
+from payload_ir.execution.faults import Unsupported
+from payload_ir.execution.machine import SEMANTICS, Frame, Results
+from payload_ir.execution.semantics.vector.masks import active_lanes
+from payload_ir.ir.graph import Value
+from payload_ir.ir.terms import Type
+from payload_ir.ir.types import MemRefType, Shape, element_type
+
+
+def _picked(indices: Sequence[Array], active: Array) -> list[Array]:
+    return [np.broadcast_to(index, active.shape)[active] for index in indices]
+
+
+def _read(frame: Frame, base: Value, indices: Sequence[Array], active: Array, otherwise: Cells) -> Cells:
+    cells = otherwise.copy()
+    if active.any():
+        cells[active] = access.gather(frame, base, _picked(indices, active))
+    return cells
+
+
+def _write(frame: Frame, base: Value, indices: Sequence[Array], active: Array, cells: Cells) -> Cells | None:
+    if not active.any():
+        return None if isinstance(frame[base], Buffer) else frame.cells(base)
+    lanes = cells[active]
+    return access.scatter(frame, base, _picked(indices, active), lanes if indices else lanes[-1, ...])
+
+
+def _outer_shape(base: Value, type: Type, frame: Frame) -> Shape:
+    """The shape of a vector, counted in elements of the base, which may be vectors."""
+    shape, inner = shape_of_type(type), shape_of_type(element_type(base.type))
+    outer = shape[: len(shape) - len(inner)]
+    if number_of(base.type) is not number_of(type) or outer + inner != shape:
+        raise Unsupported(f"it would reinterpret '{base.type}' as '{type}'")
+    frame.memory.reserve(shape, number_of(type))
+    return outer
+
+
+def _block(start: Shape, shape: Shape) -> list[Array]:
+    """The indices of a block that lies along the last dimensions."""
+    steps = [np.zeros((), int)] * len(start) + list(np.indices(shape, sparse=True))
+    if prod(shape[: max(len(shape) - len(start), 0)]) > 1:
+        raise Unsupported("the vector has more dimensions than the buffer")
+    return [np.asarray(at + step) for at, step in zip(start, steps[len(shape) :], strict=True)]
+
+
+def read_block(frame: Frame, base: Value, start: Shape, type: Type) -> Cells:
+    return access.gather(frame, base, _block(start, _outer_shape(base, type, frame))).reshape(shape_of_type(type))
+
+
+def write_block(frame: Frame, base: Value, start: Shape, value: Value) -> None:
+    shape = _outer_shape(base, value.type, frame)
+    _write(frame, base, _block(start, shape), np.ones(shape, bool), frame.cells(value))
+
+
+@SEMANTICS.of(vector.Load)
+def _load(op: vector.Load, frame: Frame) -> Results:
+    return read_block(frame, op.base, frame.indices(op.indices), op.vector.type)
+
+
+@SEMANTICS.of(vector.Store)
+def _store(op: vector.Store, frame: Frame) -> None:
+    write_block(frame, op.base, frame.indices(op.indices), op.vector)
+
+
+_Masked = vector.MaskedLoad | vector.MaskedStore | vector.ExpandLoad | vector.CompressStore
+_Indexed = vector.Gather | vector.Scatter
+
+
+def _masked_lanes(op: _Masked | _Indexed, frame: Frame) -> tuple[list[Array], Array]:
+    """The indices of each lane, and whether it is on."""
+    start, active = frame.indices(op.indices), active_lanes(op, frame, op.mask)
+    assert active is not None
+    if isinstance(op, _Indexed):
+        return _linear_indices(op, start, active, frame), active
+    indices = _block(start, active.shape)
+    if isinstance(op, vector.ExpandLoad | vector.CompressStore):
+        indices[-1] = start[-1] + np.cumsum(active, axis=-1) - 1
+    return indices, active
+
+
+def _linear_indices(op: _Indexed, start: Shape, active: Array, frame: Frame) -> list[Array]:
+    """A lane's index counts elements from the start, on into the following rows."""
+    lanes, shape = frame.cells(op.lane_indices), frame.shape(op.base)
+    if flaw := int(lanes["flaw"][active].max(initial=0)):
+        raise frame.machine.misuse(flaw, "an index or a size")
+    steps = as_signed(lanes["bits"], number_of(op.lane_indices.type).width).astype(np.int64)
+    linear = np.where(active, steps + int(np.dot(start, row_major(shape))), 0)
+    check_bounds([linear[active]], (prod(shape),))
+    return list(np.unravel_index(linear, shape)) if active.any() and shape else []
+
+
+@SEMANTICS.of(vector.MaskedLoad, vector.ExpandLoad, vector.Gather)
+def _masked_load(op: vector.MaskedLoad | vector.ExpandLoad | vector.Gather, frame: Frame) -> Results:
+    return _read(frame, op.base, *_masked_lanes(op, frame), frame.cells(op.pass_thru))
+
+
+@SEMANTICS.of(vector.MaskedStore, vector.CompressStore, vector.Scatter)
+def _masked_store(op: vector.MaskedStore | vector.CompressStore | vector.Scatter, frame: Frame) -> Results:
+    return _write(frame, op.base, *_masked_lanes(op, frame), frame.cells(op.vector))
+
+
+def _transfer_lanes(op: vector.TransferRead | vector.TransferWrite, frame: Frame) -> tuple[list[Array], Array]:
+    """The indices of each lane, and whether it is on. A lane that is promised to be in bounds stays on."""
+    shape, sizes = _outer_shape(op.base, op.vector.type, frame), frame.shape(op.base)
+    indices = [np.asarray(at) for at in frame.indices(op.indices)]
+    active, dims = np.ones(shape, bool), op.permutation_map.dim_positions
+    for dim, steps, in_bounds in zip(dims, np.indices(shape, sparse=True), op.in_bounds, strict=False):
+        if dim is not None:
+            indices[dim] = indices[dim] + steps
+            if not in_bounds:
+                active &= (indices[dim] >= 0) & (indices[dim] < sizes[dim])
+    if (mask := active_lanes(op, frame, op.mask)) is not None:
+        read = [dim for dim in dims if dim is not None]
+        in_vector_order = mask.transpose([sorted(read).index(dim) for dim in read]) if read else mask
+        active &= in_vector_order.reshape([1 if dim is None else size for dim, size in zip(dims, shape, strict=True)])
+    return indices, active
+
+
+@SEMANTICS.of(vector.TransferRead)
+def _transfer_read(op: vector.TransferRead, frame: Frame) -> Results:
+    indices, active = _transfer_lanes(op, frame)
+    padding = np.broadcast_to(frame.cells(op.padding), shape_of_type(op.vector.type))
+    return _read(frame, op.base, indices, active, padding)
+
+
+@SEMANTICS.of(vector.TransferWrite)
+def _transfer_write(op: vector.TransferWrite, frame: Frame) -> Results:
+    return _write(frame, op.base, *_transfer_lanes(op, frame), frame.cells(op.vector))
+
+
+@SEMANTICS.of(vector.TypeCast)
+def _type_cast(op: vector.TypeCast, frame: Frame) -> Results:
+    source, type = frame.buffer(op.source), op.result.type_as(MemRefType)
+    first_cell = (source.start + source.offset) * prod(shape_of_type(source.element))
+    start, misalignment = divmod(first_cell, prod(shape_of_type(type.element)))
+    if misalignment:
+        raise Unsupported(f"the buffer is not aligned for '{type.element}'")
+    return Buffer(source.allocation, type.element, 0, type.shape, row_major(type.shape), start)

@@ -1,0 +1,249 @@
+"""Which dynamic sizes of a function's arguments must agree, and what its integer arguments are used for.
+
+This only guides the choice of inputs. A wrong guess makes the original program fault, and those inputs are dropped.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from enum import Enum, auto
+from functools import partial
+from math import prod
+from typing import Any
+
+from payload_ir.dialects import bufferization, func, linalg, memref, tensor, vector
+from payload_ir.dialects.shaped.reassociation import Expanding
+from payload_ir.dialects.shaped.sizes import DimLike
+from payload_ir.dialects.shaped.slices import Subset
+from payload_ir.ir.affine import AffineExpr
+from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.types import DYNAMIC, MemRefType, RankedType, TensorType
+from payload_ir.schema import DestinationStyle, Elementwise
+from payload_ir.schema.interfaces import Cast, Loop, RegionBranch
+from payload_ir.schema.mixed import Mixed, constant_int
+from payload_ir.schema.models import ModelTable
+from payload_ir.schema.symbols import Symbols
+
+Size = Hashable
+"""A number, an integer value, or a shaped value with one of its dimensions."""
+
+
+class Role(Enum):
+    START = auto()
+    """An index, an offset or a lower bound, which is safest when small."""
+    STEP = auto()
+
+
+_RULES = ModelTable[Callable[[Any, "Sizing"], None]]("payload_ir.execution")
+
+
+def dims_of(value: Value) -> list[Size]:
+    shape = value.type.shape if isinstance(value.type, RankedType) else ()
+    return [(value, dim) if size == DYNAMIC else size for dim, size in enumerate(shape)]
+
+
+class Sizing:
+    def __init__(self, function: func.Func) -> None:
+        self._leaders: dict[Size, Size] = {}
+        self._formulas: list[tuple[Size, Callable[..., int], Sequence[Size]]] = []
+        self._floors: list[tuple[Size, Callable[..., int], Sequence[Size]]] = []
+        self._roles: list[tuple[Size, Role]] = []
+        self.symbols = Symbols()
+        self.functions = [function]
+        """Grows as calls are found."""
+        for reached in self.functions:
+            for op in reached.walk():
+                for rule in _RULES.all(op):
+                    rule(op, self)
+
+    def leader(self, size: Size) -> Size:
+        """The same for all sizes that must agree, and a number if they have one."""
+        if isinstance(size, Value) and (number := constant_int(size)) is not None:
+            return number
+        path = []
+        while size in self._leaders:
+            path.append(size)
+            size = self._leaders[size]
+        self._leaders.update(dict.fromkeys(path, size))
+        return size
+
+    def equate(self, first: Sequence[Size], second: Sequence[Size]) -> None:
+        for left, right in zip(first, second, strict=False):
+            follower, leader = sorted((self.leader(left), self.leader(right)), key=lambda size: isinstance(size, int))
+            if follower != leader and not isinstance(follower, int):
+                self._leaders[follower] = leader
+
+    def match(self, first: Value, second: Value) -> None:
+        self.equate(dims_of(first), dims_of(second))
+
+    def derive(self, size: Size, formula: Callable[..., int], *inputs: Size) -> None:
+        self._formulas.append((size, formula, inputs))
+
+    def at_least(self, size: Size, formula: Callable[..., int], *inputs: Size) -> None:
+        self._floors.append((size, formula, inputs))
+
+    def mark(self, items: Sequence[Mixed], role: Role) -> None:
+        self._roles += [(item, role) for item in items if isinstance(item, Value)]
+
+    def solver(self, draw: Callable[[Size, Role | None], int]) -> Callable[[Size], int]:
+        """Gives each size a number. `draw` chooses those that nothing settles."""
+        roles = {self.leader(size): role for size, role in self._roles}
+        formulas = {self.leader(size): rest for size, *rest in reversed(self._formulas)}
+        floors: dict[Size, list[tuple[Callable[..., int], Sequence[Size]]]] = {}
+        for size, formula, inputs in self._floors:
+            floors.setdefault(self.leader(size), []).append((formula, inputs))
+        chosen: dict[Size, int] = {}
+
+        def solve(size: Size, depth: int = 0) -> int:
+            if isinstance(leader := self.leader(size), int):
+                return leader
+            if leader not in chosen:
+                chosen[leader] = draw(leader, roles.get(leader))  # which also ends any cycle
+                if depth < _MAX_DEPTH:
+                    inner = partial(solve, depth=depth + 1)
+                    if leader in formulas:
+                        formula, inputs = formulas[leader]
+                        chosen[leader] = max(formula(*map(inner, inputs)), 0)
+                    for formula, inputs in floors.get(leader, ()):
+                        chosen[leader] = max(chosen[leader], formula(*map(inner, inputs)))
+            return chosen[leader]
+
+        return solve
+
+
+_MAX_DEPTH = 8
+
+
+@_RULES.of(DimLike)
+def _dim(op: DimLike, sizing: Sizing) -> None:
+    if op.dimension is not None and op.dimension >= 0:
+        sizing.equate([op.result], dims_of(op.source)[op.dimension :])
+
+
+@_RULES.of(tensor.Empty, tensor.Splat, tensor.Generate, memref.Alloc, memref.Alloca)
+def _sized(op: tensor.Empty | memref.Alloc, sizing: Sizing) -> None:
+    sizing.equate(dims_of(op.result), op.sizes)
+
+
+@_RULES.of(bufferization.AllocTensor)
+def _alloc_tensor(op: bufferization.AllocTensor, sizing: Sizing) -> None:
+    if op.copy is not None:
+        sizing.match(op.result, op.copy)
+    sizing.equate([size for size in dims_of(op.result) if not isinstance(size, int)], op.dynamic_sizes)
+
+
+@_RULES.of(Elementwise, Cast, memref.Copy, bufferization.Clone, bufferization.ToTensor, bufferization.ToBuffer)
+@_RULES.of(bufferization.MaterializeInDestination, linalg.Softmax)
+def _same_shapes(op: Operation, sizing: Sizing) -> None:
+    shaped = [value for value in (*op.operands, *op.results) if isinstance(value.type, RankedType)]
+    for value in shaped[1:]:
+        sizing.match(shaped[0], value)
+
+
+@_RULES.of(DestinationStyle)
+def _destination(op: DestinationStyle, sizing: Sizing) -> None:
+    for result, use in zip(op.results, op.init_uses, strict=False):
+        sizing.match(result, use.value)
+
+
+@_RULES.of(RegionBranch)
+def _flows(op: RegionBranch, sizing: Sizing) -> None:
+    for flow in op.flows():
+        for passed, received in zip(flow.passed, flow.inputs, strict=False):
+            sizing.match(passed, received)
+
+
+@_RULES.of(Loop)
+def _loop(op: Loop, sizing: Sizing) -> None:
+    for bounds in op.bounds or ():
+        sizing.mark([bounds.lower], Role.START)
+        sizing.mark([bounds.step], Role.STEP)
+    for argument, position in zip(op.iter_args, op.init_positions, strict=False):
+        sizing.match(argument, op.operands[position])
+
+
+@_RULES.of(func.Call)
+def _call(op: func.Call, sizing: Sizing) -> None:
+    callee = op.resolve(sizing.symbols)
+    if not isinstance(callee, func.Func) or callee.is_declaration or callee in sizing.functions:
+        return
+    sizing.functions.append(callee)
+    for passed, received in zip(op.arguments, callee.body.entry.arguments, strict=True):
+        sizing.equate([passed, *dims_of(passed)], [received, *dims_of(received)])
+    for end in callee.returns[:1]:
+        for returned, result in zip(end.operands, op.results, strict=True):
+            sizing.match(returned, result)
+
+
+def _extent(expr: AffineExpr, *ranges: int) -> int:
+    return max(expr.evaluate([size - 1 for size in ranges]), expr.evaluate([0] * len(ranges))) + 1
+
+
+@_RULES.of(linalg.Structured)
+def _structured(op: linalg.Structured, sizing: Sizing) -> None:
+    loops = [(op, loop) for loop in range(op.num_loops)]
+    for operand, map in zip(op.operands, op.indexing_maps, strict=True):
+        for size, expr, loop in zip(dims_of(operand), map.results, map.dim_positions, strict=False):
+            if loop is None:
+                sizing.at_least(size, partial(_extent, expr), *loops)
+            else:
+                sizing.equate([size], [loops[loop]])
+
+
+@_RULES.of(linalg.Pack, linalg.UnPack)
+def _relayout(op: linalg.Pack | linalg.UnPack, sizing: Sizing) -> None:
+    packed, unpacked, tiles = dims_of(op.packed), dims_of(op.unpacked), op.tile_of_dim
+    sizing.equate(packed[len(unpacked) :], op.tiles)
+    sizing.mark(op.tiles, Role.STEP)
+    for dim, (size, count) in enumerate(zip(unpacked, op.in_unpacked_order(packed[: len(unpacked)]), strict=True)):
+        if dim not in tiles:
+            sizing.equate([size], [count])
+        elif isinstance(size, int) or not (isinstance(count, int) or _needs_whole_tiles(op)):
+            sizing.derive(count, lambda size, tile: -(-size // max(tile, 1)), size, tiles[dim])
+        else:
+            sizing.derive(size, lambda count, tile: count * tile, count, tiles[dim])
+
+
+def _needs_whole_tiles(op: Operation) -> bool:
+    return isinstance(op, linalg.Pack) and op.padding_value is None
+
+
+@_RULES.of(Expanding)
+def _expand(op: Expanding, sizing: Sizing) -> None:
+    sizing.equate(dims_of(op.result), op.output_shape)
+    for size, group in zip(dims_of(op.source), op.reassociation, strict=True):
+        sizing.derive(size, lambda *sizes: prod(sizes), *(op.output_shape[dim] for dim in group))
+
+
+@_RULES.of(tensor.Pad)
+def _pad(op: tensor.Pad, sizing: Sizing) -> None:
+    for size, padded, low, high in zip(dims_of(op.source), dims_of(op.result), op.low, op.high, strict=True):
+        if not isinstance(padded, int):
+            sizing.derive(padded, lambda *parts: sum(parts), low, size, high)
+            continue
+        sizing.mark([low], Role.START)
+        free, other = (size, high) if constant_int(high) is not None else (high, size)
+        sizing.derive(free, lambda padded, low, other: padded - low - other, padded, low, other)
+
+
+@_RULES.of(Subset)
+def _subset(op: Subset, sizing: Sizing) -> None:
+    sizing.equate(dims_of(op.part), op.part_sizes)
+    sizing.mark(op.offsets, Role.START)
+    sizing.mark(op.strides, Role.STEP)
+    for size, *window in zip(dims_of(op.whole), op.offsets, op.sizes, op.strides, strict=True):
+        if not any(isinstance(item, Value) and item.producer and constant_int(item) is None for item in window):
+            sizing.at_least(size, lambda at, count, stride: at + (count - 1) * stride + 1, *window)
+
+
+@_RULES.of(memref.Load, memref.Store, tensor.Extract, tensor.Insert, vector.Transfer, vector.Load, vector.Store)
+def _access(op: memref.Load | vector.Transfer, sizing: Sizing) -> None:
+    indices = op.indices
+    base = next(v for v in op.operands if isinstance(v.type, TensorType | MemRefType))
+    lanes = [dim.size for dim in op.window] if isinstance(op, vector.Transfer) and op.is_in_bounds else []
+    sizing.mark(indices, Role.START)
+    for size, at, count in zip(dims_of(base), indices, lanes or [1] * len(indices), strict=False):
+        if constant_int(at) is not None or (
+            at.producer is None and isinstance(at.block and at.block.parent, func.Func)
+        ):
+            sizing.at_least(size, lambda at, count: at + count, at, count)
