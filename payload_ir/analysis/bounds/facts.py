@@ -48,10 +48,14 @@ class Search:
         self._invariant: dict[Value | Size, bool] = {}
         self._depth = 0
 
-    def range_of(self, quantity: Quantity, minus: Quantity = 0) -> tuple[float, float]:
-        """Inclusive, and infinite where unknown."""
-        facts, target = Facts(self), object()
-        facts.system.equate({target: 1}, combined((facts.row(quantity), 1), (facts.row(minus), -1)))
+    def range_of(
+        self, quantity: Quantity, minus: Quantity = 0, assume: Callable[[Facts], None] | None = None
+    ) -> tuple[float, float]:
+        """Inclusive, and infinite where unknown. `assume` states further facts."""
+        facts = Facts(self)
+        target = facts.name_difference(quantity, minus)
+        if assume:
+            assume(facts)
         ranges = [case.system.range_of(target) for case in facts.cases()]
         possible = [(low, high) for low, high in ranges if low <= high]
         if not possible:  # the code never runs
@@ -145,7 +149,17 @@ class Facts:
         self.system.order(dividend, {unknown: divisor}, 1 - divisor)
         return {unknown: 1}
 
+    def name_difference(self, quantity: Quantity, minus: Quantity) -> object:
+        """A new unknown that equals it."""
+        unknown = object()
+        self.system.equate({unknown: 1}, combined((self.row(quantity), 1), (self.row(minus), -1)))
+        return unknown
+
     # The search
+
+    def stated_range(self, quantity: Quantity) -> tuple[float, float]:
+        """What follows from the facts stated so far, without looking into any quantity."""
+        return self.system.range_of(self.name_difference(quantity, 0))
 
     def cases(self) -> list[Facts]:
         """Complete sets of facts, of which at least one holds."""

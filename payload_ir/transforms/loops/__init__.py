@@ -1,0 +1,1 @@
+"""Transforms that restructure loops, whatever their bodies compute."""

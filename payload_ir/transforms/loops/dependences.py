@@ -1,0 +1,92 @@
+"""Whether the order of ops, or of the iterations of two loops, shows in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from payload_ir.analysis.aliasing import buffers_among, viewed
+from payload_ir.analysis.memory import Memory
+from payload_ir.dialects import memref, vector
+from payload_ir.dialects.memref.accesses import ElementAccess
+from payload_ir.dialects.shaped.slices import Slice
+from payload_ir.ir.graph import Operation, Value
+from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, READ, Loop, Op
+from payload_ir.schema.functions import FunctionLike
+from payload_ir.schema.mixed import Mixed, constant_int
+from payload_ir.transforms.loops.footprints import are_disjoint, transfer_footprint
+
+
+class Touch(NamedTuple):
+    op: Operation
+    buffer: Value | None
+    """None for what has no name here: output, or whatever a call does."""
+    changes: bool
+
+
+Conflict = tuple[Touch, Touch]
+
+
+class Dependences:
+    """For the ops of the function around a given one."""
+
+    def __init__(self, inside: Operation) -> None:
+        self._memory = Memory(inside.enclosing(FunctionLike) or inside.root)
+
+    def between(self, first: Operation, second: Operation) -> Iterator[Conflict]:
+        """The pairs of accesses, one in each op, whose order may matter."""
+        theirs = list(_touches(second))
+        for one in _touches(first):
+            yield from ((one, other) for other in theirs if (one.changes or other.changes) and self._meet(one, other))
+
+    def _meet(self, one: Touch, other: Touch) -> bool:
+        if one.buffer is not None and other.buffer is not None:
+            return self._memory.may_alias(one.buffer, other.buffer)
+        general, buffer = (one, other.buffer) if one.buffer is None else (other, one.buffer)
+        return buffer is None or self._memory.may_touch(general.op, buffer)
+
+
+def _touches(root: Operation) -> Iterator[Touch]:
+    for op in root.walk():
+        effects = op.effects() if isinstance(op, Op) else None
+        if effects is None and op.name != "bufferization.alloc_tensor":
+            yield from (Touch(op, buffer, True) for buffer in (None, *buffers_among(op.operands)))
+        for access, buffer in effects or ():
+            if access not in (ALLOCATE, ALLOCATE_ON_STACK):
+                yield Touch(op, buffer, access is not READ)
+
+
+def keeps_its_order(conflict: Conflict, first: Loop, second: Loop) -> bool:
+    """Whether it is safe to run each iteration of `second` right after that of `first`, which has the same bounds.
+
+    It is if the two accesses never meet in different iterations. In sequential loops they may, as long as that of
+    the first loop still comes first.
+    """
+    one, other = _footprint(conflict[0], first), _footprint(conflict[1], second)
+    if one is None or other is None or one[0] is not other[0]:
+        return False
+    counters = zip(first.induction_variables, second.induction_variables, first.bounds or (), strict=True)
+    return all(
+        _lie_apart(other[1], one[1], theirs, ours, step)
+        and (not first.is_parallel or _lie_apart(one[1], other[1], ours, theirs, step))
+        for ours, theirs, (_, _, step) in counters
+    )
+
+
+def _footprint(touch: Touch, loop: Loop) -> tuple[Value, Slice] | None:
+    """A buffer from outside the loop, and a box in it that holds the access."""
+    op, buffer, box = touch.op, touch.buffer, None
+    if isinstance(op, ElementAccess):
+        box = Slice.of(op.indices, [1] * len(op.indices))
+    elif isinstance(op, vector.Transfer):
+        box = transfer_footprint(op)
+    while buffer is not None and loop.contains(buffer):
+        view = buffer.producer
+        box = view.slice if isinstance(view, memref.SubView) and view.slice.has_unit_strides else None
+        buffer = viewed(buffer)
+    return None if buffer is None or box is None else (buffer, box)
+
+
+def _lie_apart(earlier: Slice, later: Slice, early_counter: Value, late_counter: Value, step: Mixed) -> bool:
+    gap = constant_int(step) or 1
+    return are_disjoint(earlier, later, lambda facts: facts.at_most(early_counter, late_counter, gap))

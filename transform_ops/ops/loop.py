@@ -1,0 +1,237 @@
+"""Transforms of loops and conditionals."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from payload_ir.dialects import affine, scf
+from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.graph import Operation
+from payload_ir.rewriting.patterns import PatternSet
+from payload_ir.schema import Loop, attribute, flag
+from payload_ir.schema.interfaces import CountingLoop
+from payload_ir.schema.kinds import BOOLEAN, I64, STRING
+from payload_ir.transforms.building.control import replace_by_block
+from payload_ir.transforms.loops.coalescing import coalesce
+from payload_ir.transforms.loops.fusion import fuse_siblings
+from payload_ir.transforms.loops.outlining import outline
+from payload_ir.transforms.loops.parallel import forall_to_parallel, to_sequential
+from payload_ir.transforms.loops.peeling import peel_first, peel_last
+from payload_ir.transforms.loops.promotion import promote_if_one_iteration
+from payload_ir.transforms.loops.simplification import LOOP_SIMPLIFICATION
+from payload_ir.transforms.loops.subsets import hoist_invariant_subsets
+from payload_ir.transforms.loops.unrolling import unroll
+from transform_ops.schema import (
+    Context,
+    EachOp,
+    OpHandle,
+    Produced,
+    Silenceable,
+    TransformOp,
+    consumes,
+    produces,
+    reads,
+)
+from transform_ops.schema.handles import handle_to
+from transform_ops.schema.patterns import PatternsOp
+
+_Parallel = TypeVar("_Parallel", scf.Forall, scf.Parallel)
+
+_TYPES = "attr-dict `:` functional-type(operands, results)"
+_IN_PLACE = "$target attr-dict `:` type($target)"
+
+
+class ForLoopCanonicalization(PatternsOp, name="transform.apply_patterns.scf.for_loop_canonicalization"):
+    """Decides `affine.min` and `affine.max` by the bounds of loops, and takes sizes from before loops."""
+
+    def patterns(self) -> PatternSet:
+        return LOOP_SIMPLIFICATION
+
+
+class Unroll(EachOp, name="transform.loop.unroll", syntax=_IN_PLACE):
+    """Makes each iteration of an `scf.for` or `affine.for` do the work of `factor`."""
+
+    target: OpHandle = consumes()
+    factor: int = attribute(I64.where("whose value is positive", lambda factor: factor > 0))
+
+    failure = "failed to unroll"
+
+    def apply_to(self, target: Operation, context: Context) -> None:
+        if not isinstance(target, scf.For | affine.For):
+            raise self.silenceable(f"failed to unroll, incorrect type of payload: {_not_a_for(target)}").note(
+                "target payload op", target.location
+            )
+        unroll(context.rewriter, target, self.factor)
+
+
+def _not_a_for(target: Operation) -> str:
+    return f"'{target.name}' is neither an scf.for nor an affine.for"
+
+
+class Peel(EachOp, name="transform.loop.peel", syntax=f"$target {_TYPES}"):
+    """Splits off the last, partial iteration of each loop, or with `peel_front` the first.
+
+    A loop whose step divides its range is a failure whatever `fail_if_already_divisible` says, as it is in MLIR.
+    """
+
+    target: OpHandle = consumes(handle_to("scf.for"))
+    peel_front: bool = attribute(BOOLEAN, default=False)
+    fail_if_already_divisible: bool = attribute(BOOLEAN, default=False)
+    peeled_loop: OpHandle = produces()
+    remainder_loop: OpHandle = produces()
+
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
+        peel = peel_first if self.peel_front else peel_last
+        return [target, peel(context.rewriter, self.expect(target, scf.For))]
+
+    def explain(self, refusal: Refusal) -> Silenceable:
+        failure = super().explain(refusal)
+        reason = refusal.diagnostics[0].message
+        failure.diagnostics[
+            0
+        ].message = f"failed to peel the {'first' if self.peel_front else 'last'} iteration: {reason}"
+        return failure
+
+
+class Outline(EachOp, name="transform.loop.outline", syntax=f"$target {_TYPES}"):
+    """Moves each loop into a new function, and calls that."""
+
+    target: OpHandle = consumes()
+    func_name: str = attribute(STRING)
+    function: OpHandle = produces()
+    call: OpHandle = produces()
+
+    failure = "failed to outline"
+
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
+        return outline(context.rewriter, target, self.func_name)
+
+    def explain(self, refusal: Refusal) -> Silenceable:
+        failure = super().explain(refusal)
+        failure.diagnostics[0].notes[0].message = "target op"
+        return failure
+
+
+class Coalesce(EachOp, name="transform.loop.coalesce", syntax=f"$target {_TYPES}"):
+    """Merges the loops that are perfectly nested in each target."""
+
+    target: OpHandle = consumes()
+    transformed: OpHandle = produces()
+
+    failure = "failed to coalesce"
+
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
+        if not isinstance(target, scf.For | affine.For):
+            raise Refusal(_not_a_for(target), target.location)
+        coalesce(context.rewriter, target)
+        return [target]
+
+
+class PromoteIfOneIteration(EachOp, name="transform.loop.promote_if_one_iteration", syntax=_IN_PLACE):
+    """Replaces each loop that runs exactly once by its body."""
+
+    target: OpHandle = consumes()
+
+    def apply_to(self, target: Operation, context: Context) -> None:
+        promote_if_one_iteration(context.rewriter, self.expect(target, Loop))
+
+
+class HoistLoopInvariantSubsets(EachOp, name="transform.loop.hoist_loop_invariant_subsets", syntax=_IN_PLACE):
+    """Makes each loop carry the parts of its tensors that every iteration extracts and inserts again."""
+
+    target: OpHandle = reads()
+
+    def apply_to(self, target: Operation, context: Context) -> None:
+        if isinstance(loop := self.expect(target, Loop), CountingLoop):
+            hoist_invariant_subsets(context.rewriter, loop)
+
+
+class _Conversion(TransformOp, syntax=f"$target {_TYPES}"):
+    target: OpHandle = consumes()
+    transformed: Sequence[OpHandle] = produces()
+
+    failure = "failed to convert the loop"
+
+    def _only_loop(self, context: Context, kind: type[_Parallel]) -> _Parallel:
+        ops = context[self.target]
+        if len(ops) != 1:
+            raise self.silenceable(f"expected a single payload op, but got {len(ops)}")
+        if not isinstance(ops[0], kind):
+            raise self.silenceable(f"expected the payload to be {kind.name}").note("payload op", ops[0].location)
+        return ops[0]
+
+    def _make_sequential(self, context: Context, loop: scf.Forall | scf.Parallel) -> None:
+        if len(self.results) != len(loop.bounds):
+            raise self.silenceable(
+                f"op expects as many results ({len(self.results)}) "
+                f"as payload has induction variables ({len(loop.bounds)})"
+            ).note("payload op", loop.location)
+        self.set_results(context, ([each] for each in to_sequential(context.rewriter, loop)))
+
+
+class ForallToFor(_Conversion, name="transform.loop.forall_to_for"):
+    """Replaces one `scf.forall` on buffers by a nest of `scf.for`, with a result for each."""
+
+    def apply(self, context: Context) -> None:
+        self._make_sequential(context, self._only_loop(context, scf.Forall))
+
+
+class ParallelToFor(_Conversion, name="transform.loop.parallel_for_to_nested_fors"):
+    """Replaces one `scf.parallel` without reductions by a nest of `scf.for`, with a result for each."""
+
+    def apply(self, context: Context) -> None:
+        self._make_sequential(context, self._only_loop(context, scf.Parallel))
+
+
+class ForallToParallel(_Conversion, name="transform.loop.forall_to_parallel"):
+    """Replaces one `scf.forall` on buffers by an `scf.parallel`."""
+
+    def apply(self, context: Context) -> None:
+        loop = self._only_loop(context, scf.Forall)
+        if len(self.results) != 1:
+            raise self.silenceable(f"op expects one result, given {len(self.results)}").note(
+                "payload op", loop.location
+            )
+        self.set_results(context, [[forall_to_parallel(context.rewriter, loop)]])
+
+
+class FuseSibling(TransformOp, name="transform.loop.fuse_sibling", syntax=f"$target `into` $source {_TYPES}"):
+    """Merges one loop into another with the same bounds, if the order of their iterations does not matter."""
+
+    target: OpHandle = consumes()
+    source: OpHandle = consumes()
+    fused_loop: OpHandle = produces()
+
+    def apply(self, context: Context) -> None:
+        targets, sources = context[self.target], context[self.source]
+        if len(targets) != 1 or len(sources) != 1:
+            raise self.definite(
+                f"requires exactly one target handle (got {len(targets)}) "
+                f"and exactly one source handle (got {len(sources)})"
+            )
+        context[self.fused_loop] = [fuse_siblings(context.rewriter, targets[0], sources[0])]
+
+    def explain(self, refusal: Refusal) -> Silenceable:
+        """Unlike most failures, MLIR reports this one at the payload."""
+        return Silenceable.of(refusal.diagnostics).advise(f"the fusion was asked for at {self.location}")
+
+
+class TakeAssumedBranch(
+    EachOp,
+    name="transform.scf.take_assumed_branch",
+    syntax=f"$target (`take_else_branch` $take_else_branch^)? {_TYPES}",
+):
+    """Replaces each `scf.if` by one of its branches, on the script's word that the other is not needed."""
+
+    target: OpHandle = reads()
+    take_else_branch: bool = flag()
+
+    def apply_to(self, target: Operation, context: Context) -> None:
+        conditional = self.expect(target, scf.If)
+        branch = conditional.else_block if self.take_else_branch else conditional.then_block
+        if branch is None:
+            raise self.definite("requires an scf.if op with a single-block `else` region").note(
+                "target payload op", target.location
+            )
+        replace_by_block(context.rewriter, conditional, branch)
