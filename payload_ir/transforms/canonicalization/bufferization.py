@@ -13,7 +13,7 @@ from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import DYNAMIC, AnyMemRefType, MemRefType, TensorType, UnrankedMemRefType, i1
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Builder, Rewriter
-from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, WRITE
+from payload_ir.schema import WRITE
 from payload_ir.schema.mixed import constant_int, merge_mixed, split_mixed
 from payload_ir.transforms.building import shapes
 from payload_ir.transforms.building.arith import bool_constant, index_constant
@@ -267,9 +267,8 @@ def drop_false_entries(op: Dealloc, rewriter: Rewriter) -> bool:
 @DEALLOC_PATTERNS.of(Dealloc)
 def skip_base_of_allocation(op: Dealloc, rewriter: Rewriter) -> bool:
     def allocation(buffer: Value) -> Value:
-        metadata = buffer.producer
-        is_base = isinstance(metadata, memref.ExtractStridedMetadata)
-        return metadata.operands[0] if metadata and is_base and _is_allocated(metadata.operands[0]) else buffer
+        source = buffer.producer.source if isinstance(buffer.producer, memref.ExtractStridedMetadata) else buffer
+        return source if isinstance(source.producer, memref.AllocLike | memref.Realloc | Clone) else buffer
 
     return keep_entries(op, rewriter, [(allocation(buffer), condition) for buffer, condition in op.entries])
 
@@ -286,8 +285,4 @@ def erase_buffers_only_freed(op: Dealloc, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(Dealloc)
 def drop_entry_that_is_retained(op: Dealloc, rewriter: Rewriter) -> bool:
-    return hand_to_retained(op, rewriter, lambda retained, buffer: retained is buffer or None)
-
-
-def _is_allocated(buffer: Value) -> bool:
-    return buffer.producer is not None and buffer in accessed(buffer.producer, ALLOCATE | ALLOCATE_ON_STACK)
+    return len(op.results) == 1 and hand_to_retained(op, rewriter, lambda retained, buffer: retained is buffer or None)

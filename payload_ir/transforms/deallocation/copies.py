@@ -24,7 +24,7 @@ from payload_ir.transforms.deallocation.ownership import Ownership
 
 _SHARED = Origin.ARGUMENT | Origin.GLOBAL | Origin.UNKNOWN
 _NEVER = -1
-_INSPECTING = (memref.ExtractStridedMetadata, memref.ReinterpretCast, memref.AssumeAlignment)
+_INSPECTING = (memref.ExtractStridedMetadata, memref.ReinterpretCast)
 
 
 class Copy(NamedTuple):
@@ -177,7 +177,7 @@ class Copies:
         return _Usage(
             read=time if isinstance(op, memref.Realloc) or buffer in accessed(op, READ) else _NEVER,
             written=time if buffer in accessed(op, WRITE) else _NEVER,
-            inspected=isinstance(op, _INSPECTING) or not is_buffer(buffer),
+            inspected=isinstance(op, _INSPECTING) or "alignment" in op.attributes or not is_buffer(buffer),
         )
 
     @cached_property

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from payload_ir.analysis.aliasing import Aliasing, Origin, is_buffer
+from payload_ir.analysis.dominance import is_graph
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation
 from payload_ir.rewriting.passes import define_pass
@@ -49,6 +50,7 @@ def deallocate(
 def _deallocate_in(rewriter: Rewriter, function: FunctionLike, strategy: Strategy, contracts: Contracts) -> None:
     with edges_split(rewriter, function):
         aliasing = contracts.aliasing(function)
+        refuse_unordered_uses(aliasing)
         if strip_deallocations(rewriter, aliasing):
             aliasing = contracts.aliasing(function)
         refuse_escapes(aliasing, contracts)
@@ -81,3 +83,13 @@ def refuse_escapes(aliasing: Aliasing, contracts: Contracts) -> None:
                     .note(f"the buffer escapes: {how}", op.location)
                     .advise("mark the allocation with 'bufferization.manual_deallocation', and free it yourself")
                 )
+
+
+def refuse_unordered_uses(aliasing: Aliasing) -> None:
+    """The region of an unknown op may be a graph, where a use can come before its definition."""
+    for buffer in aliasing.definitions:
+        op, block = buffer.producer, buffer.block
+        if op and block and block.region and is_graph(block.region):
+            for peer in filter(None, map(block.ancestor_of, buffer.users)):
+                if not op.is_before(peer):
+                    raise Refusal("this uses a buffer before its definition, so it has no last use", peer.location)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache, reduce
 
-from payload_ir.analysis.aliasing import Aliasing
+from payload_ir.analysis.aliasing import Aliasing, explore, viewed
 from payload_ir.dialects import arith, bufferization, func, memref, scf
 from payload_ir.ir.graph import Block, Operation, Region, Value
 from payload_ir.ir.terms import Type
@@ -14,6 +14,7 @@ from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import constant_int
 from payload_ir.schema.symbols import Symbols, SymbolTable
 from payload_ir.transforms.building.arith import bool_constant, index_constant
+from payload_ir.transforms.deallocation.contracts import shifts_address
 
 _ADDRESSES, _FLAGS = MemRefType((DYNAMIC,), index), MemRefType((DYNAMIC,), i1)
 
@@ -34,7 +35,10 @@ def lower_deallocations(rewriter: Rewriter, root: Operation) -> None:
 
 
 def address_of(builder: Builder, buffer: Value) -> Value:
-    return builder.value(memref.ExtractAlignedPointerAsIndex(source=buffer))
+    """Looks through a view whose address is not that of its allocation."""
+    views = list(explore([buffer], lambda each: filter(None, [viewed(each)])))
+    is_shifted = any(view.producer is not None and shifts_address(view.producer) for view in views)
+    return builder.value(memref.ExtractAlignedPointerAsIndex(source=views[-1] if is_shifted else buffer))
 
 
 def free_if(builder: Builder, condition: Value, buffer: Value) -> None:

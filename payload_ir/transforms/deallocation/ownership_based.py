@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from payload_ir.analysis.aliasing import Origin, accessed, buffers_among, is_buffer
+from payload_ir.analysis.aliasing import Aliasing, Origin, accessed, buffers_among, is_buffer, viewed
 from payload_ir.analysis.junctions import Junction, Sender, Slot, ValueFlow
 from payload_ir.analysis.liveness import Liveness
 from payload_ir.dialects import arith, bufferization, cf, func, memref, scf
@@ -19,9 +19,10 @@ from payload_ir.schema.functions import CallLike, FunctionLike
 from payload_ir.schema.mixed import constant_int, folded
 from payload_ir.schema.symbols import Symbols
 from payload_ir.transforms.building.arith import bool_constant, number_constant
-from payload_ir.transforms.deallocation.contracts import MANUAL, Contracts
-from payload_ir.transforms.deallocation.driver import refuse_escapes
+from payload_ir.transforms.deallocation.contracts import MANUAL, Contracts, shifts_address
+from payload_ir.transforms.deallocation.driver import refuse_escapes, refuse_unordered_uses
 from payload_ir.transforms.deallocation.lowering import both, either, negation
+from payload_ir.transforms.deallocation.ownership import Ownership
 from payload_ir.transforms.deallocation.reallocation import expand_reallocs
 from payload_ir.transforms.deallocation.rewiring import NewSlot, add_results, add_slots, replace_stand_ins
 from payload_ir.transforms.deallocation.stripping import strip_deallocations
@@ -50,11 +51,30 @@ def _prepare(rewriter: Rewriter, functions: Sequence[FunctionLike]) -> None:
     contracts = Contracts()
     for function in functions:
         aliasing = contracts.aliasing(function)
+        refuse_unordered_uses(aliasing)
         refuse_escapes(aliasing, contracts)
         for call in function.walk(CallLike):
             if any(Origin.HEAP in aliasing.origins(buffer) for buffer, _ in contracts.frees(call)):
                 raise Refusal("the callee may free a buffer that this call passes", call.location)
+        _refuse_merged_windows(function, aliasing)
         strip_deallocations(rewriter, aliasing)
+
+
+def _refuse_merged_windows(function: FunctionLike, aliasing: Aliasing) -> None:
+    """`bufferization.dealloc` tells allocations apart by address, which a `memref.view` changes."""
+    windows = [buffer for buffer in aliasing.definitions if buffer.producer and shifts_address(buffer.producer)]
+    if not (windows := [buffer for buffer in windows if Origin.HEAP in aliasing.origins(buffer)]):
+        return
+    ownership = Ownership(aliasing)
+    returned = aliasing.upstream(*(value for op in function.returns for value in op.operands))
+    for buffer in buffers_among(aliasing.downstream(*windows)):
+        crosses_blocks = buffer.block and buffer.block.region and len(buffer.block.region.blocks) > 1
+        outlives_block = crosses_blocks or buffer in returned or ownership.slot_of(buffer) in ownership.owning
+        if viewed(buffer) is None and outlives_block:
+            raise Refusal(
+                "this may be a 'memref.view' of another buffer, so its address does not show who owns it",
+                buffer.location,
+            ).advise("--buffer-deallocation can follow such views")
 
 
 def _returning_flags(root: Operation, functions: Sequence[FunctionLike]) -> set[FunctionLike]:
