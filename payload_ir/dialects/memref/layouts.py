@@ -77,7 +77,7 @@ def collapsed_type(source: MemRefType, reassociation: Reassociation, *, proven: 
         strides.append(stride := _group_stride(source.shape, layout, group))
         for dim in reversed(group[1:]):
             stride, outer = static_product([stride, source.shape[dim]]), layout.strides[dim - 1]
-            if proven if DYNAMIC in (stride, outer) else stride != outer and source.shape[dim - 1] != 1:
+            if source.shape[dim - 1] != 1 and (proven if DYNAMIC in (stride, outer) else stride != outer):
                 return None
     return source.replace(shape=shape, layout=layout.replace(strides=tuple(strides)))
 

@@ -13,7 +13,7 @@ from payload_ir.ir.diagnostics import Diagnostic, Refusal, Severity
 from payload_ir.ir.graph import Operation, Region, Value
 from payload_ir.ir.types import DYNAMIC, AnyMemRefType, MemRefType, RankedType
 from payload_ir.rewriting.rewriter import Builder, Rewriter
-from payload_ir.schema.interfaces import Branch
+from payload_ir.schema.interfaces import Branch, Loop
 from payload_ir.schema.traits import has_no_effects
 from payload_ir.transforms.bufferization.buffer_types import BufferTypes, contiguous
 from payload_ir.transforms.bufferization.constants import ConstantPool
@@ -62,18 +62,18 @@ class Buffers:
 
     def bufferize(self, op: Operation) -> Sequence[Value]:
         """Gives what stands for the op's results afterwards."""
-        builder = self.rewriter.before(op)
-        values = self.flow.model(op).bufferize(self, builder)
+        values = self.flow.model(op).bufferize(self, self.rewriter.before(op))
         if values is None:
             return op.results
-        values = [
-            builder.value(bufferization.ToTensor(buffer=value, result_types=[result.type]))
-            if is_tensor(result) and not is_tensor(value)
-            else value
-            for result, value in zip(op.results, values, strict=True)
-        ]
+        values = [self._standing_for(result, value) for result, value in zip(op.results, values, strict=True)]
         self.rewriter.replace(op, values)
         return values
+
+    def _standing_for(self, result: Value, value: Value) -> Value:
+        if is_tensor(value) or not is_tensor(result):
+            return value
+        conversion = bufferization.ToTensor(buffer=value, result_types=[result.type])
+        return self.rewriter.after_definition(result).value(conversion)
 
     def lowered(self, builder: Builder, op: Operation) -> Value:
         """Inserts an op on tensors, bufferizes it unless the options exclude it, and gives its result."""
@@ -121,8 +121,8 @@ class Buffers:
         self.rewriter.modify(op, operands=operands)
 
     def retype(self, values: Iterable[Value]) -> None:
-        """Makes buffers of results or block arguments. Their users get a `to_tensor`."""
-        for value in reversed(tensors(values)):
+        """Makes buffers of results or block arguments. Their users get a `to_tensor`; that of the last comes first."""
+        for value in tensors(values):
             conversion = bufferization.ToTensor(buffer=value, result_types=[value.type])
             self.rewriter.set_type(value, self.types[value])
             self.rewriter.replace_uses(value, conversion.result)
@@ -131,11 +131,10 @@ class Buffers:
     def retype_blocks(self, region: Region) -> None:
         """`retype` for all block arguments of a region, along with the branches that feed them."""
         for block in region.blocks:
-            self.retype(block.arguments)
+            self.retype(block.arguments[::-1] if isinstance(region.op, Loop) else block.arguments)
             for branch, edge in block.incoming:
-                if not isinstance(branch, Branch):
-                    continue
-                self.pass_buffers(branch, branch.passed_positions(edge), block.arguments)
+                if isinstance(branch, Branch):
+                    self.pass_buffers(branch, branch.passed_positions(edge), block.arguments)
 
     # Ops on buffers
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from payload_ir.dialects import scf
 from payload_ir.ir.diagnostics import Refusal
-from payload_ir.ir.graph import BlockArgument, Operation, OpResult, Region, Use, Value
+from payload_ir.ir.graph import Operation, OpResult, Use, Value
 from payload_ir.ir.types import AnyMemRefType
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema.interfaces import RegionBranch, exits
@@ -126,23 +126,10 @@ class SequentialLoop(Model[_Loop]):
         _retype(self.op, buffers)
 
 
-def _unowned(
-    analysis: Analysis, uses: Iterable[Use], region: Region, own: Sequence[Value]
-) -> Iterator[tuple[Use, str]]:
-    """Of what a region passes on, each that the receiver could not treat as its own. `own` goes by position."""
-    taken = set()
-    for use in uses:
-        aliases = analysis.alias_set(use.value)
-        allowed = own[use.position : use.position + 1]
-        if aliases.read_only or any(_is_foreign(v, region) and v not in allowed for v in aliases.members):
-            yield use, "the next iteration may write to it, and it shares a buffer that is not its own"
-        elif aliases in taken:
-            yield use, "it shares a buffer with another value that the loop carries"
-        taken.add(aliases)
-
-
-def _is_foreign(value: Value, region: Region) -> bool:
-    return not region.contains(value) or (isinstance(value, BlockArgument) and value.owner.region is region)
+def _is_overwritten(analysis: Analysis, loop: Operation, values: Iterable[Value]) -> bool:
+    """Whether an op that is to work on buffers, other than the loop itself, writes to one of the values."""
+    writers = (write.op for value in values for _, write in analysis.alias_set(value).writes)
+    return any(op is not loop and analysis.flow.is_bufferizable(op) for op in writers)
 
 
 @MODELS.of(scf.For)
@@ -168,10 +155,21 @@ class For(SequentialLoop[scf.For]):
         if not self.flow.options.allow_return_allocs_from_loops:
             self._require_equivalent(analysis, self.op.body.entry.terminator, self.op.yielded, "Yield operand")
 
-    def further_copies(self, analysis: Analysis) -> Iterable[tuple[Use, str]]:
-        if not self.flow.options.allow_return_allocs_from_loops:
-            return ()
-        return _unowned(analysis, tensor_uses(self.op.body.entry.terminator), self.op.body, self.op.iter_args)
+    def further_copies(self, analysis: Analysis) -> Iterator[tuple[Use, str]]:
+        """Each iteration must leave the next one buffers of its own."""
+        op, body = self.op, self.op.body.entry
+        passed_on = set()
+        for use in tensor_uses(body.terminator) if self.flow.options.allow_return_allocs_from_loops else ():
+            aliases, own = analysis.alias_set(use.value), op.iter_args[use.position]
+            others = (value for value in aliases.members if value is not own)
+            if any(not op.contains(value) or value in body.arguments for value in others):
+                yield use, "the loop passes it on, and it shares a buffer that is not its own"
+            elif aliases.read_only and _is_overwritten(analysis, op, [own, op.results[use.position]]):
+                yield use, "the loop passes it on to a write, and it is read-only"
+            elif aliases in passed_on:
+                yield use, "it shares a buffer with another value that the loop carries"
+            else:
+                passed_on.add(aliases)
 
     def _infer_body(self, types: BufferTypes) -> None:
         types.infer_region(self.op.body)
@@ -211,7 +209,7 @@ class While(SequentialLoop[scf.While]):
             aliases = analysis.alias_set(use.value)
             is_shared = sum(analysis.may_alias(use.value, other.value) for other in uses if other not in taken) > 1
             is_outer = aliases.read_only or not all(map(op.after.contains, aliases.members))
-            if (is_shared or is_outer) and analysis.is_written(op.iter_args[use.position]):
+            if (is_shared or is_outer) and _is_overwritten(analysis, op, [op.iter_args[use.position]]):
                 taken.append(use)
                 yield use, "the next iteration writes to it, and it shares a buffer that is not its own"
 

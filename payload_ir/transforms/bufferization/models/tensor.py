@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import product
 
+from payload_ir.analysis.bounds import Size, proves
 from payload_ir.dialects import bufferization, linalg, memref, tensor
 from payload_ir.dialects.memref.layouts import collapsed_type, expanded_type
 from payload_ir.dialects.shaped.slices import Slice
@@ -164,16 +165,12 @@ def _insertion(op: SliceInsertion) -> Insertion:
     return Insertion(Use(op, 0), Use(op, 1), op.slice)
 
 
-def _needs_operand(op: SliceInsertion, use: Use) -> bool:
-    return use.position == 0 or not op.slice.covers(op.whole_type.shape)
-
-
 @MODELS.of(tensor.InsertSlice)
 class InsertSlice(DestinationModel[tensor.InsertSlice]):
     """Where the source is already that part of the destination, the copy folds away."""
 
     def reads(self, use: Use) -> bool:
-        return _needs_operand(self.op, use)
+        return use.position == 0 or not self.op.slice.covers(self.op.whole_type.shape)
 
     @property
     def insertion(self) -> Insertion:
@@ -191,7 +188,11 @@ class ParallelInsertSlice(Model[tensor.ParallelInsertSlice]):
     """Its destination is the loop's result, so it is always written in place."""
 
     def reads(self, use: Use) -> bool:
-        return _needs_operand(self.op, use)
+        """The parts that no iteration replaces are part of the result."""
+        op = self.op
+        if use.position == 0 or not (op.slice.has_zero_offsets and op.slice.has_unit_strides):
+            return True
+        return not all(proves(size, "==", Size(op.dest, dim)) for dim, size in enumerate(op.sizes))
 
     def writes(self, use: Use) -> bool:
         return use.position == 1
