@@ -38,6 +38,8 @@ def _full(*names: str) -> list[str]:
 def _untyped(kind: type[Op], reader: Reader, syntax: str) -> Op:
     """Every handle was a `!pdl.operation`, so the types were not written."""
     op = format_of(kind, syntax[: syntax.rindex("attr-dict")] + "attr-dict").read(reader)
+    if reader.peek(":"):
+        raise reader.error("the types do not fit the op")
     required = sum(slot.arity is Arity.ONE for slot in kind.definition.results.slots)
     return recast(op, kind, result_types=[PdlOperation()] * (reader.named_results or required))
 
@@ -55,11 +57,39 @@ def _edited(old: str = "", new: str = "") -> list[OlderSyntax]:
     ]
 
 
-for _name in _full(
-    *("structured.match", "structured.generalize", "structured.scalarize", "structured.promote"),
-    *("structured.fuse_into_containing_op", "structured.tile_to_foreach_thread_op", "get_closest_isolated_parent"),
-):
-    SPELLINGS.syntax(_name)(_edited()[1])
+def _accept(syntaxes: list[OlderSyntax], *names: str) -> None:
+    for syntax in syntaxes:
+        SPELLINGS.syntax(*_full(*names))(syntax)
+
+
+_TILINGS = ("structured.tile", "structured.tile_to_scf_for", "structured.tile_using_for")
+_accept(_edited("$target `tile_sizes`", "$target"), *_TILINGS)
+_accept(_edited("$target oilist(", "$target custom<mixed>($tile_sizes, $static_tile_sizes) oilist("), "structured.fuse")
+_accept(
+    _edited()[1:],
+    *("structured.match", "structured.generalize", "structured.scalarize", "structured.promote", "structured.fuse"),
+    *("structured.pad", "structured.fuse_into_containing_op", "structured.tile_to_foreach_thread_op"),
+    *("get_closest_isolated_parent", "loop.get_parent_for"),
+)
+SPELLINGS.rename_attribute("tile_sizes", "static_tile_sizes", "transform.structured.fuse")
+SPELLINGS.rename_attribute("tile_interchange", "static_tile_interchange", "transform.structured.fuse")
+SPELLINGS.upgrade(*_full("structured.tile_using_for", "structured.fuse", "structured.interchange"))(upgrade_attributes)
+
+
+@SPELLINGS.upgrade(*_full("structured.tile_to_forall_op", "structured.tile_to_foreach_thread_op"))
+@SPELLINGS.upgrade(*_full("structured.tile_reduction_using_scf", "structured.tile_reduction_using_foreach_thread"))
+def _loop_came_first(op: Op, reader: Reader) -> Op:
+    """Today the loop is the last result."""
+    today = recast(op, type(op), result_types=[result.type for result in (*op.results[1:], *op.results[:1])])
+    reader.results_as_written[today] = (*today.results[-1:], *today.results[:-1])
+    return today
+
+
+@SPELLINGS.upgrade("transform.structured.fuse_into_containing_op")
+def _gave_only_the_fused_op(op: Op, reader: Reader) -> Op | None:
+    if len(op.results) == 1 and len(op.operands) == 2:
+        return recast(op, type(op), result_types=[op.results[0].type, op.operands[1].type])
+    return None
 
 
 @SPELLINGS.syntax("transform.split_handles")

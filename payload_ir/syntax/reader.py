@@ -57,6 +57,8 @@ class Reader(TermParser):
         self._op_classes: dict[tuple[str, str], tuple[str, type[Op]]] = {}
         self._op_offset = self._op_count = 0
         self._current_block = Block()
+        self.results_as_written: dict[Operation, Sequence[Value]] = {}
+        """For the ops whose older spelling has the results in another order."""
         self.named_results = 0
         """How many results the text names for the op that was last begun."""
 
@@ -114,9 +116,9 @@ class Reader(TermParser):
             raise self.error(f"operation defines {defined} results but was provided {named} to bind", start)
 
     def _name_results(self, op: Operation, groups: list[tuple[str, int, int]]) -> None:
-        position = 0
+        position, results = 0, self.results_as_written.get(op, op.results)
         for name, count, offset in groups:
-            self._values.define(name, op.results[position : position + count], offset)
+            self._values.define(name, results[position : position + count], offset)
             position += count
 
     def _custom_operation(self) -> tuple[str, Operation]:
