@@ -54,7 +54,7 @@ class Sweep:
 
     def __init__(self, loops: Sequence[Loop], whole: Value, part: Slice) -> None:
         self._loops, self._whole, self._part = loops, whole, part
-        counters = {
+        counters: dict[Value, Bounds] = {
             counter: bounds
             for loop in loops
             for counter, bounds in zip(loop.induction_variables, loop.bounds or (), strict=True)

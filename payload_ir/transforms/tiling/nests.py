@@ -43,7 +43,7 @@ class Axis:
     def is_one_tile(self) -> bool:
         if self.threads is not None:
             return self.threads == 1
-        return isinstance(self.extent, int) and isinstance(self.size, int) and self.extent <= self.size
+        return isinstance(self.extent, int) and isinstance(self.size, int) and 0 < self.extent <= self.size
 
     def tile_count(self, builder: Builder) -> Mixed:
         return affine.ceil_divide(builder, self.extent, self.size) if self.threads is None else self.threads
@@ -52,7 +52,7 @@ class Axis:
         return Bounds(0, self.tile_count(builder), 1) if self.counts_tiles else Bounds(0, self.extent, self.size)
 
     def tile_number(self, builder: Builder, counter: Value) -> Mixed:
-        return counter if self.counts_tiles else affine.apply(builder, _D0 // _S0, [counter, self.size])
+        return counter if self.counts_tiles else affine.apply(builder, _S0 // _S1, [counter, self.size])
 
     def range_at(self, builder: Builder, counter: Value) -> tuple[Mixed, Mixed]:
         """The offset and the size of a tile. The last may be smaller, and those of spare threads are empty."""

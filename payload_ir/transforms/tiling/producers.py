@@ -8,8 +8,9 @@ from payload_ir.dialects import tensor
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.types import TensorType
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.schema import READ, DestinationStyle
+from payload_ir.schema import READ, DestinationStyle, Effect
 from payload_ir.schema.traits import all_effects
 from payload_ir.transforms.building import shapes
 from payload_ir.transforms.tiling.model import Tiled, tiling_of
@@ -17,7 +18,7 @@ from payload_ir.transforms.tiling.model import Tiled, tiling_of
 
 def check_can_run_inside(producer: Operation, container: Operation) -> None:
     """Refuses unless the producer gives the same results, and does no harm, when run again inside the container."""
-    effects = all_effects(producer)
+    effects = _memory_effects(producer)
     if effects is None or any(effect.access != READ for effect in effects):
         raise Refusal(f"'{producer.name}' may have side effects, which fusion would repeat", producer.location)
     if not effects:
@@ -28,10 +29,16 @@ def check_can_run_inside(producer: Operation, container: Operation) -> None:
     op = producer
     while op is not last and op.next is not None:
         op = op.next
-        if (others := all_effects(op)) is None or any(effect.access != READ for effect in others):
+        if (others := _memory_effects(op)) is None or any(effect.access != READ for effect in others):
             raise Refusal(
                 f"'{producer.name}' reads memory that may change before its new place", producer.location
             ).note("this op may change it", op.location)
+
+
+def _memory_effects(op: Operation) -> list[Effect] | None:
+    """The allocation of a tensor is none: nothing can tell two equal tensors apart."""
+    effects = all_effects(op)
+    return effects and [each for each in effects if not (each.value and isinstance(each.value.type, TensorType))]
 
 
 def compute_in_place_of(

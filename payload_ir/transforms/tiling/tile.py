@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from payload_ir.analysis.dominance import Dominance
 from payload_ir.dialects import linalg
@@ -32,7 +32,7 @@ class Plan:
     counting: Counting = "elements"
     mapping: ArrayAttr | None = None
 
-    def axes(self, builder: Builder, tiling: Tiling[Operation], extents: Sequence[Mixed]) -> list[Axis]:
+    def axes(self, builder: Builder, tiling: Tiling[Any], extents: Sequence[Mixed]) -> list[Axis]:
         """Outermost first. Refuses a plan that does not fit the op."""
         amounts = dict(enumerate(map(folded, self.amounts)))
         for loop, amount in amounts.items():

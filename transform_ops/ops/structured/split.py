@@ -20,6 +20,7 @@ from payload_ir.syntax.formats.directives import read_int64
 from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Reader
 from payload_ir.transforms.building.affine import apply_op
+from payload_ir.transforms.building.arith import index_constant
 from payload_ir.transforms.tiling.sizes import shrinking_sizes, two_sizes
 from payload_ir.transforms.tiling.splitting import split
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, TransformOp, consumes, produces, reads
@@ -43,7 +44,7 @@ def _read_point(reader: Reader) -> tuple[Value | None, int]:
 class Split(
     TransformOp,
     name="transform.structured.split",
-    syntax="""$target `after` custom<point>($dynamic_chunk_sizes, $static_chunk_sizes) attr-dict
+    syntax="""$target `after` custom<point>($dynamic_chunk_sizes, $static_chunk_sizes) ` ` attr-dict
         `:` type($target) (`,` type($dynamic_chunk_sizes)^)?""",
 ):
     """Cuts one loop of each target in two, and gives all first parts, then all second parts.
@@ -151,7 +152,7 @@ class _SizeChoice(EachOp, CustomSyntax):
         type = self.results[0].type
         if isinstance(type, ParamType) and isinstance(size, int):
             return IntegerAttr(size, type.integer if isinstance(type, IntegerParam) else i64)
-        value = apply_op(builder, lambda itself: itself, [size])
+        value = index_constant(builder, size) if isinstance(size, int) else apply_op(builder, lambda same: same, [size])
         return value if isinstance(type, ValueHandleType) or value.producer is None else value.producer
 
 

@@ -33,7 +33,7 @@ class _TileReduction(EachOp):
         except Refusal as refusal:
             # Scripts' tests expect the reason at the payload op as well.
             reason = refusal.diagnostics[0]
-            at_op = replace(reason, message=f"'{op.name}' op {reason.message}", help=None)
+            at_op = replace(reason, message=f"'{op.name}' op {reason.message}", help=[])
             raise Silenceable.of([at_op, *self.explain(refusal).diagnostics]) from None
         # With several inits, there is either a handle for each fill and each merge, or one for all.
         return [fills, tiled, merges, loop] if len(self.results) == 4 else [*fills, tiled, *merges, loop]

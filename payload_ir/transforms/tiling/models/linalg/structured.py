@@ -41,6 +41,8 @@ class StructuredTiling(Tiling[linalg.Structured]):
         """Takes the tile's parts of the leading operands, or of what stands in for them."""
         parts = []
         for position, (whole, map) in enumerate(zip(wholes, self.op.indexing_maps, strict=False)):
+            if 0 in linalg.shape_of(whole):
+                raise self.refusal(f"operand #{position} has no elements")
             is_destination = position in self.op.init_positions and isinstance(whole.type, TensorType)
             if map.used_dims or is_destination:
                 whole = shapes.take_slice(builder, whole, accessed_part(builder, Use(self.op, position), map, tile))
@@ -68,26 +70,43 @@ class StructuredTiling(Tiling[linalg.Structured]):
         return Slice.of(offsets, sizes)
 
     def check_cuts(self, cuts: Sequence[Cut], *, concurrent: bool) -> None:
-        shared = self._accumulating_loops()
-        cuts = [cut for cut in cuts if cut.loop in shared]
+        dependent = self._dependent_loops()
+        cuts = [cut for cut in cuts if cut.loop in dependent]
         if cuts and concurrent:
             raise self.refusal(
-                f"tiling is not thread safe at axis #{cuts[0].loop}: its tiles would update the same elements"
-            ).advise("leave that loop whole, or use tile_reduction_using_forall")
-        in_order = [cut.loop for cut in cuts] == shared[: len(cuts)] and all(cut.size == 1 for cut in cuts[:-1])
-        if not in_order and depends_on_order(self.op):
-            raise self.refusal("the result depends on the order of the reduction loops, which would change").advise(
-                f"cut only the outermost of them, d{shared[0]}"
+                f"tiling is not thread safe at axis #{cuts[0].loop}: one of its tiles would update what another uses"
+            ).advise("leave that loop whole, or use tile_reduction_using_forall for a reduction")
+        in_order = [cut.loop for cut in cuts] == dependent[: len(cuts)] and all(cut.size == 1 for cut in cuts[:-1])
+        if not in_order and (depends_on_order(self.op) or self._reads_what_it_writes() or self._overwrites_itself()):
+            names = ", ".join(f"d{loop}" for loop in dependent)
+            raise self.refusal(f"the result depends on the order of the loops {names}, which would change").advise(
+                f"of these, cut only d{dependent[0]}"
             )
 
-    def _accumulating_loops(self) -> list[int]:
-        """Those along which an init is updated more than once, whatever their iterator types say."""
-        separated = list(map(separated_loops, self.op.init_maps))
+    def _dependent_loops(self) -> list[int]:
+        """Those whose iterations meet in some element of an init, whatever their iterator types say."""
+        separated = [set[int]()] if self._reads_what_it_writes() else list(map(separated_loops, self.op.init_maps))
         return [
             loop
             for loop, extent in enumerate(self.op.static_loop_ranges)
             if extent != 1 and any(loop not in loops for loops in separated)
         ]
+
+    def _reads_what_it_writes(self) -> bool:
+        """Whether a buffer is both an input and an init, and is indexed in two ways."""
+        op = self.op
+        return op.on_buffers and any(
+            source is init and source_map is not init_map
+            for source, source_map in zip(op.inputs, op.input_maps, strict=True)
+            for init, init_map in zip(op.inits, op.init_maps, strict=True)
+        )
+
+    def _overwrites_itself(self) -> bool:
+        """As with `out[i + j] = x`. Under a plain reduction loop, the last write stays the last in any nesting."""
+        return any(
+            not old.is_used and any(len(index.used_dims) > 1 for index in map.results)
+            for old, map in zip(self.op.init_arguments, self.op.init_maps, strict=True)
+        )
 
     def partitions(self, result: int, cuts: Sequence[Cut]) -> bool:
         map = self.op.init_maps[result]
