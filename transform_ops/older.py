@@ -37,7 +37,7 @@ def _full(*names: str) -> list[str]:
 
 def _untyped(kind: type[Op], reader: Reader, syntax: str) -> Op:
     """Every handle was a `!pdl.operation`, so the types were not written."""
-    op = format_of(kind, syntax[: syntax.rindex("attr-dict")] + "attr-dict").read(reader)
+    op = format_of(kind, syntax[: syntax.rindex("attr-dict")] + "attr-dict type(results)").read(reader)
     if reader.peek(":"):
         raise reader.error("the types do not fit the op")
     required = sum(slot.arity is Arity.ONE for slot in kind.definition.results.slots)
