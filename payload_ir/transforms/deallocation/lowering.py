@@ -35,10 +35,14 @@ def lower_deallocations(rewriter: Rewriter, root: Operation) -> None:
 
 
 def address_of(builder: Builder, buffer: Value) -> Value:
+    return builder.value(memref.ExtractAlignedPointerAsIndex(source=buffer))
+
+
+def _allocation_address(builder: Builder, buffer: Value) -> Value:
     """Looks through a view whose address is not that of its allocation."""
     views = list(explore([buffer], lambda each: filter(None, [viewed(each)])))
     is_shifted = any(view.producer is not None and shifts_address(view.producer) for view in views)
-    return builder.value(memref.ExtractAlignedPointerAsIndex(source=views[-1] if is_shifted else buffer))
+    return address_of(builder, views[-1] if is_shifted else buffer)
 
 
 def free_if(builder: Builder, condition: Value, buffer: Value) -> None:
@@ -77,7 +81,7 @@ def lower_inline(rewriter: Rewriter, op: bufferization.Dealloc) -> None:
         free_if(builder, op.conditions[0], op.memrefs[0])
         rewriter.erase(op)
         return
-    address = cache(lambda buffer: address_of(builder, buffer))
+    address = cache(lambda buffer: _allocation_address(builder, buffer))
     true = cache(lambda: bool_constant(builder, True))
 
     def negated(condition: Value) -> Value:
@@ -126,7 +130,7 @@ def _lower_to_call(rewriter: Rewriter, op: bufferization.Dealloc, helper: str) -
     addresses, conditions, retained = array(listed, index), array(listed, i1), array(kept, index)
     for target, values in (addresses, op.memrefs), (conditions, op.conditions), (retained, op.retained):
         for position, value in enumerate(values):
-            item = value if target is conditions else address_of(builder, value)
+            item = value if target is conditions else _allocation_address(builder, value)
             _store(builder, item, target, index_constant(builder, position))
     inputs = [erased(addresses), erased(retained), erased(conditions)]
     frees, owned = array(listed, i1), array(kept, i1)
