@@ -78,8 +78,8 @@ class Peel(EachOp, name="transform.loop.peel", syntax=f"$target {_TYPES}"):
     target: OpHandle = consumes(handle_to("scf.for"))
     peel_front: bool = attribute(BOOLEAN, default=False)
     fail_if_already_divisible: bool = attribute(BOOLEAN, default=False)
-    peeled_loop: OpHandle = produces()
-    remainder_loop: OpHandle = produces()
+    peeled_loop: OpHandle = produces(hint="peeled_loop")
+    remainder_loop: OpHandle = produces(hint="remainder_loop")
 
     def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
         peel = peel_first if self.peel_front else peel_last
@@ -99,8 +99,8 @@ class Outline(EachOp, name="transform.loop.outline", syntax=f"$target {_TYPES}")
 
     target: OpHandle = consumes()
     func_name: str = attribute(STRING)
-    function: OpHandle = produces()
-    call: OpHandle = produces()
+    function: OpHandle = produces(hint="function")
+    call: OpHandle = produces(hint="call")
 
     failure = "failed to outline"
 

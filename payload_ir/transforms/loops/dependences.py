@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from payload_ir.analysis.aliasing import buffers_among, viewed
 from payload_ir.analysis.memory import Memory
-from payload_ir.dialects import memref, vector
+from payload_ir.dialects import bufferization, memref, tensor, vector
 from payload_ir.dialects.memref.accesses import ElementAccess
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.graph import Operation, Value
@@ -15,6 +15,9 @@ from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, READ, Loop, Op
 from payload_ir.schema.functions import FunctionLike
 from payload_ir.schema.mixed import Mixed, constant_int
 from payload_ir.transforms.loops.footprints import are_disjoint, transfer_footprint
+
+_ON_TENSORS_ONLY = bufferization.AllocTensor, tensor.ParallelInsertSlice
+"""These leave their effects unknown only so that they are not merged or erased."""
 
 
 class Touch(NamedTuple):
@@ -49,7 +52,7 @@ class Dependences:
 def _touches(root: Operation) -> Iterator[Touch]:
     for op in root.walk():
         effects = op.effects() if isinstance(op, Op) else None
-        if effects is None and op.name != "bufferization.alloc_tensor":
+        if effects is None and not isinstance(op, _ON_TENSORS_ONLY):
             yield from (Touch(op, buffer, True) for buffer in (None, *buffers_among(op.operands)))
         for access, buffer in effects or ():
             if access not in (ALLOCATE, ALLOCATE_ON_STACK):

@@ -8,8 +8,8 @@ from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import folded
+from payload_ir.transforms.building.motion import captured_uses
 from payload_ir.transforms.loops.dependences import Conflict, Dependences, keeps_its_order
-from payload_ir.transforms.loops.outlining import captured_uses
 
 _Fusable = scf.For | scf.Forall
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from payload_ir.analysis.aliasing import Aliasing
 from payload_ir.dialects import arith, func, memref, scf
 from payload_ir.ir.diagnostics import Refusal
-from payload_ir.ir.graph import Block, Operation, Region, Use, Value, types_of
+from payload_ir.ir.graph import Block, Operation, Region, Value, types_of
 from payload_ir.ir.types import FunctionType, index
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import AllocationScope, Terminator
@@ -13,13 +13,7 @@ from payload_ir.schema.functions import FunctionLike
 from payload_ir.schema.symbols import Symbols, SymbolTable, symbol_name
 from payload_ir.schema.traits import Wrapper
 from payload_ir.transforms.building.control import replace_uses_in
-
-
-def captured_uses(op: Operation) -> list[Use]:
-    """The uses, by the op and all inside it, of values from outside. Inner ops come first."""
-    members = op.walk_post_order()
-    uses = (Use(member, position) for member in members for position in range(len(member.operands)))
-    return [use for use in uses if not op.contains(use.value)]
+from payload_ir.transforms.building.motion import captured_uses
 
 
 def outline(rewriter: Rewriter, op: Operation, name: str) -> tuple[func.Func, func.Call]:

@@ -1,0 +1,34 @@
+"""Moves the ops that compute values to where those are needed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from payload_ir.analysis.dominance import Dominance
+from payload_ir.ir.graph import Operation, Use, Value
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema.traits import is_pure
+
+
+def captured_uses(op: Operation) -> list[Use]:
+    """The uses, by the op and all inside it, of values from outside. Inner ops come first."""
+    uses = (Use(member, position) for member in op.walk_post_order() for position in range(len(member.operands)))
+    return [use for use in uses if not op.contains(use.value)]
+
+
+def make_available(rewriter: Rewriter, values: Iterable[Value], place: Operation) -> bool:
+    """Moves before `place` the later ops of its block that compute the values. Does nothing unless all are pure."""
+    dominance, pending, moved = Dominance(), list(values), set[Operation]()
+    while pending:
+        value = pending.pop()
+        op = value.producer
+        if op in moved or dominance.is_available(value, place):
+            continue
+        if op is None or op is place or op.block is not place.block or not is_pure(op):
+            return False
+        moved.add(op)
+        pending += (use.value for use in captured_uses(op))
+    for op in place.block.ops if moved and place.block else ():
+        if op in moved:
+            rewriter.before(place).move(op)
+    return True

@@ -1,0 +1,185 @@
+"""Computes a tensor in the place where it will end up, instead of in a `tensor.empty` from which it is copied.
+
+The contents of a `tensor.empty` are unspecified, so any tensor of its shape can stand in for it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from payload_ir.analysis.aliasing import is_buffer, reachable_from
+from payload_ir.analysis.bounds import Size, constant_difference
+from payload_ir.analysis.dominance import Dominance
+from payload_ir.analysis.memory import Memory
+from payload_ir.dialects import bufferization, builtin, linalg, tensor
+from payload_ir.dialects.shaped.slices import Subset
+from payload_ir.ir.graph import Operation, Use, Value
+from payload_ir.ir.types import RankedType, TensorType, sizes_compatible
+from payload_ir.rewriting.passes import define_pass
+from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.schema import Terminator
+from payload_ir.schema.functions import FunctionLike
+from payload_ir.transforms.bufferization.analysis import Analysis
+from payload_ir.transforms.bufferization.flow import TensorFlow
+from payload_ir.transforms.bufferization.model import owner_of, tensors
+from payload_ir.transforms.bufferization.one_shot import analyze_module
+from payload_ir.transforms.bufferization.options import Options
+from payload_ir.transforms.bufferization.subsets import Insertion
+from payload_ir.transforms.building.motion import make_available
+from payload_ir.transforms.building.shapes import cast
+
+
+class _Start(NamedTuple):
+    """A use of a `tensor.empty` whose buffer goes on to be that of some later tensor."""
+
+    use: Use
+    is_certain: bool
+    """False if the later tensor may take another buffer instead, or see this one in another shape."""
+
+
+@define_pass("eliminate-empty-tensors")
+def eliminate_empty_tensors(rewriter: Rewriter, root: Operation) -> None:
+    """Replaces each `tensor.empty` whose buffer would be copied into a destination by that destination."""
+    for analysis in _analyses(root):
+        for op in analysis.root.walk_post_order():
+            insertion = analysis.flow.model(op).insertion
+            if insertion is not None:
+                for start in list(_starts(insertion.source, analysis, through_reshapes=False)):
+                    _compute_in_destination(rewriter, start, insertion)
+
+
+def reuse_ignored_inits(rewriter: Rewriter, root: Operation) -> None:
+    """Computes an input of an elementwise `linalg.generic` in an init that the op ignores, and updates it there."""
+    for analysis in _analyses(root):
+        for op in analysis.root.walk_post_order():
+            # The body of a named op is implied, so it cannot be made to read its init.
+            if isinstance(op, linalg.Generic) and not op.reduction_dims:
+                for use in op.input_uses:
+                    _reuse_init(rewriter, op, use, analysis)
+
+
+def _analyses(root: Operation) -> list[Analysis]:
+    is_module = isinstance(root, builtin.Module)
+    flow = TensorFlow(Options(allow_return_allocs_from_loops=True, bufferize_function_boundaries=is_module))
+    if not is_module:
+        return [Analysis(root, flow)]
+    analyses = [analysis or Analysis(op, flow) for op, analysis, _ in analyze_module(root, flow)]
+    nested = (op for op in root.regions[0].entry.ops if isinstance(op, builtin.Module))
+    return analyses + [analysis for module in nested for analysis in _analyses(module)]
+
+
+def _starts(end: Use, analysis: Analysis, *, through_reshapes: bool) -> Iterator[_Start]:
+    pending, seen = [_Start(end, True)], {end}
+    while pending:
+        use, is_certain = start = pending.pop()
+        value = use.value
+        if isinstance(value.producer, tensor.Empty):
+            yield start
+        for alias in analysis.flow.sources(value) if value.producer else ():
+            is_whole = alias.equivalent and all(analysis.are_equivalent(*pair) for pair in alias.provided)
+            keeps_type = alias.use.value.type is value.type or isinstance(value.producer, tensor.Cast)
+            if is_whole and (keeps_type or through_reshapes) and alias.use not in seen:
+                seen.add(alias.use)
+                pending.append(_Start(alias.use, is_certain and alias.definite and keeps_type))
+
+
+def _always_reaches(start: _Start, op: Operation) -> bool:
+    """Whether, each time the empty tensor is used, its buffer arrives at the op."""
+    anchor = op.parent if isinstance(op, tensor.ParallelInsertSlice) else op
+    return start.is_certain and anchor is not None and anchor.block is start.use.op.block
+
+
+def _has_sizes(start: _Start, op: Operation, sizes: Sequence[Value | int | Size]) -> bool:
+    """Sizes that agree only where the op runs must not be imposed where it does not."""
+    pairs = enumerate(sizes)
+    return _always_reaches(start, op) or all(constant_difference(Size(start.use.value, at), n) == 0 for at, n in pairs)
+
+
+# Anchored on an insertion
+
+
+def _compute_in_destination(rewriter: Rewriter, start: _Start, insertion: Insertion) -> None:
+    op, dest, empty = insertion.dest.op, insertion.dest.value, start.use.value
+    wanted, offered = empty.type_as(TensorType), insertion.source.value.type if insertion.slice else dest.type
+    if dest is empty or not isinstance(offered, RankedType):
+        return
+    if offered.element is not wanted.element or not sizes_compatible(offered.shape, wanted.shape):
+        return
+    sizes = op.part_sizes if isinstance(op, Subset) else [Size(dest, at) for at in range(offered.rank)]
+    if not _has_sizes(start, op, sizes) or (is_buffer(dest) and not _may_write_early(start, insertion)):
+        return
+    builder = _earliest_place(rewriter, start.use, op.operands[1:])
+    if builder is not None:
+        rewriter.set_operand(*start.use, cast(builder, _destination(builder, insertion), wanted))
+
+
+def _may_write_early(start: _Start, insertion: Insertion) -> bool:
+    """Bufferization protects tensors from early writes, but takes it on trust that a `restrict` buffer needs none."""
+    op, dest = insertion.dest.op, insertion.dest.value
+    if not (isinstance(op, bufferization.MaterializeInDestination) and op.restrict and op.block is not None):
+        return False
+    first = op.block.ancestor_of(start.use.op)
+    if first is None:
+        return False
+    holders = reachable_from(tensors(start.use.op.results), _passed_on)
+    users = [op.block.ancestor_of(user) for value in holders for user in value.users]
+    ops, memory = op.block.ops, Memory(op.enclosing(FunctionLike) or op.root)
+    last = max(ops.index(user) if user else len(ops) for user in (op, *users))
+    meanwhile = (member for each in ops[ops.index(first) : last + 1] for member in each.walk())
+    return not any(member is not op and memory.may_touch(member, dest) for member in meanwhile)
+
+
+def _passed_on(value: Value) -> list[Value]:
+    """The tensors that may take over the buffer of this one."""
+    takers = (user.parent if isinstance(user, Terminator) else user for user in value.users)
+    return [result for op in takers if op for result in tensors(op.results)]
+
+
+def _earliest_place(rewriter: Rewriter, use: Use, needed: Sequence[Value]) -> Builder | None:
+    """Where the needed values exist, between the `tensor.empty` and its use. Failing that, they are moved up."""
+    dominance, empty = Dominance(), use.value.producer
+    following = (value.producer.next if value.producer else value.block and value.block.first for value in needed)
+    for place in filter(None, (empty, *following)):
+        is_early = place.contains(use.op) or dominance.precedes(place, use.op)
+        if is_early and all(dominance.is_available(value, place) for value in needed):
+            return rewriter.before(place)
+    return rewriter.before(use.op) if make_available(rewriter, needed, use.op) else None
+
+
+def _destination(builder: Builder, insertion: Insertion) -> Value:
+    """The part that the insertion overwrites, as a tensor."""
+    op, dest = insertion.dest.op, insertion.dest.value
+    if insertion.slice is not None:
+        shape = insertion.source.value.type_as(TensorType).shape
+        return builder.value(tensor.ExtractSlice.of(dest, insertion.slice, shape))
+    if isinstance(op, bufferization.MaterializeInDestination) and is_buffer(dest):
+        builder.rewriter.update(op, restrict=False)  # only one op may claim it
+        return builder.value(bufferization.ToTensor.of(dest, restrict=True, writable=op.writable))
+    return dest
+
+
+# Anchored on a structured op
+
+
+def _reuse_init(rewriter: Rewriter, op: linalg.Generic, use: Use, analysis: Analysis) -> None:
+    value, maps = use.value, op.indexing_maps
+    inits = (init for init in op.init_uses if init.value.type is value.type and not op.body_reads(init.position))
+    init = next((init for init in inits if maps[init.position] is maps[use.position]), None)
+    if init is None or not isinstance(value.type, TensorType) or not maps[use.position].is_permutation:
+        return
+    starts = [start for start in _starts(use, analysis, through_reshapes=True) if start.use.value.type is value.type]
+    dominance, sizes = Dominance(), [Size(init.value, at) for at in range(value.type.rank)]
+    if not starts or not all(
+        dominance.is_available(init.value, owner_of(start.use.value)) and _has_sizes(start, op, sizes)
+        for start in starts
+    ):
+        return
+    empty = starts[0].use.value
+    if not dominance.is_available(empty, op):
+        return
+    for start in starts:
+        rewriter.set_operand(*start.use, init.value)
+    rewriter.set_operand(*init, use.value)
+    rewriter.set_operand(*use, empty)  # its contents no longer matter
+    rewriter.replace_uses(op.body.arguments[use.position], op.body.arguments[init.position])
