@@ -11,3 +11,15 @@ def signature(op: Operation) -> Hashable:
     """All that identifies an op apart from its operands, successors and the contents of its regions."""
     properties = op.properties if isinstance(op, UnregisteredOp) else None
     return op.name, frozenset(op.attributes.items()), properties, types_of(op.results), len(op.regions)
+
+
+def outline(op: Operation) -> Hashable:
+    """A declared op with types in the place of its values. What follows from that alone can be remembered under it."""
+    parts: list[object] = [type(op), len(op.operands), len(op.regions), len(op.successors)]
+    for operand in op.operands:
+        parts.append(operand.type)
+    for result in op.results:
+        parts.append(result.type)
+    if op.attributes:
+        parts += op.attributes.items()
+    return tuple(parts)

@@ -31,17 +31,16 @@ class Use(NamedTuple):
 
 
 class Value:
-    __slots__ = ("_users", "position", "type")
+    __slots__ = ("_users", "position", "producer", "type")
+
+    producer: Operation | None
+    """The op that has this value as a result."""
 
     def __init__(self, type: Type, position: int = 0) -> None:
         self.type = type
         self.position = position
+        self.producer = None
         self._users: dict[Operation, None] = {}
-
-    @property
-    def producer(self) -> Operation | None:
-        """The op that has this value as a result."""
-        return None
 
     @property
     def block(self) -> Block | None:
@@ -81,25 +80,27 @@ class Value:
 
 
 class OpResult(Value):
-    __slots__ = ("op",)
+    __slots__ = ()
+
+    producer: Operation
 
     def __init__(self, type: Type, position: int, op: Operation) -> None:
         self.type = type
         self.position = position
-        self.op = op
+        self.producer = op
         self._users = {}
 
     @property
-    def producer(self) -> Operation:
-        return self.op
+    def op(self) -> Operation:
+        return self.producer
 
     @property
     def block(self) -> Block | None:
-        return self.op.block
+        return self.producer.block
 
     @property
     def location(self) -> Location:
-        return self.op.location
+        return self.producer.location
 
     def __repr__(self) -> str:
         return f"<result #{self.position} of {self.op!r}>"
@@ -109,7 +110,10 @@ class BlockArgument(Value):
     __slots__ = ("_location", "owner")
 
     def __init__(self, type: Type, position: int, owner: Block, location: Location = UNKNOWN) -> None:
-        super().__init__(type, position)
+        self.type = type
+        self.position = position
+        self.producer = None
+        self._users = {}
         self.owner = owner
         self._location = location
 
@@ -128,7 +132,7 @@ class BlockArgument(Value):
 
 
 def types_of(values: Iterable[Value]) -> tuple[Type, ...]:
-    return tuple([value.type for value in values])
+    return tuple([value.type for value in values]) if values else ()
 
 
 class Operation:
@@ -181,7 +185,10 @@ class Operation:
         location: Location,
     ) -> None:
         self.operands = tuple(operands)
-        self.results = tuple([OpResult(type, i, self) for i, type in enumerate(result_types)])
+        results: list[OpResult] = []
+        for type in result_types:
+            results.append(OpResult(type, len(results), self))
+        self.results = tuple(results)
         self.attributes = attributes
         self.regions = tuple(regions)
         self.successors = tuple(successors)
@@ -220,7 +227,10 @@ class Operation:
 
     @property
     def root(self) -> Operation:
-        return [self, *self.ancestors()][-1]
+        op = self
+        while (parent := op.parent) is not None:
+            op = parent
+        return op
 
     def ancestors(self) -> Iterator[Operation]:
         """The enclosing ops, innermost first."""
@@ -230,7 +240,10 @@ class Operation:
             op = op.parent
 
     def enclosing(self, kind: type[_Op]) -> _Op | None:
-        return next((op for op in self.ancestors() if isinstance(op, kind)), None)
+        op = self.parent
+        while op is not None and not isinstance(op, kind):
+            op = op.parent
+        return op
 
     def contains(self, other: Operation | Value) -> bool:
         """Whether an op is this one or lies inside it, or a value is defined inside it."""
@@ -250,12 +263,17 @@ class Operation:
     def walk(self, kind: type[_Op]) -> list[_Op]: ...
     def walk(self, kind: type[Operation] | None = None) -> Sequence[Operation]:
         """This op and all inside it, parents first. It is a snapshot, so it is safe to edit while looping."""
-        found = _depth_first(self, backwards=False)
+        found: list[Operation] = [self]
+        for region in self.regions:
+            _add_parents_first(region, found)
         return found if kind is None else [op for op in found if isinstance(op, kind)]
 
     def walk_post_order(self) -> list[Operation]:
         """Like `walk`, with each op after those inside it."""
-        return _depth_first(self, backwards=True)[::-1]
+        found: list[Operation] = []
+        for region in self.regions:
+            _add_parents_last(region, found)
+        return [*found, self]
 
     def error(self, message: str) -> DiagnosticError:
         return DiagnosticError(f"'{self.name}' op {message}", self.location)
@@ -299,15 +317,25 @@ class Operation:
         return f"<{self.name} at {self.location}>"
 
 
-def _depth_first(root: Operation, backwards: bool) -> list[Operation]:
-    found, pending = [], [root]
-    while pending:
-        op = pending.pop()
-        found.append(op)
-        if op.regions:
-            children = [child for region in op.regions for block in region.blocks for child in block.ops]
-            pending += children if backwards else reversed(children)
-    return found
+def _add_parents_first(region: Region, found: list[Operation]) -> None:
+    for block in region.blocks:
+        op = block.first
+        while op is not None:
+            found.append(op)
+            if op.regions:
+                for nested in op.regions:
+                    _add_parents_first(nested, found)
+            op = op.next
+
+
+def _add_parents_last(region: Region, found: list[Operation]) -> None:
+    for block in region.blocks:
+        op = block.first
+        while op is not None:
+            for nested in op.regions:
+                _add_parents_last(nested, found)
+            found.append(op)
+            op = op.next
 
 
 class UnregisteredOp(Operation):
@@ -341,7 +369,9 @@ class Block:
     __slots__ = ("_users", "arguments", "first", "last", "region")
 
     def __init__(self, argument_types: Iterable[Type] = (), ops: Iterable[Operation] = ()) -> None:
-        self.arguments = tuple([BlockArgument(type, i, self) for i, type in enumerate(argument_types)])
+        self.arguments: tuple[BlockArgument, ...] = ()
+        if argument_types:
+            self.arguments = tuple([BlockArgument(type, i, self) for i, type in enumerate(argument_types)])
         self.region: Region | None = None
         self.first: Operation | None = None
         self.last: Operation | None = None
@@ -385,6 +415,11 @@ class Block:
     def incoming(self) -> list[tuple[Operation, int]]:
         """Each edge into the block, as a terminator and the index of its successor."""
         return [(op, i) for op in self._users for i, successor in enumerate(op.successors) if successor is self]
+
+    @property
+    def is_targeted(self) -> bool:
+        """Whether any edge leads into the block."""
+        return bool(self._users)
 
     @property
     def only_edge(self) -> tuple[Operation, int] | None:
@@ -467,7 +502,9 @@ class Region:
         return self.blocks[0]
 
     def walk(self) -> list[Operation]:
-        return [nested for block in self.blocks for op in block.ops for nested in op.walk()]
+        found: list[Operation] = []
+        _add_parents_first(self, found)
+        return found
 
     def contains(self, other: Operation | Value) -> bool:
         block = other.block

@@ -6,10 +6,12 @@ from collections.abc import Sequence, Sized
 from typing import Any
 
 from payload_ir.ir.graph import OpResult
-from payload_ir.schema.constraints import Derived, Exactly
+from payload_ir.schema.constraints import Derived, SameType
 from payload_ir.schema.definition import SEGMENTS, Group
 from payload_ir.schema.op import Op
 from payload_ir.schema.slots import Arity, ResultSlot
+
+_RELATIONS = (SameType, Derived)
 
 
 def check_attributes(op: Op) -> None:
@@ -39,10 +41,12 @@ def check_slots(op: Op) -> None:
 
 def check_block_counts(op: Op) -> None:
     group = op.definition.regions
-    slots = [s for s, size in zip(group.slots, group.even_sizes(len(op.regions)), strict=True) for _ in range(size)]
-    for index, (slot, region) in enumerate(zip(slots, op.regions, strict=True)):
-        count = len(region.blocks)
-        if (slot.blocks == "one" and count != 1) or (slot.blocks == "at most one" and count > 1):
+    for index, region in enumerate(op.regions):
+        if (count := len(region.blocks)) == 1:
+            continue
+        sizes = group.even_sizes(len(op.regions))
+        slot = [slot for slot, size in zip(group.slots, sizes, strict=True) for _ in range(size)][index]
+        if slot.blocks == "one" or (slot.blocks == "at most one" and count > 1):
             raise op.error(f"region #{index} ('{slot.field}') must have {slot.blocks} block, but has {count}")
 
 
@@ -69,7 +73,7 @@ def _check_types(op: Op) -> None:
             raise op.error(f"{subject} must be {variadic}{slot.constraint.description}, but got '{value.type}'")
     types = {slot.field: value.type for slot, value in pairs}
     for slot, value in pairs:
-        rule = None if isinstance(slot.constraint, Exactly) else op.definition.rule_for(slot, list(types))
+        rule = op.definition.rule_for(slot, list(types)) if isinstance(slot.constraint, _RELATIONS) else None
         if rule and rule(types, op.attributes) is not value.type:
             if isinstance(slot.constraint, Derived):
                 raise op.error(f"failed to verify that '{slot.field}' {slot.constraint.relation}")

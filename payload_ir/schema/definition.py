@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 from payload_ir.ir.attributes import TypedAttr
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.schema.constraints import Derived, Exactly, SameType
+from payload_ir.schema.effects import Access
 from payload_ir.schema.slots import (
     Arity,
     AttributeSlot,
@@ -21,6 +22,8 @@ from payload_ir.schema.slots import (
 )
 
 _Slot = TypeVar("_Slot", bound=Slot)
+
+_ONE, _VARIADIC = Arity.ONE, Arity.VARIADIC  # an enum's members are slow to look up
 
 SEGMENTS = "operandSegmentSizes"
 
@@ -35,11 +38,14 @@ class Group(Generic[_Slot]):
         self.slots = [slot for slot in slots if isinstance(slot, kind)]
         self.flexible = sum(slot.arity is not Arity.ONE for slot in self.slots)
         self.fixed = len(self.slots) - self.flexible
+        self._even_sizes: dict[int, tuple[int, ...]] = {}
 
-    def even_sizes(self, total: int) -> list[int]:
+    def even_sizes(self, total: int) -> tuple[int, ...]:
         """How many items each slot has, if the flexible ones have equal shares."""
-        share = (total - self.fixed) // self.flexible if self.flexible else 0
-        return [1 if slot.arity is Arity.ONE else share for slot in self.slots]
+        if total not in self._even_sizes:
+            share = (total - self.fixed) // self.flexible if self.flexible else 0
+            self._even_sizes[total] = tuple([1 if slot.arity is Arity.ONE else share for slot in self.slots])
+        return self._even_sizes[total]
 
     def flatten(self, fields: Mapping[str, Any]) -> tuple[list[Any], list[int]]:
         """The flat list, and how many items each slot gave."""
@@ -48,9 +54,9 @@ class Group(Generic[_Slot]):
         for slot in self.slots:
             given, before = fields.get(slot.field), len(items)
             if given is None:
-                if slot.arity is Arity.ONE:
+                if slot.arity is _ONE:
                     raise TypeError(f"the field '{slot.field}' is missing")
-            elif slot.arity is Arity.VARIADIC:
+            elif slot.arity is _VARIADIC:
                 items += given
             else:
                 items.append(given)
@@ -67,6 +73,7 @@ class Definition:
         self.successors = Group(SuccessorSlot, slots.values())
         self.attributes = Group(AttributeSlot, slots.values()).slots
         self.stores_segments = self.operands.flexible > 1 if segments is None else segments
+        self._effects: dict[tuple[int, ...], list[tuple[Access, int]]] = {}
         self.typed: list[TypedSlot] = [*self.operands.slots, *self.results.slots]
 
     @cached_property
@@ -85,6 +92,17 @@ class Definition:
     @cached_property
     def has_slot_effects(self) -> bool:
         return any(slot.effect for slot in self.typed)
+
+    def effects(self, sizes: tuple[int, ...]) -> list[tuple[Access, int]]:
+        """For slots of these sizes, each effect and the position of its value among the operands and results."""
+        if sizes not in self._effects:
+            owners = [slot for slot, size in zip(self.typed, sizes, strict=True) for _ in range(size)]
+            self._effects[sizes] = [(slot.effect, position) for position, slot in enumerate(owners) if slot.effect]
+        return self._effects[sizes]
+
+    @cached_property
+    def has_hints(self) -> bool:
+        return any(slot.hint for slot in self.results.slots)
 
     @cached_property
     def result_rules(self) -> list[tuple[TypedSlot, TypeRule]]:

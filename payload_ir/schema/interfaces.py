@@ -74,7 +74,7 @@ class RegionBranch(Op):
 
     def verify_regions(self) -> None:
         for flow in self.flows():
-            if types_of(flow.passed) != types_of(flow.inputs):
+            if (flow.positions or flow.inputs) and types_of(flow.passed) != types_of(flow.inputs):
                 passed, wanted = (", ".join(map(str, types_of(values))) for values in (flow.passed, flow.inputs))
                 target = "its results are" if flow.target is None else "the region takes"
                 raise self.error(f"has a control flow edge that passes ({passed}), but {target} ({wanted})").note(
@@ -132,9 +132,9 @@ class CountingLoop(Loop, RegionBranch):
         return self.regions[0].entry.terminator.operands
 
     def flows(self) -> Iterator[Flow]:
-        body = self.regions[0]
+        body, carried = self.regions[0], self.iter_args
         for source, positions in ((self, self.init_positions), (body.entry.terminator, range(len(self.yielded)))):
-            yield Flow(source, positions, body, self.iter_args)
+            yield Flow(source, positions, body, carried)
             yield Flow(source, positions, None, self.results)
 
     def verify(self) -> None:

@@ -87,13 +87,14 @@ class Op(_Declared):
         location: Location,
     ) -> None:
         definition = self.definition
-        if unknown := fields.keys() - definition.slots.keys():
-            raise TypeError(f"{self.name} has no field '{min(unknown)}'")
+        if not fields.keys() <= definition.slots.keys():
+            raise TypeError(f"{self.name} has no field '{min(fields.keys() - definition.slots.keys())}'")
         operands, attributes = self.encode_fields(fields, attributes)
         for slot in definition.regions.slots:
             if slot.arity is Arity.ONE and slot.field not in fields:
                 fields[slot.field] = Region()
-        regions, successors = definition.regions.flatten(fields)[0], definition.successors.flatten(fields)[0]
+        regions = definition.regions.flatten(fields)[0] if definition.regions.slots else ()
+        successors = definition.successors.flatten(fields)[0] if definition.successors.slots else ()
         if result_types is None:
             self.operands, self.attributes, self.location = tuple(operands), attributes, location
             result_types = self.infer_result_types() if definition.results.slots else ()
@@ -167,7 +168,10 @@ class Op(_Declared):
         """What the op itself does to memory, leaving aside its regions; None if that is unknown."""
         if not self.definition.has_slot_effects:
             return None
-        return [Effect(slot.effect, value) for slot, value in self.typed_values() if slot.effect]
+        values, effects = self.operands + self.results, []
+        for access, position in self.definition.effects((*self.operand_sizes(), *self.result_sizes())):
+            effects.append(Effect(access, values[position]))
+        return effects
 
     def typed_values(self) -> list[tuple[slots.TypedSlot, Value]]:
         """Each operand and then each result, with its slot."""
@@ -178,7 +182,7 @@ class Op(_Declared):
     def result_names(self) -> Sequence[str]:
         """SSA names for the first results. An empty one joins its result to the one before, as in `%name#1`."""
         hints: list[str] = []
-        if any(slot.hint for slot in self.definition.results.slots):
+        if self.definition.has_hints:
             for slot, size in zip(self.definition.results.slots, self.result_sizes(), strict=True):
                 hints += [slot.hint, *[""] * size][:size]
         return hints

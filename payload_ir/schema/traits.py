@@ -11,6 +11,9 @@ from payload_ir.ir.types import AnyTensorType, RankedType, VectorType, sizes_com
 from payload_ir.schema.effects import ALLOCATE, ALLOCATE_ON_STACK, READ, Effect
 from payload_ir.schema.op import Op
 
+_CONTAINERS = (VectorType, AnyTensorType)
+_ANY_ALLOCATION = ALLOCATE | ALLOCATE_ON_STACK
+
 
 class NoEffects(Op):
     """Touches no memory, but may trap or not return, so it must not run where it would not have."""
@@ -54,12 +57,14 @@ class Elementwise(Op):
     """Works on scalars, or on each element of vectors or tensors of one shape."""
 
     def verify(self) -> None:
-        operands, results = (
-            [value.type for value in values if isinstance(value.type, VectorType | AnyTensorType)]
-            for values in (self.operands, self.results)
-        )
-        if not operands and not results:
-            return
+        for value in self.operands + self.results:
+            if isinstance(value.type, _CONTAINERS):
+                return self._verify_shapes()
+        return None
+
+    def _verify_shapes(self) -> None:
+        operands = [value.type for value in self.operands if isinstance(value.type, _CONTAINERS)]
+        results = [value.type for value in self.results if isinstance(value.type, _CONTAINERS)]
         if not operands or len(results) != len(self.results):
             raise self.error("must have non-scalar results exactly when it has a non-scalar operand")
         first, *others = *operands, *results
@@ -85,7 +90,7 @@ class HasParent(Op):
     parents: ClassVar[tuple[str, ...]]
 
     def verify(self) -> None:
-        if self.parent is None or self.parent.name not in self.parents:
+        if (parent := self.parent) is None or parent.name not in self.parents:
             names = ", ".join(self.parents)
             raise self.error(f"expects parent op {'to be one of ' * (len(self.parents) > 1)}'{names}'")
 
@@ -173,18 +178,31 @@ def is_removable(op: Operation) -> bool:
     """Whether nothing but its results shows that the op ran."""
     if isinstance(op, Terminator) or "sym_name" in op.attributes:
         return False
-    for member in _with_what_it_runs(op):
-        effects = member.effects() if isinstance(member, Op) else None
-        if effects is None:
-            return False
-        fresh = [e.value for e in effects if e.access & (ALLOCATE | ALLOCATE_ON_STACK) and e.value in member.results]
-        if any(effect.access != READ and effect.value not in fresh for effect in effects):
+    if op.regions:
+        return all(map(_leaves_no_trace, _with_what_it_runs(op)))
+    return _leaves_no_trace(op)
+
+
+def _leaves_no_trace(op: Operation) -> bool:
+    """Whether the op itself only reads, or acts on buffers that it allocates."""
+    effects = op.effects() if isinstance(op, Op) else None
+    if effects is None:
+        return False
+    for access, value in effects:
+        if access is not READ and not (value in op.results and _allocates(effects, value)):
             return False
     return True
 
 
+def _allocates(effects: Sequence[Effect], value: Value | None) -> bool:
+    return any(effect.value is value and effect.access & _ANY_ALLOCATION for effect in effects)
+
+
 def is_dead(op: Operation) -> bool:
-    return not any(result.is_used for result in op.results) and is_removable(op)
+    for result in op.results:
+        if result.is_used:
+            return False
+    return is_removable(op)
 
 
 def constant_of(value: Value) -> Attribute | None:

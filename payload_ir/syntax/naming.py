@@ -11,6 +11,11 @@ from payload_ir.schema.op import Op
 _NOT_IN_A_NAME = re.compile(r"[^\w$.-]", re.ASCII)
 
 
+class ValueNames(dict[Value, str]):
+    def __missing__(self, value: Value) -> str:
+        return "<<UNKNOWN SSA VALUE>>"
+
+
 class Names:
     """A region is numbered whole before those inside it, which each carry on from where it ended.
 
@@ -18,7 +23,7 @@ class Names:
     """
 
     def __init__(self, root: Operation, generic: bool) -> None:
-        self.values: dict[Value, str] = {}
+        self.values = ValueNames()
         self.blocks: dict[Block, int] = {}
         self.definitions: dict[Operation, str] = {}
         """What stands before an op's `=`."""
@@ -31,10 +36,11 @@ class Names:
     def _name_regions(self, regions: Sequence[Region]) -> None:
         counters, taken = (self._next_value, self._next_argument, self._next_suffix), len(self._taken)
         for region in reversed(regions):
-            self._name_regions(self._name_own_values(region))
+            if nested := self._name_own_values(region):
+                self._name_regions(nested)
             if not self._generic:
                 self._next_value, self._next_argument, self._next_suffix = counters
-                while len(self._taken) > taken:
+                for _ in range(len(self._taken) - taken):
                     self._taken.popitem()
 
     def _name_own_values(self, region: Region) -> list[Region]:
@@ -52,8 +58,10 @@ class Names:
                     self.values[argument] = self._unique(f"arg{self._next_argument}")
                     self._next_argument += 1
             for op in block.ops:
-                self._name_results(op)
-                nested += op.regions
+                if op.results:
+                    self._name_results(op)
+                if op.regions:
+                    nested += op.regions
         return nested
 
     def _name_results(self, op: Operation) -> None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
 
 from payload_ir.ir.attributes import quote, spell_entries
+from payload_ir.ir.equivalence import outline
 from payload_ir.ir.graph import Block, BlockArgument, Operation, Region, UnregisteredOp, Value, types_of
 from payload_ir.ir.runtime import bulk_work
 from payload_ir.ir.terms import Attribute, Type
@@ -12,9 +13,12 @@ from payload_ir.ir.types import FunctionType, spell_result_types
 from payload_ir.schema.definition import SEGMENTS
 from payload_ir.schema.op import Op
 from payload_ir.schema.traits import ImplicitTerminator, IsolatedFromAbove
-from payload_ir.syntax.custom import can_spell_custom, spell_custom
-from payload_ir.syntax.naming import Names
+from payload_ir.syntax.custom import CustomSyntax, can_spell_custom, spell_custom
+from payload_ir.syntax.naming import Names, ValueNames
+from payload_ir.syntax.precedents import MAX_PRECEDENTS, operand_placeholders, template_of
 from payload_ir.syntax.term_printer import TermSpeller
+
+_SPELT_AFRESH = (CustomSyntax, UnregisteredOp)
 
 
 def print_op(
@@ -59,13 +63,32 @@ class Printer:
         self._debuginfo = debuginfo
         self._skip_regions = skip_regions
         self._default_dialect = "builtin"
+        self._templates: dict[Hashable, str] = {}
 
     # Ops
 
     def operation(self, op: Operation) -> str:
         location = f" {self.term.location(op.location, True)}" if self._debuginfo else ""
-        definition = f"{self.names.definitions[op]} = " if op.results else ""
-        return f"{definition}{self.without_results(op)}{location}"
+        if op.regions or op.successors or isinstance(op, _SPELT_AFRESH):
+            text = self.without_results(op)
+        else:
+            text = self._by_precedent(op)
+        return f"{self.names.definitions[op]} = {text}{location}" if op.results else text + location
+
+    def _by_precedent(self, op: Operation) -> str:
+        """A format sees only an op's fields, so ops with one outline differ only in the names of their operands."""
+        key = outline(op), self._default_dialect, self.indent
+        template = self._templates.get(key)
+        if template is None:
+            placeholders = operand_placeholders(op)
+            if len(placeholders) < len(op.operands):
+                return self.without_results(op)
+            if len(self._templates) == MAX_PRECEDENTS:
+                self._templates.clear()
+            names, self.names.values = self.names.values, ValueNames(placeholders)
+            template = self._templates[key] = template_of(self.without_results(op))
+            self.names.values = names
+        return template.format(*map(self.names.values.__getitem__, op.operands))
 
     def without_results(self, op: Operation) -> str:
         outer_dialect = self._default_dialect
@@ -102,10 +125,10 @@ class Printer:
     # Values and types
 
     def value(self, value: Value) -> str:
-        return self.names.values.get(value, "<<UNKNOWN SSA VALUE>>")
+        return self.names.values[value]
 
     def values(self, values: Iterable[Value]) -> str:
-        return ", ".join(map(self.value, values))
+        return ", ".join(map(self.names.values.__getitem__, values))
 
     def types(self, types: Iterable[Type]) -> str:
         return ", ".join(map(self.term, types))
@@ -170,10 +193,11 @@ class Printer:
             return "{...}"
         lines = ["{"]
         for block in region.blocks:
-            if not block.is_entry or (arguments and block.arguments) or (empty_block and block.first is None):
+            is_entry = block is region.blocks[0]
+            if not is_entry or (arguments and block.arguments) or (empty_block and block.first is None):
                 lines.append(self._block_header(block))
             ops = block.ops
-            if ops and block.is_entry and not (_shows_terminator(block) if terminator is None else terminator):
+            if ops and is_entry and not (_shows_terminator(block) if terminator is None else terminator):
                 ops.pop()
             outer = self.indent
             self.indent = outer + "  "

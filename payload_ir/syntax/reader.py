@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Sequence
 
 from payload_ir.ir.attributes import DictionaryAttr
 from payload_ir.ir.diagnostics import DiagnosticError, did_you_mean
@@ -17,26 +16,33 @@ from payload_ir.schema.registry import Registry
 from payload_ir.schema.traits import ImplicitTerminator
 from payload_ir.syntax.custom import has_custom_syntax, read_custom
 from payload_ir.syntax.limits import MAX_FILE_SIZE, MAX_LINES, MAX_OPS, MAX_REGION_DEPTH
+from payload_ir.syntax.precedents import LINE, MAX_PRECEDENTS, ReadPrecedent, abstract
 from payload_ir.syntax.scanner import GAP, token_pattern
-from payload_ir.syntax.scopes import UNSTATED, BlockNames, ValueNames
+from payload_ir.syntax.scopes import NAME_SUFFIX, UNSTATED, VALUE_NAME, BlockNames, ValueNames
 from payload_ir.syntax.spellings import SPELLINGS
 from payload_ir.syntax.term_reader import TermParser
 
-_SUFFIX = r"(?:[0-9]+|[A-Za-z_$.-][\w$.-]*)"
-_VALUE_NAME = token_pattern(f"%{_SUFFIX}")
-_VALUE_USE = re.compile(f"(%{_SUFFIX}){GAP}(?:#([0-9]{{1,9}}){GAP})?", re.ASCII)
-_LABEL = token_pattern(rf"\^{_SUFFIX}")
+_VALUE_NAME = token_pattern(VALUE_NAME)
+_VALUE_USE = re.compile(f"({VALUE_NAME}){GAP}(?:#([0-9]{{1,9}}){GAP})?", re.ASCII)
+_LABEL = token_pattern(rf"\^{NAME_SUFFIX}")
 
 
-@dataclass
 class Argument:
     """A block argument that an op's syntax names before its region, such as an induction variable."""
 
-    name: str
-    offset: int
-    location: Location
-    type: Type = UNSTATED
-    attributes: dict[str, Attribute] = field(default_factory=dict)
+    def __init__(
+        self,
+        name: str,
+        offset: int,
+        location: Location,
+        type: Type = UNSTATED,
+        attributes: dict[str, Attribute] | None = None,
+    ) -> None:
+        self.name = name
+        self.offset = offset
+        self.location = location
+        self.type = type
+        self.attributes = attributes or {}
 
 
 def _check_size(source: Source) -> None:
@@ -47,6 +53,13 @@ def _check_size(source: Source) -> None:
         raise DiagnosticError(f"the input has more than {MAX_LINES} lines", start)
 
 
+def _locate_terminators(op: Operation, location: Location) -> None:
+    for region in op.regions:
+        for block in region.blocks:
+            if block.last is not None and block.last.location is UNKNOWN:
+                block.last.location = location
+
+
 class Reader(TermParser):
     def __init__(self, source: Source, registry: Registry, allow_unregistered: bool) -> None:
         _check_size(source)
@@ -55,7 +68,10 @@ class Reader(TermParser):
         self._labels = [BlockNames(self)]
         self._default_dialect = "builtin"
         self._op_classes: dict[tuple[str, str], tuple[str, type[Op]]] = {}
+        self._precedents: dict[Hashable, ReadPrecedent] = {}
         self._op_offset = self._op_count = 0
+        self._irregularities = 0
+        """Counts what keeps a line from being a precedent: upgrades, further ops and stated locations."""
         self._current_block = Block()
         self.results_as_written: dict[Operation, Sequence[Value]] = {}
         """For the ops whose older spelling has the results in another order."""
@@ -76,26 +92,58 @@ class Reader(TermParser):
     # Ops
 
     def operation(self) -> Operation:
-        start, outer_offset, outer_dialect = self.offset, self._op_offset, self._default_dialect
         self._op_count += 1
         if self._op_count > MAX_OPS:
             raise self.error(f"the input has more than {MAX_OPS} ops")
+        line = LINE.match(self.text, self.offset)
+        if line is None:
+            return self._new_operation()
+        key, named = abstract(line, self._values.visible, self._default_dialect)
+        precedent = self._precedents.get(key)
+        if precedent is None:
+            return self._new_operation() if key is None else self._set_precedent(line, key, named)
+        op = precedent.make(named)
+        op.location = self.source.locate(line.start("op"))
+        if line["result"]:
+            self._values.define(line["result"], op.results, self.offset)
+        self.offset = line.end()
+        return op
+
+    def _set_precedent(self, line: re.Match[str], key: Hashable, named: list[Value]) -> Operation:
+        """Reads an op, and remembers it if its line says all there is to it."""
+        irregularities, expansion = self._irregularities, self._aliases.expansion
+        op = self._new_operation()
+        if (
+            isinstance(op, Op)
+            and not (op.regions or op.successors)
+            and set(op.operands) == set(named)
+            and self._irregularities == irregularities
+            and self._worth_remembering(line, expansion)
+        ):
+            if len(self._precedents) == MAX_PRECEDENTS:
+                self._precedents.clear()
+            self._precedents[key] = ReadPrecedent(op, named)
+        return op
+
+    def _new_operation(self) -> Operation:
+        start, outer_offset, outer_dialect = self.offset, self._op_offset, self._default_dialect
         groups = []
         if self.text.startswith("%", start):
             groups = self.separated(self._result_group)
             self.expect("=")
         self._op_offset, location = self.offset, self.location()
-        self.named_results = named = sum([count for _, count, _ in groups])
+        self.named_results = named = sum([count for _, count, _ in groups]) if groups else 0
         spelling, op = self._generic_operation() if self.text.startswith('"', self.offset) else self._custom_operation()
         written = len(op.results)
         if isinstance(op, Op) and (spelling in SPELLINGS.upgrades or op.name in SPELLINGS.upgrades):
             op = self._upgraded(op, spelling)
-        op.location = self.optional_location() or location
+        op.location = location
+        if stated := self.optional_location():
+            op.location = stated
+            self._irregularities += 1
         self._op_offset, self._default_dialect = outer_offset, outer_dialect
         if op.regions and isinstance(op, ImplicitTerminator):
-            for block in (block for region in op.regions for block in region.blocks):
-                if block.last is not None and block.last.location is UNKNOWN:
-                    block.last.location = location
+            _locate_terminators(op, location)
         if groups:
             self._check_result_count(named, written, start)
             self._name_results(op, groups)
@@ -149,6 +197,7 @@ class Reader(TermParser):
         raise max(failures, key=lambda failure: failure[0])[1]
 
     def _upgraded(self, op: Op, spelling: str) -> Op:
+        self._irregularities += 1
         for name in dict.fromkeys((spelling, op.name)):
             for upgrade in SPELLINGS.upgrades.get(name, ()):
                 op = upgrade(op, self) or op
@@ -161,6 +210,7 @@ class Reader(TermParser):
 
     def precede(self, op: Operation) -> Value:
         """Puts an op before the one that is being read, and gives its result."""
+        self._irregularities += 1
         return self._current_block.append(op).results[0]
 
     def _find_custom(self, name: str) -> tuple[str, type[Op]]:
@@ -249,8 +299,8 @@ class Reader(TermParser):
         found = _VALUE_USE.match(self.text, self.offset)
         if found is None:
             raise self.expected("SSA operand")
-        self.offset = found.end()
-        return self._values.use(found[1], int(found[2] or 0), found.start())
+        start, self.offset = found.span()
+        return self._values.use(found[1], int(found[2]) if found[2] else 0, start)
 
     def operand_named(self, name: str, offset: int) -> Value:
         """For a use such as `%a` or `%a#1` that has been scanned already."""
@@ -287,8 +337,9 @@ class Reader(TermParser):
     def check_types(self, values: Sequence[Value], types: Sequence[Type]) -> None:
         if len(values) != len(types):
             raise self.op_error(f"number of operands and types do not match: got {len(values)} and {len(types)}")
-        for value, type in zip(values, types, strict=True):
-            self.check_type(value, type)
+        for position, value in enumerate(values):
+            if value.type is not types[position]:
+                self.check_type(value, types[position])
 
     def typed_operands(self) -> list[Value]:
         """`%a, %b : t, u`, or nothing."""
@@ -367,7 +418,7 @@ class Reader(TermParser):
         self.expect("{")
         region, outer_values = Region(), len(self._values.visible)
         self._labels.append(BlockNames(self))
-        if arguments and self.peek("^"):
+        if arguments and self.text.startswith("^", self.offset):
             raise self.error("invalid block name in region with named arguments")
         if arguments or not (self.peek("^") or self.peek("}")):
             self._block(region, Block(), arguments)
@@ -389,10 +440,12 @@ class Reader(TermParser):
 
     def _block(self, region: Region, block: Block, arguments: Sequence[Argument]) -> None:
         region.link(block, len(region.blocks))
-        block.set_arguments([BlockArgument(a.type, 0, block, a.location) for a in arguments])
-        for argument, value in zip(arguments, block.arguments, strict=True):
-            self._values.define(argument.name, (value,), argument.offset)
+        values: list[BlockArgument] = []
+        for argument in arguments:
+            values.append(BlockArgument(argument.type, len(values), block, argument.location))
+            self._values.define(argument.name, values[-1:], argument.offset)
+        block.arguments = tuple(values)
         outer, self._current_block = self._current_block, block
         while not self.text.startswith(("}", "^"), self.offset):
-            block.append(self.operation())
+            block.link(self.operation(), None)
         self._current_block = outer

@@ -8,6 +8,9 @@ from payload_ir.ir.graph import Block, Value
 from payload_ir.ir.terms import Type
 from payload_ir.syntax.scanner import Scanner
 
+NAME_SUFFIX = r"(?:[0-9]++|[A-Za-z_$.-][\w$.-]*+)"
+VALUE_NAME = f"%{NAME_SUFFIX}"
+
 
 class _Unstated(Type):
     mnemonic = "unstated"
@@ -53,7 +56,11 @@ class ValueNames:
                 "previously defined here", self.visible[name][0].location
             )
         self.visible[name] = values
-        for position, forward in self._awaited.pop(name, {}).items() if self._awaited else ():
+        if name in self._awaited:
+            self._fulfil(name, values, offset)
+
+    def _fulfil(self, name: str, values: Sequence[Value], offset: int) -> None:
+        for position, forward in self._awaited.pop(name).items():
             if position >= len(values):
                 raise self._scanner.error("reference to invalid result number", forward.offset)
             if forward.type not in (UNSTATED, values[position].type):
@@ -64,7 +71,7 @@ class ValueNames:
             forward.definition = values[position]
 
     def keep_first(self, count: int) -> None:
-        while len(self.visible) > count:
+        for _ in range(len(self.visible) - count):
             self.visible.popitem()
 
     def name_of(self, value: Value) -> str:

@@ -367,7 +367,8 @@ class TermParser(Scanner):
 
     def optional_location(self) -> Location | None:
         """Reads the `loc(...)` after an op or an argument, whose alias may be defined later in the file."""
-        return self._location_in_parentheses(self._trailing_location) if self.peek("loc") else None
+        present = self.text.startswith("loc", self.offset) and self.peek("loc")
+        return self._location_in_parentheses(self._trailing_location) if present else None
 
     def _location_in_parentheses(self, read: Callable[[], Location]) -> Location:
         self.expect("loc")
