@@ -54,8 +54,8 @@ class Buffers:
                 raise Refusal.of([*refusal.diagnostics, failure]) from None
         self._cancel_conversions()
         if not self.flow.options.allow_unknown_ops:
-            for op in ops:
-                if not op.erased and self._is_left_over(op):
+            for op in self._root.walk_post_order():
+                if self._is_left_over(op):
                     raise Refusal(f"op was not bufferized: '{op.name}' has no form on buffers", op.location).advise(
                         "'allow-unknown-ops' leaves such ops on tensors"
                     )

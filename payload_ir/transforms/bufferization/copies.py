@@ -42,8 +42,8 @@ def decided_copies(analysis: Analysis) -> Iterator[Copy]:
 def copies_before_writes(root: Operation, flow: TensorFlow, reason: str) -> Iterator[Copy]:
     """What is safe without an analysis."""
     for op in root.walk_post_order():
-        if isinstance(op, bufferization.ToBuffer | bufferization.MaterializeInDestination):
-            continue  # these name the very buffer that they are about
+        if isinstance(op, bufferization.ToBuffer):
+            continue  # it joins this run to an earlier or later one, which sees to the writes behind it
         for use in filter(flow.writes, tensor_uses(op)):
             if place := flow.model(op).place_for_copy(use):
                 yield Copy(use, place, reason, flow.needs_contents(use))

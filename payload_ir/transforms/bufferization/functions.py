@@ -80,6 +80,11 @@ def summarize(function: func.Func, analysis: Analysis) -> Summary:
     def overlap(left: Sequence[Value], right: Sequence[Value]) -> bool:
         return any(analysis.may_alias(a, b) for a in left for b in right)
 
+    def is_read_only(value: Value) -> bool:
+        """Whether an argument may be written is the caller's to know."""
+        members = analysis.alias_set(value).members
+        return any(not analysis.flow.is_writable(member) and member not in arguments for member in members)
+
     return Summary(
         *_read_and_written(accesses),
         aliasing_results={
@@ -93,9 +98,7 @@ def summarize(function: func.Func, analysis: Analysis) -> Summary:
             if values and all(analysis.are_equivalent(argument, value) for value in values)
         },
         shared_results=[(i, j) for i, j in combinations(returned, 2) if overlap(returned[i], returned[j])],
-        read_only_results=frozenset(
-            i for i, values in returned.items() if any(analysis.alias_set(value).read_only for value in values)
-        ),
+        read_only_results=frozenset(i for i, values in returned.items() if any(map(is_read_only, values))),
     )
 
 
