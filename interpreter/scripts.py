@@ -49,7 +49,7 @@ class Script:
             return self._top_level[0]
         raise Definite(f"could not find a nested named sequence with name: {wanted}", self.modules[0].location).advise(
             did_you_mean(wanted, self._definitions)
-            or f"name the entry point with --transform-entry-point; the script defines: {', '.join(self._definitions) or 'none'}"
+            or f"name one with --transform-entry-point; the script defines: {', '.join(self._definitions) or 'none'}"
         )
 
     def definition_of(self, user: Operation, reference: str | SymbolRefAttr) -> NamedSequence:
@@ -64,7 +64,8 @@ class Script:
             )
         if definition.function_type is not found.function_type:
             raise Definite(
-                f"external definition has a mismatching signature ({found.function_type} while expected {definition.function_type})",
+                "external definition has a mismatching signature "
+                f"({found.function_type} while expected {definition.function_type})",
                 found.location,
             ).note("defined here", definition.location)
         for position in range(len(found.function_type.inputs)):

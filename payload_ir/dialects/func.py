@@ -43,11 +43,13 @@ class Return(ReturnLike, Pure, HasParent, name="func.return", syntax="attr-dict 
     parents = ("func.func",)
 
     def verify(self) -> None:
-        assert isinstance(function := self.parent, Func)
+        function = self.parent
+        assert isinstance(function, Func)
         expected = function.function_type.results
         if len(self.values) != len(expected):
             raise self.error(
-                f"has {len(self.values)} operands, but enclosing function (@{function.sym_name}) returns {len(expected)}"
+                f"has {len(self.values)} operands, "
+                f"but enclosing function (@{function.sym_name}) returns {len(expected)}"
             )
         for position, (value, type) in enumerate(zip(self.values, expected, strict=True)):
             if value.type is not type:

@@ -42,7 +42,9 @@ def _vector_type(reader: Reader) -> VectorType:
 def _extract_without_from(kind: type[Op], reader: Reader) -> Op:
     source, (static, dynamic), attributes = reader.operand(), split_mixed(read_mixed(reader)), reader.attr_dict()
     whole, depth = _vector_type(reader), len(static)
-    part = VectorType(whole.shape[depth:], whole.element, whole.scalable[depth:]) if depth < whole.rank else whole.element
+    part = (
+        VectorType(whole.shape[depth:], whole.element, whole.scalable[depth:]) if depth < whole.rank else whole.element
+    )
     attributes["static_position"] = DENSE_I64S.encode(static)
     return kind.create([reader.check_type(source, whole), *dynamic], [part], attributes)
 

@@ -68,7 +68,11 @@ def build(reader: Reader, name: str, **fields: Any) -> Op:
 
 
 def recast(
-    op: Operation, kind: type[Op], *, operands: Iterable[Value] | None = None, result_types: Iterable[Type] | None = None
+    op: Operation,
+    kind: type[Op],
+    *,
+    operands: Iterable[Value] | None = None,
+    result_types: Iterable[Type] | None = None,
 ) -> Op:
     """An op of another class, or with other operands or results, that takes over all else."""
     regions: tuple[Region, ...] = op.regions

@@ -69,7 +69,9 @@ def test_usage_errors_exit_with_2(run, words, message):
     assert message in errors
 
 
-@pytest.mark.parametrize("words", [["absent.mlir"], [SCRATCH, "--transform", "absent.mlir"], [SCRATCH, "-o", "absent/out"]])
+@pytest.mark.parametrize(
+    "words", [["absent.mlir"], [SCRATCH, "--transform", "absent.mlir"], [SCRATCH, "-o", "absent/out"]]
+)
 def test_a_missing_file_exits_with_1(run, words):
     status, _, errors = run(*words)
     assert status == 1
@@ -105,7 +107,8 @@ def test_libraries_complete_declarations(run, tmp_path):
     header = "module attributes {transform.with_named_sequence} { transform.named_sequence"
     (tmp_path / "library").mkdir()
     (tmp_path / "library/mark.mlir").write_text(
-        f'{header} @mark(%h: {handle} {{transform.readonly}}) {{ transform.annotate %h "my.mark" : {handle} transform.yield }} }}'
+        f"{header} @mark(%h: {handle} {{transform.readonly}}) {{"
+        f'transform.annotate %h "my.mark" : {handle} transform.yield }} }}'
     )
     (script := tmp_path / "script.mlir").write_text(
         f"{header} private @mark({handle} {{transform.readonly}}) transform.named_sequence @start(%h: {handle}) {{"
@@ -118,6 +121,11 @@ def test_libraries_complete_declarations(run, tmp_path):
 
 def test_a_plain_run_imports_no_heavy_package():
     code = "import sys; from interpreter.cli import main; main(); print(*sys.modules, file=sys.stderr)"
-    done = subprocess.run([sys.executable, "-c", code, "-", "--transform", SCRIPT], input=SCRATCH.read_text(), capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", code, "-", "--transform", SCRIPT],
+        input=SCRATCH.read_text(),
+        capture_output=True,
+        text=True,
+    )
     assert "memref.dealloc" in done.stdout
     assert not {"numpy", "networkx", "pydantic"} & set(done.stderr.split())

@@ -67,7 +67,12 @@ class Handles(RuleBasedStateMachine):
     def match(self, number, name):
         handle = self.pick(number)
         if self.model[handle] is None or len(self.model[handle]) == 1:
-            self.derive("structured.match", [handle], lambda ops: [op for op in ops[0].walk_post_order() if op.name == name], ops=[name])
+            self.derive(
+                "structured.match",
+                [handle],
+                lambda ops: [op for op in ops[0].walk_post_order() if op.name == name],
+                ops=[name],
+            )
 
     @rule(left=PICK, right=PICK)
     def merge(self, left, right):

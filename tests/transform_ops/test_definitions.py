@@ -1,5 +1,3 @@
-import pytest
-
 import transform_ops  # noqa: F401 - adds its ops to the registry
 from payload_ir.catalog import REGISTRY
 from payload_ir.syntax.formats import format_of

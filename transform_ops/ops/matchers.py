@@ -79,7 +79,8 @@ class CollectMatching(
             raise self.error("expected the matcher argument to be marked readonly")
         if len(yielded) != len(self.results):
             raise self.error(
-                f"expected the matcher to yield as many values as op has results ({len(self.results)}), got {len(yielded)}"
+                "expected the matcher to yield as many values as op has results "
+                f"({len(self.results)}), got {len(yielded)}"
             )
         if (position := _first_unlike(yielded, types_of(self.results))) is not None:
             raise self.error(f"mismatching type interfaces for matcher result and op result #{position}")
@@ -109,7 +110,8 @@ class ForeachMatch(
     SymbolUser,
     name="transform.foreach_match",
     syntax="""oilist(`restrict_root` $restrict_root | `flatten_results` $flatten_results) `in` $target
-        (`,` $forwarded_inputs^)? custom<pairs>($matchers, $actions) attr-dict `:` functional-type(operands, results)""",
+        (`,` $forwarded_inputs^)? custom<pairs>($matchers, $actions)
+        attr-dict `:` functional-type(operands, results)""",
 ):
     """For each op inside the target, inner ones first, applies the action of the first matcher that accepts it."""
 

@@ -214,7 +214,8 @@ class Include(
     CallLike,
     MatchOp,
     name="transform.include",
-    syntax="$target `failures` `(` $failures `)` `(` $arguments `)` attr-dict `:` functional-type($arguments, $yielded)",
+    syntax="""$target `failures` `(` $failures `)` `(` $arguments `)` attr-dict
+        `:` functional-type($arguments, $yielded)""",
 ):
     """Calls a named sequence, and consumes the arguments that it marks as consumed."""
 

@@ -45,7 +45,7 @@ class Context(Protocol):
         """Reports a remark or a warning."""
 
     def run_block(self, block: Block, arguments: Sequence[Payload], *, suppress: bool = False) -> list[Payload]:
-        """Applies the ops of a block and gives what it yields. With `suppress`, it goes on past silenceable failures."""
+        """Applies the ops of a block and gives what it yields. `suppress` goes on past silenceable failures."""
 
     def run_until_failure(self, block: Block, arguments: Sequence[Payload]) -> tuple[list[Payload], Silenceable | None]:
         """Gives what a block yields and the failure that stopped it. Handles that it did not reach are empty."""

@@ -232,17 +232,16 @@ class EachOp(TransformOp):
         earlier: set[Operation] = set()
         for target in targets:
             if ancestor := next((op for op in target.ancestors() if op in earlier), None):
-                raise (
-                    self.definite(
-                        "transform operation consumes a handle pointing to an ancestor payload operation before its descendant"
-                    )
-                    .note(
-                        "the ancestor is likely erased or rewritten before the descendant is accessed, "
-                        "leading to undefined behavior"
-                    )
-                    .note("ancestor payload op", ancestor.location)
-                    .note("descendant payload op", target.location)
+                failure = self.definite(
+                    "transform operation consumes a handle pointing to an ancestor payload operation "
+                    "before its descendant"
                 )
+                failure.note(
+                    "the ancestor is likely erased or rewritten before the descendant is accessed, "
+                    "leading to undefined behavior"
+                )
+                failure.note("ancestor payload op", ancestor.location)
+                raise failure.note("descendant payload op", target.location)
             earlier.add(target)
 
     def expect(self, target: Operation, kind: type[_Op]) -> _Op:

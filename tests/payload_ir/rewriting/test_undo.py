@@ -25,10 +25,14 @@ TEXT = """
 def edit(rewriter, module, kind, first, second):
     ops = module.walk()[2:]
     op, other = ops[first % len(ops)], ops[second % len(ops)]
-    free = all(op.contains(user) for result in op.results for user in result.users) and op.block.first is not op.block.last
+    free = (
+        all(op.contains(user) for result in op.results for user in result.users) and op.block.first is not op.block.last
+    )
     if kind == "clone":
         rewriter.before(other).clone(op)
-    elif kind == "erase" and free and not any(not op.contains(u) for n in op.walk() for r in n.results for u in r.users):
+    elif (
+        kind == "erase" and free and not any(not op.contains(u) for n in op.walk() for r in n.results for u in r.users)
+    ):
         rewriter.erase(op)
     elif kind == "move" and not op.contains(other):
         rewriter.before(other).move(op)

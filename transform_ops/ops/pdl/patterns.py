@@ -161,7 +161,8 @@ def _spell_attributes(printer: Printer, values: Sequence[Value], keys: Sequence[
 class OperationVariable(
     Constraining,
     name="pdl.operation",
-    syntax="""($op_name^)? (`(` $inputs^ `:` type($inputs) `)`)? ` ` `` custom<named>($attribute_values, $attribute_keys)
+    syntax="""($op_name^)? (`(` $inputs^ `:` type($inputs) `)`)?
+        ` ` `` custom<named>($attribute_values, $attribute_keys)
         (`->` `(` $types^ `:` type($types) `)`)? attr-dict""",
 ):
     op_name: str | None = attribute(STRING, key="opName", default=None)
