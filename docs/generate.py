@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
+from interpreter.check.report import CheckReport
 from interpreter.passes import InterpreterPasses
 from interpreter.records import DiagnosticRecord, RunOptions
 from payload_ir import load
@@ -16,7 +17,7 @@ from payload_ir.schema import Op
 from payload_ir.schema.effects import FREE
 from payload_ir.schema.slots import OperandSlot, ResultSlot
 
-SCHEMAS = {"run-options": RunOptions, "diagnostic": DiagnosticRecord}
+SCHEMAS = {"run-options": RunOptions, "diagnostic": DiagnosticRecord, "check-report": CheckReport}
 
 
 def _code(names: Iterator[str] | list[str]) -> str:

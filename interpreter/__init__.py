@@ -1,7 +1,18 @@
 """Applies transform scripts to payload IR."""
 
+from typing import TYPE_CHECKING
+
 from interpreter.api import TransformError, apply
 from interpreter.builder import ScriptBuilder
 from interpreter.session import Handle, Session
+from payload_ir.lazy import lazy_exports
 
-__all__ = ["Handle", "ScriptBuilder", "Session", "TransformError", "apply"]
+if TYPE_CHECKING:
+    from interpreter.check.api import check_script
+    from interpreter.check.report import CheckReport
+else:
+    __getattr__ = lazy_exports(
+        __name__, {"check_script": "interpreter.check.api", "CheckReport": "interpreter.check.report"}
+    )
+
+__all__ = ["CheckReport", "Handle", "ScriptBuilder", "Session", "TransformError", "apply", "check_script"]

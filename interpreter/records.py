@@ -59,6 +59,14 @@ class RunOptions(Record):
     plugin: list[str] = Field(default_factory=list)
     passes: list[str] = Field(default_factory=list)
     """Pass flags without their dashes, such as "canonicalize=top-down=false"."""
+    check: bool = False
+    check_trials: int | None = Field(default=None, ge=1)
+    check_tolerance: float | None = Field(default=None, ge=0)
+    run: str | None = None
+    inputs: str | None = None
+    seed: int | None = Field(default=None, ge=0)
+    max_steps: int | None = Field(default=None, ge=1)
+    max_memory: int | None = Field(default=None, ge=1)
     allow_unregistered_dialect: bool = False
     mlir_print_op_generic: bool = False
     mlir_print_local_scope: bool = False

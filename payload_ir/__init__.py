@@ -1,16 +1,25 @@
 """MLIR's IR in Python: read it, inspect it, rewrite it, print it."""
 
+from typing import TYPE_CHECKING
+
 from payload_ir.analysis.graphs import call_graph, control_flow_graph, def_use_graph
 from payload_ir.analysis.verifier import verify
 from payload_ir.dialects.builtin import Module
 from payload_ir.ir.diagnostics import Diagnostic, DiagnosticError, Severity
 from payload_ir.ir.graph import Block, Operation, Region, Value
+from payload_ir.lazy import lazy_exports
 from payload_ir.loading import load, parse
+
+if TYPE_CHECKING:
+    from payload_ir.execution import ExecutionError, execute
+else:
+    __getattr__ = lazy_exports(__name__, dict.fromkeys(("ExecutionError", "execute"), "payload_ir.execution"))
 
 __all__ = [
     "Block",
     "Diagnostic",
     "DiagnosticError",
+    "ExecutionError",
     "Module",
     "Operation",
     "Region",
@@ -19,6 +28,7 @@ __all__ = [
     "call_graph",
     "control_flow_graph",
     "def_use_graph",
+    "execute",
     "load",
     "parse",
     "verify",

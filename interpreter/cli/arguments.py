@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from interpreter.cli.files import read_source
@@ -14,6 +14,7 @@ With pass flags, exactly those run, in order. Any flag may start with one dash o
 
 examples:
   transform-opt payload.mlir --transform schedule.mlir -o out.mlir
+  transform-opt payload.mlir --transform schedule.mlir --check --run main
   transform-opt payload.mlir --buffer-loop-hoisting --buffer-deallocation
   transform-opt payload.mlir --one-shot-bufferize="bufferize-function-boundaries" --canonicalize
   transform-opt payload.mlir --pass-pipeline="builtin.module(func.func(cse))"
@@ -32,6 +33,14 @@ class Arguments(argparse.Namespace):
     """Each as `name` or `name=options`."""
     list_passes: bool
     lint: bool
+    check: bool
+    check_trials: int | None
+    check_tolerance: float | None
+    run: str | None
+    inputs: str | None
+    seed: int | None
+    max_steps: int | None
+    max_memory: int | None
     plugin: list[str]
     options: str | None
     diagnostics_format: str
@@ -51,6 +60,15 @@ class _Version(argparse.Action):
 
         print(f"transform-opt {version('transform-opt')}")
         parser.exit()
+
+
+def _at_least(minimum: int, kind: Callable[[str], float]) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not kind(text) >= minimum:
+            raise argparse.ArgumentTypeError(f"must be at least {minimum}, but is {text}")
+        return kind(text)
+
+    return number
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -75,6 +93,16 @@ def make_parser() -> argparse.ArgumentParser:
     add("--options", metavar="FILE.json", help="take options from a file; the command line takes precedence")
     add("--lint", action="store_true", help="check the script, with or without a payload, and print no IR")
     add("--list-passes", action="store_true", help="show the passes and their options, and exit")
+
+    add = parser.add_argument_group("running the payload").add_argument
+    add("--check", action="store_true", help="run each function before and after, and fail if it behaves differently")
+    add("--check-trials", metavar="N", type=_at_least(1, int), help="inputs for each function (8)")
+    add("--check-tolerance", metavar="X", type=_at_least(0, float), help="for floats (1e-4 for f32, 1e-9 for f64)")
+    add("--run", metavar="NAME", help="run this function at the end, and print its output in place of the IR")
+    add("--inputs", metavar="FILE.npz", help="the arguments for --run; without it they are generated")
+    add("--seed", metavar="N", type=_at_least(0, int), help="for generated arguments (0)")
+    add("--max-steps", metavar="N", type=_at_least(1, int), help="the bound on each run (10 million)")
+    add("--max-memory", metavar="BYTES", type=_at_least(1, int), help="the bound on each run (256 MiB)")
 
     add = parser.add_argument_group("reading and printing").add_argument
     add("--allow-unregistered-dialect", action="store_true", help="carry generic ops of unknown dialects through")

@@ -18,6 +18,12 @@ from payload_ir.schema.registry import Registry
 
 SUCCESS, INPUT_ERROR, USAGE_ERROR, INTERRUPTED = 0, 1, 2, 130
 
+_DEPENDENT_OPTIONS = {
+    "inputs": ("run",),
+    **dict.fromkeys(("check_trials", "check_tolerance"), ("check",)),
+    **dict.fromkeys(("seed", "max_steps", "max_memory"), ("check", "run")),
+}
+
 
 def main() -> int:
     """Runs the command that `sys.argv` describes, and returns its exit status."""
@@ -44,6 +50,11 @@ def main() -> int:
 
 def _check_usage(arguments: Arguments, registry: Registry) -> None:
     Job(arguments, registry)
+    for option, needs in _DEPENDENT_OPTIONS.items():
+        if getattr(arguments, option) is not None and not any(getattr(arguments, need) for need in needs):
+            raise DiagnosticError(f"--{option.replace('_', '-')} has no effect without --{' or --'.join(needs)}")
+    if arguments.lint and (arguments.check or arguments.run is not None):
+        raise DiagnosticError("--lint runs nothing, so it can't go with --check or --run")
     if (
         arguments.transform
         and arguments.pass_flags

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from interpreter.cli.arguments import Arguments
 from interpreter.cli.files import read_source
 from interpreter.expectations import unmet_expectations
@@ -18,6 +20,10 @@ from payload_ir.schema.registry import Registry
 from payload_ir.syntax.printer import print_op
 from transform_ops.ops.script_checks import needless_consumption
 
+if TYPE_CHECKING:
+    from interpreter.check.report import CheckReport
+    from interpreter.cli.execution import Examination
+
 
 class Job:
     def __init__(self, arguments: Arguments, registry: Registry) -> None:
@@ -27,6 +33,7 @@ class Job:
         self._passes = [compile_flag(flag, self._interpreter.registry) for flag in arguments.pass_flags]
         self._sources: list[Source] = []
         self.diagnostics: list[Diagnostic] = []
+        self.check_report: CheckReport | None = None
 
     @property
     def failed(self) -> bool:
@@ -45,6 +52,8 @@ class Job:
             )
         if self._arguments.verify_diagnostics:
             self.diagnostics = unmet_expectations(self._sources, self.diagnostics)
+        if self.check_report:
+            self.diagnostics.append(Diagnostic(Severity.REMARK, self.check_report.summary()))
         return output
 
     def _read(self, source: Source) -> Module:
@@ -62,9 +71,16 @@ class Job:
             return ""
         self.diagnostics += needless_consumption(interpreter.script or module)
         rewriter = Rewriter(self.diagnostics.append)
+        examination = self._examination(module, rewriter)
         for run_pass in self._passes or self._default_passes(module):
             run_pass(rewriter, module)
             verify(module)
+        if examination:
+            self.check_report = examination.check()
+            if self.failed:
+                return ""
+            if arguments.run is not None:
+                return examination.run(arguments.run)
         text = print_op(
             module,
             generic=arguments.mlir_print_op_generic,
@@ -72,6 +88,13 @@ class Job:
             debuginfo=arguments.mlir_print_debuginfo,
         )
         return f"{text}\n"
+
+    def _examination(self, module: Module, rewriter: Rewriter) -> Examination | None:
+        if not self._arguments.check and self._arguments.run is None:
+            return None
+        from interpreter.cli.execution import Examination
+
+        return Examination(self._arguments, module, rewriter, self._interpreter.observers)
 
     def _default_passes(self, module: Module) -> list[Runner]:
         interpreter = self._interpreter

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from payload_ir.dialects import func
 from payload_ir.execution.differences import contents_difference, output_difference
 from payload_ir.execution.faults import ExecutionError, Fault, FaultKind
 from payload_ir.execution.inputs import InputGenerator, Inputs
-from payload_ir.execution.machine import Limits
+from payload_ir.execution.limits import Limits
 from payload_ir.execution.memory import MemoryFigures
-from payload_ir.execution.running import Blank, BoundError, Contents, Execution, functions_in, run_function
+from payload_ir.execution.running import Blank, Contents, Execution, functions_in, run_function
 from payload_ir.ir.diagnostics import Diagnostic
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.terms import Type
-from payload_ir.ir.types import AnyMemRefType, AnyTensorType, ShapedType
+from payload_ir.ir.types import AnyMemRefType, AnyTensorType, MemRefType, ShapedType
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,11 @@ class Settings:
     tolerance: float | None = None
     """Floats agree within this times the larger of 1 and the original. None chooses it by their type."""
     limits: Limits = field(default_factory=Limits)
-    tick: Callable[[], None] | None = None
+    tick: Callable[[int], None] | None = None
+
+    def __post_init__(self) -> None:
+        if self.trials < 1 or not (self.tolerance is None or self.tolerance >= 0):
+            raise ValueError("there must be at least one trial, and the tolerance can't be negative")
 
 
 class Trial(NamedTuple):
@@ -56,6 +61,14 @@ class Baseline:
 
     def __init__(self, name: str, function: func.Func, settings: Settings) -> None:
         self.name, self.function, self._settings = name, function, settings
+
+    @property
+    def has_open_layout(self) -> bool:
+        return any(isinstance(type, MemRefType) and type.layout for type in self.function.function_type.inputs)
+
+    @cached_property
+    def _has_tensors(self) -> bool:
+        return any(isinstance(value.type, AnyTensorType) for op in self.function.walk() for value in op.operands)
 
     def trials(self) -> Iterator[Trial]:
         """Raises ExecutionError if the function can't be run, or faults on all inputs."""
@@ -89,8 +102,6 @@ class Baseline:
                     break
         except ExecutionError as error:
             verdict.obstacle = error.diagnostics[0]
-            if isinstance(error, BoundError):
-                verdict.obstacle.advise("raise the bound with --max-steps or --max-memory")
         return verdict
 
     def repeat(
@@ -108,7 +119,8 @@ class Baseline:
         if difference := self._difference(original, run, changed, outputs):
             known = {fault.message for fault in original.faults}
             return run, next((fault for fault in run.faults if fault.message not in known), difference)
-        tidy = original.memory.frees and not original._leaks and not _has_tensors(self.function)
+        # A program that freed all its buffers has had its deallocation step.
+        tidy = original.memory.frees and not original._leaks and not self._has_tensors
         return run, next((leak.fault for leak in run._leaks if tidy or leak.holder in deallocated), None)
 
     def _difference(self, original: Execution, run: Execution, changed: func.Func, outputs: list[int]) -> Fault | None:
@@ -176,10 +188,6 @@ def _out_parameters(original: func.Func, changed: func.Func) -> list[int]:
     if len(expected) != len(new.inputs) or not all(map(_corresponds, expected, new.inputs)):
         raise _signature_changed(changed)
     return moved
-
-
-def _has_tensors(function: func.Func) -> bool:
-    return any(isinstance(value.type, AnyTensorType) for op in function.root.walk() for value in op.operands)
 
 
 def compare(

@@ -13,7 +13,7 @@ from payload_ir.dialects import func
 from payload_ir.execution.buffers import element_bytes
 from payload_ir.execution.cells import Array, decode, encode, number_of, shape_of_type
 from payload_ir.execution.faults import ExecutionError, Unsupported
-from payload_ir.execution.running import BoundError
+from payload_ir.execution.limits import bound_error
 from payload_ir.execution.sizing import Role, Size, Sizing, dims_of
 from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Value
@@ -122,7 +122,7 @@ class _Draw:
             shape = (*map(self._solve, sizes), *lanes)
         if np.prod(shape, dtype=float) * element_bytes(number) > self._generator._max_memory:
             message = f"argument #{parameter.position} needs more than {self._generator._max_memory:,} bytes of memory"
-            raise BoundError(message, parameter.location)
+            raise bound_error(message, parameter.location)
         return decode(encode(self._numbers(number, shape), number), number)
 
     def _numbers(self, number: NumberType, shape: tuple[int, ...]) -> Array:

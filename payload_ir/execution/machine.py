@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from payload_ir.execution.cells import Array, Cells, as_scalar, first_flaw, numb
 from payload_ir.execution.constants import scalar_constant
 from payload_ir.execution.faults import BoundReached, Fault, FaultKind, Site, Trap, Unsupported
 from payload_ir.execution.kernels import Kernel, Lanes
+from payload_ir.execution.limits import Limits
 from payload_ir.execution.memory import Memory
 from payload_ir.execution.printing import Token
 from payload_ir.ir.graph import Block, Operation, Region, Value
@@ -44,13 +44,6 @@ ELEMENTS_PER_STEP = 512
 _TICK = 50_000
 
 
-@dataclass(frozen=True)
-class Limits:
-    steps: int = 10_000_000
-    memory: int = 256 << 20
-    """In bytes."""
-
-
 class Flaw(NamedTuple):
     kind: FaultKind
     origin: Site
@@ -64,9 +57,9 @@ class _Plan(NamedTuple):
 
 
 class Machine:
-    """The state of one run. `tick` is called now and then."""
+    """The state of one run. `tick` is told the count of steps now and then."""
 
-    def __init__(self, start: Operation, limits: Limits, tick: Callable[[], None] | None = None) -> None:
+    def __init__(self, start: Operation, limits: Limits, tick: Callable[[int], None] | None = None) -> None:
         self.op = start
         """The op that is running."""
         self.function = start
@@ -92,7 +85,7 @@ class Machine:
                 raise BoundReached(f"the run takes more than {self._limits.steps:,} steps")
             self._next_pause = min(self.steps + _TICK, self._limits.steps)
             if self._tick:
-                self._tick()
+                self._tick(self.steps)
 
     def uninitialized(self) -> int:
         """The flaw of what the running op leaves unset."""

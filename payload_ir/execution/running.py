@@ -24,7 +24,8 @@ from payload_ir.execution.cells import (
     splat,
 )
 from payload_ir.execution.faults import BoundReached, ExecutionError, Fault, FaultKind, Site, Trap, Unsupported
-from payload_ir.execution.machine import Datum, Limits, Machine
+from payload_ir.execution.limits import Limits, bound_error
+from payload_ir.execution.machine import Datum, Machine
 from payload_ir.execution.memory import MemoryFigures
 from payload_ir.execution.printing import Token
 from payload_ir.execution.semantics.func import invoke
@@ -60,8 +61,8 @@ class Contents(NamedTuple):
 
 class Leak(NamedTuple):
     fault: Fault
-    holder: str
-    """The function that should have freed the buffer."""
+    holder: str | None
+    """The function that should have freed the buffer. None if that was left to the programmer."""
 
 
 @dataclass
@@ -150,7 +151,7 @@ def run_function(
     limits: Limits,
     *,
     gap: int = 0,
-    tick: Callable[[], None] | None = None,
+    tick: Callable[[int], None] | None = None,
 ) -> Execution:
     """`gap` spreads out the buffers whose types leave their layout open. A buffer given as a Blank is uninitialized."""
     parameters = function.body.entry.arguments
@@ -173,13 +174,9 @@ def run_function(
         raise ExecutionError(f"cannot run '{machine.op.name}': {error}", machine.op.location) from None
     except (BoundReached, RecursionError, MemoryError) as error:
         reason = str(error) if isinstance(error, BoundReached) else "the run needs more memory than there is"
-        raise BoundError(reason, machine.op.location) from None
+        raise bound_error(reason, machine.op.location) from None
     execution.steps = machine.steps
     return execution
-
-
-class BoundError(ExecutionError):
-    """The run reached its bound on steps or on memory."""
 
 
 class Blank(NamedTuple):
@@ -253,13 +250,13 @@ def _collect(execution: Execution, machine: Machine, arguments: Sequence[Datum],
 
 
 def _leaks(lost: Sequence[Allocation], end: Operation) -> list[Leak]:
-    groups: dict[tuple[Location, Operation], list[int]] = {}
+    groups: dict[tuple[Location, Operation | None], list[int]] = {}
     for allocation in lost:
-        groups.setdefault((allocation.origin, allocation.holder or end), []).append(allocation.size)
+        groups.setdefault((allocation.origin, allocation.holder), []).append(allocation.size)
     leaks = []
     for (origin, holder), sizes in groups.items():
         amount = "a buffer" if len(sizes) == 1 else f"{len(sizes)} buffers"
         message = f"{amount} allocated here, of {sum(sizes)} bytes, {'is' if len(sizes) == 1 else 'are'} never freed"
         site = Site("still live when the run ends here", end.location)
-        leaks.append(Leak(Fault(FaultKind.LEAK, message, origin, (site,)), qualified_name(holder)))
+        leaks.append(Leak(Fault(FaultKind.LEAK, message, origin, (site,)), holder and qualified_name(holder)))
     return leaks

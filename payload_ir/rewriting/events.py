@@ -19,6 +19,10 @@ class OpInserted(NamedTuple):
         self.op.block.unlink(self.op)
         self.op.set_erased(True)
 
+    def inverse(self) -> OpErased:
+        assert self.op.block is not None
+        return OpErased(self.op, self.op.block, self.op.next)
+
 
 class OpErased(NamedTuple):
     """Also stands for the ops inside `op`."""
@@ -31,6 +35,9 @@ class OpErased(NamedTuple):
         self.op.set_erased(False)
         self.old_block.link(self.op, self.old_next)
 
+    def inverse(self) -> OpInserted:
+        return OpInserted(self.op)
+
 
 class OpMoved(NamedTuple):
     op: Operation
@@ -41,6 +48,10 @@ class OpMoved(NamedTuple):
         assert self.op.block is not None
         self.op.block.unlink(self.op)
         self.old_block.link(self.op, self.old_next)
+
+    def inverse(self) -> OpMoved:
+        assert self.op.block is not None
+        return OpMoved(self.op, self.op.block, self.op.next)
 
 
 class OpModified(NamedTuple):
@@ -53,6 +64,9 @@ class OpModified(NamedTuple):
         self.op.relink(self.old_operands, self.old_successors)
         self.op.attributes = self.old_attributes
 
+    def inverse(self) -> OpModified:
+        return OpModified(self.op, self.op.operands, self.op.successors, self.op.attributes)
+
 
 class TypeChanged(NamedTuple):
     value: Value
@@ -61,6 +75,9 @@ class TypeChanged(NamedTuple):
     def undo(self) -> None:
         self.value.type = self.old_type
 
+    def inverse(self) -> TypeChanged:
+        return TypeChanged(self.value, self.value.type)
+
 
 class ArgumentsChanged(NamedTuple):
     block: Block
@@ -68,6 +85,9 @@ class ArgumentsChanged(NamedTuple):
 
     def undo(self) -> None:
         self.block.set_arguments(self.old_arguments)
+
+    def inverse(self) -> ArgumentsChanged:
+        return ArgumentsChanged(self.block, self.block.arguments)
 
 
 class BlockMoved(NamedTuple):
@@ -83,8 +103,13 @@ class BlockMoved(NamedTuple):
         if self.old_region is not None:
             self.old_region.link(self.block, self.old_index)
 
+    def inverse(self) -> BlockMoved:
+        region = self.block.region
+        return BlockMoved(self.block, region, 0 if region is None else region.blocks.index(self.block))
+
 
 Edit = OpInserted | OpErased | OpMoved | OpModified | TypeChanged | ArgumentsChanged | BlockMoved
+"""`inverse()`, asked just before `undo()`, gives the edit whose own `undo()` makes this one again."""
 
 
 class ReplacingOp(NamedTuple):
@@ -107,4 +132,11 @@ class Undone(NamedTuple):
     edit: Edit
 
 
-Event = Edit | ReplacingOp | ReplacingValue | Undone
+class PassFinished(NamedTuple):
+    """A pass has run on `op`."""
+
+    name: str
+    op: Operation
+
+
+Event = Edit | ReplacingOp | ReplacingValue | Undone | PassFinished

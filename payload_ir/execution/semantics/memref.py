@@ -31,7 +31,10 @@ def _allocate(op: memref.Alloc | memref.Alloca, frame: Frame) -> Results:
         offset, *strides = frame.indices(merge_mixed([type.layout.offset, *type.layout.strides], op.symbols))
         type = type.replace(layout=StridedLayout(tuple(strides), offset))
     storage = Storage.HEAP if isinstance(op, memref.Alloc) else Storage.STACK
-    return frame.machine.allocate(storage, type, frame.indices(op.sizes))
+    buffer = frame.machine.allocate(storage, type, frame.indices(op.sizes))
+    if "bufferization.manual_deallocation" in op.attributes:
+        buffer.allocation.holder = None
+    return buffer
 
 
 @SEMANTICS.of(memref.Dealloc)

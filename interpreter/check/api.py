@@ -1,0 +1,45 @@
+"""Checking a script from Python."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from interpreter.api import ScriptSource, as_transform_error, read_script
+from interpreter.check.checker import Checker
+from interpreter.check.report import CheckReport
+from interpreter.engine import Engine
+from interpreter.scripts import Script
+from payload_ir import Diagnostic, Module, verify
+from payload_ir.execution.comparison import Settings
+from payload_ir.execution.limits import Limits
+from payload_ir.plugins import Plugin, registry_with
+from payload_ir.rewriting import Rewriter
+
+
+def check_script(
+    module: Module,
+    script: ScriptSource | None = None,
+    *,
+    entry_point: str | None = None,
+    libraries: Sequence[ScriptSource] = (),
+    plugins: Sequence[Plugin] = (),
+    trials: int = Settings.trials,
+    seed: int = Settings.seed,
+    tolerance: float | None = None,
+    max_steps: int = Limits.steps,
+    max_memory: int = Limits.memory,
+) -> CheckReport:
+    """Applies a script to a copy of `module`, and runs each function before and after.
+
+    The script is given as to `apply`. This raises TransformError only if the script itself fails.
+    """
+    settings = Settings(trials, seed, tolerance, Limits(max_steps, max_memory))
+    reported: list[Diagnostic] = []
+    with as_transform_error(reported):
+        payload, rewriter = module.clone(), Rewriter(reported.append)
+        checker = Checker(payload, rewriter, settings)
+        main = payload if script is None else read_script(script, plugins)
+        loaded = Script(main, [read_script(library, plugins) for library in libraries])
+        Engine(payload, loaded, rewriter, registry_with(plugins), [checker.history]).run(entry_point)
+        verify(payload)
+        return checker.run()

@@ -1,0 +1,135 @@
+"""Checks what a rewriter has done to a module."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, replace
+
+import numpy as np
+
+from interpreter.check.blame import Bisector, Blame
+from interpreter.check.history import History
+from interpreter.check.report import CheckReport, Finding, FunctionReport, MemoryRecord, SiteRecord, Status, StepRecord
+from interpreter.progress import Progress
+from interpreter.records import DiagnosticRecord, Place, as_text
+from payload_ir import Diagnostic, Module, Severity
+from payload_ir.execution.buffers import spell_shape
+from payload_ir.execution.cells import Array
+from payload_ir.execution.comparison import Baseline, Settings, Trial, Verdict
+from payload_ir.execution.faults import FaultKind
+from payload_ir.execution.memory import MemoryFigures
+from payload_ir.execution.running import functions_in
+from payload_ir.ir.location import UNKNOWN
+from payload_ir.rewriting.rewriter import Rewriter
+
+
+class Checker:
+    """Make it before the module is transformed, and give `history` to each engine as an observer.
+
+    Only the last state is run, unless it is at fault: so a long script that is right costs no more than a short one.
+    """
+
+    def __init__(
+        self, module: Module, rewriter: Rewriter, settings: Settings, progress: Progress | None = None
+    ) -> None:
+        self.history = History(rewriter)
+        self.diagnostics: list[Diagnostic] = []
+        self._module, self._original = module, module.clone()
+        self._progress, self._activity = progress, ""
+        self._settings = replace(settings, tick=self._show_progress)
+
+    def run(self) -> CheckReport:
+        report = CheckReport(seed=self._settings.seed, tolerance=self._settings.tolerance)
+        originals, changed = functions_in(self._original), functions_in(self._module)
+        failures = []
+        for number, (name, function) in enumerate(originals.items(), 1):
+            self._begin(f"checking @{name} ({number} of {len(originals)})")
+            baseline = Baseline(name, function, self._settings)
+            verdict = baseline.judge(changed.get(name), self.history.states[-1].deallocated)
+            report.functions.append(_function_report(baseline, verdict))
+            if verdict.fault and verdict.witness:
+                failures.append((baseline, verdict.witness, verdict.fault))
+            elif obstacle := verdict.obstacle:
+                message = f"@{name} is not checked: {obstacle.message}"
+                self.diagnostics.append(replace(obstacle, severity=Severity.WARNING, message=message))
+        with self.history.travelling():
+            bisector = Bisector(self.history, self._module)
+            for baseline, trial, fault in failures:
+                self._begin(f"looking for the step that breaks @{baseline.name}")
+                report.findings.append(self._finding(baseline, trial, bisector.blame(baseline, trial, fault)))
+        return report
+
+    def _begin(self, activity: str) -> None:
+        self._activity = activity
+        self._show_progress(0)
+
+    def _show_progress(self, steps: int) -> None:
+        if self._progress:
+            self._progress.show(f"{self._activity}: {steps:,} steps")
+
+    def _finding(self, baseline: Baseline, trial: Trial, blame: Blame) -> Finding:
+        step, fault = blame.step, blame.fault
+        inputs = [f"#{position} = {_abridged(array)}" for position, array in enumerate(trial.inputs.arrays)]
+        diagnostic = _explain(baseline.name, blame)
+        if inputs:
+            spread = (
+                ", with gaps in the buffers of open layout" if trial.inputs.gap and baseline.has_open_layout else ""
+            )
+            diagnostic.note(f"with the arguments {', '.join(inputs)}{spread}", baseline.function.location)
+        self.diagnostics.append(diagnostic)
+        return Finding(
+            function=as_text(baseline.name),
+            kind=fault.kind,
+            message=as_text(fault.message),
+            step=StepRecord(name=step.name, location=Place.of(step.location)) if step else None,
+            location=Place.of(fault.location),
+            sites=[SiteRecord(role=site.role, location=Place.of(site.location)) for site in fault.sites],
+            inputs=inputs,
+            diagnostic=DiagnosticRecord.of(diagnostic),
+        )
+
+
+def _explain(name: str, blame: Blame) -> Diagnostic:
+    step, fault = blame.step, blame.fault
+    if fault.kind is FaultKind.DIFFERENCE:
+        effect = f"changes what @{name} does: {fault.message}"
+    else:
+        effect = f"causes a fault in @{name}: {fault.summary}"
+    has_line = step is not None and step.location is not UNKNOWN
+    error = Diagnostic(
+        Severity.ERROR,
+        f"{step or 'an edit that bypassed the rewriter'} {effect}",
+        step.location if step and has_line else fault.location,
+    )
+    if has_line:
+        error.note("it shows here in the payload", fault.location)
+    for site in fault.sites:
+        error.note(*site)
+    for outer in step.inside if step else ():
+        error.note(f"the step ran inside this '{outer.name}'", outer.location)
+    for earlier in blame.unclear[:3]:
+        error.note(f"the payload could not be run after {earlier}, which may be the cause instead", earlier.location)
+    return error
+
+
+def _abridged(array: Array) -> str:
+    if not array.ndim:
+        return str(array).lower()
+    numbers = ", ".join(map(str, np.ravel(array)[:6]))
+    return f"{spell_shape(array.shape)} [{numbers.lower()}{', ...' * (array.size > 6)}]"
+
+
+def _function_report(baseline: Baseline, verdict: Verdict) -> FunctionReport:
+    status: Status = "failed" if verdict.fault else "not checked" if verdict.obstacle else "passed"
+    return FunctionReport(
+        name=as_text(verdict.name),
+        location=Place.of(baseline.function.location),
+        status=status,
+        trials=verdict.trials,
+        reason=as_text(verdict.obstacle.message) if verdict.obstacle else None,
+        before=_memory_record(verdict.before),
+        after=_memory_record(verdict.after),
+    )
+
+
+def _memory_record(figures: MemoryFigures | None) -> MemoryRecord | None:
+    return MemoryRecord(**asdict(figures)) if figures else None

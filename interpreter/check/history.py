@@ -1,0 +1,110 @@
+"""The states that the payload went through, kept as edits rather than as copies."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from interpreter.engine import Engine, StepObserver
+from payload_ir.dialects import func
+from payload_ir.execution.running import qualified_name
+from payload_ir.ir.diagnostics import DiagnosticError
+from payload_ir.ir.graph import Operation
+from payload_ir.ir.location import UNKNOWN, Location
+from payload_ir.rewriting.events import Edit, Event, PassFinished, Undone
+from payload_ir.rewriting.listeners import Listener
+from payload_ir.rewriting.rewriter import Rewriter
+from transform_ops.ops.bufferization.deallocation import BufferDeallocation
+from transform_ops.schema import TransformOp
+
+_DEALLOCATING_PASSES = ("buffer-deallocation", "buffer-deallocation-pipeline", "ownership-based-buffer-deallocation")
+
+
+class Step(NamedTuple):
+    """A transform op as it ran once, or a pass."""
+
+    name: str
+    location: Location = UNKNOWN
+    inside: tuple[TransformOp, ...] = ()
+    """The steps that were running it, innermost first."""
+    is_pass: bool = False
+
+    def __str__(self) -> str:
+        return f"the pass '{self.name}'" if self.is_pass else f"'{self.name}'"
+
+
+class State(NamedTuple):
+    """The payload after a step that changed it."""
+
+    step: Step
+    edit_count: int
+    deallocated: frozenset[str]
+    """The functions in which leaks count."""
+
+
+class History(Listener, StepObserver):
+    """Listens to a rewriter and observes an engine. What is rolled back leaves no trace here."""
+
+    def __init__(self, rewriter: Rewriter) -> None:
+        self.states = [State(Step("the original"), 0, frozenset())]
+        self._rewriter = rewriter
+        self._edits: list[Edit] = []
+        self._undone: list[Edit] = []
+        """What leads forward again, last edit first."""
+        self._running: list[TransformOp] = []
+        rewriter.attach(self)
+
+    def on_event(self, event: Event) -> None:
+        if isinstance(event, Edit):
+            self._edits.append(event)
+        elif isinstance(event, Undone):
+            self._edits.pop()
+        elif isinstance(event, PassFinished):
+            step = self._current_step() if self._running else Step(event.name, is_pass=True)
+            self._mark(step, event.op.walk(func.Func) if event.name in _DEALLOCATING_PASSES else ())
+
+    def step_started(self, op: TransformOp, engine: Engine) -> None:
+        if self._running:
+            self._mark(self._current_step())
+        self._running.append(op)
+
+    def step_finished(self, op: TransformOp, engine: Engine, failure: DiagnosticError | None) -> None:
+        self._mark(self._current_step(), engine[op.transformed] if isinstance(op, BufferDeallocation) else ())
+        self._running.pop()
+
+    def _current_step(self) -> Step:
+        op, *outer = reversed(self._running)
+        return Step(op.name, op.location, tuple(outer))
+
+    def _mark(self, step: Step, deallocated: Iterable[Operation] = ()) -> None:
+        last = self.states[-1]
+        names = set(map(qualified_name, deallocated)) - last.deallocated
+        if names or last.edit_count != len(self._edits):
+            self.states.append(State(step, len(self._edits), last.deallocated | names if names else last.deallocated))
+            self._rewriter.on_roll_back(self.states.pop)
+
+    @contextmanager
+    def travelling(self) -> Iterator[None]:
+        """Allows `visit`, and puts the payload back in its last state afterwards. No listener hears of it."""
+        end = len(self._edits)
+        try:
+            yield
+        finally:
+            self._move_to(end)
+
+    def visit(self, state: State) -> None:
+        self._move_to(state.edit_count)
+
+    def _move_to(self, edit_count: int) -> None:
+        while len(self._edits) > edit_count:
+            self._undone.append(_reverse(self._edits.pop()))
+        while len(self._edits) < edit_count:
+            self._edits.append(_reverse(self._undone.pop()))
+
+
+def _reverse(edit: Edit) -> Edit:
+    """Undoes an edit, and gives the edit that this is."""
+    inverse = edit.inverse()
+    edit.undo()
+    return inverse

@@ -1,0 +1,113 @@
+"""`--check` and `--run`. Only they import this, and with it numpy and pydantic."""
+
+from __future__ import annotations
+
+import io
+import re
+import sys
+import zipfile
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+from interpreter.check.checker import Checker
+from interpreter.check.report import CheckReport
+from interpreter.cli.arguments import Arguments
+from interpreter.engine import StepObserver
+from interpreter.progress import Progress
+from payload_ir import DiagnosticError, Module, Severity
+from payload_ir.dialects import func
+from payload_ir.execution.cells import Array
+from payload_ir.execution.comparison import Settings
+from payload_ir.execution.inputs import InputGenerator
+from payload_ir.execution.limits import Limits
+from payload_ir.execution.running import Execution, find_function, functions_in, run_function
+from payload_ir.rewriting.rewriter import Rewriter
+
+_NUMBERED = re.compile(r"(?:arr_|arg)(\d+)")
+
+
+class Examination:
+    """Make it before the module is transformed. What it finds goes to the rewriter's `report`."""
+
+    def __init__(self, arguments: Arguments, module: Module, rewriter: Rewriter, observers: list[StepObserver]) -> None:
+        self._arguments, self._module, self._report = arguments, module, rewriter.report
+        self._limits = Limits(arguments.max_steps or Limits.steps, arguments.max_memory or Limits.memory)
+        self._progress = Progress()
+        self._given = None if arguments.inputs is None else _read_arrays(arguments.inputs)
+        self._original = module.clone() if arguments.run and self._given is None else module
+        self._checker: Checker | None = None
+        if arguments.check:
+            trials = arguments.check_trials or Settings.trials
+            settings = Settings(trials, arguments.seed or 0, arguments.check_tolerance, self._limits)
+            self._checker = Checker(module, rewriter, settings, self._progress)
+            observers.append(self._checker.history)
+
+    def check(self) -> CheckReport | None:
+        if self._checker is None:
+            return None
+        with self._progress:
+            report = self._checker.run()
+        for diagnostic in self._checker.diagnostics:
+            self._report(diagnostic)
+        return report
+
+    def run(self, name: str) -> str:
+        """What the function prints, and then each result."""
+        with self._progress:
+            execution = self._execute(name.removeprefix("@"), find_function(self._module, name))
+        for fault in execution.faults:
+            self._report(fault.as_diagnostic())
+        for leak in execution.leaks:
+            self._report(leak.as_diagnostic(Severity.WARNING))
+        printed = execution.printed
+        lines = [printed.removesuffix("\n")] if printed else []
+        return "".join(f"{line}\n" for line in (*lines, *map(_spell, execution.results)))
+
+    def _execute(self, name: str, function: func.Func) -> Execution:
+        def run(arrays: list[Array]) -> Execution:
+            return run_function(
+                function, arrays, self._limits, tick=lambda steps: self._progress.show(f"@{name}: {steps:,} steps")
+            )
+
+        if self._given is not None:
+            return run(self._given)
+        # Inputs come from the function as it was, so that a seed means the same whatever the script.
+        original = functions_in(self._original).get(name, function)
+        if len(original.function_type.inputs) != len(function.function_type.inputs):
+            original = function
+        generator = InputGenerator(original, self._arguments.seed or 0, self._limits.memory)
+        first = None
+        for inputs in generator.candidates(0):
+            execution = run(inputs.arrays)
+            if execution.finished or run_function(original, inputs.arrays, self._limits).finished:
+                return execution
+            first = first or execution
+        assert first is not None
+        return first
+
+
+def _spell(array: Array) -> str:
+    """A question mark stands for what is undefined."""
+    if np.ma.is_masked(array):
+        array = np.where(np.ma.getmaskarray(array), "?", np.ma.getdata(array).astype(object))
+    texts = np.array([str(item).lower() for item in array.ravel()], object).reshape(array.shape)
+    return np.array2string(texts, sys.maxsize, separator=", ", threshold=sys.maxsize, formatter={"all": str})
+
+
+def _read_arrays(path: str) -> list[Array]:
+    """In the order of their numbers if they are all named like `arr_0` or `arg0`, and otherwise as they are stored."""
+    try:
+        with np.lib.npyio.NpzFile(io.BytesIO(Path(path).read_bytes())) as archive:
+            arrays = {name: np.asarray(archive[name]) for name in archive.files}
+    except OSError as error:
+        raise DiagnosticError(f"cannot read '{path}': {error.strerror or error}") from None
+    except (ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+        raise DiagnosticError(f"cannot read '{path}' as a .npz file: {error}").advise(
+            "write it with numpy.savez(path, first_argument, second_argument, ...)"
+        ) from None
+    numbers = {name: int(match[1]) for name in arrays if (match := _NUMBERED.fullmatch(name))}
+    return [
+        arrays[name] for name in (sorted(numbers, key=numbers.__getitem__) if len(numbers) == len(arrays) else arrays)
+    ]
