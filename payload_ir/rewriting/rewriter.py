@@ -29,6 +29,8 @@ class Rewriter:
     def __init__(self, report: Callable[[Diagnostic], None] = lambda _: None) -> None:
         self.report = report
         """Takes the remarks and warnings of a transform."""
+        self.explain: Callable[[Diagnostic, Sequence[Operation]], None] | None = None
+        """Where someone asks why ops such as copies are created: takes a remark, and the new ops that it explains."""
         self._listener: Listener | None = None
         self._journal: list[Edit | Callable[[], object]] = []
         self._checkpoints = 0
