@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import sys
 from collections.abc import Iterator
@@ -23,3 +24,11 @@ def bulk_work() -> Iterator[None]:
         sys.setrecursionlimit(limit)
         if collecting:
             gc.enable()
+
+
+def skip_teardown() -> None:
+    """For a process that is about to end, where freeing a large graph object by object would be time wasted."""
+    gc.freeze()
+    gc.unfreeze()  # all objects now count as old, so no collection is due
+    atexit.unregister(gc.freeze)
+    atexit.register(gc.freeze)

@@ -8,7 +8,7 @@ from typing import Any
 
 from payload_ir.ir.graph import Operation, Region, UnregisteredOp, Value
 from payload_ir.ir.terms import Attribute, Type
-from payload_ir.rewriting.patterns import Pattern
+from payload_ir.rewriting.patterns import Pattern, apply_first
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.models import ModelTable
 from payload_ir.schema.traits import Commutative, ConstantLike, IsolatedFromAbove
@@ -59,7 +59,7 @@ class Folder:
 
     def update(self, rewriter: Rewriter, op: Operation) -> bool:
         """Simplifies the operands or attributes of an op that stays."""
-        if any(fold(op, rewriter) for fold in self.in_place.all(op)):
+        if apply_first(self.in_place.all(op), op, rewriter):
             return True
         return isinstance(op, Commutative) and _move_constants_right(rewriter, op)
 

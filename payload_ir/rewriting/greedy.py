@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from payload_ir.ir.graph import Operation, Region
 from payload_ir.rewriting.folding import ConstantPool, Folder
-from payload_ir.rewriting.patterns import PatternSource
+from payload_ir.rewriting.patterns import PatternSource, apply_first
 from payload_ir.rewriting.regions import erase_unreachable_blocks, simplify_region
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.rewriting.worklist import Worklist
@@ -102,7 +102,7 @@ class GreedyDriver:
         while rewrites != self.max_rewrites and (op := worklist.pop()) is not None:
             if self._erase_or_fold(rewriter, op):
                 changed = True
-            elif any(pattern(op, rewriter) for pattern in self.patterns.all(op)):
+            elif apply_first(self.patterns.all(op), op, rewriter):
                 changed = True
                 rewrites += 1
         return changed

@@ -14,6 +14,14 @@ Pattern = Callable[[Any, Rewriter], bool]
 _Pattern = TypeVar("_Pattern", bound=Pattern)
 
 
+def apply_first(patterns: Sequence[Pattern], op: Operation, rewriter: Rewriter) -> bool:
+    """Tries patterns in turn, until one rewrites."""
+    for pattern in patterns:  # noqa: SIM110 - a generator would cost more than most patterns
+        if pattern(op, rewriter):
+            return True
+    return False
+
+
 class PatternSource(Protocol):
     """A `PatternSet`, or a `ModelTable` of patterns, which loads each dialect's on first use."""
 
@@ -53,7 +61,10 @@ class PatternSet:
             self._own[kind] = [pattern for kinds, pattern in self._registered if issubclass(kind, kinds)]
         if not self._included:
             return self._own[kind]
-        return [*(pattern for source in self._included for pattern in source.all(op)), *self._own[kind]]
+        patterns: list[Pattern] = []
+        for source in self._included:
+            patterns += source.all(op)
+        return patterns + self._own[kind]
 
     def __or__(self, other: PatternSource) -> PatternSet:
         return PatternSet(self, other)

@@ -25,7 +25,8 @@ def simplify_region(rewriter: Rewriter, region: Region, *, merge_blocks: bool) -
 
 
 def _with_several_blocks(region: Region) -> list[Region]:
-    return [each for each in (region, *(r for op in region.walk() for r in op.regions)) if len(each.blocks) > 1]
+    nested = [each for op in region.walk() if op.regions for each in op.regions]
+    return [each for each in (region, *nested) if len(each.blocks) > 1]
 
 
 def erase_unreachable_blocks(rewriter: Rewriter, region: Region) -> bool:
@@ -44,12 +45,25 @@ def erase_unreachable_blocks(rewriter: Rewriter, region: Region) -> bool:
 def erase_dead_values(rewriter: Rewriter, region: Region) -> bool:
     """Erases the ops and block arguments that nothing observable depends on, even those that feed each other."""
     ops = region.walk()
-    blocks = list(dict.fromkeys(block for op in ops for block in op.successors))
+    blocks = list(dict.fromkeys([block for op in ops if op.successors for block in op.successors]))
+    if not blocks and _all_feed_forward(ops):
+        return False
     live = _find_live(ops, blocks)
     dead_ops = [op for op in reversed(ops) if op not in live]
     dead_arguments = [argument for block in blocks for argument in block.arguments if argument not in live]
     erase_block_arguments(rewriter, dead_arguments, along_with=dead_ops)
     return bool(dead_ops or dead_arguments)
+
+
+def _all_feed_forward(ops: Sequence[Operation]) -> bool:
+    """Whether each op has to stay, or is used by a later one that does. This spares most regions the full search."""
+    needed: set[Operation | None] = set()
+    for op in reversed(ops):
+        if op not in needed and is_removable(op):
+            return False
+        for operand in op.operands:
+            needed.add(operand.producer)
+    return True
 
 
 def _find_live(ops: Sequence[Operation], blocks: Sequence[Block]) -> Collection[Operation | Value]:

@@ -34,7 +34,7 @@ class Worklist(Listener):
             if member.block.region is self._scope:
                 self._push_nest(nest)
                 return
-            member = member.block.parent
+            member = member.parent
 
     def _push_nest(self, nest: list[Operation]) -> None:
         for depth, op in enumerate(nest):

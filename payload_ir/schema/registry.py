@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import pkgutil
 from collections.abc import Iterator, Mapping
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import Any, Literal
@@ -29,6 +31,28 @@ def _modules_in(name: str) -> Iterator[ModuleType]:
     yield module
     for inner in pkgutil.iter_modules(getattr(module, "__path__", [])):
         yield from _modules_in(f"{name}.{inner.name}")
+
+
+@cache
+def _sources_in(name: str) -> dict[str, bytes]:
+    """The text of each module inside a package."""
+    sources = {}
+    for top in getattr(import_module(name), "__path__", []):
+        for folder, _, files in os.walk(top):
+            package = name + folder.removeprefix(top).replace(os.sep, ".")
+            for file in files:
+                if file.endswith(".py") and not file.startswith("__"):
+                    with open(os.path.join(folder, file), "rb", buffering=0) as source:
+                        sources[f"{package}.{file.removesuffix('.py')}"] = source.read()
+    return sources
+
+
+def _likely_first(home: str, name: str) -> Iterator[ModuleType]:
+    """Searching a module's text costs far less than importing it, so those that quote the name come early."""
+    yield import_module(home)
+    quoted = f'"{name}"'.encode(errors="replace")
+    yield from map(import_module, sorted(module for module, text in _sources_in(home).items() if quoted in text))
+    yield from _modules_in(home)
 
 
 class Registry:
@@ -85,7 +109,7 @@ class Registry:
 
     def _scan(self, home: str, until: Key | None = None) -> bool:
         if home not in self._exhausted:
-            for module in _modules_in(home):
+            for module in _modules_in(home) if until is None else _likely_first(home, until[1]):
                 if module.__name__ not in self._scanned:
                     self._scanned.add(module.__name__)
                     self.add(module)
