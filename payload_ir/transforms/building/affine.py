@@ -65,6 +65,10 @@ def ceil_divide(builder: Builder, dividend: Mixed, divisor: Mixed) -> Mixed:
     return apply(builder, AffineExpr.ceildiv, [dividend, divisor])
 
 
+def round_up(builder: Builder, size: Mixed, multiple: int) -> Mixed:
+    return apply(builder, lambda size: size.ceildiv(multiple) * multiple, [size])
+
+
 def _extremum(
     builder: Builder,
     kind: type[affine.Extremum],

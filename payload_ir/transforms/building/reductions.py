@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from math import inf, isnan, nan
+from math import copysign, inf, isinf, isnan, nan
 
 from payload_ir.dialects import arith
+from payload_ir.ir.attributes import TypedAttr
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import FloatType, IndexType, IntegerType
 from payload_ir.rewriting.rewriter import Builder
-from payload_ir.transforms.building.arith import number_constant
+from payload_ir.transforms.building.arith import number_attr, number_constant
 
 _KINDS: dict[str, tuple[type[arith.IntegerBinary | arith.FloatBinary], Callable[[int], float]]] = {
     "addf": (arith.AddF, lambda _: 0.0),
@@ -51,14 +52,16 @@ def neutral_element(builder: Builder, kind: str, type: Type) -> Value:
     return number_constant(builder, _KINDS[kind][1](type.width), type)
 
 
-def is_neutral(combiner: Operation, bits: int) -> bool:
-    """Whether an op gives back one operand when the other has these bits. Either zero counts for a sum of floats."""
-    type = combiner.results[0].type
-    neutral = next((neutral for kind, neutral in _KINDS.values() if isinstance(combiner, kind)), None)
-    if neutral is None or not isinstance(type, IntegerType | IndexType | FloatType):
-        return False
-    number = neutral(type.width)
-    if isinstance(type, FloatType):
-        value = type.format.decode(bits)
-        return value == number or (isnan(value) and isnan(number))
-    return bits == number % (1 << type.width)
+def neutral_of(combiner: Operation) -> TypedAttr | None:
+    """The number that an op combines with any other to give that other. It keeps the op's fast-math promises."""
+    kind, type = kind_of(combiner), combiner.results[0].type
+    if kind is None or not isinstance(type, IntegerType | IndexType | FloatType):
+        return None
+    number = _KINDS[kind][1](type.width)
+    if isinstance(combiner, arith.FloatBinary) and isinstance(type, FloatType):
+        promises, format = combiner.fastmath.flags, type.format
+        if isnan(number) and ("nnan" in promises or not isnan(format.decode(format.nan))):
+            number = copysign(inf, number)
+        if isinf(number) and ("ninf" in promises or not isinf(format.decode(format.encode(number)))):
+            number = copysign(format.decode(format.largest), number)
+    return number_attr(number, type)

@@ -8,18 +8,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from itertools import islice, product
-from math import inf, nan
+from math import inf
 
-from payload_ir.analysis.evaluation.table import Poisoned, Undefined, evaluator_of
+from payload_ir.analysis.evaluation.table import Poisoned, Undefined, evaluator_of, width_of
 from payload_ir.analysis.reductions import combiner_of
 from payload_ir.dialects import arith, linalg, tensor
-from payload_ir.ir.attributes import FloatAttr, IntegerAttr
+from payload_ir.ir.attributes import FloatAttr, IntegerAttr, TypedAttr
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.ir.types import FloatType, IndexType, IntegerType, TensorType
 from payload_ir.schema.traits import constant_of, has_no_effects, is_pure
-from payload_ir.transforms.building.reductions import is_neutral
+from payload_ir.transforms.building.arith import number_attr
+from payload_ir.transforms.building.reductions import neutral_of
 
 _MOST_ATTEMPTS = 2000
 _DIVISIONS = (arith.DivSI, arith.DivUI, arith.RemSI, arith.RemUI, arith.CeilDivSI, arith.CeilDivUI, arith.FloorDivSI)
@@ -38,8 +39,10 @@ _Known = int | _Unknown
 
 def harmless_padding(op: linalg.Structured, growing: Sequence[int], *, advice: str) -> list[Attribute | None]:
     """A value for each operand with which the op gives what it gave before. Zeros come first."""
+    combiners = filter(None, (combiner_of(op, init) for init in range(len(op.inits))))
+    neutrals = [*filter(None, map(neutral_of, combiners))]
     choices = [
-        _candidates(linalg.scalar_type(operand))[: None if _sees_padding(op, position, growing) else 1]
+        _candidates(linalg.scalar_type(operand), neutrals)[: None if _sees_padding(op, position, growing) else 1]
         for position, operand in enumerate(op.operands)
     ]
     reasons = []
@@ -66,13 +69,13 @@ def _sees_padding(op: linalg.Structured, position: int, growing: Sequence[int]) 
     return op.body_reads(position) and not overwritten and bool(op.indexing_maps[position].used_dims & {*growing})
 
 
-def _candidates(type: Type) -> list[Attribute | None]:
-    if isinstance(type, FloatType):
-        return [*dict.fromkeys(FloatAttr.of(number, type) for number in (0.0, 1.0, -inf, inf, nan))]
-    if isinstance(type, IntegerType | IndexType):
-        half = 1 << max(type.width - 1, 0)
-        return [*dict.fromkeys(IntegerAttr(number, type) for number in (0, 1, -1, -half, half - 1))]
-    return [None]
+def _candidates(type: Type, neutrals: Sequence[TypedAttr]) -> list[Attribute | None]:
+    if not isinstance(type, IntegerType | IndexType | FloatType):
+        return [None]
+    half = 1 << max(type.width - 1, 0)
+    extremes = (-inf, inf) if isinstance(type, FloatType) else (-1, -half, half - 1)
+    zero, *others = (number_attr(number, type) for number in (0, 1, *extremes))
+    return [*dict.fromkeys([zero, *(neutral for neutral in neutrals if neutral.type is type), *others])]
 
 
 def _bits(attribute: Attribute | None) -> int | None:
@@ -140,7 +143,8 @@ class _Iteration:
         added = self._value(combiner.operands[1 if is_first else 0])
         if isinstance(combiner, arith.SubI | arith.SubF):
             return is_first and added == 0
-        return isinstance(added, int) and is_neutral(combiner, added)
+        is_negative_zero = isinstance(combiner, arith.AddF) and added == 1 << width_of(combiner.result) - 1
+        return added == _bits(neutral_of(combiner)) or is_negative_zero
 
 
 def _is_defined(step: Operation, operands: Sequence[_Known]) -> bool:

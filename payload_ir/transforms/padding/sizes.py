@@ -48,7 +48,7 @@ class PaddedSpace:
         if isinstance(subscript, AffineDim) and not self._keep_dynamic:
             return self._ranges[subscript.position]
         bound = None if self._keep_dynamic else upper_bound(Size(operand, dim))
-        own = _round_up(builder, shapes.dim(builder, operand, dim) if bound is None else bound, multiples[-1])
+        own = affine.round_up(builder, shapes.dim(builder, operand, dim) if bound is None else bound, multiples[-1])
         if isinstance(subscript, AffineDim) or subscript.used_dims.isdisjoint(self.growing):
             return own
         count = self._op.num_loops
@@ -59,7 +59,7 @@ class PaddedSpace:
     def _range(self, builder: Builder, loop: int) -> Mixed:
         if loop in self._ranges:
             return self._ranges[loop]
-        return _round_up(builder, loop_range(builder, self._op, loop), self._multiples.get(loop, 1))
+        return affine.round_up(builder, loop_range(builder, self._op, loop), self._multiples.get(loop, 1))
 
     def _static_range(self, loop: int) -> int:
         bounds = [upper_bound(Size(operand, dim)) for operand, dim in self._op.dims_spanned_by(loop)]
@@ -87,10 +87,6 @@ class PaddedSpace:
                         f"so padding at its end does not cover more of dimension {min(loops)}",
                         self._op.location,
                     )
-
-
-def _round_up(builder: Builder, size: Mixed, multiple: int) -> Mixed:
-    return affine.apply(builder, lambda size: size.ceildiv(multiple) * multiple, [size])
 
 
 def _never_decreases(subscript: AffineExpr) -> bool:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from payload_ir.dialects import linalg
-from payload_ir.ir.graph import Operation
+from payload_ir.ir.affine import AffineMap
+from payload_ir.ir.graph import Operation, Value
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Rewriter
@@ -16,13 +19,22 @@ def generalize(rewriter: Rewriter, op: linalg.Structured) -> linalg.Generic:
     """Replaces an op by a `linalg.generic` with the same loops, maps and body. A generic op stays."""
     if isinstance(op, linalg.Generic):
         return op
-    generic = rewriter.before(op).insert(
-        linalg.Generic(
-            inputs=op.inputs, inits=op.inits, indexing_maps=op.indexing_maps, iterator_types=op.iterator_types
-        )
-    )
-    rewriter.move_blocks(op.region, generic.region)
+    generic = generic_like(rewriter, op, op.operands, op.indexing_maps, op.iterator_types)
     rewriter.replace(op, generic)
+    return generic
+
+
+def generic_like(
+    rewriter: Rewriter,
+    op: linalg.Structured,
+    operands: Sequence[Value],
+    maps: Sequence[AffineMap],
+    kinds: Sequence[str],
+) -> linalg.Generic:
+    """Inserts before `op` a generic op with as many inits, which takes over its body."""
+    count = len(operands) - len(op.inits)
+    generic = linalg.Generic(inputs=operands[:count], inits=operands[count:], indexing_maps=maps, iterator_types=kinds)
+    rewriter.move_blocks(op.region, rewriter.before(op).insert(generic).region)
     return generic
 
 

@@ -1,11 +1,15 @@
-"""The ranges of a structured op's loops, as numbers or values."""
+"""The ranges and counters of a structured op's loops."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from payload_ir.dialects import linalg
-from payload_ir.rewriting.rewriter import Builder
+from payload_ir.ir.affine import AffineMap
+from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed
-from payload_ir.transforms.building import shapes
+from payload_ir.transforms.building import affine, shapes
+from payload_ir.transforms.building.arith import as_value
 
 
 def loop_range(builder: Builder, op: linalg.Structured, loop: int) -> Mixed:
@@ -18,3 +22,13 @@ def loop_ranges(builder: Builder, op: linalg.Structured) -> list[Mixed]:
     in_operand_order = dict.fromkeys(loop for map in op.indexing_maps for loop in map.dim_positions)
     ranges = {loop: loop_range(builder, op, loop) for loop in in_operand_order if loop is not None}
     return [ranges[loop] for loop in range(op.num_loops)]
+
+
+def substitute_counters(
+    rewriter: Rewriter, op: linalg.Structured, counters: AffineMap, symbols: Sequence[Mixed] = ()
+) -> None:
+    """For an op with new loops: makes each `linalg.index` give the old counter, as a function of the new ones."""
+    for index in op.index_ops:
+        builder, formula = rewriter.before(index), counters.with_results([counters.results[index.dim]])
+        new = [builder.value(linalg.Index(dim=dim)) if dim in formula.used_dims else 0 for dim in range(op.num_loops)]
+        rewriter.replace(index, [as_value(builder, affine.apply(builder, formula, [*new, *symbols]))])

@@ -1,4 +1,4 @@
-"""Ops that put a structured op into another form: generic, with its loops reordered, or as explicit loops."""
+"""Ops that put a structured op into another form: generic, named, with its loops reordered, or as explicit loops."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from payload_ir.schema.kinds import DENSE_I64S
 from payload_ir.transforms.structured.generalization import generalize
 from payload_ir.transforms.structured.interchange import interchange
 from payload_ir.transforms.structured.loops import convert_to_loops
+from payload_ir.transforms.structured.specialization import specialize
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, consumes, produces
 
 _TYPES = "attr-dict `:` functional-type(operands, results)"
@@ -24,6 +25,19 @@ class Generalize(EachOp, name="transform.structured.generalize", syntax=f"$targe
 
     def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
         return [generalize(context.rewriter, self.expect(target, linalg.Structured))]
+
+
+class Specialize(EachOp, name="transform.structured.specialize", syntax=f"$target {_TYPES}"):
+    """Turns each `linalg.generic` into the named op that it spells out."""
+
+    target: OpHandle = consumes()
+    transformed: OpHandle = produces()
+
+    failure = "transform.structured.specialize failed to apply"
+    target_note = "when applied to this op"
+
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
+        return [specialize(context.rewriter, self.expect(target, linalg.Structured))]
 
 
 class Interchange(

@@ -1,0 +1,49 @@
+"""Building packs and unpacks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from payload_ir.dialects import linalg, tensor
+from payload_ir.ir.graph import Value
+from payload_ir.ir.types import TensorType
+from payload_ir.rewriting.rewriter import Builder
+from payload_ir.schema.mixed import Mixed, split_mixed
+from payload_ir.transforms.building import affine, shapes
+
+
+class TiledLayout(NamedTuple):
+    dims: Sequence[int]
+    tiles: Sequence[Mixed]
+    outer_order: Sequence[int] = ()
+
+    @classmethod
+    def of(cls, op: linalg.Relayout) -> TiledLayout:
+        return cls(op.inner_dims_pos, op.tiles, op.outer_order)
+
+    def permuted(self, outer: Sequence[int], inner: Sequence[int]) -> TiledLayout:
+        return TiledLayout(
+            [self.dims[n] for n in inner], [self.tiles[n] for n in inner], [self.outer_order[n] for n in outer]
+        )
+
+    def pack(self, builder: Builder, source: Value, padding: Value | None) -> linalg.Pack:
+        """Packs into a new empty tensor."""
+        counts = shapes.sizes(builder, source)
+        for dim, tile in zip(self.dims, self.tiles, strict=True):
+            counts[dim] = affine.ceil_divide(builder, counts[dim], tile)
+        sizes = [*(counts[dim] for dim in self.outer_order or range(len(counts))), *self.tiles]
+        dest = builder.value(tensor.Empty.of(sizes, source.type_as(TensorType).element))
+        return builder.insert(linalg.Pack(source=source, dest=dest, padding_value=padding, **self._op_fields()))
+
+    def unpack(self, builder: Builder, source: Value, dest: Value) -> linalg.UnPack:
+        return builder.insert(linalg.UnPack(source=source, dest=dest, **self._op_fields()))
+
+    def _op_fields(self) -> dict[str, Any]:
+        static, dynamic = split_mixed(self.tiles)
+        return {
+            "inner_dims_pos": self.dims,
+            "static_inner_tiles": static,
+            "inner_tiles": dynamic,
+            "outer_dims_perm": self.outer_order,
+        }
