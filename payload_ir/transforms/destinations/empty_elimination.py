@@ -38,7 +38,6 @@ class _Start(NamedTuple):
     """False if the later tensor may take another buffer instead, or see this one in another shape."""
 
 
-@define_pass("eliminate-empty-tensors")
 def eliminate_empty_tensors(rewriter: Rewriter, root: Operation) -> None:
     """Replaces each `tensor.empty` whose buffer would be copied into a destination by that destination."""
     for analysis in _analyses(root):
@@ -47,6 +46,9 @@ def eliminate_empty_tensors(rewriter: Rewriter, root: Operation) -> None:
             if insertion is not None:
                 for start in list(_starts(insertion.source, analysis, through_reshapes=False)):
                     _compute_in_destination(rewriter, start, insertion)
+
+
+ELIMINATION = define_pass("eliminate-empty-tensors")(eliminate_empty_tensors)
 
 
 def reuse_ignored_inits(rewriter: Rewriter, root: Operation) -> None:
@@ -139,7 +141,7 @@ def _passed_on(value: Value) -> list[Value]:
 def _earliest_place(rewriter: Rewriter, use: Use, needed: Sequence[Value]) -> Builder | None:
     """Where the needed values exist, between the `tensor.empty` and its use. Failing that, they are moved up."""
     dominance, empty = Dominance(), use.value.producer
-    following = (value.producer.next if value.producer else value.block and value.block.first for value in needed)
+    following = (rewriter.after_definition(value).anchor for value in needed)
     for place in filter(None, (empty, *following)):
         is_early = place.contains(use.op) or dominance.precedes(place, use.op)
         if is_early and all(dominance.is_available(value, place) for value in needed):

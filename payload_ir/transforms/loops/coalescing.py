@@ -71,12 +71,16 @@ def _obstacle(outer: _Loop, band: Sequence[_Loop]) -> Refusal | None:
         if user := next((user for user in carried.users if user is not inner), None):
             # One merged loop has no place for the value that an outer iteration started with.
             return Refusal("this op uses a value that the outer loop carries, not the inner one", user.location)
-    if isinstance(outer, affine.For):
-        for loop in outer, *band:
-            if len(loop.lower_map.results) > 1:
-                return Refusal("the lower bound of this loop is a max", loop.location)
-            if not all(is_valid_symbol(value, scope_of(loop)) for value in loop.operands[: loop.init_positions.start]):
-                return Refusal("the trip count of this loop is not an affine symbol", loop.location)
+    return next(filter(None, map(_affine_obstacle, (outer, *band))), None)
+
+
+def _affine_obstacle(loop: CountingLoop) -> Refusal | None:
+    if not isinstance(loop, affine.For):
+        return None
+    if len(loop.lower_map.results) > 1:
+        return Refusal("the lower bound of this loop is a max", loop.location)
+    if not all(is_valid_symbol(value, scope_of(loop)) for value in (*loop.lower_operands, *loop.upper_operands)):
+        return Refusal("the trip count of this loop is not an affine symbol", loop.location)
     return None
 
 

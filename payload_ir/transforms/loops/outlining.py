@@ -18,23 +18,23 @@ from payload_ir.transforms.building.motion import captured_uses
 
 def outline(rewriter: Rewriter, op: Operation, name: str) -> tuple[func.Func, func.Call]:
     """The function goes before the op's own, and gets a suffix if the name is taken."""
-    host = op.enclosing(FunctionLike)
-    if host is None or host.parent is None or host.parent is not op.enclosing(SymbolTable):
+    host, table = op.enclosing(FunctionLike), op.enclosing(SymbolTable)
+    if host is None or table is None or host.parent is not table:
         raise Refusal("it is not inside a function of its module", op.location)
     _check_movable(op)
     captured = list(dict.fromkeys(use.value for use in captured_uses(op)))
     body = Block(types_of(captured))
     function = func.Func(
-        sym_name=Symbols().fresh_name(host.parent, name),
+        sym_name=Symbols().fresh_name(table, name),
         function_type=FunctionType(types_of(captured), types_of(op.results)),
         body=Region(body),
         location=op.location,
     )
     rewriter.before(host).insert(function)
 
-    scope = rewriter.before(op).insert(scf.ExecuteRegion(body=Region(Block()), result_types=op.result_types))
+    scope = rewriter.before(op).insert(scf.ExecuteRegion(body=Region(Block()), result_types=types_of(op.results)))
     builder = rewriter.at_end(scope.body.entry)
-    call = builder.insert(func.Call(callee=function.sym_name, arguments=captured, result_types=op.result_types))
+    call = builder.insert(func.Call(callee=function.sym_name, arguments=captured, result_types=types_of(op.results)))
     builder.insert(scf.Yield(values=call.results))
     for old, new in zip(op.results, scope.results, strict=True):
         rewriter.replace_uses(old, new)
