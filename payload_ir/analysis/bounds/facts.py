@@ -150,16 +150,12 @@ class Facts:
         return {unknown: 1}
 
     def name_difference(self, quantity: Quantity, minus: Quantity) -> object:
-        """A new unknown that equals it."""
+        """A new unknown that equals it. Name it before stating other facts, which then keep their divisibility."""
         unknown = object()
         self.system.equate({unknown: 1}, combined((self.row(quantity), 1), (self.row(minus), -1)))
         return unknown
 
     # The search
-
-    def stated_range(self, quantity: Quantity) -> tuple[float, float]:
-        """What follows from the facts stated so far, without looking into any quantity."""
-        return self.system.range_of(self.name_difference(quantity, 0))
 
     def cases(self) -> list[Facts]:
         """Complete sets of facts, of which at least one holds."""
@@ -210,6 +206,14 @@ class Facts:
 
         if self._search.is_invariant(same_part_of(loop.iter_args[position]), same_part_of(loop.yielded[position])):
             self.equal(quantity, same_part_of(loop.operands[loop.init_positions[position]]))
+
+
+def stated_range(quantity: Quantity, assume: Callable[[Facts], None]) -> tuple[float, float]:
+    """What follows from the facts that `assume` states, without looking into how any quantity is computed."""
+    facts = Facts(Search())
+    target = facts.name_difference(quantity, 0)
+    assume(facts)
+    return facts.system.range_of(target)
 
 
 def _static_size(size: Size) -> int | None:

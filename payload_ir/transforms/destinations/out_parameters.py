@@ -33,12 +33,10 @@ def results_to_out_parameters(
         for function, calls in directly_called(module).items():
             if (function.is_public and not modify_public_functions) or not (types := _buffer_results(function)):
                 continue
-            sizes: dict[int, Sequence[int]] = {}
+            hoisted = [at for at in types if (hoist_static_allocs if types[at].is_static else hoist_dynamic_allocs)]
+            sizes = {at: _size_arguments(function, at) for at in hoisted}
             for position, parameter in _add_parameters(rewriter, function, types, add_result_attr).items():
-                hoists = hoist_static_allocs if types[position].is_static else hoist_dynamic_allocs
-                allocations = _replaceable_allocations(function, position) if hoists else []
-                if (found := _size_arguments(function, position, allocations)) is not None:
-                    sizes[position] = found
+                allocations = _replaceable_allocations(function, position) if position in hoisted else []
                 _store_result(rewriter, function, position, parameter, allocations)
             drop_results(rewriter, function, list(types))
             for call in calls:
@@ -84,10 +82,11 @@ def _repeats(block: Block) -> bool:
     return block in reachable_from(block.successors, lambda each: each.successors)
 
 
-def _size_arguments(function: func.Func, position: int, allocations: Sequence[AllocLike]) -> list[int] | None:
+def _size_arguments(function: func.Func, position: int) -> list[int] | None:
     """Which arguments are the dynamic sizes of a result, if it is always the same ones."""
-    options = {tuple(op.dynamic_sizes) for op in allocations}
-    if len(options) != 1 or any(exit.operands[position].producer not in allocations for exit in function.returns):
+    producers = [exit.operands[position].producer for exit in function.returns]
+    options = {tuple(op.dynamic_sizes) for op in producers if isinstance(op, AllocLike)}
+    if len(options) != 1 or not all(isinstance(op, AllocLike) for op in producers):
         return None
     (sizes,) = options
     return [size.position for size in sizes] if set(sizes) <= set(function.body.entry.arguments) else None

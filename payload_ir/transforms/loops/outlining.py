@@ -21,7 +21,7 @@ def outline(rewriter: Rewriter, op: Operation, name: str) -> tuple[func.Func, fu
     host, table = op.enclosing(FunctionLike), op.enclosing(SymbolTable)
     if host is None or table is None or host.parent is not table:
         raise Refusal("it is not inside a function of its module", op.location)
-    _check_movable(op)
+    _check_movable(op, host)
     captured = list(dict.fromkeys(use.value for use in captured_uses(op)))
     body = Block(types_of(captured))
     function = func.Func(
@@ -50,7 +50,7 @@ def outline(rewriter: Rewriter, op: Operation, name: str) -> tuple[func.Func, fu
     return function, call
 
 
-def _check_movable(op: Operation) -> None:
+def _check_movable(op: Operation, host: FunctionLike) -> None:
     if len(op.regions) != 1:
         raise Refusal(f"it has {len(op.regions)} regions, and only an op with one can be outlined", op.location)
     if isinstance(op, Terminator) or isinstance(op.parent, Wrapper) or symbol_name(op) is not None:
@@ -58,7 +58,7 @@ def _check_movable(op: Operation) -> None:
     for alloca in op.walk(memref.Alloca):
         scope = alloca.enclosing(AllocationScope)
         is_local = scope is not None and op.contains(scope)
-        if not is_local and not Aliasing(op).downstream(alloca.result).keys().isdisjoint(op.results):
+        if not is_local and not Aliasing(host).downstream(alloca.result).keys().isdisjoint(op.results):
             raise Refusal("it gives a stack buffer, which would not outlive the new function", op.location).note(
                 "allocated here", alloca.location
             )

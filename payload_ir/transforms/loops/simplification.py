@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from payload_ir.analysis.bounds.facts import Facts, Search
+from payload_ir.analysis.bounds.facts import Facts, stated_range
 from payload_ir.dialects import affine, memref, scf, tensor
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.graph import Operation, Value
@@ -29,10 +29,8 @@ def decide_extremum(op: affine.Extremum, rewriter: Rewriter, assume: Callable[[F
     sign = -1 if isinstance(op, affine.Max) else 1
     options = sorted(op.map.results, key=lambda option: option.constant is None)
     for option in options:
-        facts = Facts(Search())
-        assume(facts)
         margins = (op.map.with_results([(other - option) * sign]) for other in options if other is not option)
-        if all(facts.stated_range(BoundMap(margin, op.operands))[0] >= 0 for margin in margins):
+        if all(stated_range(BoundMap(margin, op.operands), assume)[0] >= 0 for margin in margins):
             chosen = canonical(BoundMap(op.map.with_results([option]), op.operands))
             rewriter.replace(op, affine.Apply(map=chosen.map, inputs=chosen.operands))
             return True
