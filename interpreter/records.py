@@ -67,6 +67,10 @@ class RunOptions(Record):
     seed: int | None = Field(default=None, ge=0)
     max_steps: int | None = Field(default=None, ge=1)
     max_memory: int | None = Field(default=None, ge=1)
+    report: str | None = None
+    trace: str | None = None
+    print_steps: bool = False
+    timing: bool = False
     allow_unregistered_dialect: bool = False
     mlir_print_op_generic: bool = False
     mlir_print_local_scope: bool = False

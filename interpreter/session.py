@@ -93,6 +93,11 @@ class Session:
         """The steps that stand, as a script that repeats them."""
         return str(self._builder)
 
+    def _repr_html_(self) -> str:
+        from interpreter.report.notebook import session_html
+
+        return session_html(self.module, self.script, self._engine.table, self._builder._module)
+
     def apply(
         self, op: str | type[Op], /, *handles: Handle, results: int | Sequence[Type] | None = None, **fields: Any
     ) -> Any:

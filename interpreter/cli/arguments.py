@@ -41,6 +41,10 @@ class Arguments(argparse.Namespace):
     seed: int | None
     max_steps: int | None
     max_memory: int | None
+    report: str | None
+    trace: str | None
+    print_steps: bool
+    timing: bool
     plugin: list[str]
     options: str | None
     diagnostics_format: str
@@ -103,6 +107,12 @@ def make_parser() -> argparse.ArgumentParser:
     add("--seed", metavar="N", type=_at_least(0, int), help="for generated arguments (0)")
     add("--max-steps", metavar="N", type=_at_least(1, int), help="the bound on each run (10 million)")
     add("--max-memory", metavar="BYTES", type=_at_least(1, int), help="the bound on each run (256 MiB)")
+
+    add = parser.add_argument_group("seeing what happened").add_argument
+    add("--report", metavar="FILE.html", help="write a page that shows each step, also if the run fails")
+    add("--trace", metavar="FILE.json", help="write the data of that page")
+    add("--print-steps", action="store_true", help="show each step's diff on standard error")
+    add("--timing", action="store_true", help="show where the time went, on standard error")
 
     add = parser.add_argument_group("reading and printing").add_argument
     add("--allow-unregistered-dialect", action="store_true", help="carry generic ops of unknown dialects through")

@@ -10,6 +10,7 @@ from interpreter.cli.arguments import Arguments, make_parser, parse_arguments
 from interpreter.cli.files import SPLIT_MARKER, read_source, split_source, write_output
 from interpreter.cli.job import Job
 from interpreter.cli.rendering import render, uses_colour
+from interpreter.cli.watching import Watch
 from interpreter.passes import InterpreterPasses
 from payload_ir import Diagnostic, DiagnosticError, load
 from payload_ir.ir.runtime import bulk_work
@@ -49,7 +50,8 @@ def main() -> int:
 
 
 def _check_usage(arguments: Arguments, registry: Registry) -> None:
-    Job(arguments, registry)
+    Job(arguments, registry, Watch())
+    _check_report_paths(arguments)
     for option, needs in _DEPENDENT_OPTIONS.items():
         if getattr(arguments, option) is not None and not any(getattr(arguments, need) for need in needs):
             raise DiagnosticError(f"--{option.replace('_', '-')} has no effect without --{' or --'.join(needs)}")
@@ -65,17 +67,42 @@ def _check_usage(arguments: Arguments, registry: Registry) -> None:
         )
 
 
+def _check_report_paths(arguments: Arguments) -> None:
+    """They are written even when the run fails, so a slip must not cost a file."""
+    others = [arguments.output, arguments.transform, arguments.options, arguments.inputs, *arguments.plugin]
+    others += [path for path in (arguments.input, *arguments.transform_library) if path != "-"]
+    for flag, path in ("--report", arguments.report), ("--trace", arguments.trace):
+        if path is None:
+            continue
+        if not path or path.endswith(".mlir"):
+            raise DiagnosticError(f"{flag} takes the name of a file to write, but got '{path}'")
+        if os.path.realpath(path) in map(os.path.realpath, filter(None, others)):
+            raise DiagnosticError(f"{flag} would write to '{path}', which this command already uses")
+        others.append(path)
+
+
 def _run(arguments: Arguments, registry: Registry) -> int:
     source = read_source(arguments.input)
-    outputs, failed = [], False
+    outputs, failed, watch = [], False, _watch_for(arguments)
     for part in split_source(source) if arguments.split_input_file else [source]:
-        job = Job(arguments, registry)
+        job = Job(arguments, registry, watch)
         outputs.append(job.run(part))
         _show(job.diagnostics, arguments.diagnostics_format)
         failed |= job.failed
-    if not failed or arguments.output == "-":
-        write_output(arguments.output, f"{SPLIT_MARKER}\n".join(outputs))
+    try:
+        if not failed or arguments.output == "-":
+            write_output(arguments.output, f"{SPLIT_MARKER}\n".join(outputs))
+    finally:
+        watch.write_files()
     return INPUT_ERROR if failed else SUCCESS
+
+
+def _watch_for(arguments: Arguments) -> Watch:
+    if not (arguments.report or arguments.trace or arguments.print_steps or arguments.timing):
+        return Watch()
+    from interpreter.cli.reporting import Reporting
+
+    return Reporting(arguments)
 
 
 def _list_passes(registry: Registry) -> int:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from interpreter.cli.arguments import Arguments
 from interpreter.cli.files import read_source
+from interpreter.cli.watching import Watch
 from interpreter.expectations import unmet_expectations
 from interpreter.lint import lint_script
 from interpreter.passes import InterpreterPasses
@@ -26,11 +27,12 @@ if TYPE_CHECKING:
 
 
 class Job:
-    def __init__(self, arguments: Arguments, registry: Registry) -> None:
+    def __init__(self, arguments: Arguments, registry: Registry, watch: Watch) -> None:
         """Raises DiagnosticError for a pass flag that makes no sense."""
         self._arguments = arguments
+        self._watch = watch
         self._interpreter = InterpreterPasses(registry, lambda path: self._read(read_source(path)))
-        self._passes = [compile_flag(flag, self._interpreter.registry) for flag in arguments.pass_flags]
+        self._passes = [(flag, compile_flag(flag, self._interpreter.registry)) for flag in arguments.pass_flags]
         self._sources: list[Source] = []
         self.diagnostics: list[Diagnostic] = []
         self.check_report: CheckReport | None = None
@@ -50,15 +52,18 @@ class Job:
             self.diagnostics.append(
                 Diagnostic(Severity.ERROR, f"internal error: {describe_bug(bug)}", source.locate(0))
             )
+        self._watch.stopped(self.diagnostics)
         if self._arguments.verify_diagnostics:
             self.diagnostics = unmet_expectations(self._sources, self.diagnostics)
         if self.check_report:
             self.diagnostics.append(Diagnostic(Severity.REMARK, self.check_report.summary()))
+        self._watch.finished(source.name, self.diagnostics, self.check_report)
         return output
 
     def _read(self, source: Source) -> Module:
         self._sources.append(source)
-        return read_module(source, self._interpreter.registry, self._arguments.allow_unregistered_dialect)
+        with self._watch.phase("reading"):
+            return read_module(source, self._interpreter.registry, self._arguments.allow_unregistered_dialect)
 
     def _transform(self, module: Module) -> str:
         arguments, interpreter = self._arguments, self._interpreter
@@ -72,21 +77,30 @@ class Job:
         self.diagnostics += needless_consumption(interpreter.script or module)
         rewriter = Rewriter(self.diagnostics.append)
         examination = self._examination(module, rewriter)
-        for run_pass in self._passes or self._default_passes(module):
-            run_pass(rewriter, module)
-            verify(module)
+        self._watch.follow(module, rewriter, interpreter.observers)
+        for flag, run_pass in self._passes or self._default_passes(module):
+            with self._watch.transforming(flag):
+                run_pass(rewriter, module)
+            with self._watch.phase("verifying"):
+                verify(module)
         if examination:
-            self.check_report = examination.check()
-            if self.failed:
-                return ""
-            if arguments.run is not None:
-                return examination.run(arguments.run)
-        text = print_op(
-            module,
-            generic=arguments.mlir_print_op_generic,
-            local_scope=arguments.mlir_print_local_scope,
-            debuginfo=arguments.mlir_print_debuginfo,
-        )
+            with self._watch.examining():
+                self.check_report = examination.check()
+                if self.failed:
+                    return ""
+                if arguments.run is not None:
+                    return examination.run(arguments.run)
+        return self._print(module)
+
+    def _print(self, module: Module) -> str:
+        arguments = self._arguments
+        with self._watch.phase("printing"):
+            text = print_op(
+                module,
+                generic=arguments.mlir_print_op_generic,
+                local_scope=arguments.mlir_print_local_scope,
+                debuginfo=arguments.mlir_print_debuginfo,
+            )
         return f"{text}\n"
 
     def _examination(self, module: Module, rewriter: Rewriter) -> Examination | None:
@@ -96,7 +110,7 @@ class Job:
 
         return Examination(self._arguments, module, rewriter, self._interpreter.observers)
 
-    def _default_passes(self, module: Module) -> list[Runner]:
+    def _default_passes(self, module: Module) -> list[tuple[str, Runner]]:
         interpreter = self._interpreter
         asked = interpreter.script is not None or interpreter.entry_point is not None
-        return [interpreter.interpret] if asked or not Script(module, interpreter.libraries).is_empty else []
+        return [("", interpreter.interpret)] if asked or not Script(module, interpreter.libraries).is_empty else []

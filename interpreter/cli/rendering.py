@@ -30,19 +30,19 @@ def _lines(diagnostic: Diagnostic, colour: bool) -> Iterator[str]:
     shown = None
     for part in (diagnostic, *diagnostic.notes):
         place = part.location.position
-        message = _harmless(part.message[:_MESSAGE_WIDTH] + "..." * (len(part.message) > _MESSAGE_WIDTH))
-        where = _harmless(f"{place or 'transform-opt'}:")
+        message = harmless(part.message[:_MESSAGE_WIDTH] + "..." * (len(part.message) > _MESSAGE_WIDTH))
+        where = harmless(f"{place or 'transform-opt'}:")
         yield f"{paint(where, 'place')} {paint(f'{part.severity}:', part.severity)} {message}"
         if place and place != shown and (line := place.source.line(place.line)):
             start = max(0, place.column - _EXCERPT_WIDTH * 3 // 4)
-            excerpt = _harmless(line.rstrip("\r")[start : start + _EXCERPT_WIDTH])
+            excerpt = harmless(line.rstrip("\r")[start : start + _EXCERPT_WIDTH])
             yield excerpt
             yield re.sub(r"[^\t]", " ", excerpt[: place.column - 1 - start]) + paint("^", "caret")
         shown = place
     for advice in diagnostic.help:
-        yield f"{paint('help:', 'help')} {_harmless(advice)}"
+        yield f"{paint('help:', 'help')} {harmless(advice)}"
 
 
-def _harmless(text: str) -> str:
+def harmless(text: str) -> str:
     """Text from a user's file must not steer the terminal."""
     return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text).encode(errors="replace").decode()

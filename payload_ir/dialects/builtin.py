@@ -51,6 +51,11 @@ class Module(
         copy.resources = self.resources
         return copy
 
+    def _repr_html_(self) -> str:
+        from payload_ir.syntax.markup import highlighted
+
+        return highlighted(str(self))
+
     def __reduce__(self) -> tuple[Any, ...]:
         return unflatten, (flatten(self),)
 

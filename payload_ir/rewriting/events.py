@@ -132,6 +132,13 @@ class Undone(NamedTuple):
     edit: Edit
 
 
+class PassStarted(NamedTuple):
+    """A pass is about to run on `op`."""
+
+    name: str
+    op: Operation
+
+
 class PassFinished(NamedTuple):
     """A pass has run on `op`."""
 
@@ -139,4 +146,4 @@ class PassFinished(NamedTuple):
     op: Operation
 
 
-Event = Edit | ReplacingOp | ReplacingValue | Undone | PassFinished
+Event = Edit | ReplacingOp | ReplacingValue | Undone | PassStarted | PassFinished

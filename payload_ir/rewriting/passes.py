@@ -9,7 +9,7 @@ from typing import Any, Concatenate, Literal, ParamSpec, Union, get_args, get_or
 
 from payload_ir.ir.diagnostics import DiagnosticError, did_you_mean
 from payload_ir.ir.graph import Operation
-from payload_ir.rewriting.events import PassFinished
+from payload_ir.rewriting.events import PassFinished, PassStarted
 from payload_ir.rewriting.rewriter import Rewriter
 
 _Options = ParamSpec("_Options")
@@ -54,6 +54,7 @@ class Pass:
 
         def run(rewriter: Rewriter, root: Operation) -> None:
             for op in _anchored(root, self.anchor):
+                rewriter.announce(PassStarted(self.name, op))
                 self.function(rewriter, op, **values)
                 rewriter.announce(PassFinished(self.name, op))
 

@@ -1,0 +1,210 @@
+// Questions about one run of the trace. Nothing here touches the page.
+
+const WHOLE_RUN = -1;
+const COPIES = new Set(["memref.copy", "linalg.copy", "bufferization.clone", "bufferization.materialize_in_destination"]);
+
+const holdsAt = (span, moment) => span.since <= moment && moment < (span.until ?? Infinity);
+const indentOf = (line) => line.text.length - line.text.trimStart().length;
+const rowKey = (line) => `${line.op} ${line.text}`;
+
+class Multimap extends Map {
+  add(key, value) {
+    if (this.has(key)) this.get(key).push(value);
+    else this.set(key, [value]);
+  }
+
+  all(key) {
+    return this.get(key) ?? [];
+  }
+}
+
+class Model {
+  children = new Multimap();
+  linesOf = new Multimap();
+  linesChangedAt = new Multimap();
+  heirs = new Multimap();
+  remarksAbout = new Multimap();
+  releasesOf = new Multimap();
+
+  constructor(run) {
+    Object.assign(this, run);
+    /** The step that made the changes seen at each moment. Inner steps come later, and overwrite outer ones. */
+    this.author = new Int32Array(run.last_moment + 1).fill(WHOLE_RUN);
+    run.steps.forEach((step, number) => {
+      this.children.add(step.parent ?? WHOLE_RUN, number);
+      this.author.fill(number, step.start + 1, step.end + 1);
+      for (const remark of step.remarks) for (const op of remark.about) this.remarksAbout.add(op, remark);
+    });
+    for (const line of run.lines) {
+      this.linesOf.add(line.op, line);
+      this.linesChangedAt.add(line.since, line);
+      if (line.until) this.linesChangedAt.add(line.until, line);
+    }
+    run.ops.forEach((op, number) => op.replaces.forEach((old) => this.heirs.add(old, number)));
+    for (const release of run.releases) this.releasesOf.add(release.buffer, release);
+  }
+
+  span(step) {
+    return this.steps[step] ?? { start: 0, end: this.last_moment };
+  }
+
+  ancestors(step) {
+    const found = [];
+    for (let outer = this.steps[step]?.parent; outer !== undefined; outer = this.steps[outer].parent) found.push(outer);
+    return found;
+  }
+
+  excerpt(place) {
+    return place && Object.hasOwn(this.excerpts, place.file) ? this.excerpts[place.file][place.line] : undefined;
+  }
+
+  // Ops
+
+  shown(op) {
+    return this.ops[op].shown_by ?? op;
+  }
+
+  exists(op, moment) {
+    return this.linesOf.all(this.shown(op)).some((line) => holdsAt(line, moment));
+  }
+
+  /** Its first line at that moment or, if it has none then, at the closest earlier one. */
+  textOf(op, moment) {
+    const lines = this.linesOf.all(op);
+    const last = Math.min(moment, lines.reduce((latest, line) => Math.max(latest, line.until ?? Infinity), 0) - 1);
+    return (lines.find((line) => holdsAt(line, last)) ?? lines[0])?.text.trim() ?? this.ops[op].name;
+  }
+
+  /** What each step did to an op after it was created. */
+  history(op) {
+    const lines = this.linesOf.all(op);
+    const moments = [...new Set(lines.flatMap((line) => [line.since, line.until]).filter(Boolean))];
+    return moments.sort((a, b) => a - b).flatMap((moment, index) => {
+      const fate = this.fate(op, moment - 1, moment);
+      const isBirth = index === 0 && !this.exists(op, 0);
+      return isBirth ? [] : [{ step: this.author[moment], fate: this.exists(op, moment - 1) ? fate : "restored" }];
+    });
+  }
+
+  fate(op, start, end) {
+    if (!this.exists(op, start)) return this.ops[op].replaces.length ? "replacement" : "new";
+    if (!this.exists(op, end)) return this.heirs.has(op) ? "replaced" : "erased";
+    const text = (moment) => this.linesOf.all(op).filter((line) => holdsAt(line, moment)).map((line) => line.text.trim());
+    return text(start).join("\n") === text(end).join("\n") ? "moved" : "changed";
+  }
+
+  /** The op, and then the ops of its kind that it descends from. */
+  lineage(op) {
+    const found = new Set([op]);
+    for (const each of found) {
+      for (const old of this.ops[each].replaces) if (this.ops[old].name === this.ops[op].name) found.add(old);
+    }
+    return [...found];
+  }
+
+  copies(moment) {
+    const lines = this.lines.filter((line) => holdsAt(line, moment) && COPIES.has(this.ops[line.op].name));
+    return [...new Set(lines.map((line) => line.op))];
+  }
+
+  // Changes
+
+  /** The lines of both versions in order, each with its sign. */
+  diff(start, end) {
+    const rows = [];
+    let removed = new Map();
+    let restoredUpTo = -1;
+    for (const line of this.lines) {
+      const [before, after] = [holdsAt(line, start), holdsAt(line, end)];
+      if (!before && !after) continue;
+      const row = { line, sign: before && after ? "" : after ? "+" : "-" };
+      if (row.sign === "" && removed.size) removed = new Map();
+      if (row.sign === "-") removed.set(rowKey(line), rows.length);
+      // A rollback puts a line back beside its former self.
+      if (row.sign === "+" && removed.get(rowKey(line)) > restoredUpTo) {
+        restoredUpTo = removed.get(rowKey(line));
+        rows[restoredUpTo] = null;
+        row.sign = "";
+      }
+      rows.push(row);
+    }
+    return rows.filter(Boolean);
+  }
+
+  /** How many lines a step added and removed. */
+  size(step) {
+    const { start, end } = this.span(step);
+    let [added, removed, restores] = [0, 0, false];
+    for (let moment = start + 1; moment <= end; moment++) {
+      for (const line of this.linesChangedAt.all(moment)) {
+        if (line.since === moment && holdsAt(line, end)) added++;
+        if (line.until === moment && holdsAt(line, start)) removed++;
+      }
+      restores ||= (this.steps[this.author[moment]]?.outcome ?? "applied") !== "applied";
+    }
+    if (!restores || !added) return { added, removed };
+    const signs = this.diff(start, end).map((row) => row.sign);
+    return { added: signs.filter((sign) => sign === "+").length, removed: signs.filter((sign) => sign === "-").length };
+  }
+
+  // Handles
+
+  targets(handle, moment) {
+    const targets = [...this.handles[handle].targets];
+    for (const change of this.handles[handle].retargetings) {
+      if (change.moment <= moment) targets[change.position] = change.target;
+    }
+    return targets;
+  }
+
+  /** A stale handle is shown with what it held until it went stale. */
+  held(handle, moment) {
+    const then = (this.staleness(handle, moment)?.since ?? moment + 1) - 1;
+    const last = Math.max(then, this.handles[handle].since);
+    return this.targets(handle, last).filter((target) => target.op === undefined || this.exists(target.op, last));
+  }
+
+  staleness(handle, moment) {
+    return this.handles[handle].stale.find((span) => holdsAt(span, moment));
+  }
+
+  // Buffers
+
+  /** For each buffer, where it starts and ends, and where the loops are, as fractions of its function. */
+  lifetimes(moment) {
+    const extents = new Map();
+    const open = [];
+    const places = new Map();
+    const allocating = new Set(this.buffers.map((buffer) => buffer.op));
+    this.lines.filter((line) => holdsAt(line, moment)).forEach((line, position) => {
+      if (extents.has(line.op)) return void (extents.get(line.op).last = position);
+      extents.set(line.op, { first: position, last: position });
+      while (open.length && open.at(-1).indent >= indentOf(line)) open.pop();
+      const outer = open.at(-1);
+      const { name, is_loop } = this.ops[line.op];
+      const scope = /\.func$/.test(name) || !outer ? { op: line.op, loops: [] } : outer.scope;
+      if (is_loop) scope.loops.push(line.op);
+      open.push({ indent: indentOf(line), scope, depth: (outer?.depth ?? 0) + is_loop });
+      if (allocating.has(line.op)) places.set(line.op, open.at(-1));
+    });
+    const lives = new Map();
+    this.buffers.forEach((buffer, number) => {
+      if (!places.has(buffer.op)) return;
+      const { scope, depth } = places.get(buffer.op);
+      const { first, last } = extents.get(scope.op);
+      const at = (op, side = "first") => (extents.get(op)[side] - first) / Math.max(last - first, 1);
+      const ends = this.releasesOf.all(number).filter((end) => holdsAt(end, moment) && extents.has(end.op));
+      const fate = ends.some((end) => end.kind === "return") ? "returned" : ends.length ? "freed" : "leaked";
+      scope.bands ??= scope.loops.map((loop) => [at(loop), at(loop, "last")]);
+      lives.set(number, {
+        function: this.ops[scope.op].function,
+        loops: scope.bands,
+        depth,
+        from: at(buffer.op),
+        ends: ends.map((end) => at(end.op)),
+        fate: buffer.storage === "stack" ? "stack" : fate,
+      });
+    });
+    return lives;
+  }
+}

@@ -1,0 +1,121 @@
+// The script, as a tree of the steps that ran.
+
+const OUTCOME_SIGNS = { applied: "✓", silenced: "–", failed: "✕", "rolled back": "↺" };
+const MOST_STEPS_UNFOLDED = 300;
+
+const shortName = (step) => step.name.replace(/^transform\./, "");
+
+/** Without the op's name, which stands above it, and without the types of handles. */
+const shortText = (step) =>
+  step.text
+    .replace(new RegExp(`(transform\\.)?${shortName(step).replace(/\W/g, "\\$&")} ?=?`), "")
+    .replace(/ : \(?!(transform|pdl)\..*$/, "");
+
+class StepTree {
+  rows = new Map();
+
+  constructor(app) {
+    this.app = app;
+    this.model = app.model;
+    this.element = byId("steps");
+    const { steps } = this.model;
+    const isSmall = steps.length <= MOST_STEPS_UNFOLDED;
+    this.unfolded = new Set(isSmall ? steps.keys() : []);
+    this.element.onkeydown = (event) => this.onKey(event);
+    fill(byId("step-count"), counted(steps.length, "step"));
+    this.draw();
+  }
+
+  draw() {
+    this.visible = [WHOLE_RUN];
+    const visit = (parent) => {
+      for (const step of this.model.children.all(parent)) {
+        this.visible.push(step);
+        if (this.unfolded.has(step)) visit(step);
+      }
+    };
+    visit(WHOLE_RUN);
+    fill(this.element, this.visible.map((step) => this.row(step)));
+  }
+
+  row(number) {
+    if (!this.rows.has(number)) this.rows.set(number, this.newRow(number));
+    const row = this.rows.get(number);
+    if (number !== WHOLE_RUN && this.model.children.has(number)) {
+      row.setAttribute("aria-expanded", this.unfolded.has(number));
+      fill(row.firstChild, this.unfolded.has(number) ? "▾" : "▸");
+    }
+    return row;
+  }
+
+  newRow(number) {
+    const { model } = this;
+    const step = model.steps[number];
+    const outcome = step?.outcome ?? (model.failed ? "failed" : "applied");
+    const depth = model.ancestors(number).length;
+    const { added, removed } = model.size(number);
+    return h(
+      `div.step.${toneOf(outcome)}${step && !added && !removed && outcome === "applied" ? ".quiet" : ""}`,
+      { id: `step-${number + 1}`, role: "treeitem", "aria-level": depth + 1, style: `--depth: ${depth}`, onclick: () => this.app.pickStep(number) },
+      h("span.twist", { "aria-hidden": true, onclick: () => this.fold(number, this.unfolded.has(number)) }),
+      h("span.toned", { role: "img", "aria-label": outcome, title: outcome }, OUTCOME_SIGNS[outcome]),
+      h("span.name.clip", step ? [h("span.dim", `${number + 1} `), shortName(step)] : "Whole run"),
+      h("span.figure", added > 0 && h("span.toned.added", `+${added}`), removed > 0 && h("span.toned.removed", ` −${removed}`)),
+      h("span.text.clip", outcome !== "applied" && h("span.toned", `${outcome} `), step ? shortText(step) : "from input to result"),
+      h("span.figure", duration(step?.seconds ?? totalSeconds(model))),
+    );
+  }
+
+  fold(step, folded) {
+    if (step === WHOLE_RUN || !this.model.children.has(step)) return;
+    this.unfolded[folded ? "delete" : "add"](step);
+    this.draw();
+  }
+
+  show(step) {
+    const hidden = this.model.ancestors(step).filter((outer) => !this.unfolded.has(outer));
+    for (const outer of hidden) this.unfolded.add(outer);
+    if (hidden.length) this.draw();
+    this.selected?.removeAttribute("aria-selected");
+    this.selected = this.rows.get(step);
+    this.selected.setAttribute("aria-selected", true);
+    this.element.setAttribute("aria-activedescendant", this.selected.id);
+    this.selected.scrollIntoView({ block: "nearest" });
+  }
+
+  move(distance) {
+    const position = this.visible.indexOf(this.app.step) + distance;
+    this.app.pickStep(this.visible[Math.max(0, Math.min(position, this.visible.length - 1))]);
+  }
+
+  /** To the next or previous step that changed the payload by itself. */
+  moveToChange(direction) {
+    const { model } = this;
+    const authors = new Set([...model.linesChangedAt.keys()].map((moment) => model.author[moment]));
+    for (let step = this.app.step + direction; step in model.steps; step += direction) {
+      if (authors.has(step)) return this.app.pickStep(step);
+    }
+  }
+
+  onKey(event) {
+    const { step } = this.app;
+    const isOpen = this.unfolded.has(step) && this.model.children.has(step);
+    const action = {
+      ArrowDown: () => this.move(1),
+      ArrowUp: () => this.move(-1),
+      PageDown: () => this.move(15),
+      PageUp: () => this.move(-15),
+      Home: () => this.move(-Infinity),
+      End: () => this.move(Infinity),
+      ArrowRight: () => (isOpen ? this.move(1) : this.fold(step, false)),
+      ArrowLeft: () => (isOpen ? this.fold(step, true) : this.app.pickStep(this.model.steps[step]?.parent ?? step)),
+    }[event.key];
+    if (!action) return;
+    event.preventDefault();
+    action();
+  }
+}
+
+function totalSeconds(model) {
+  return model.children.all(WHOLE_RUN).reduce((sum, step) => sum + model.steps[step].seconds, 0);
+}

@@ -1,0 +1,89 @@
+"""Which ops allocate buffers, and which ops free or return each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Literal
+
+from interpreter.report.names import LastingNames
+from interpreter.report.places import shortened
+from interpreter.report.trace import Buffer, Release
+from payload_ir.analysis.aliasing import Aliasing, Origin, accessed, buffers_among, without_views
+from payload_ir.ir.graph import Operation, Value
+from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, ReturnLike
+from payload_ir.schema.functions import CallLike, FunctionLike
+from payload_ir.transforms.deallocation.contracts import Contracts
+
+_Kind = Literal["free", "return"]
+_Analysis = Callable[[Operation], Aliasing]
+
+
+class BufferHistory:
+    """Where a lifetime starts and ends follows from where these ops stand, so moving them needs no work here."""
+
+    def __init__(self, number_of: Callable[[Operation], int], names: LastingNames) -> None:
+        self._number_of = number_of
+        self._names = names
+        self.buffers: list[Buffer] = []
+        self.releases: list[Release] = []
+        self._numbers: dict[Value, int] = {}
+        self._open: dict[Operation, dict[tuple[int, _Kind], Release]] = {}
+        self._indirect: dict[Operation, dict[Operation, None]] = {}
+        """By function, the releases that it took an analysis to match with their allocations."""
+
+    def update(self, edited: Iterable[Operation], moment: int) -> None:
+        ops = [op for op in edited if not op.erased and buffers_among((*op.operands, *op.results))]
+        contracts = Contracts()
+        analysis = cache(contracts.aliasing)
+        functions = {op: function for op in ops if (function := op.enclosing(FunctionLike))}
+        for op, function in functions.items():
+            self._note_allocations(op, function, analysis)
+        rerouted = dict.fromkeys(function for op, function in functions.items() if _routes_buffers(op))
+        affected = {op: function for function in rerouted for op in self._indirect.get(function, ())}
+        for op, scope in (affected | functions).items():
+            if not op.erased:
+                self._note_releases(op, self._released_by(op, scope, contracts, analysis), moment)
+
+    def _note_allocations(self, op: Operation, function: Operation, analysis: _Analysis) -> None:
+        for result in buffers_among(op.results):
+            on_stack = result in accessed(op, ALLOCATE_ON_STACK)
+            returned = isinstance(op, CallLike) and Origin.HEAP in analysis(function).origins(result)
+            if result not in self._numbers and (on_stack or returned or result in accessed(op, ALLOCATE)):
+                self._numbers[result] = len(self.buffers)
+                self.buffers.append(
+                    Buffer(
+                        op=self._number_of(op),
+                        name=self._names.of(result),
+                        type=shortened(str(result.type)),
+                        storage="stack" if on_stack else "heap",
+                    )
+                )
+
+    def _released_by(
+        self, op: Operation, function: Operation, contracts: Contracts, analysis: _Analysis
+    ) -> list[tuple[int, _Kind]]:
+        returns = isinstance(op, ReturnLike) and op.parent is function
+        sources = []
+        for buffer in buffers_among(op.operands) if returns else [buffer for buffer, _ in contracts.frees(op)]:
+            base = without_views(buffer)
+            if base in self._numbers and not isinstance(base.producer, CallLike):
+                sources.append(base)
+            else:
+                self._indirect.setdefault(function, {})[op] = None
+                sources += analysis(function).upstream(buffer)
+        return [(self._numbers[each], "return" if returns else "free") for each in sources if each in self._numbers]
+
+    def _note_releases(self, op: Operation, released: list[tuple[int, _Kind]], moment: int) -> None:
+        known = self._open.setdefault(op, {})
+        for key in known.keys() - released:
+            known.pop(key).until = moment
+        for buffer, kind in released:
+            if (buffer, kind) not in known:
+                known[buffer, kind] = Release(since=moment, op=self._number_of(op), buffer=buffer, kind=kind)
+                self.releases.append(known[buffer, kind])
+
+
+def _routes_buffers(op: Operation) -> bool:
+    """Whether a change to the op can change which allocation another op's operand stands for."""
+    return bool(op.successors or op.regions or buffers_among(op.results)) or isinstance(op, ReturnLike)

@@ -1,0 +1,23 @@
+"""The report: one file that holds the trace and all that draws it."""
+
+from __future__ import annotations
+
+from importlib.resources import files
+from string import Template
+
+from interpreter.report.trace import Trace
+
+_SCRIPTS = ("dom", "model", "steps", "summary", "code", "chart", "inspector", "main")
+
+
+def _asset(name: str) -> str:
+    return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
+
+
+def render_page(trace: Trace) -> str:
+    """The user's text is only in the JSON, which without a `<` cannot end its element or open a comment."""
+    return Template(_asset("page.html")).substitute(
+        style=_asset("page.css"),
+        script="\n".join(_asset(f"{name}.js") for name in _SCRIPTS),
+        trace=trace.to_json().replace("<", "\\u003c"),
+    )

@@ -1,0 +1,166 @@
+"""The record of a run, which `--trace` writes and the page is drawn from.
+
+Time is counted in moments. The input is moment 0, and each start and each end of a step is the next one.
+Records refer to steps, ops and handles by their position in the run's lists.
+"""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from pydantic import Field, field_serializer
+
+from interpreter.check.report import CheckReport
+from interpreter.records import DiagnosticRecord, Place, Record
+
+
+class Span(Record):
+    """Something that holds from one moment to just before another."""
+
+    since: int
+    until: int | None = None
+    """Absent if it still holds at the end."""
+
+    def holds_at(self, moment: int) -> bool:
+        return self.since <= moment and (self.until is None or moment < self.until)
+
+
+class Line(Span):
+    """A line of the payload. A value keeps one name for the whole run, so a line lasts until its own op changes."""
+
+    op: int
+    text: str
+
+
+class PayloadOp(Record):
+    name: str
+    location: Place | None = None
+    function: str | None = None
+    """The symbol in which it first appeared."""
+    created_by: int | None = None
+    """A step. Absent for an op of the input."""
+    replaces: list[int] = Field(default_factory=list)
+    """The ops that were erased in its favour."""
+    shown_by: int | None = None
+    """For an op without a line of its own, such as an implicit terminator: the op whose text stands for it."""
+    is_loop: bool = False
+
+
+class Buffer(Record):
+    op: int
+    """The op that allocates it, or the call that returns it."""
+    name: str
+    type: str
+    storage: Literal["heap", "stack"]
+
+
+class Release(Span):
+    """An op at which a function may give a buffer up."""
+
+    op: int
+    buffer: int
+    kind: Literal["free", "return"]
+
+
+class Target(Record):
+    """One entry of a handle. An entry whose op has been erased no longer counts."""
+
+    op: int | None = None
+    """The op, or the one that defines the value. Absent for a parameter."""
+    text: str | None = None
+    """The name of the value, or the parameter. Absent for an op."""
+
+
+class Retargeting(Record):
+    """A handle follows its payload to a replacement."""
+
+    moment: int
+    position: int
+    target: Target
+
+
+class Staleness(Span):
+    step: int
+    """The step that consumed the handle, or one that overlaps it."""
+    operand: int
+    consumed: Target | None = None
+    """What the step consumed. Absent if that was an empty handle."""
+    lost: Target | None = None
+    """The entry of this handle that went with it."""
+
+
+class HandleRecord(Span):
+    """One assignment to a handle. The argument of a loop has one for each iteration."""
+
+    name: str
+    kind: Literal["ops", "values", "parameters"]
+    step: int | None = None
+    """The step that has it as a result."""
+    targets: list[Target]
+    retargetings: list[Retargeting] = Field(default_factory=list)
+    stale: list[Staleness] = Field(default_factory=list)
+
+
+class Operand(Record):
+    handle: int
+    consumed: bool
+
+
+class Remark(Record):
+    diagnostic: DiagnosticRecord
+    about: list[int] = Field(default_factory=list)
+    """The ops whose existence it explains."""
+
+
+class Step(Record):
+    """One application of a transform op, or of a pass. It changed what differs between `start` and `end`."""
+
+    name: str
+    text: str
+    location: Place | None = None
+    parent: int | None = None
+    start: int
+    end: int
+    seconds: float = 0
+    """With the steps inside it, and without the time taken to record it."""
+    outcome: Literal["applied", "silenced", "failed", "rolled back"] = "applied"
+    operands: list[Operand] = Field(default_factory=list)
+    remarks: list[Remark] = Field(default_factory=list)
+    failure: list[DiagnosticRecord] = Field(default_factory=list)
+
+
+class Run(Record):
+    """What happened to one payload."""
+
+    title: str
+    failed: bool
+    diagnostics: list[DiagnosticRecord]
+    """What the command printed."""
+    last_moment: int
+    steps: list[Step]
+    """In the order in which they started."""
+    ops: list[PayloadOp]
+    lines: list[Line]
+    """Every line that the payload ever had. Those that hold at a moment are, in this order, its text at that moment."""
+    handles: list[HandleRecord]
+    buffers: list[Buffer]
+    releases: list[Release]
+    excerpts: dict[str, dict[int, str]]
+    """The source lines that locations point at, by file and line."""
+    check: CheckReport | None = None
+
+    @field_serializer("check")
+    def _with_its_nulls(self, check: CheckReport | None) -> dict[str, object] | None:
+        """Its schema requires them, while the rest of the trace leaves them out."""
+        return check.model_dump(mode="json") if check else None
+
+
+class Trace(Record):
+    """The file that `--trace` writes."""
+
+    version: Literal[1]
+    runs: list[Run]
+    """One, or one for each part of a split input."""
+
+    def to_json(self) -> str:
+        return self.model_dump_json(exclude_none=True)
