@@ -22,7 +22,8 @@ from payload_ir.execution.cells import Array
 from payload_ir.execution.comparison import Settings
 from payload_ir.execution.inputs import InputGenerator
 from payload_ir.execution.limits import Limits
-from payload_ir.execution.running import Execution, find_function, functions_in, run_function
+from payload_ir.execution.outcome import Execution
+from payload_ir.execution.running import find_function, functions_in, run_function
 from payload_ir.rewriting.rewriter import Rewriter
 
 _NUMBERED = re.compile(r"(?:arr_|arg)(\d+)")

@@ -9,14 +9,14 @@ import numpy as np
 
 from payload_ir.dialects.shaped.slices import Sliced
 from payload_ir.execution.buffers import Buffer, check_bounds, spell_shape
-from payload_ir.execution.cells import Array, Cells, as_cell, as_scalar
+from payload_ir.execution.cells import Array, Cells, as_cell, part_of, scalar_at
 from payload_ir.execution.faults import FaultKind, Site, Trap
 from payload_ir.execution.machine import Datum, Frame
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import Shape
 
 
-def locate(buffer: Buffer, indices: Sequence[int] | Sequence[Array]) -> int | Array:
+def locate(buffer: Buffer, indices: Sequence[int | Array]) -> int | Array:
     try:
         check_bounds(indices, buffer.shape)
     except Trap as trap:
@@ -27,7 +27,7 @@ def locate(buffer: Buffer, indices: Sequence[int] | Sequence[Array]) -> int | Ar
 def load(frame: Frame, source: Buffer | Cells, indices: Sequence[int]) -> Datum:
     if not isinstance(source, Buffer):
         check_bounds(indices, source.shape)
-        return as_scalar(source.item(*indices))
+        return scalar_at(source, *indices)
     position = locate(source, indices)
     return frame.memory.load(source, position) if isinstance(position, int) else frame.memory.read(source, position)
 
@@ -54,7 +54,7 @@ def gather(frame: Frame, base: Value, indices: Sequence[Array]) -> Cells:
         return frame.memory.read(source, np.asarray(locate(source, indices)))
     cells = frame.cells(base)
     check_bounds(indices, cells.shape)
-    return cells[(*indices, ...)]
+    return part_of(cells, indices)
 
 
 def scatter(frame: Frame, base: Value, indices: Sequence[Array], cells: Cells) -> Cells | None:
@@ -65,7 +65,7 @@ def scatter(frame: Frame, base: Value, indices: Sequence[Array], cells: Cells) -
         return None
     updated = frame.cells(base).copy()
     check_bounds(indices, updated.shape)
-    updated[(*indices, ...)] = cells
+    updated[tuple(indices)] = cells
     return updated
 
 

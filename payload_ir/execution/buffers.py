@@ -104,7 +104,7 @@ class Buffer:
     def view(self, offset: int, shape: Sequence[int], strides: Sequence[int]) -> Buffer:
         return Buffer(self.allocation, self.element, offset, tuple(shape), tuple(strides), self.start)
 
-    def locate(self, indices: Sequence[int] | Sequence[Array]) -> Positions:
+    def locate(self, indices: Sequence[int | Array]) -> Positions:
         """For indices that are in bounds. A vector element adds its own axes at the end."""
         position: Positions = self.start + self.offset
         for index, stride in zip(indices, self.strides, strict=True):
@@ -146,7 +146,7 @@ def spell_shape(shape: Sequence[int]) -> str:
     return "x".join(map(str, shape)) or "a scalar"
 
 
-def check_bounds(indices: Sequence[int] | Sequence[Array], shape: Shape, *sites: Site) -> None:
+def check_bounds(indices: Sequence[int | Array], shape: Shape, *sites: Site) -> None:
     for dim, (index, size) in enumerate(zip(indices, shape, strict=True)):
         if isinstance(index, int):
             low = high = index

@@ -7,7 +7,7 @@ A scalar is a Python `int`: its bits, or its flaw negated.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -95,8 +95,16 @@ def as_cell(scalar: int) -> tuple[int, int]:
     return (scalar, 0) if scalar >= 0 else (0, -scalar)
 
 
-def as_scalar(cell: tuple[int, int]) -> int:
-    return -cell[1] or cell[0]
+def scalar_at(cells: Array, *position: int) -> int:
+    """By its indices or by its flat position. A single cell needs neither."""
+    bits, flaw = cells.item(*position)
+    return int(-flaw or bits)
+
+
+def part_of(array: Array, key: Iterable[int | slice | Array]) -> Array:
+    """Unlike plain indexing, this gives an array even where no axis is left."""
+    whole_key: tuple[Any, ...] = (*key, ...)
+    return np.asarray(array[whole_key])
 
 
 def cells_of_scalars(type: Type, scalars: Sequence[int]) -> Cells:

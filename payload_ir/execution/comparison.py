@@ -8,16 +8,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 from payload_ir.dialects import func
+from payload_ir.execution.correspondence import Correspondence
 from payload_ir.execution.differences import contents_difference, output_difference
 from payload_ir.execution.faults import ExecutionError, Fault, FaultKind
 from payload_ir.execution.inputs import InputGenerator, Inputs
 from payload_ir.execution.limits import Limits
 from payload_ir.execution.memory import MemoryFigures
-from payload_ir.execution.running import Blank, Contents, Execution, functions_in, run_function
+from payload_ir.execution.outcome import Ending, Execution
+from payload_ir.execution.running import functions_in, run_function
 from payload_ir.ir.diagnostics import Diagnostic
 from payload_ir.ir.graph import Operation
-from payload_ir.ir.terms import Type
-from payload_ir.ir.types import AnyMemRefType, AnyTensorType, MemRefType, ShapedType
+from payload_ir.ir.types import AnyTensorType, MemRefType
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Trial(NamedTuple):
 
     inputs: Inputs
     original: Execution
+    ending: Ending
 
 
 @dataclass
@@ -79,9 +81,9 @@ class Baseline:
         for number in range(settings.trials if function.function_type.inputs else 1):
             for inputs in generator.candidates(number):
                 run = run_function(function, inputs.arrays, settings.limits, gap=inputs.gap, tick=settings.tick)
-                if run.finished:
+                if run.ending:
                     found = True
-                    yield Trial(inputs, run)
+                    yield Trial(inputs, run, run.ending)
                     break
                 rejections.append(run.faults[-1])
         if not found:
@@ -110,84 +112,27 @@ class Baseline:
         """Runs the changed function on the inputs of a trial. Raises ExecutionError if it can't."""
         if changed is None:
             raise ExecutionError("it no longer exists", self.function.location)
-        original, settings = trial.original, self._settings
-        outputs = _out_parameters(self.function, changed)
-        arguments = [*trial.inputs.arrays, *(Blank(original._results[at].cells.shape) for at in outputs)]
+        settings, correspondence = self._settings, Correspondence(self.function, changed, self._settings.tolerance)
+        arguments = [*trial.inputs.arrays, *correspondence.out_parameters(trial.ending)]
         run = run_function(changed, arguments, settings.limits, gap=trial.inputs.gap, tick=settings.tick)
-        if not run.finished:
+        if run.ending is None:
             return run, run.faults[-1]
-        if difference := self._difference(original, run, changed, outputs):
-            known = {fault.message for fault in original.faults}
+        if difference := self._difference(trial, run, run.ending, correspondence):
+            known = {fault.message for fault in trial.original.faults}
             return run, next((fault for fault in run.faults if fault.message not in known), difference)
         # A program that freed all its buffers has had its deallocation step.
-        tidy = original.memory.frees and not original._leaks and not self._has_tensors
-        return run, next((leak.fault for leak in run._leaks if tidy or leak.holder in deallocated), None)
+        tidy = trial.original.memory.frees and not trial.ending.leaks and not self._has_tensors
+        return run, next((leak.fault for leak in run.ending.leaks if tidy or leak.holder in deallocated), None)
 
-    def _difference(self, original: Execution, run: Execution, changed: func.Func, outputs: list[int]) -> Fault | None:
-        tolerance, end = self._settings.tolerance, run._end or changed.location
-        pairs = [
-            *self._result_pairs(original, run, changed, outputs),
-            *((f"argument #{at}", old, run._buffers[at]) for at, old in original._buffers.items()),
-            *((f"@{name}", old, run._globals[name]) for name, old in original._globals.items() if name in run._globals),
-        ]
-        for subject, expected, actual in pairs:
+    def _difference(self, trial: Trial, run: Execution, ending: Ending, correspondence: Correspondence) -> Fault | None:
+        tolerance = self._settings.tolerance
+        for subject, expected, actual in correspondence.pairs(trial.ending, ending):
             if message := contents_difference(subject, expected, actual, tolerance):
-                return Fault(FaultKind.DIFFERENCE, message, end)
-        if found := output_difference(original._output, run._output, tolerance):
-            return Fault(FaultKind.DIFFERENCE, found[0], found[1].location if found[1] else end)
+                return Fault(FaultKind.DIFFERENCE, message, ending.location)
+        if found := output_difference(trial.original.tokens, run.tokens, tolerance):
+            message, number = found
+            return Fault(FaultKind.DIFFERENCE, message, number.location if number else ending.location)
         return None
-
-    def _result_pairs(
-        self, original: Execution, run: Execution, changed: func.Func, outputs: list[int]
-    ) -> Iterator[tuple[str, Contents, Contents]]:
-        """A result that is no longer returned is looked for in the buffers that were passed in."""
-        old_types, first_output = self.function.function_type.results, len(self.function.function_type.inputs)
-        returned = list(zip(changed.function_type.results, run._results, strict=True))
-        missing = len(old_types) - len(outputs) - len(returned)
-        for at, (type, expected) in enumerate(zip(old_types, original._results, strict=True)):
-            if at in outputs:
-                yield f"result #{at}", expected, run._buffers[first_output + outputs.index(at)]
-                continue
-            is_next = bool(returned) and _corresponds(type, returned[0][0])
-            if missing > 0 and _is_array(type) and not (is_next and self._agree(expected, returned[0][1])):
-                homes = [it for it in run._buffers.values() if it.cells.shape == expected.cells.shape]
-                home = next((it for it in homes if self._agree(expected, it)), None)
-                if home is not None or (homes and not is_next):
-                    missing -= 1
-                    yield f"result #{at}, now left in an argument,", expected, homes[-1] if home is None else home
-                    continue
-            if not is_next:
-                raise _signature_changed(changed)
-            yield f"result #{at}", expected, returned.pop(0)[1]
-
-    def _agree(self, expected: Contents, actual: Contents) -> bool:
-        return contents_difference("", expected, actual, self._settings.tolerance) is None
-
-
-def _is_array(type: Type) -> bool:
-    return isinstance(type, AnyTensorType | AnyMemRefType)
-
-
-def _corresponds(old: Type, new: Type) -> bool:
-    """Whether a value of one type can stand for one of the other, as a buffer does for a tensor."""
-    if isinstance(old, ShapedType) and isinstance(new, ShapedType) and _is_array(old) and _is_array(new):
-        return old.element is new.element and (isinstance(old, AnyTensorType) or isinstance(new, AnyMemRefType))
-    return old is new
-
-
-def _signature_changed(changed: func.Func) -> ExecutionError:
-    return ExecutionError(f"its type became {changed.function_type}, which the check can't map", changed.location)
-
-
-def _out_parameters(original: func.Func, changed: func.Func) -> list[int]:
-    """The results that have become extra arguments."""
-    old, new = original.function_type, changed.function_type
-    extra = new.inputs[len(old.inputs) :]
-    moved = [at for at, type in enumerate(old.results) if _is_array(type)] if extra else []
-    expected = [*old.inputs, *(old.results[at] for at in moved)]
-    if len(expected) != len(new.inputs) or not all(map(_corresponds, expected, new.inputs)):
-        raise _signature_changed(changed)
-    return moved
 
 
 def compare(

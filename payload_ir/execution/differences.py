@@ -9,8 +9,8 @@ import numpy as np
 
 from payload_ir.execution.buffers import spell_shape
 from payload_ir.execution.cells import Array, cells_of_scalars, decode
+from payload_ir.execution.outcome import Contents
 from payload_ir.execution.printing import Printed, Token
-from payload_ir.execution.running import Contents
 from payload_ir.ir.types import FloatType
 
 

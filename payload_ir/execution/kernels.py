@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property, reduce
+from functools import cached_property, reduce
 from math import inf, nan
 from typing import NamedTuple
 
@@ -149,10 +149,14 @@ _COMBINERS: dict[str, type[Operation]] = {
 }
 
 
-@cache
+_SCALAR_OPS: dict[tuple[object, ...], Operation] = {}
+
+
 def scalar_op(kind: type[Operation], result: Type, *operands: Type) -> Operation:
     """An op in no block, through which a larger op borrows an evaluator."""
-    return kind.create([Value(type) for type in operands], [result])
+    if (key := (kind, result, *operands)) not in _SCALAR_OPS:
+        _SCALAR_OPS[key] = kind.create([Value(type) for type in operands], [result])
+    return _SCALAR_OPS[key]
 
 
 def _combiner(kind: str, number: Type) -> type[Operation]:
@@ -171,7 +175,7 @@ def identity_of(kind: str, type: Type) -> int:
     """What a reduction of nothing gives."""
     combiner, number = _combiner(kind, type), number_of(type)
     if isinstance(number, FloatType):
-        floats = {arith.AddF: 0.0, arith.MulF: 1.0, arith.MaximumF: -inf, arith.MinimumF: inf}
+        floats: dict[object, float] = {arith.AddF: 0.0, arith.MulF: 1.0, arith.MaximumF: -inf, arith.MinimumF: inf}
         return number.format.encode(floats.get(combiner, nan))
     ones = (1 << number.width) - 1
     integers = {arith.MulI: 1, arith.AndI: ones, arith.MinUI: ones, arith.MinSI: ones >> 1, arith.MaxSI: ones // 2 + 1}

@@ -11,7 +11,7 @@ import numpy as np
 from payload_ir.analysis.evaluation import evaluator_of
 from payload_ir.dialects import cf
 from payload_ir.execution.buffers import Buffer, Storage, choose_layout, spell_shape
-from payload_ir.execution.cells import Array, Cells, as_scalar, first_flaw, number_of, signed_index, splat
+from payload_ir.execution.cells import Array, Cells, first_flaw, number_of, scalar_at, signed_index, splat
 from payload_ir.execution.constants import scalar_constant
 from payload_ir.execution.faults import BoundReached, Fault, FaultKind, Site, Trap, Unsupported
 from payload_ir.execution.kernels import Kernel, Lanes
@@ -222,7 +222,7 @@ class Frame:
 
     def _settled(self, cells: Cells, type: Type) -> Datum:
         if not isinstance(type, ShapedType):
-            return as_scalar(cells.item())
+            return scalar_at(cells)
         if isinstance(type, TensorType) and cells.shape != type.shape:
             check_shape(cells.shape, type)
         self.machine.spend(cells.size // ELEMENTS_PER_STEP)

@@ -10,7 +10,7 @@ from math import prod
 import numpy as np
 
 from payload_ir.execution.buffers import Allocation, Buffer, Positions, Storage, element_bytes, span, spell_shape
-from payload_ir.execution.cells import Cells, as_cell, as_scalar, cell_dtype, number_of, shape_of_type, splat
+from payload_ir.execution.cells import Cells, as_cell, cell_dtype, number_of, scalar_at, shape_of_type, splat
 from payload_ir.execution.faults import BoundReached, FaultKind, Trap
 from payload_ir.execution.races import RaceDetector, Touch
 from payload_ir.ir.graph import Operation
@@ -93,7 +93,7 @@ class Memory:
     # Accesses
 
     def load(self, buffer: Buffer, position: int, how: Touch = Touch.READ) -> int:
-        return as_scalar(self._access(buffer, position, how).item(position))
+        return scalar_at(self._access(buffer, position, how), position)
 
     def store(self, buffer: Buffer, position: int, scalar: int, how: Touch = Touch.WRITE) -> None:
         self._access(buffer, position, how)[position] = as_cell(scalar)

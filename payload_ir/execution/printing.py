@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from payload_ir.analysis.evaluation.integers import signed
-from payload_ir.execution.cells import Cells, as_scalar
+from payload_ir.execution.cells import Cells, scalar_at
 from payload_ir.ir.elements import NumberType
 from payload_ir.ir.location import Location
 from payload_ir.ir.types import FloatType, IntegerType
@@ -34,7 +34,7 @@ Token = str | Printed
 
 def tokens_of(cells: Cells, type: NumberType, location: Location, brackets: tuple[str, str]) -> Iterator[Token]:
     if not cells.ndim:
-        yield Printed(type, as_scalar(cells.item()), location)
+        yield Printed(type, scalar_at(cells), location)
         return
     yield brackets[0]
     for at in range(len(cells)):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,22 +14,19 @@ from payload_ir.execution.buffers import Allocation, Buffer, Storage, spell_shap
 from payload_ir.execution.cells import (
     Array,
     Cells,
-    as_scalar,
-    decode,
     encode,
     make_cells,
     number_of,
+    scalar_at,
     shape_of_type,
     splat,
 )
 from payload_ir.execution.faults import BoundReached, ExecutionError, Fault, FaultKind, Site, Trap, Unsupported
 from payload_ir.execution.limits import Limits, bound_error
 from payload_ir.execution.machine import Datum, Machine
-from payload_ir.execution.memory import MemoryFigures
-from payload_ir.execution.printing import Token
+from payload_ir.execution.outcome import Contents, Ending, Execution, Leak
 from payload_ir.execution.semantics.func import invoke
 from payload_ir.ir.diagnostics import did_you_mean
-from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.location import Location
 from payload_ir.ir.runtime import bulk_work
@@ -45,63 +41,6 @@ from payload_ir.ir.types import (
     sizes_compatible,
 )
 from payload_ir.schema.symbols import symbol_name
-
-
-class Contents(NamedTuple):
-    """What a result or a buffer held when the run ended."""
-
-    number: NumberType
-    cells: Cells
-
-    def as_array(self) -> Array:
-        """Masked where an element is uninitialized or poison, if any is."""
-        numbers, flawed = decode(self.cells["bits"].copy(), self.number), self.cells["flaw"] != 0
-        return np.ma.MaskedArray(numbers, flawed) if flawed.any() else numbers
-
-
-class Leak(NamedTuple):
-    fault: Fault
-    holder: str | None
-    """The function that should have freed the buffer. None if that was left to the programmer."""
-
-
-@dataclass
-class Execution:
-    """What one run of a function did."""
-
-    faults: list[Fault]
-    """All but leaks. If the run did not finish, the last one stopped it."""
-    memory: MemoryFigures
-    steps: int
-    _output: list[Token]
-    _end: Location | None = None
-    _results: list[Contents] = field(default_factory=list)
-    _buffers: dict[int, Contents] = field(default_factory=dict)
-    _globals: dict[str, Contents] = field(default_factory=dict)
-    _leaks: list[Leak] = field(default_factory=list)
-
-    @property
-    def finished(self) -> bool:
-        return self._end is not None
-
-    @property
-    def results(self) -> list[Array]:
-        """A scalar is an array without axes. Elements that are uninitialized or poison are masked."""
-        return [result.as_array() for result in self._results]
-
-    @property
-    def buffers(self) -> dict[int, Array]:
-        """What each memref argument holds afterwards, by its position."""
-        return {position: contents.as_array() for position, contents in self._buffers.items()}
-
-    @property
-    def printed(self) -> str:
-        return "".join(map(str, self._output))
-
-    @property
-    def leaks(self) -> list[Fault]:
-        """One for each op whose buffers were neither freed nor returned."""
-        return [leak.fault for leak in self._leaks]
 
 
 def qualified_name(function: Operation) -> str:
@@ -159,12 +98,12 @@ def run_function(
         message = f"@{function.sym_name} takes {len(parameters)} arguments, but {len(arguments)} were given"
         raise ExecutionError(message, function.location)
     machine = Machine(function, limits, tick)
-    execution = Execution(machine.faults, machine.memory.figures, 0, machine.output)
+    ending = None
     try:
         with np.errstate(all="ignore"), bulk_work():
             given = [_admit(*pair, machine, gap) for pair in zip(arguments, parameters, strict=True)]
             results, machine.op = invoke(machine, function, given)
-            _collect(execution, machine, given, results)
+            ending = _ending(machine, given, results)
     except Trap as trap:
         machine.faults.append(trap.at(machine.op.location))
     except (Undefined, ZeroDivisionError) as error:
@@ -175,8 +114,7 @@ def run_function(
     except (BoundReached, RecursionError, MemoryError) as error:
         reason = str(error) if isinstance(error, BoundReached) else "the run needs more memory than there is"
         raise bound_error(reason, machine.op.location) from None
-    execution.steps = machine.steps
-    return execution
+    return Execution(machine.faults, machine.memory.figures, machine.steps, machine.output, ending)
 
 
 class Blank(NamedTuple):
@@ -191,7 +129,7 @@ def _admit(argument: Any, parameter: Value, machine: Machine, gap: int) -> Datum
         return machine.allocate(Storage.ARGUMENT, type, argument.shape, gap)
     cells = _cells_for(np.asarray(argument), parameter)
     if not isinstance(type, AnyMemRefType):
-        return cells if isinstance(type, ShapedType) else as_scalar(cells.item())
+        return cells if isinstance(type, ShapedType) else scalar_at(cells)
     rank = cells.ndim - len(shape_of_type(type.element))
     buffer = machine.allocate(Storage.ARGUMENT, type, cells.shape[:rank], gap)
     buffer.allocation.origin = parameter.location
@@ -230,23 +168,23 @@ def _contents(datum: Datum, type: Type, machine: Machine) -> Contents:
     return Contents(number, splat(type, datum) if isinstance(datum, int) else datum)
 
 
-def _collect(execution: Execution, machine: Machine, arguments: Sequence[Datum], results: Sequence[Datum]) -> None:
+def _ending(machine: Machine, arguments: Sequence[Datum], results: Sequence[Datum]) -> Ending:
     """Looks at what the function leaves behind, as its caller would."""
-    end, function = machine.op, machine.function
+    end, ending = machine.op, Ending(machine.op.location)
     for position, (datum, value) in enumerate(zip(results, end.operands, strict=True)):
         if isinstance(datum, Buffer) and datum.allocation.freed_at is not None:
             raise Trap(FaultKind.USE_AFTER_FREE, "this returns a buffer that is gone", *datum.allocation.history)
-        execution._results.append(_contents(datum, value.type, machine))
-        machine.expose(execution._results[-1].cells, f"result #{position}", end.location)
-    for datum, parameter in zip(arguments, function.regions[0].entry.arguments, strict=True):
+        ending.results.append(_contents(datum, value.type, machine))
+        machine.expose(ending.results[-1].cells, f"result #{position}", end.location)
+    for position, datum in enumerate(arguments):
         if isinstance(datum, Buffer):
-            execution._buffers[parameter.position] = _contents(datum, parameter.type, machine)
+            ending.buffers[position] = _contents(datum, datum.element, machine)
     for definition, buffer in machine.globals.items():
         if not buffer.allocation.is_constant:
-            execution._globals[qualified_name(definition)] = _contents(buffer, buffer.element, machine)
+            ending.globals[qualified_name(definition)] = _contents(buffer, buffer.element, machine)
     returned = {buffer.allocation for buffer in map(machine.buffer_behind, results) if buffer}
-    execution._leaks = _leaks([allocation for allocation in machine.memory.heap if allocation not in returned], end)
-    execution._end = end.location
+    ending.leaks = _leaks([allocation for allocation in machine.memory.heap if allocation not in returned], end)
+    return ending
 
 
 def _leaks(lost: Sequence[Allocation], end: Operation) -> list[Leak]:
@@ -258,5 +196,5 @@ def _leaks(lost: Sequence[Allocation], end: Operation) -> list[Leak]:
         amount = "a buffer" if len(sizes) == 1 else f"{len(sizes)} buffers"
         message = f"{amount} allocated here, of {sum(sizes)} bytes, {'is' if len(sizes) == 1 else 'are'} never freed"
         site = Site("still live when the run ends here", end.location)
-        leaks.append(Leak(Fault(FaultKind.LEAK, message, origin, (site,)), holder and qualified_name(holder)))
+        leaks.append(Leak(Fault(FaultKind.LEAK, message, origin, (site,)), qualified_name(holder) if holder else None))
     return leaks

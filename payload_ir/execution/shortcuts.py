@@ -192,5 +192,5 @@ def running_total_for(op: Operation) -> Callable[[Array], Array] | None:
         return None
     function = np.add if isinstance(op, arith.AddF | arith.AddI) else np.multiply
     number = number_of(op.result.type)
-    dtype = float_dtype(number) if isinstance(number, FloatType) else bits_dtype(number)
+    dtype = bits_dtype(number) if (floats := float_dtype(number)) is None else floats
     return lambda bits: encode(np.asarray(function.accumulate(bits.view(dtype), dtype=dtype)[-1]), number)

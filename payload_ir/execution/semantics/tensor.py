@@ -9,7 +9,7 @@ import numpy as np
 from payload_ir.dialects import tensor
 from payload_ir.dialects.shaped.slices import without_dims
 from payload_ir.execution import access
-from payload_ir.execution.cells import Array, Cells, as_cell, as_signed, cells_of_scalars, number_of
+from payload_ir.execution.cells import Array, Cells, as_cell, as_signed, cells_of_scalars, number_of, part_of
 from payload_ir.execution.faults import FaultKind, Trap
 from payload_ir.execution.lockstep import Lockstep, runs_in_lockstep
 from payload_ir.execution.machine import SEMANTICS, Frame, Results
@@ -122,7 +122,7 @@ def _extract_slice(op: tensor.ExtractSlice, frame: Frame) -> Results:
     shape = without_dims(window.sizes, op.dropped_dims)
     if 0 in shape:
         return frame.filled(op.result.type, 0, shape)
-    return source[(*window.as_key(), ...)].reshape(shape)
+    return part_of(source, window.as_key()).reshape(shape)
 
 
 def insert_slice(op: tensor.InsertSlice | tensor.ParallelInsertSlice, frame: Frame, into: Cells) -> access.Window:

@@ -13,7 +13,7 @@ import numpy as np
 from payload_ir.dialects import linalg
 from payload_ir.execution import access
 from payload_ir.execution.buffers import Buffer
-from payload_ir.execution.cells import Array, Cells
+from payload_ir.execution.cells import Array, Cells, part_of
 from payload_ir.execution.faults import FaultKind, Trap
 from payload_ir.execution.kernels import Lanes
 from payload_ir.execution.lockstep import Lockstep, map_indices, runs_in_lockstep
@@ -122,7 +122,7 @@ def _in_turn(
             for loop, counter in zip(reduced, point, strict=True):
                 if array.shape[loop] > 1:
                     key[loop] = slice(counter, counter + 1)
-            return array[(*key, ...)]
+            return part_of(array, key)
 
         frame.machine.spend(1)
         lockstep.counters = [at_point(counters) for counters in grid]

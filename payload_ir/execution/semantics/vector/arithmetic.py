@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from payload_ir.dialects import arith, math, vector
-from payload_ir.execution.cells import Array, Cells, number_of, shape_of_type
+from payload_ir.execution.cells import Array, Cells, number_of, part_of, shape_of_type
 from payload_ir.execution.kernels import Lanes, choose, combiner_op, identity_of, scalar_op
 from payload_ir.execution.lockstep import map_indices
 from payload_ir.execution.machine import ELEMENTS_PER_STEP, SEMANTICS, Frame, Results
@@ -103,7 +103,7 @@ def _contract(op: vector.Contract, frame: Frame) -> Results:
     frame.memory.reserve(ranges, number)
     grid = np.indices(ranges, sparse=True)
     factors = [
-        Lanes.of(_widened(frame, value, number)[(*map_indices(map, grid), ...)])
+        Lanes.of(part_of(_widened(frame, value, number), map_indices(map, grid)))
         for value, map in zip((op.lhs, op.rhs), op.indexing_maps, strict=False)
     ]
     products = frame.machine.compute(combiner_op("mul", number), *factors)

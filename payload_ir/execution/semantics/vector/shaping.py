@@ -6,7 +6,15 @@ import numpy as np
 
 from payload_ir.dialects import vector
 from payload_ir.execution.buffers import check_bounds
-from payload_ir.execution.cells import VSCALE, cells_of_scalars, make_cells, number_of, regroup_bits, shape_of_type
+from payload_ir.execution.cells import (
+    VSCALE,
+    cells_of_scalars,
+    make_cells,
+    number_of,
+    part_of,
+    regroup_bits,
+    shape_of_type,
+)
 from payload_ir.execution.machine import SEMANTICS, Frame, Results
 from payload_ir.execution.printing import tokens_of
 from payload_ir.ir.types import Shape, VectorType
@@ -89,7 +97,7 @@ def _extract(op: vector.Extract, frame: Frame) -> Results:
     cells, position = frame.cells(op.source), frame.indices(op.position)
     if (poison := _poison_unless_inside(position, cells.shape, op, frame)) is not None:
         return poison
-    return cells[(*position, ...)].reshape(shape_of_type(op.result.type))
+    return part_of(cells, position).reshape(shape_of_type(op.result.type))
 
 
 @SEMANTICS.of(vector.Insert)
@@ -97,14 +105,14 @@ def _insert(op: vector.Insert, frame: Frame) -> Results:
     cells, position = frame.cells(op.dest).copy(), frame.indices(op.position)
     if (poison := _poison_unless_inside(position, cells.shape, op, frame)) is not None:
         return poison
-    cells[(*position, ...)] = frame.cells(op.value)
+    cells[position] = frame.cells(op.value)
     return cells
 
 
 @SEMANTICS.of(vector.ExtractStridedSlice)
 def _extract_slice(op: vector.ExtractStridedSlice, frame: Frame) -> Results:
     pairs = zip(op.offsets, shape_of_type(op.result.type), strict=False)
-    return frame.cells(op.source)[(*(slice(at, at + size) for at, size in pairs), ...)]
+    return part_of(frame.cells(op.source), [slice(at, at + size) for at, size in pairs])
 
 
 @SEMANTICS.of(vector.InsertStridedSlice)
