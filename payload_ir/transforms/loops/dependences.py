@@ -18,6 +18,8 @@ from payload_ir.transforms.loops.footprints import are_disjoint, transfer_footpr
 
 _ON_TENSORS_ONLY = bufferization.AllocTensor, tensor.ParallelInsertSlice
 """These leave their effects unknown only so that they are not merged or erased."""
+_STAY_INSIDE = memref.SubView, memref.Cast, memref.ExpandShape, memref.CollapseShape, memref.Transpose
+"""The views that reach no element beyond those of their source."""
 
 
 class Touch(NamedTuple):
@@ -85,6 +87,8 @@ def _footprint(touch: Touch, loop: Loop) -> tuple[Value, Slice] | None:
         box = transfer_footprint(op)
     while buffer is not None and loop.contains(buffer):
         view = buffer.producer
+        if not isinstance(view, _STAY_INSIDE):
+            return None
         box = view.slice if isinstance(view, memref.SubView) and view.slice.has_unit_strides else None
         buffer = viewed(buffer)
     return None if buffer is None or box is None else (buffer, box)
