@@ -21,7 +21,9 @@ class InterpreterPasses:
     def __init__(self, registry: Registry, load: Callable[[str], Module]) -> None:
         self.registry = Registry(registry)
         self.registry.add(
-            Pass("transform-interpreter", self.interpret, None), Pass("transform-preload-library", self.preload, None)
+            Pass("transform-interpreter", self.interpret, None),
+            Pass("test-transform-dialect-interpreter", self.interpret, None),  # its name until MLIR 18
+            Pass("transform-preload-library", self.preload, None),
         )
         self._load = load
         self.script: Module | None = None

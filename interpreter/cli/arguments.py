@@ -122,6 +122,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--mlir-print-debuginfo", action="store_true", help="print locations")
 
     add = parser.add_argument_group("testing").add_argument
+    add("--verify-each", "--mlir-disable-threading", action="store_true", help="always so; accepted for RUN lines")
     add("--split-input-file", action="store_true", help="treat the parts between '// -----' lines separately")
     add("--verify-diagnostics", action="store_true", help="compare diagnostics with expected-* comments")
     return parser

@@ -57,11 +57,7 @@ def _check_usage(arguments: Arguments, registry: Registry) -> None:
             raise DiagnosticError(f"--{option.replace('_', '-')} has no effect without --{' or --'.join(needs)}")
     if arguments.lint and (arguments.check or arguments.run is not None):
         raise DiagnosticError("--lint runs nothing, so it can't go with --check or --run")
-    if (
-        arguments.transform
-        and arguments.pass_flags
-        and not any("transform-interpreter" in f for f in arguments.pass_flags)
-    ):
+    if arguments.transform and arguments.pass_flags and not any("-interpreter" in f for f in arguments.pass_flags):
         raise DiagnosticError("with pass flags only those passes run, so the script would be ignored").advise(
             "put --transform-interpreter among them, where the script is to run"
         )

@@ -275,7 +275,9 @@ class Reader(TermParser):
         dialect = name.partition(".")[0]
         if not name:
             raise self.op_error("empty operation name is invalid")
-        if "." in name and self.registry.has_dialect(dialect) and dialect != "test":
+        if name.startswith("test."):
+            return  # as in mlir-opt, this dialect takes any op
+        if "." in name and self.registry.has_dialect(dialect):
             raise self.op_error(f"unregistered operation '{name}' found in dialect ('{dialect}')").advise(
                 did_you_mean(name, self.registry.names("op"))
             )
