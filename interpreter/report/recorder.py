@@ -24,7 +24,7 @@ class Recorder(StepLog):
         self._payload: PayloadHistory | None = None
         self._handles: HandleHistory | None = None
         self._explained: dict[int, tuple[Diagnostic, Remark, list[Operation]]] = {}
-        """The remarks since the last moment, by identity, since one can be both reported and given as an explanation."""
+        """The remarks since the last moment, by identity: one can be both reported and given as an explanation."""
 
     def follow(self, root: Operation, rewriter: Rewriter) -> None:
         """Also takes the remarks that go through the rewriter, and asks it for explanations."""

@@ -19,7 +19,7 @@ function lifeTrack(app, buffer, life, loops) {
       h(`button.bar.${life.fate}`, { type: "button", style: stretch(life.from, to), title, "aria-label": title, onclick: () => app.pickOp(buffer.op) }),
       life.ends.map((end) => h("span.tick", { style: `left: ${end * 100}%` })),
     ),
-    h("span.toned.clip", { title }, FATE_WORDS[life.fate], life.depth > 0 && h("span.dim", ` ↻${life.depth}`)),
+    h("span.toned", FATE_WORDS[life.fate], life.depth > 0 && h("div.dim", where)),
   );
 }
 

@@ -45,7 +45,7 @@ const TOKEN = new RegExp(
     /(?<comment>\/\/.*)/,
     /(?<value>%[\w$.-]+(?:#\d+)?)/,
     /(?<symbol>[@^][\w$.-]+)/,
-    /(?<type>\b(?:tensor|memref|vector)<[^<>]*>?|![\w.]+|\b(?:index|[su]?i\d+|b?f\d+)\b)/,
+    /(?<type>\b(?:tensor|memref|vector)<(?:[^<>]|<[^<>]*>)*>|![\w.]+|\b(?:index|[su]?i\d+|b?f\d+)\b)/,
     /(?<op>\b[a-z_]\w*(?:\.\w+)+|^(?:return|module|call)\b)/,
     /\w+/,
   ].map((part) => part.source).join("|"),

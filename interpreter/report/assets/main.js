@@ -12,11 +12,12 @@ class App {
     this.code = new CodeView(this);
     document.title = `${model.title} · transform-opt`;
     fill(byId("title"), model.title);
-    const passed = model.check?.passed;
+    const statuses = new Set(model.check?.functions.map((entry) => entry.status));
+    const status = ["failed", "not checked", "passed"].find((each) => statuses.has(each)) ?? "not checked";
     fill(
       byId("verdicts"),
       model.failed ? badge("failed") : badge("succeeded", "applied"),
-      model.check && h("button", { type: "button", onclick: () => this.pickStep(WHOLE_RUN) }, badge(passed ? "check passed" : "check failed", passed ? "passed" : "failed")),
+      model.check && h("button", { type: "button", onclick: () => this.pickStep(WHOLE_RUN) }, badge(`check ${status === "not checked" ? "incomplete" : status}`, status)),
     );
     this.pickStep(step in model.steps || step === WHOLE_RUN ? step : failedStep(model));
   }

@@ -3,13 +3,14 @@
 const OUTCOME_SIGNS = { applied: "✓", silenced: "–", failed: "✕", "rolled back": "↺" };
 const MOST_STEPS_UNFOLDED = 300;
 
-const shortName = (step) => step.name.replace(/^transform\./, "");
+const shortName = (step) => step.name.replace(/^transform\.((structured|bufferization)\.)?/, "");
 
-/** Without the op's name, which stands above it, and without the types of handles. */
-const shortText = (step) =>
-  step.text
-    .replace(new RegExp(`(transform\\.)?${shortName(step).replace(/\W/g, "\\$&")} ?=?`), "")
-    .replace(/ : \(?!(transform|pdl)\..*$/, "");
+/** Without the types of handles, and without the op's name, which stands above it. */
+function shortText(step) {
+  const name = new RegExp(`(transform\\.)?${step.name.replace(/^transform\./, "").replaceAll(".", "\\.")}=?`);
+  const text = step.text.replace(/ : \(?!(transform|pdl)\..*$/, "");
+  return step.text.startsWith("%") ? text.replace(name, "").replace("=  ", "← ") : text.replace(name, "").trim();
+}
 
 class StepTree {
   rows = new Map();
@@ -61,7 +62,7 @@ class StepTree {
       h("span.toned", { role: "img", "aria-label": outcome, title: outcome }, OUTCOME_SIGNS[outcome]),
       h("span.name.clip", step ? [h("span.dim", `${number + 1} `), shortName(step)] : "Whole run"),
       h("span.figure", added > 0 && h("span.toned.added", `+${added}`), removed > 0 && h("span.toned.removed", ` −${removed}`)),
-      h("span.text.clip", outcome !== "applied" && h("span.toned", `${outcome} `), step ? shortText(step) : "from input to result"),
+      h("span.text.clip", { title: step?.text }, outcome !== "applied" && h("span.toned", `${outcome}: `), step ? shortText(step) : "input → result"),
       h("span.figure", duration(step?.seconds ?? totalSeconds(model))),
     );
   }
