@@ -13,7 +13,7 @@ from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import DYNAMIC, TensorType, i1
 from payload_ir.rewriting.rewriter import Builder, Rewriter
-from payload_ir.schema.mixed import split_mixed
+from payload_ir.schema.mixed import Mixed, split_mixed
 from payload_ir.schema.traits import has_no_effects
 from payload_ir.transforms.building import shapes
 from payload_ir.transforms.building.arith import constant
@@ -120,7 +120,7 @@ def _expand(builder: Builder, input: Value, map: AffineMap, loops: _Loops) -> tu
     renumbered = map.compose(loops.old_counters)
     if loops.split not in map.dim_positions:
         return input, renumbered
-    groups, sizes, subscripts = [], [], list[AffineExpr]()
+    groups, sizes, subscripts = [], list[Mixed](), list[AffineExpr]()
     for dim, (loop, subscript) in enumerate(zip(map.dim_positions, renumbered.results, strict=True)):
         subscripts += loops.parts if loop == loops.split else [subscript]
         groups.append([*range(len(sizes), len(subscripts))])

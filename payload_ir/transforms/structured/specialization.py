@@ -22,6 +22,11 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.traits import Commutative, has_no_effects
 
 _FUNCTIONS = (pointwise.Exp, pointwise.Add, pointwise.Sub, pointwise.Mul, pointwise.Div)
+_CONVOLUTIONS = [
+    kind
+    for kind in vars(convolutions).values()
+    if isinstance(kind, type) and issubclass(kind, linalg.Convolution) and hasattr(kind, "loops")
+]
 
 
 class _Candidate(NamedTuple):
@@ -107,10 +112,9 @@ def _convolutions(op: linalg.Generic) -> Iterator[_Candidate]:
     if (dims := convolution_dims(op)) is None:
         return
     steps = {"strides": tuple(dims.strides), "dilations": tuple(dims.dilations)}
-    for kind in vars(convolutions).values():
-        if isinstance(kind, type) and issubclass(kind, linalg.Convolution) and hasattr(kind, "loops"):
-            if kind.loops.window_count == len(dims.strides):
-                yield _Candidate(kind, [0, 1], steps if issubclass(kind, linalg.StridedConvolution) else {})
+    for kind in _CONVOLUTIONS:
+        if kind.loops.window_count == len(dims.strides):
+            yield _Candidate(kind, [0, 1], steps if issubclass(kind, linalg.StridedConvolution) else {})
 
 
 def _loops(op: linalg.Structured, positions: Sequence[int]) -> Hashable:

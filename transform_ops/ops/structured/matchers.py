@@ -113,7 +113,7 @@ class Predicate(MatchOp):
     def verify(self) -> None:
         if not isinstance(parent := self.parent, MatchStructured):
             raise self.error(f"expects parent op to be '{MatchStructured.name}'")
-        if self.target not in parent.body.entry.arguments:
+        if self.operands[0] not in parent.body.entry.arguments:
             raise self.error("expected predicate to apply to the surrounding structured op")
 
 

@@ -1,4 +1,4 @@
-"""Padding, promotion, packing and splitting keep what random structured ops compute, or refuse and change nothing."""
+"""Padding, its hoisting, promotion, packing and splitting keep what random structured ops compute, or refuse and change nothing."""
 
 import random
 from collections import Counter
@@ -74,8 +74,8 @@ def on(name, transform):
     )
 
 
-def tile(rng):
-    return on("linalg.generic", f"tile_using_for %op tile_sizes {rng.choices([2, 3], k=3)} : {handles(4)}")
+def tile(rng, loops=3):
+    return on("linalg.generic", f"tile_using_for %op tile_sizes {rng.choices([2, 3], k=loops)} : {handles(loops + 1)}")
 
 
 def pad(rng):
@@ -87,6 +87,16 @@ def pad(rng):
     step = on("linalg.generic", f"pad %op pad_to_multiple_of {multiples} {dynamic} {{{options}}} : {handles(3)}")
     rewrite = on("tensor.pad", f"rewrite_in_destination_passing_style %op : {handles(1)}")
     return [tile(rng)] * rng.randint(0, 1), [step, rewrite]
+
+
+def hoist_pad(rng):
+    padding = on("linalg.generic", f"pad %op {{padding_dimensions = [0, 1], nofold_flags = [1, 1, 1]}} : {handles(3)}")
+    find = f'%op = transform.structured.match ops{{["linalg.generic"]}} in %root : {handles(1)}'
+    step = f"""{find}
+        %pad = transform.get_producer_of_operand %op[{rng.choice([0, 0, 1, 1, 2])}] : {handles(1)}
+        transform.structured.hoist_pad %pad by {rng.randint(1, 4)} loops {rng.choice(["", ", transpose by [1, 0]"])}
+          : {handles(1)}"""
+    return [tile(rng, loops=2), padding], [step]
 
 
 def promote(rng):
@@ -143,7 +153,7 @@ def outcome(schedule, seed):
     return "applied"
 
 
-@pytest.mark.parametrize("schedule", [pad, promote, pack, split_reduction])
+@pytest.mark.parametrize("schedule", [pad, hoist_pad, promote, pack, split_reduction])
 def test_behaviour_is_kept(schedule):
     outcomes = Counter(outcome(schedule, seed) for seed in SEEDS)
     assert outcomes["applied"] >= len(SEEDS) // 4
