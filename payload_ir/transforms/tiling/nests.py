@@ -63,12 +63,10 @@ class Axis:
                 return offset, size
             return offset, affine.minimum(builder, [offset, extent, size], AffineMap.of(1, 2, [_S0 - _D0, _S1]))
         spare = affine.apply(builder, lambda count, each, total: count * each - total, [threads, size, extent])
-        if spare == 0:
-            return offset, size
-        clipped = affine.minimum(builder, [affine.apply(builder, _S0 - _D0, [offset, extent]), size])
-        if isinstance(spare, int) and isinstance(size, int) and spare < size:
-            return offset, clipped
-        return offset, affine.maximum(builder, [0, clipped])
+        if spare != 0:
+            size = affine.minimum(builder, [affine.apply(builder, _S0 - _D0, [offset, extent]), size])
+        all_are_busy = isinstance(spare, int) and isinstance(self.size, int) and spare < self.size
+        return offset, size if all_are_busy else affine.maximum(builder, [0, size])
 
 
 class Nest(NamedTuple):

@@ -93,10 +93,11 @@ class _PartialReduction:
 
     def _fill(self, init: int) -> Operation:
         builder, whole = self.builder, self.op.inits[init]
-        sizes = [
-            shapes.dim(builder, whole, dim) if loop is None else self.extents[loop]
-            for dim, loop in enumerate(self.op.init_maps[init].dim_positions)
-        ]
+        sizes = shapes.sizes(builder, whole)
+        for dim, loop in enumerate(self.op.init_maps[init].dim_positions):
+            # The merge needs the partial results to be static just where the init is.
+            if loop is not None and isinstance(sizes[dim], Value) and isinstance(self.extents[loop], Value):
+                sizes[dim] = self.extents[loop]
         sizes += [axis.tile_count(builder) if self.plan.concurrent else axis.size for axis in self.spread]
         empty = builder.value(tensor.Empty.of(sizes, element := linalg.scalar_type(whole)))
         return builder.insert(linalg.Fill(inputs=[neutral_element(builder, self._kind(init), element)], inits=[empty]))

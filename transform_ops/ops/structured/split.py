@@ -44,7 +44,7 @@ def _read_point(reader: Reader) -> tuple[Value | None, int]:
 class Split(
     TransformOp,
     name="transform.structured.split",
-    syntax="""$target `after` custom<point>($dynamic_chunk_sizes, $static_chunk_sizes) ` ` attr-dict
+    syntax="""$target `after` custom<point>($dynamic_chunk_sizes, $static_chunk_sizes) attr-dict
         `:` type($target) (`,` type($dynamic_chunk_sizes)^)?""",
 ):
     """Cuts one loop of each target in two, and gives all first parts, then all second parts.
@@ -59,7 +59,7 @@ class Split(
     multiway: bool = flag()
     parts: OpHandle = produces()
 
-    point = Directive(_read_point, lambda printer, handle, size: printer.value(handle) if handle else str(size))
+    point = Directive(_read_point, lambda printer, handle, size: f"{printer.value(handle) if handle else size} ")
     failure = "failed to split"
 
     def infer_result_types(self) -> Sequence[Type]:

@@ -90,7 +90,9 @@ class PadTiling(Tiling[tensor.Pad]):
         part = Slice.of([window.offset for window in windows], [window.size for window in windows])
         source = shapes.take_slice(builder, self.op.source, part)
         low, high = [window.low for window in windows], [window.high for window in windows]
-        pad = tensor.Pad.of(source, low, high, padding_outside(builder, self.op), nofold=self.op.nofold)
+        inferred = tensor.padded_shape(part.shape, low, high)
+        shape = tuple(known if size == DYNAMIC else size for size, known in zip(tile.shape, inferred, strict=True))
+        pad = tensor.Pad.of(source, low, high, padding_outside(builder, self.op), shape=shape, nofold=self.op.nofold)
         pad.attributes |= self.op.discardable_attributes
         value = shapes.cast(builder, builder.value(pad), self.op.result_type.with_shape(tile.shape))
         return Tiled(pad, [value], [source])

@@ -71,6 +71,8 @@ class StructuredTiling(Tiling[linalg.Structured]):
 
     def check_cuts(self, cuts: Sequence[Cut], *, concurrent: bool) -> None:
         dependent = self._dependent_loops()
+        if not concurrent:
+            dependent = [loop for loop in dependent if self.op.static_loop_ranges[loop] != 1]
         cuts = [cut for cut in cuts if cut.loop in dependent]
         if cuts and concurrent:
             raise self.refusal(
@@ -86,11 +88,7 @@ class StructuredTiling(Tiling[linalg.Structured]):
     def _dependent_loops(self) -> list[int]:
         """Those whose iterations meet in some element of an init, whatever their iterator types say."""
         separated = [set[int]()] if self._reads_what_it_writes() else list(map(separated_loops, self.op.init_maps))
-        return [
-            loop
-            for loop, extent in enumerate(self.op.static_loop_ranges)
-            if extent != 1 and any(loop not in loops for loops in separated)
-        ]
+        return [loop for loop in range(self.num_loops) if any(loop not in loops for loops in separated)]
 
     def _reads_what_it_writes(self) -> bool:
         """Whether a buffer is both an input and an init, and is indexed in two ways."""
