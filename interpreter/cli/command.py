@@ -79,17 +79,18 @@ def _check_report_paths(arguments: Arguments) -> None:
 
 def _run(arguments: Arguments, registry: Registry) -> int:
     source = read_source(arguments.input)
+    parts = split_source(source) if arguments.split_input_file else [source]
     outputs, failed, watch = [], False, _watch_for(arguments)
-    for part in split_source(source) if arguments.split_input_file else [source]:
-        job = Job(arguments, registry, watch)
-        outputs.append(job.run(part))
-        _show(job.diagnostics, arguments.diagnostics_format)
-        failed |= job.failed
     try:
+        for part in parts:
+            job = Job(arguments, registry, watch)
+            outputs.append(job.run(part))
+            _show(job.diagnostics, arguments.diagnostics_format)
+            failed |= job.failed
         if not failed or arguments.output == "-":
             write_output(arguments.output, f"{SPLIT_MARKER}\n".join(outputs))
     finally:
-        watch.write_files()
+        watch.write_files(len(parts))
     return INPUT_ERROR if failed else SUCCESS
 
 

@@ -79,7 +79,9 @@ class Reporting(Watch):
             _print(timing_table(log.steps, self._seconds))
         self._start_part()
 
-    def write_files(self) -> None:
+    def write_files(self, part_count: int) -> None:
+        if len(self._runs) < part_count:
+            return
         trace = Trace(version=1, runs=self._runs)
         if self._arguments.trace:
             write_output(self._arguments.trace, f"{trace.to_json()}\n")

@@ -79,5 +79,5 @@ class Watch(StepObserver):
     def finished(self, title: str, printed: Sequence[Diagnostic], check: CheckReport | None) -> None:
         """One part of the input is done."""
 
-    def write_files(self) -> None:
-        """All parts are done."""
+    def write_files(self, part_count: int) -> None:
+        """The command ends, perhaps early. Only a record of all parts is written."""

@@ -29,18 +29,18 @@ class Weave:
 
     def add_version(self, rows: list[Row], moment: int, moved: Container[Operation]) -> None:
         """New lines go after the ones that end in the same place, as in a diff."""
-        if rows is self._rows:
-            return
-        kept = _kept(self._rows, rows, moved)
-        for row in filterfalse(kept.__contains__, self._rows):
+        start = _shared_length(self._rows, rows)
+        tail = _shared_length(self._rows[start:][::-1], rows[start:][::-1])
+        old, new = self._rows[start : len(self._rows) - tail], rows[start : len(rows) - tail]
+        kept = _kept(old, new, moved)
+        for row in filterfalse(kept.__contains__, old):
             self._links.pop(row).line.until = moment
-        lines = {
-            row: Line(since=moment, op=self._number_of(row.op), text=row.text)
-            for row in filterfalse(kept.__contains__, rows)
-        }
-        for position in reversed([position for position, row in enumerate(rows) if row in lines]):
-            following = self._links[rows[position + 1]] if position + 1 < len(rows) else self._end
-            following.previous = self._links[rows[position]] = _Link(lines[rows[position]], following.previous)
+        lines = {row: Line(since=moment, op=self._number_of(row.op), text=row.text) for row in new if row not in kept}
+        following = self._links[rows[-tail]] if tail else self._end
+        for row in reversed(new):
+            if row in lines:
+                following.previous = self._links[row] = _Link(lines[row], following.previous)
+            following = self._links[row]
         self._rows = rows
 
     def lines(self) -> list[Line]:
@@ -49,6 +49,15 @@ class Weave:
             lines.append(link.line)
             link = link.previous
         return lines[::-1]
+
+
+def _shared_length(one: list[Row], other: list[Row]) -> int:
+    """Of their common start. Comparing slices is many times faster than comparing rows in a loop."""
+    low, high = 0, min(len(one), len(other))
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if one[low:middle] == other[low:middle] else (low, middle - 1)
+    return low
 
 
 def _kept(old: list[Row], new: list[Row], moved: Container[Operation]) -> set[Row]:
