@@ -155,10 +155,10 @@ class ClassifyContractionDims(
 ):
     """Gives the loops that play each part in a contraction, whatever the body is."""
 
-    batch: Param = produces()
-    m: Param = produces()
-    n: Param = produces()
-    k: Param = produces()
+    batch: Param = produces(hint="batch")
+    m: Param = produces(hint="m")
+    n: Param = produces(hint="n")
+    k: Param = produces(hint="k")
 
     def match(self, op: linalg.Structured) -> Sequence[Payload]:
         if (dims := contraction_dims(op)) is None:
@@ -171,14 +171,14 @@ class ClassifyConvolutionDims(
 ):
     """Gives the loops that play each part in a convolution, whatever the body is, and its strides and dilations."""
 
-    batch: Param = produces()
-    output_image: Param = produces()
-    output_channel: Param = produces()
-    filter_loop: Param = produces()
-    input_channel: Param = produces()
-    depth: Param = produces()
-    strides: Param = produces()
-    dilations: Param = produces()
+    batch: Param = produces(hint="batch")
+    output_image: Param = produces(hint="output_image")
+    output_channel: Param = produces(hint="output_channel")
+    filter_loop: Param = produces(hint="filter_loop")
+    input_channel: Param = produces(hint="input_channel")
+    depth: Param = produces(hint="depth")
+    strides: Param = produces(hint="strides")
+    dilations: Param = produces(hint="dilations")
 
     def match(self, op: linalg.Structured) -> Sequence[Payload]:
         if len(op.inputs) != 2 or (dims := convolution_dims(op)) is None:

@@ -102,9 +102,9 @@ class PackTranspose(
     compute: OpHandle = consumes()
     outer_perm: Sequence[int] = attribute(DENSE_I64S, default=(), stored=False)
     inner_perm: Sequence[int] = attribute(DENSE_I64S, default=(), stored=False)
-    packed: OpHandle = produces()
-    pack: OpHandle = produces()
-    unpack: OpHandle = produces()
+    packed: OpHandle = produces(hint="packed_op")
+    pack: OpHandle = produces(hint="pack_op")
+    unpack: OpHandle = produces(hint="un_pack_op")
 
     failure = "failed to transpose"
 
@@ -150,9 +150,9 @@ class LowerPack(EachOp, name="transform.structured.lower_pack", syntax=f"$target
 
     target: OpHandle = consumes()
     insert_one_tile: bool = attribute(BOOLEAN, key="lowerPadLikeWithInsertSlice", default=True, stored=False)
-    pad: OpHandle = produces()
-    expand_shape: OpHandle = produces()
-    transpose: OpHandle = produces()
+    pad: OpHandle = produces(hint="pad_op")
+    expand_shape: OpHandle = produces(hint="expand_shape_op")
+    transpose: OpHandle = produces(hint="transpose_op")
 
     failure = "cannot lower to pad + expand + transpose"
 
@@ -165,10 +165,10 @@ class LowerUnPack(EachOp, name="transform.structured.lower_unpack", syntax=f"$ta
 
     target: OpHandle = consumes()
     extract_one_tile: bool = attribute(BOOLEAN, key="lowerUnpadLikeWithExtractSlice", default=True, stored=False)
-    empty: OpHandle = produces()
-    transpose: OpHandle = produces()
-    collapse_shape: OpHandle = produces()
-    extract_slice: OpHandle = produces()
+    empty: OpHandle = produces(hint="empty_op")
+    transpose: OpHandle = produces(hint="transpose_op")
+    collapse_shape: OpHandle = produces(hint="collapse_shape_op")
+    extract_slice: OpHandle = produces(hint="extract_slice_op")
 
     def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
         unpack = self.expect(target, linalg.UnPack)

@@ -38,9 +38,9 @@ class Pad(
     transpose_paddings: Sequence[Sequence[int]] = attribute(array_of(array_of(I64)), default=(), stored=False)
     copy_back_op: str = attribute(STRING, default=MATERIALIZE, stored=False)
     use_prescribed_tensor_shapes: bool = flag()
-    padded: OpHandle = produces()
-    pad: OpHandle = produces()
-    copy: OpHandle = produces()
+    padded: OpHandle = produces(hint="padded")
+    pad: OpHandle = produces(hint="pad")
+    copy: OpHandle = produces(hint="copy")
 
     failure = "failed to pad op"
     target_note = "target op"

@@ -25,10 +25,10 @@ class SplitReduction(
     inner_parallel: bool = flag()
     use_scaling_algorithm: bool = flag()
     use_alloc: bool = flag()
-    storage: OpHandle = produces()
-    fill: OpHandle = produces()
-    partial: OpHandle = produces()
-    combining: OpHandle = produces()
+    storage: OpHandle = produces(hint="init_or_alloc_op")
+    fill: OpHandle = produces(hint="fill_op")
+    partial: OpHandle = produces(hint="split_linalg_op")
+    combining: OpHandle = produces(hint="combining_linalg_op")
 
     failure = "failed to split the reduction"
 

@@ -1,4 +1,4 @@
-"""Padding, its hoisting, promotion, packing and splitting keep what random structured ops compute, or refuse and change nothing."""
+"""Changes of layout keep what random structured ops compute, or they are refused."""
 
 import random
 from collections import Counter
