@@ -12,7 +12,7 @@ from payload_ir.dialects import affine, arith, scf
 from payload_ir.dialects.affine.operands import is_valid_symbol, scope_of
 from payload_ir.ir.affine import AffineDim, AffineExpr, AffineMap, symbol_exprs
 from payload_ir.ir.diagnostics import Refusal
-from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.graph import Value
 from payload_ir.ir.types import index
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.interfaces import Bounds, CountingLoop
@@ -71,10 +71,11 @@ def _obstacle(outer: _Loop, band: Sequence[_Loop]) -> Refusal | None:
         if user := next((user for user in carried.users if user is not inner), None):
             # One merged loop has no place for the value that an outer iteration started with.
             return Refusal("this op uses a value that the outer loop carries, not the inner one", user.location)
-    return next(filter(None, (_affine_obstacle(loop) for loop in [outer, *band])), None)
+    # The loops of a band that has grown were checked when they joined it.
+    return _affine_obstacle(outer) or _affine_obstacle(inner)
 
 
-def _affine_obstacle(loop: Operation) -> Refusal | None:
+def _affine_obstacle(loop: CountingLoop) -> Refusal | None:
     if not isinstance(loop, affine.For):
         return None
     if len(loop.lower_map.results) > 1:
