@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from interpreter.records import as_text
 from interpreter.report.places import Places
@@ -16,6 +17,11 @@ from payload_ir.schema import Loop
 from payload_ir.schema.symbols import symbol_name
 
 
+class _Birth(NamedTuple):
+    step: int | None = None
+    made_for: int | None = None
+
+
 class Origins:
     """An op gets a number when it is first shown, so those that a step both creates and erases get none."""
 
@@ -23,21 +29,25 @@ class Origins:
         self._places = places
         self.records: list[PayloadOp] = []
         self.numbers: dict[Operation, int] = {}
-        self._creators: dict[Operation, int | None] = {}
+        self._births: dict[Operation, _Birth] = {}
+        # The rest is since the last `settle`.
+        self._products: dict[Operation, list[Operation]] = defaultdict(list)
         self._successors: dict[Operation, list[Operation]] = {}
-        self._inserted: list[Operation] = []
+        self._inserted: dict[Operation, None] = {}
         self._erased: list[Operation] = []
 
     def number_of(self, op: Operation) -> int:
         if op not in self.numbers:
             self.numbers[op] = len(self.records)
+            birth = self._births.get(op, _Birth())
             symbol = next(filter(None, map(symbol_name, (op, *op.ancestors()))), None)
             self.records.append(
                 PayloadOp(
                     name=as_text(op.name),
                     location=self._places.place(op.location),
                     function=symbol and as_text(symbol),
-                    created_by=self._creators.get(op),
+                    created_by=birth.step,
+                    made_for=birth.made_for,
                     is_loop=isinstance(op, Loop),
                 )
             )
@@ -45,9 +55,8 @@ class Origins:
 
     def note(self, event: Event, step: int | None) -> None:
         match event:
-            case OpInserted(op):
-                self._inserted += (members := op.walk())
-                self._creators.update(dict.fromkeys(members, step))
+            case OpInserted(op, place):
+                self._note_insertion(op, place, step)
             case OpErased(op):
                 self._erased += op.walk()
             case ReplacingOp(op, values, by):
@@ -55,23 +64,43 @@ class Origins:
             case ReplacingValue(old, new) if old.producer and new.producer:
                 self._successors.setdefault(old.producer, [new.producer])
 
+    def _note_insertion(self, op: Operation, place: Operation | None, step: int | None) -> None:
+        if place is None or (place in self.numbers and place is op.parent):
+            made_for = None  # the start or the end of a block says nothing of the purpose
+        else:
+            made_for = self._births[place].made_for if place in self._inserted else self.numbers.get(place)
+            self._products[place].append(op)
+        members = op.walk()
+        self._inserted.update(dict.fromkeys(members))
+        self._births.update(dict.fromkeys(members, _Birth(step, made_for)))
+
     def settle(self) -> None:
         """Links the ops that are gone since the last call to those that stand in their place."""
         gone = [op for op in dict.fromkeys(self._erased) if op.erased and op in self.numbers]
-        namesakes: dict[tuple[str, Location], list[Operation]] = defaultdict(list)
-        for op in self._inserted if gone else ():
-            if not op.erased and op.location is not UNKNOWN:
-                namesakes[op.name, op.location].append(op)
+        namesakes: dict[tuple[str, Location], list[int]] = defaultdict(list)
+        for op in self._inserted:
+            if not op.erased and op in self.numbers and op.location is not UNKNOWN:
+                namesakes[op.name, op.location].append(self.numbers[op])
         for op in gone:
+            number = self.numbers[op]
             # A clone takes over no uses, but it has the name and the location of its model.
-            for heir in self.shown(self.survivors([op])) or self.shown(namesakes.get((op.name, op.location), ())):
-                if self.numbers[op] not in (replaces := self.records[heir].replaces):
-                    replaces.append(self.numbers[op])
-        self._successors, self._inserted, self._erased = {}, [], []
+            alike = namesakes.get((op.name, op.location), [])
+            clones = [each for each in alike if self.records[each].made_for == number]
+            heirs = [*self.shown(self._survivors([op], self._successors)), *clones] or (
+                alike if len(alike) == 1 else []
+            )
+            for heir in heirs:
+                if number not in (replaces := self.records[heir].replaces):
+                    replaces.append(number)
+        self._successors, self._products, self._inserted, self._erased = {}, defaultdict(list), {}, []
 
-    def survivors(self, ops: Iterable[Operation]) -> list[Operation]:
-        """The ops themselves or, for those that were replaced since the last `settle`, what they have become."""
-        reached = reachable_from(ops, lambda op: self._successors.get(op, ()) if op.erased else ())
+    def outcome_of(self, ops: Iterable[Operation]) -> list[Operation]:
+        """The ops themselves or, for those that were rewritten since the last `settle`, what was made for them."""
+        return self._survivors(ops, self._products)
+
+    @staticmethod
+    def _survivors(ops: Iterable[Operation], following: Mapping[Operation, list[Operation]]) -> list[Operation]:
+        reached = reachable_from(ops, lambda op: following.get(op, ()) if op.erased else ())
         return [op for op in reached if not op.erased]
 
     def shown(self, ops: Iterable[Operation]) -> list[int]:

@@ -54,7 +54,7 @@ class Recorder(StepLog):
         if self._payload is None or self._handles is None:
             return
         origins = self._payload.origins
-        explained = [(remark, origins.survivors(ops)) for _, remark, ops in self._explained.values()]
+        explained = [(remark, origins.outcome_of(ops)) for _, remark, ops in self._explained.values()]
         self._explained.clear()
         self._payload.advance(self.moment)
         for remark, ops in explained:

@@ -13,6 +13,8 @@ class OpInserted(NamedTuple):
     """Also stands for the ops inside `op`."""
 
     op: Operation
+    made_for: Operation | None = None
+    """The op that named the place, which as a rule is the one being rewritten."""
 
     def undo(self) -> None:
         assert self.op.block is not None

@@ -110,17 +110,17 @@ class Rewriter:
 
     def before(self, op: Operation) -> Builder:
         assert op.block is not None
-        return Builder(self, op.block, op, op.location)
+        return Builder(self, op.block, op, op)
 
     def after(self, op: Operation) -> Builder:
         assert op.block is not None
-        return Builder(self, op.block, op.next, op.location)
+        return Builder(self, op.block, op.next, op)
 
     def at_start(self, block: Block) -> Builder:
-        return Builder(self, block, block.first, block.parent.location if block.parent else UNKNOWN)
+        return Builder(self, block, block.first, block.parent)
 
     def at_end(self, block: Block) -> Builder:
-        return Builder(self, block, None, block.parent.location if block.parent else UNKNOWN)
+        return Builder(self, block, None, block.parent)
 
     def after_definition(self, value: Value) -> Builder:
         assert value.block is not None
@@ -280,19 +280,20 @@ _MOVE_INTO_MODULE = "ops move only within their module: insert the op that is to
 class Builder:
     """A place in a block. What it inserts goes there, in order."""
 
-    def __init__(self, rewriter: Rewriter, block: Block, anchor: Operation | None, location: Location) -> None:
+    def __init__(self, rewriter: Rewriter, block: Block, anchor: Operation | None, made_for: Operation | None) -> None:
         self.rewriter = rewriter
         self.block = block
         self.anchor = anchor
         """The op that insertions go before, which must stay in the block; None for the end."""
-        self.location = location
+        self.made_for = made_for
+        self.location: Location = made_for.location if made_for else UNKNOWN
 
     def insert(self, op: _Op) -> _Op:
         for member in op.walk() if op.regions else (op,):
             if member.location is UNKNOWN:
                 member.location = self.location
         self.block.link(op, self.anchor)
-        self.rewriter._made(events.OpInserted(op))
+        self.rewriter._made(events.OpInserted(op, self.made_for))
         return op
 
     def value(self, op: Operation) -> Value:

@@ -43,7 +43,7 @@ function copyList(app) {
   const { model } = app;
   const copies = model.copies(model.last_moment);
   const draw = (op) => {
-    const step = model.ops[model.lineage(op).at(-1)].created_by;
+    const step = model.ops[model.earlierForms(op).at(-1)].created_by;
     return entry(
       "",
       op === app.op,
@@ -81,22 +81,23 @@ function opDetail(app) {
   const { model, op } = app;
   const { end } = model.span(app.step);
   const record = model.ops[op];
-  const lineage = model.lineage(op);
-  const origin = (each, opening) => {
-    const step = model.ops[each].created_by;
-    return h("p", step === undefined ? `${opening} is in the input.` : [`${opening} was created by `, stepLink(app, step, each), "."]);
+  const origin = (each) => {
+    const { name, created_by: step, location } = model.ops[each];
+    return h(
+      "div.stage",
+      h("code", { title: model.textOf(each, end) }, each !== op && h("span.dim", "for "), name),
+      h("div", step === undefined ? ["in the input", location && `, at ${placeText(location)}`] : ["created by ", stepLink(app, step, each)]),
+    );
   };
   const section = (title, items, draw) => items.length > 0 && [h("h3", title), paged(items, draw, 20)];
-  const remarks = [...new Set(lineage.flatMap((each) => model.remarksAbout.all(each)))];
+  const remarks = [...new Set(model.earlierForms(op).flatMap((each) => model.remarksAbout.all(each)))];
   const source = model.excerpt(record.location);
   return [
     h("h2", h("code", record.name), record.function && h("span.aside.clip", `in @${record.function}`)),
     h("code.quote", coloured(model.textOf(op, end))),
-    h("h3", "Origin"),
-    origin(op, "It"),
-    lineage.length > 1 && origin(lineage.at(-1), "Its first version"),
-    source && [h("p.dim", record.created_by === undefined ? "At " : "Made for ", placeText(record.location)), h("code.quote", coloured(source))],
     section("Why", remarks, (remark) => diagnosticCard(model, remark.diagnostic)),
+    section("Origin", model.lineage(op), origin),
+    source && [h("h3", "Source ", h("span.aside", `line ${record.location.line}`)), h("code.quote", coloured(source))],
     section("Took the place of", record.replaces, (old) => opItem(app, old, end)),
     section("Later", model.history(op), ({ step, fate }) => h("p", `${fate} by `, stepLink(app, step, op))),
     section("Gave way to", model.heirs.all(op), (heir) => opItem(app, heir, Infinity)),

@@ -87,19 +87,43 @@ class Model {
   }
 
   fate(op, start, end) {
-    if (!this.exists(op, start)) return this.ops[op].replaces.length ? "replacement" : "new";
+    const isGone = (old) => this.exists(old, start) && !this.exists(old, end);
+    if (!this.exists(op, start)) return this.forebears(op).some(isGone) ? "replacement" : "new";
     if (!this.exists(op, end)) return this.heirs.has(op) ? "replaced" : "erased";
     const text = (moment) => this.linesOf.all(op).filter((line) => holdsAt(line, moment)).map((line) => line.text.trim());
     return text(start).join("\n") === text(end).join("\n") ? "moved" : "changed";
   }
 
-  /** The op, and then the ops of its kind that it descends from. */
-  lineage(op) {
-    const found = new Set([op]);
-    for (const each of found) {
-      for (const old of this.ops[each].replaces) if (this.ops[old].name === this.ops[op].name) found.add(old);
-    }
+  /** The ops that it replaced, and those that they replaced. */
+  forebears(op) {
+    const found = new Set(this.ops[op].replaces);
+    for (const each of found) for (const old of this.ops[each].replaces) found.add(old);
     return [...found];
+  }
+
+  /** The op, the one that it was made for, and so on back to the input. Older ops have lower numbers. */
+  lineage(op) {
+    const found = [];
+    for (let each = op; each !== undefined; ) {
+      found.push(each);
+      const { name, replaces, made_for, created_by } = this.ops[each];
+      const older = created_by === undefined ? [] : replaces.filter((old) => old < each);
+      each = older.find((old) => this.ops[old].name === name) ?? made_for ?? older[0];
+    }
+    return found;
+  }
+
+  /** The start of the lineage, as far as it is the same op in earlier forms. */
+  earlierForms(op) {
+    const lineage = this.lineage(op);
+    const kind = (each) => (COPIES.has(this.ops[each].name) ? "copy" : this.ops[each].name);
+    const isSame = (each, index) => !index || (kind(each) === kind(op) && !this.exists(each, this.birth(lineage[index - 1])));
+    const end = lineage.findIndex((each, index) => !isSame(each, index));
+    return end < 0 ? lineage : lineage.slice(0, end);
+  }
+
+  birth(op) {
+    return this.linesOf.all(this.shown(op)).reduce((first, line) => Math.min(first, line.since), this.last_moment);
   }
 
   copies(moment) {
