@@ -23,8 +23,8 @@ def lower_deallocations(rewriter: Rewriter, root: Operation) -> None:
     """Lowers `bufferization.dealloc` to `memref.dealloc`."""
     by_table: dict[Operation, list[bufferization.Dealloc]] = {}
     for op in root.walk(bufferization.Dealloc):
-        if len(op.memrefs) > 1 and (table := op.enclosing(SymbolTable)) and root.contains(table):
-            by_table.setdefault(table, []).append(op)
+        if len(op.memrefs) > 1 and (home := op.enclosing(SymbolTable)) and root.contains(home):
+            by_table.setdefault(home, []).append(op)
         else:
             lower_inline(rewriter, op)
     for table, ops in by_table.items():
@@ -50,7 +50,7 @@ def free_if(builder: Builder, condition: Value, buffer: Value) -> None:
 
 
 def negation(builder: Builder, condition: Value) -> Value:
-    return builder.value(arith.XOrI(lhs=condition, rhs=bool_constant(builder, True)))
+    return builder.value(arith.XOrI(lhs=bool_constant(builder, True), rhs=condition))
 
 
 def both(builder: Builder, lhs: Value, rhs: Value) -> Value:

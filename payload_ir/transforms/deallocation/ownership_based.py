@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 from payload_ir.analysis.aliasing import Aliasing, Origin, accessed, buffers_among, is_buffer, viewed
 from payload_ir.analysis.junctions import Junction, Sender, Slot, ValueFlow
@@ -14,7 +13,7 @@ from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Block, Operation, Region, Value
 from payload_ir.ir.types import FunctionType, MemRefType, StridedLayout, UnrankedMemRefType, i1
 from payload_ir.rewriting.rewriter import Builder, Rewriter
-from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, Branch, ReturnLike
+from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, Branch, RegionBranch, ReturnLike
 from payload_ir.schema.functions import CallLike, FunctionLike
 from payload_ir.schema.mixed import constant_int, folded
 from payload_ir.schema.symbols import Symbols
@@ -114,9 +113,8 @@ class _Insertion:
         additions: dict[Junction, list[NewSlot]] = {}
         for slot, new in self.new_slots.items():
             additions.setdefault(slot.junction, []).append(new)
-            for sender in slot.junction.senders:
-                if sender not in new.sent:  # the block stays the owner of what it passes into a region
-                    new.sent[sender] = bool_constant(self.rewriter.before(sender.op), False)
+            for unreachable in (sender for sender in slot.junction.senders if sender not in new.sent):
+                new.sent[unreachable] = bool_constant(self.rewriter.before(unreachable.op), False)
         if self.function in self.flagged:
             self._widen_signature()
         add_slots(self.rewriter, additions)
@@ -165,23 +163,27 @@ class _BlockInsertion:
     def run(self) -> None:
         work, block = self._work, self._block
         *body, terminator = block.ops
+        start = self._rewriter.at_start(block)
         for buffer in work.sorted(work.liveness.live_in(block)):
             if buffer.block is not None and buffer.block.region is block.region:
                 self._take(buffer, work.owned_after_definition[buffer])
+            elif isinstance(block.parent, RegionBranch):
+                self._owned[buffer] = bool_constant(start, False)
         for argument in buffers_among(block.arguments):
             flag = work.flag_of_receiver(argument)
             if flag is None and not block.is_entry:
                 raise Refusal("an unknown terminator leads to this block argument", argument.location)
-            self._take(argument, flag or self._false)
+            self._take(argument, flag or bool_constant(start, False))
         for op in body:
             self._visit(op)
         self._leave(terminator)
         work.owned_after_definition |= {value: own for value, own in self._owned.items() if value.block is block}
 
-    @cached_property
-    def _false(self) -> Value:
-        """Made in the function's first block, as some regions take no further op."""
-        return bool_constant(self._rewriter.at_start(self._work.function.body.entry), False)
+    def _ownership(self, buffer: Value) -> _Owned:
+        """The constant goes into the function's first block, as the region of an op like `vector.mask` takes none."""
+        if buffer not in self._owned:
+            self._owned[buffer] = bool_constant(self._rewriter.at_start(self._work.function.body.entry), False)
+        return self._owned[buffer]
 
     def _take(self, buffer: Value, owned: _Owned) -> None:
         self._owned[buffer] = owned
@@ -193,6 +195,10 @@ class _BlockInsertion:
     def _visit(self, op: Operation) -> None:
         if isinstance(op, memref.Dealloc) and MANUAL in op.attributes:
             self._assert_not_owned(op)
+        if isinstance(op, RegionBranch):  # the block stays the owner of what it passes in
+            false = self._constant(False, op)
+            for slot, sender in self._work.sent_by.get(op, ()):
+                self._work.new_slots[slot].sent[sender] = false
         for buffer in buffers_among(op.results):
             if flag := self._work.flag_of_receiver(buffer):
                 self._take(buffer, flag)
@@ -200,26 +206,29 @@ class _BlockInsertion:
                 self._work.call_flags.setdefault(op, []).append(flag := Value(i1))
                 self._take(buffer, flag)
             elif MANUAL in op.attributes or buffer in accessed(op, ALLOCATE_ON_STACK):
-                self._owned[buffer] = self._false
+                self._owned[buffer] = self._constant(False, op)
             elif isinstance(op, CallLike) or buffer in accessed(op, ALLOCATE):
                 self._take(buffer, self._constant(True, op))
+            elif sources := buffers_among(op.operands):
+                self._owned[buffer] = self._common_ownership(sources)
             else:
-                self._owned[buffer] = self._common_ownership(buffers_among(op.operands))
+                self._owned[buffer] = bool_constant(self._rewriter.after(op), False)
 
     def _common_ownership(self, buffers: Sequence[Value]) -> _Owned:
-        first, *others = [self._owned.get(buffer, self._false) for buffer in buffers] or [self._false]
+        first, *others = map(self._ownership, buffers)
         return first if first and all(other and folded(other) == folded(first) for other in others) else None
 
     def _assert_not_owned(self, op: memref.Dealloc) -> None:
         builder = self._rewriter.before(op)
         if owned := self._known_ownership(builder, op.memref):
             message = "expected that the block does not have ownership"
-            builder.insert(cf.Assert(condition=negation(builder, owned), message=message))
+            borrowed = builder.value(arith.XOrI(lhs=owned, rhs=self._constant(True, op)))
+            builder.insert(cf.Assert(condition=borrowed, message=message))
 
     def _known_ownership(self, builder: Builder, buffer: Value) -> _Owned:
-        owned = self._owned.get(buffer, self._false)
+        owned = self._ownership(buffer)
         if owned is None and isinstance(select := buffer.producer, arith.Select):
-            yes, no = (self._owned.get(arm, self._false) for arm in (select.true_value, select.false_value))
+            yes, no = map(self._ownership, (select.true_value, select.false_value))
             if yes and no:
                 return builder.value(arith.Select(condition=select.condition, true_value=yes, false_value=no))
         return owned
@@ -241,8 +250,11 @@ class _BlockInsertion:
             self._exit_opaque(builder, terminator)
 
     def _exit_opaque(self, builder: Builder, terminator: Operation) -> None:
-        self._to_free = [buffer for buffer in self._to_free if self._owned[buffer] is not self._false]
-        if self._to_free and any(buffer in self._owned for buffer in self._work.liveness.uses(terminator)):
+        self._to_free = [buffer for buffer in self._to_free if (own := self._owned[buffer]) and folded(own) != 0]
+        if self._to_free and any(
+            buffer.block and buffer.block.region is self._block.region
+            for buffer in self._work.liveness.uses(terminator)
+        ):
             raise Refusal(
                 f"a buffer leaves its block through '{terminator.name}', which can't pass ownership on",
                 terminator.location,
@@ -282,7 +294,7 @@ class _BlockInsertion:
             retained = [*buffers_among(op.passed(edge)), *self._work.sorted(self._work.liveness.live_in(target))]
             outcomes.append(self._insert(builder, [base for base, _ in entries], conditions, retained))
             self._send(op, edge)
-        for buffer in dict.fromkeys(buffer for outcome in outcomes for buffer in outcome):
+        for buffer in dict.fromkeys(buffer for outcome in reversed(outcomes) for buffer in outcome):
             flag, *others = [outcome[buffer] for outcome in outcomes if buffer in outcome]
             for other in others:
                 if isinstance(op, cf.CondBr):
@@ -297,7 +309,8 @@ class _BlockInsertion:
                 self._work.new_slots[slot].sent[sender] = flag
 
     def _dealloc(self, builder: Builder, retained: list[Value]) -> dict[Value, Value]:
-        entries = self._entries(builder)
+        if not (entries := self._entries(builder)) and not retained:
+            return {}
         return self._insert(builder, [base for base, _ in entries], [owned for _, owned in entries], retained)
 
     def _entries(self, builder: Builder) -> list[tuple[Value, Value]]:
@@ -306,12 +319,8 @@ class _BlockInsertion:
     def _insert(
         self, builder: Builder, bases: list[Value], conditions: list[Value], retained: list[Value]
     ) -> dict[Value, Value]:
-        if not bases and not retained:
-            return {}
         op = builder.insert(bufferization.Dealloc(memrefs=bases, conditions=conditions, retained=retained))
-        flags: dict[Value, Value] = {}
-        for buffer, flag in zip(retained, op.results, strict=True):
-            flags.setdefault(buffer, flag)
+        flags: dict[Value, Value] = dict(zip(retained, op.results, strict=True))
         self._owned |= flags
         return flags
 
