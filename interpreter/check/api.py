@@ -23,7 +23,7 @@ def check_script(
     entry_point: str | None = None,
     libraries: Sequence[ScriptSource] = (),
     plugins: Sequence[Plugin] = (),
-    trials: int = Settings.trials,
+    trials: int | None = None,
     seed: int = Settings.seed,
     tolerance: float | None = None,
     max_steps: int = Limits.steps,

@@ -100,7 +100,7 @@ def make_parser() -> argparse.ArgumentParser:
 
     add = parser.add_argument_group("running the payload").add_argument
     add("--check", action="store_true", help="run each function before and after, and fail if it behaves differently")
-    add("--check-trials", metavar="N", type=_at_least(1, int), help="inputs for each function (8)")
+    add("--check-trials", metavar="N", type=_at_least(1, int), help="inputs for each function (up to 8)")
     add("--check-tolerance", metavar="X", type=_at_least(0, float), help="for floats (1e-4 for f32, 1e-9 for f64)")
     add("--run", metavar="NAME", help="run this function at the end, and print its output in place of the IR")
     add("--inputs", metavar="FILE.npz", help="the arguments for --run; without it they are generated")

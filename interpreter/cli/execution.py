@@ -40,8 +40,7 @@ class Examination:
         self._original = module.clone() if arguments.run and self._given is None else module
         self._checker: Checker | None = None
         if arguments.check:
-            trials = arguments.check_trials or Settings.trials
-            settings = Settings(trials, arguments.seed or 0, arguments.check_tolerance, self._limits)
+            settings = Settings(arguments.check_trials, arguments.seed or 0, arguments.check_tolerance, self._limits)
             self._checker = Checker(module, rewriter, settings, self._progress)
             observers.append(self._checker.history)
 

@@ -108,12 +108,15 @@ def part_of(array: Array, key: Iterable[int | slice | Array]) -> Array:
 
 
 def cells_of_scalars(type: Type, scalars: Sequence[int]) -> Cells:
-    return np.array([as_cell(scalar) for scalar in scalars], cell_dtype(type))
+    dtype = cell_dtype(type)
+    return np.array([as_cell(scalar) for scalar in scalars], dtype)
 
 
 def splat(type: Type, scalar: int, shape: Sequence[int] = ()) -> Cells:
-    """A read-only view, which takes no room."""
-    return np.broadcast_to(np.array(as_cell(scalar), cell_dtype(type)), shape)
+    """It takes no room, and must not be written."""
+    dtype = cell_dtype(type)
+    cell = np.array(as_cell(scalar), dtype)
+    return np.broadcast_to(cell, shape) if len(shape) else cell
 
 
 def first_flaw(cells: Cells) -> int:

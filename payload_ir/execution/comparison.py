@@ -23,7 +23,8 @@ from payload_ir.ir.types import AnyTensorType, MemRefType
 
 @dataclass(frozen=True)
 class Settings:
-    trials: int = 8
+    trials: int | None = None
+    """None leaves it to the input generator."""
     seed: int = 0
     tolerance: float | None = None
     """Floats agree within this times the larger of 1 and the original. None chooses it by their type."""
@@ -31,7 +32,7 @@ class Settings:
     tick: Callable[[int], None] | None = None
 
     def __post_init__(self) -> None:
-        if self.trials < 1 or not (self.tolerance is None or self.tolerance >= 0):
+        if (self.trials is not None and self.trials < 1) or not (self.tolerance or 0) >= 0:
             raise ValueError("there must be at least one trial, and the tolerance can't be negative")
 
 
@@ -78,7 +79,7 @@ class Baseline:
         generator = InputGenerator(function, settings.seed, settings.limits.memory)
         rejections: list[Fault] = []
         found = False
-        for number in range(settings.trials if function.function_type.inputs else 1):
+        for number in range(generator.trial_count(settings.trials)):
             for inputs in generator.candidates(number):
                 run = run_function(function, inputs.arrays, settings.limits, gap=inputs.gap, tick=settings.tick)
                 if run.ending:

@@ -18,6 +18,7 @@ from payload_ir.execution.sizing import Role, Size, Sizing, dims_of
 from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import AnyMemRefType, FloatType, RankedType, ShapedType, VectorType, i1
+from payload_ir.schema.interfaces import Cast
 
 
 class Trips(Enum):
@@ -43,11 +44,11 @@ class Inputs(NamedTuple):
 
 class InputGenerator:
     def __init__(self, function: func.Func, seed: int, max_memory: int) -> None:
-        self._parameters = function.body.entry.arguments
-        self._seed = [seed % (1 << 64), zlib.crc32(function.sym_name.encode(errors="replace"))]
-        self._max_memory = max_memory
-        self._sizing = Sizing(function)
-        for parameter in self._parameters:
+        self.parameters = function.body.entry.arguments
+        self.seed = [seed % (1 << 64), zlib.crc32(function.sym_name.encode(errors="replace"))]
+        self.max_memory = max_memory
+        self.sizing = Sizing(function)
+        for parameter in self.parameters:
             try:
                 number_of(parameter.type)
             except Unsupported as error:
@@ -55,9 +56,25 @@ class InputGenerator:
                     f"cannot make argument #{parameter.position}: {error}", parameter.location
                 ) from None
 
+    def trial_count(self, wanted: int | None) -> int:
+        """Where only the floats in arrays can vary, every trial takes much the same path, and a few are enough."""
+        if not self.parameters:
+            return 1
+        types = [parameter.type for parameter in self.parameters]
+        is_plain = all(
+            isinstance(it, RankedType) and it.is_static and isinstance(it.element, FloatType) for it in types
+        )
+        return wanted or (3 if is_plain else len(_SCHEDULE))
+
+    def shape_of(self, parameter: Value) -> list[Size]:
+        """One without a rank takes the shape that it is first cast to."""
+        casts = (user.results[0] for user in parameter.users if isinstance(user, Cast) and user.results)
+        ranked = next((value for value in (parameter, *casts) if isinstance(value.type, RankedType)), None)
+        return [(parameter, 0)] if ranked is None else dims_of(ranked)
+
     def candidates(self, trial: int) -> Iterator[Inputs]:
         """Inputs for one trial, and then more and more cautious ones, for a function that rejects them."""
-        for attempt in range(_ATTEMPTS if self._parameters else 1):
+        for attempt in range(_ATTEMPTS if self.parameters else 1):
             yield _Draw(self, trial, attempt).inputs()
 
 
@@ -67,17 +84,17 @@ class _Draw:
     def __init__(self, generator: InputGenerator, trial: int, attempt: int) -> None:
         self._generator, self._trial, self._attempt = generator, trial, attempt
         self._trips = _SCHEDULE[trial % len(_SCHEDULE)]
-        self._random = np.random.default_rng([*generator._seed, trial, attempt])
+        self._random = np.random.default_rng([*generator.seed, trial, attempt])
         self._common_size = self._count() or (attempt > 2)
-        self._solve = generator._sizing.solver(self._size)
+        self._solve = generator.sizing.solver(self._size)
         self._extents = {
-            generator._sizing.leader(size) for parameter in generator._parameters for size in dims_of(parameter)
+            generator.sizing.leader(size) for parameter in generator.parameters for size in dims_of(parameter)
         }
         self._flags = 0
 
     def inputs(self) -> Inputs:
         with np.errstate(all="ignore"):
-            arrays = [self._argument(parameter) for parameter in self._generator._parameters]
+            arrays = [self._argument(parameter) for parameter in self._generator.parameters]
         return Inputs(arrays, gap=self._trial % 2 if self._attempt == 0 else 0)
 
     def _between(self, low: int, high: int) -> int:
@@ -105,7 +122,7 @@ class _Draw:
         pattern = (0b001, 0b011, 0b101, 0b111)[self._flags % 4]
         shuffle = self._flags >= 4 or self._trial >= len(_SCHEDULE)
         self._flags += 1
-        noise = zlib.crc32(repr((self._generator._seed, self._trial // 2, self._flags)).encode()) >> 7 if shuffle else 0
+        noise = zlib.crc32(repr((self._generator.seed, self._trial // 2, self._flags)).encode()) >> 7 if shuffle else 0
         return bool(((self._trial & pattern).bit_count() + noise + 1) % 2)
 
     def _argument(self, parameter: Value) -> Array:
@@ -117,11 +134,11 @@ class _Draw:
         if isinstance(type, VectorType | FloatType):
             shape = shape_of_type(type)
         else:
-            sizes = dims_of(parameter) if isinstance(type, RankedType) else [(parameter, 0)]
+            sizes = self._generator.shape_of(parameter)
             lanes = shape_of_type(type.element) if isinstance(type, AnyMemRefType) else ()
             shape = (*map(self._solve, sizes), *lanes)
-        if np.prod(shape, dtype=float) * element_bytes(number) > self._generator._max_memory:
-            message = f"argument #{parameter.position} needs more than {self._generator._max_memory:,} bytes of memory"
+        if np.prod(shape, dtype=float) * element_bytes(number) > self._generator.max_memory:
+            message = f"argument #{parameter.position} needs more than {self._generator.max_memory:,} bytes of memory"
             raise bound_error(message, parameter.location)
         return decode(encode(self._numbers(number, shape), number), number)
 

@@ -16,13 +16,15 @@ from payload_ir.dialects.shaped.reassociation import Expanding
 from payload_ir.dialects.shaped.sizes import DimLike
 from payload_ir.dialects.shaped.slices import Subset
 from payload_ir.ir.affine import AffineExpr
-from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.graph import BlockArgument, Operation, Value
 from payload_ir.ir.types import DYNAMIC, MemRefType, RankedType, TensorType
 from payload_ir.schema import DestinationStyle, Elementwise
 from payload_ir.schema.interfaces import Cast, Loop, RegionBranch
 from payload_ir.schema.mixed import Mixed, constant_int
 from payload_ir.schema.models import ModelTable
 from payload_ir.schema.symbols import Symbols
+
+_MAX_DEPTH = 8
 
 Size = Hashable
 """A number, an integer value, or a shaped value with one of its dimensions."""
@@ -48,6 +50,8 @@ class Sizing:
         self._formulas: list[tuple[Size, Callable[..., int], Sequence[Size]]] = []
         self._floors: list[tuple[Size, Callable[..., int], Sequence[Size]]] = []
         self._roles: list[tuple[Size, Role]] = []
+        self.counters: set[Value] = set()
+        """Those of loops with a foreseeable bound. Each stands for its last value."""
         self.symbols = Symbols()
         self.functions = [function]
         """Grows as calls are found."""
@@ -66,6 +70,12 @@ class Sizing:
             size = self._leaders[size]
         self._leaders.update(dict.fromkeys(path, size))
         return size
+
+    def is_foreseeable(self, item: Mixed) -> bool:
+        """Whether its largest value follows from the arguments without running anything."""
+        if constant_int(item) is not None or item in self.counters:
+            return True
+        return isinstance(item, BlockArgument) and isinstance(item.owner.parent, func.Func)
 
     def equate(self, first: Sequence[Size], second: Sequence[Size]) -> None:
         for left, right in zip(first, second, strict=False):
@@ -111,9 +121,6 @@ class Sizing:
         return solve
 
 
-_MAX_DEPTH = 8
-
-
 @_RULES.of(DimLike)
 def _dim(op: DimLike, sizing: Sizing) -> None:
     if op.dimension is not None and op.dimension >= 0:
@@ -155,7 +162,10 @@ def _flows(op: RegionBranch, sizing: Sizing) -> None:
 
 @_RULES.of(Loop)
 def _loop(op: Loop, sizing: Sizing) -> None:
-    for bounds in op.bounds or ():
+    for counter, bounds in zip(op.induction_variables, op.bounds or (), strict=False):
+        if sizing.is_foreseeable(bounds.upper):
+            sizing.counters.add(counter)
+            sizing.derive(counter, lambda upper: upper - 1, bounds.upper)
         sizing.mark([bounds.lower], Role.START)
         sizing.mark([bounds.step], Role.STEP)
     for argument, position in zip(op.iter_args, op.init_positions, strict=False):
@@ -198,6 +208,8 @@ def _relayout(op: linalg.Pack | linalg.UnPack, sizing: Sizing) -> None:
     for dim, (size, count) in enumerate(zip(unpacked, op.in_unpacked_order(packed[: len(unpacked)]), strict=True)):
         if dim not in tiles:
             sizing.equate([size], [count])
+        elif isinstance(size, int) and isinstance(count, int):
+            sizing.derive(tiles[dim], lambda size, count: -(-size // max(count, 1)), size, count)
         elif isinstance(size, int) or not (isinstance(count, int) or _needs_whole_tiles(op)):
             sizing.derive(count, lambda size, tile: -(-size // max(tile, 1)), size, tiles[dim])
         else:
@@ -232,7 +244,7 @@ def _subset(op: Subset, sizing: Sizing) -> None:
     sizing.mark(op.offsets, Role.START)
     sizing.mark(op.strides, Role.STEP)
     for size, *window in zip(dims_of(op.whole), op.offsets, op.sizes, op.strides, strict=True):
-        if not any(isinstance(item, Value) and item.producer and constant_int(item) is None for item in window):
+        if all(map(sizing.is_foreseeable, window)):
             sizing.at_least(size, lambda at, count, stride: at + (count - 1) * stride + 1, *window)
 
 
@@ -243,7 +255,5 @@ def _access(op: memref.Load | vector.Transfer, sizing: Sizing) -> None:
     lanes = [dim.size for dim in op.window] if isinstance(op, vector.Transfer) and op.is_in_bounds else []
     sizing.mark(indices, Role.START)
     for size, at, count in zip(dims_of(base), indices, lanes or [1] * len(indices), strict=False):
-        if constant_int(at) is not None or (
-            at.producer is None and isinstance(at.block and at.block.parent, func.Func)
-        ):
+        if sizing.is_foreseeable(at):
             sizing.at_least(size, lambda at, count: at + count, at, count)

@@ -53,6 +53,8 @@ def _delinearize(op: affine.DelinearizeIndex, frame: Frame) -> Results:
     for radix in reversed(_radices(op.inner_basis, frame)):
         rest, digit = divmod(rest, radix)
         digits.append(digit)
+    if op.has_outer_bound and not 0 <= rest < frame.index(op.basis[0]):
+        return [-frame.machine.poison("the index lies outside the basis")] * len(op.results)
     return [rest & INDEX_MASK, *reversed(digits)]
 
 
@@ -60,9 +62,10 @@ def _delinearize(op: affine.DelinearizeIndex, frame: Frame) -> Results:
 def _linearize(op: affine.LinearizeIndex, frame: Frame) -> Results:
     if flawed := _flaw_among_operands(op, frame):
         return flawed
-    total, *digits = frame.indices(op.multi_index)
-    for digit, radix in zip(digits, frame.indices(op.inner_basis), strict=True):
-        if op.disjoint and not 0 <= digit < radix:
+    total = 0
+    for digit, bound in zip(frame.indices(op.multi_index), op.padded_basis, strict=True):
+        radix = 0 if bound is None else frame.index(bound)
+        if op.disjoint and bound is not None and not 0 <= digit < radix:
             return -frame.machine.poison(f"{digit} is no digit below {radix}, as 'disjoint' promises")
         total = total * radix + digit
     return total & INDEX_MASK
