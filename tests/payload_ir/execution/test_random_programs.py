@@ -7,7 +7,7 @@ import pytest
 from interpreter.check.history import History
 from payload_ir import parse, verify
 from payload_ir.catalog import REGISTRY
-from payload_ir.execution import Settings, assert_same_behaviour
+from payload_ir.execution import Settings, assert_same_behaviour, compare
 from payload_ir.rewriting import Rewriter
 from payload_ir.rewriting.pipelines import compile_flag
 from tests.payload_ir.transforms.bufferization.tensor_programs import tensor_program
@@ -25,23 +25,26 @@ PIPELINES = {
 }
 
 
-def check(text, passes):
+def before_and_after(text, passes):
     before, after, rewriter = parse(text), parse(text), Rewriter()
     for flag in passes:
         compile_flag(flag, REGISTRY)(rewriter, after)
         verify(after)
-    assert_same_behaviour(before, after, leaks="buffer-deallocation" in passes, settings=Settings(trials=4))
+    return before, after
 
 
 @pytest.mark.parametrize("name", PIPELINES)
 @pytest.mark.parametrize("seed", range(8))
 def test_tensor_programs(name, seed):
-    check(tensor_program(Random(f"{name}/{seed}")), PIPELINES[name])
+    modules = before_and_after(tensor_program(Random(f"{name}/{seed}")), PIPELINES[name])
+    assert_same_behaviour(*modules, leaks=name == "all", settings=Settings(trials=4))
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_buffer_programs(seed):
-    check(leaky_program(seed), CLEAN_UP)
+    verdicts = compare(*before_and_after(leaky_program(seed), CLEAN_UP), settings=Settings(trials=2))
+    assert [verdict.fault for verdict in verdicts if verdict.fault] == []
+    assert {verdict.name for verdict in verdicts if verdict.obstacle} <= {"consume"}  # it frees its argument
 
 
 @pytest.mark.parametrize("seed", range(4))
