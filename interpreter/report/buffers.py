@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Literal
@@ -9,9 +10,9 @@ from typing import Literal
 from interpreter.report.names import LastingNames
 from interpreter.report.places import shortened
 from interpreter.report.trace import Buffer, Release
-from payload_ir.analysis.aliasing import Aliasing, Origin, accessed, buffers_among, without_views
+from payload_ir.analysis.aliasing import Aliasing, Origin, accessed, buffers_among
 from payload_ir.ir.graph import Operation, Value
-from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, ReturnLike
+from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, ReturnLike, Terminator
 from payload_ir.schema.functions import CallLike, FunctionLike
 from payload_ir.transforms.deallocation.contracts import Contracts
 
@@ -29,21 +30,19 @@ class BufferHistory:
         self.releases: list[Release] = []
         self._numbers: dict[Value, int] = {}
         self._open: dict[Operation, dict[tuple[int, _Kind], Release]] = {}
-        self._indirect: dict[Operation, dict[Operation, None]] = {}
-        """By function, the releases that it took an analysis to match with their allocations."""
+        self._dependents: dict[Value, dict[Operation, None]] = defaultdict(dict)
+        """The releasing ops that a value flows into. Only an edit on that way calls for a new analysis."""
 
     def update(self, edited: Iterable[Operation], moment: int) -> None:
         ops = [op for op in edited if not op.erased and buffers_among((*op.operands, *op.results))]
         contracts = Contracts()
         analysis = cache(contracts.aliasing)
-        functions = {op: function for op in ops if (function := op.enclosing(FunctionLike))}
+        ops += [release for op in ops for value in _fed_by(op) for release in self._dependents.pop(value, ())]
+        functions = {op: function for op in ops if not op.erased and (function := op.enclosing(FunctionLike))}
         for op, function in functions.items():
             self._note_allocations(op, function, analysis)
-        rerouted = dict.fromkeys(function for op, function in functions.items() if _routes_buffers(op))
-        affected = {op: function for function in rerouted for op in self._indirect.get(function, ())}
-        for op, scope in (affected | functions).items():
-            if not op.erased:
-                self._note_releases(op, self._released_by(op, scope, contracts, analysis), moment)
+        for op, function in functions.items():
+            self._note_releases(op, self._released_by(op, function, contracts, analysis), moment)
 
     def _note_allocations(self, op: Operation, function: Operation, analysis: _Analysis) -> None:
         for result in buffers_among(op.results):
@@ -64,14 +63,12 @@ class BufferHistory:
         self, op: Operation, function: Operation, contracts: Contracts, analysis: _Analysis
     ) -> list[tuple[int, _Kind]]:
         returns = isinstance(op, ReturnLike) and op.parent is function
-        sources = []
+        sources: list[Value] = []
         for buffer in buffers_among(op.operands) if returns else [buffer for buffer, _ in contracts.frees(op)]:
-            base = without_views(buffer)
-            if base in self._numbers and not isinstance(base.producer, CallLike):
-                sources.append(base)
-            else:
-                self._indirect.setdefault(function, {})[op] = None
-                sources += analysis(function).upstream(buffer)
+            is_plain = buffer in self._numbers and not isinstance(buffer.producer, CallLike)
+            sources += [buffer] if is_plain else analysis(function).upstream(buffer)
+        for source in sources:
+            self._dependents[source][op] = None
         return [(self._numbers[each], "return" if returns else "free") for each in sources if each in self._numbers]
 
     def _note_releases(self, op: Operation, released: list[tuple[int, _Kind]], moment: int) -> None:
@@ -84,6 +81,8 @@ class BufferHistory:
                 self.releases.append(known[buffer, kind])
 
 
-def _routes_buffers(op: Operation) -> bool:
-    """Whether a change to the op can change which allocation another op's operand stands for."""
-    return bool(op.successors or op.regions or buffers_among(op.results)) or isinstance(op, ReturnLike)
+def _fed_by(op: Operation) -> list[Value]:
+    """The values into which the op's operands may flow."""
+    owner = op.parent if isinstance(op, Terminator) and op.parent else op
+    blocks = op.successors or [region.entry for region in owner.regions if region.blocks]
+    return [*owner.results, *(argument for block in blocks for argument in block.arguments)]

@@ -55,7 +55,7 @@ class HandleHistory:
                 since=moment,
                 name=self._name_of(handle),
                 kind=_KINDS.get(handle.type_as(HandleType).holds, "parameters"),
-                step=handle.producer and self._steps.get(handle.producer),
+                step=self._steps.get(handle.producer) if handle.producer else None,
                 targets=[self._target(entity) for entity in binding.entries],
             )
         )
@@ -74,7 +74,7 @@ class HandleHistory:
         if seen.invalidation is not None:
             stale[-1].until = moment
         if reason is not None:
-            consumed, lost = (entity and self._target(entity) for entity in (reason.consumed, reason.lost))
+            consumed, lost = (self._target(each) if each else None for each in (reason.consumed, reason.lost))
             step = self._steps[reason.consumer]
             stale.append(Staleness(since=moment, step=step, operand=reason.operand, consumed=consumed, lost=lost))
         seen.invalidation = reason

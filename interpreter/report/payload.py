@@ -83,7 +83,7 @@ class PayloadHistory(Listener):
                 target = Target(op=self._number_of(entity))
             elif isinstance(entity, Value):
                 definer = _definer(entity)
-                target = Target(op=definer and self._number_of(definer), text=self._layout.names.of(entity))
+                target = Target(op=self._number_of(definer) if definer else None, text=self._layout.names.of(entity))
             else:
                 target = Target(text=shortened(str(entity)))
             self._targets[entity] = target

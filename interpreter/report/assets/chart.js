@@ -5,8 +5,9 @@ const MOST_LOOP_BANDS = 40;
 
 const stretch = (from, to) => `left: ${from * 100}%; width: ${(to - from) * 100}%`;
 
-function lifeTrack(app, buffer, life, loops) {
-  const bands = (loops ?? []).slice(0, MOST_LOOP_BANDS).map(([from, to]) => h("span.band", { style: stretch(from, to) }));
+function lifeTrack(app, buffer, life, loops = []) {
+  const matters = ([from, to]) => loops.length <= MOST_LOOP_BANDS || (from < life?.from && life.from < to);
+  const bands = loops.filter(matters).map(([from, to]) => h("span.band", { style: stretch(from, to) }));
   if (!life) return h("div.life", h("div.track", bands), h("span.dim", "absent"));
   const where = life.depth ? `in ${counted(life.depth, "loop")}` : "outside loops";
   const title = `${buffer.name}: allocated ${where}, ${FATE_WORDS[life.fate]}`;

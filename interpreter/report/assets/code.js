@@ -57,7 +57,7 @@ class CodeView {
     this.cursor = picked.find((index) => rows[index].sign !== "-") ?? picked[0];
     this.paint();
     this.element.scrollTop = 0;
-    byId(`line-${this.cursor ?? held[0] ?? changed[0]}`)?.scrollIntoView({ block: "center", container: "nearest" });
+    byId(`line-${this.cursor ?? held[0] ?? changed[0]}`)?.scrollIntoView({ block: "center" });
   }
 
   /** Shows lines with their neighbours and the ops around them, until enough are shown. */

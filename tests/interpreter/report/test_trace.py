@@ -11,8 +11,11 @@ import pytest
 from interpreter import Session
 from interpreter.cli.watching import Watch
 from interpreter.progress import Progress
+from interpreter.report.payload import PayloadHistory
+from interpreter.report.places import Places
 from interpreter.report.trace import Trace
 from payload_ir import load, parse
+from payload_ir.rewriting import Rewriter
 
 ROOT = Path(__file__).parents[3]
 SCRATCH, SCRIPT, STALE = (ROOT / f"examples/{name}.mlir" for name in ("scratch", "hoist-and-free", "stale-handle"))
@@ -62,6 +65,22 @@ def test_frees_and_returns_are_traced_through_branches_and_calls(record, files):
     ends = {(run.buffers[release.buffer].name, release.kind) for release in run.releases}
     assert ends == {("%made", "return"), ("%own", "free"), ("%given", "free")}
     assert [buffer.name for buffer in run.buffers if buffer.storage == "stack"] == ["%stack"]
+
+
+def test_a_free_follows_its_buffer_when_only_the_way_to_it_is_edited():
+    module, rewriter = parse("""func.func @f(%flag: i1) {
+      %a = memref.alloc() : memref<f32>
+      %b = memref.alloc() : memref<f32>
+      %r = scf.execute_region -> memref<f32> { scf.yield %a : memref<f32> }
+      memref.dealloc %r : memref<f32>
+      return
+    }"""), Rewriter()  # fmt: skip
+    history = PayloadHistory(module, Places(), lambda: None)
+    rewriter.attach(history)
+    ops = {op.name: op for op in module.walk()}
+    rewriter.set_operand(ops["scf.yield"], 0, ops["memref.alloc"].results[0])
+    history.advance(1)
+    assert [(each.buffer, each.since, each.until) for each in history.buffers.releases] == [(0, 0, 1), (1, 1, None)]
 
 
 def test_a_stale_handle_names_its_consumer(record):
