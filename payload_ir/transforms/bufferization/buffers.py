@@ -17,7 +17,7 @@ from payload_ir.schema.interfaces import Branch, Loop
 from payload_ir.schema.traits import has_no_effects
 from payload_ir.transforms.bufferization.buffer_types import BufferTypes, contiguous
 from payload_ir.transforms.bufferization.constants import ConstantPool
-from payload_ir.transforms.bufferization.explanations import refuse
+from payload_ir.transforms.bufferization.explanations import copy_remark, explain, refuse
 from payload_ir.transforms.bufferization.flow import TensorFlow
 from payload_ir.transforms.bufferization.model import is_tensor, tensors
 from payload_ir.transforms.building import shapes
@@ -152,10 +152,10 @@ class Buffers:
 
     def reallocated(self, builder: Builder, buffer: Value, type: MemRefType, reason: str) -> Value:
         """A copy that the layout calls for, and no conflict."""
-        if self.flow.options.explain_copies:
-            self.rewriter.report(Diagnostic(Severity.REMARK, f"copied a '{buffer.type}': {reason}", builder.location))
         copy = self.allocate(builder, type, shapes.dynamic_sizes(builder, buffer))
         self.copy(builder, buffer, copy)
+        remark = copy_remark(builder.location, f"copied a '{buffer.type}'", reason)
+        explain(self.rewriter, self.flow.options, remark, copy)
         return copy
 
     def converted(self, builder: Builder, buffer: Value, type: AnyMemRefType) -> Value:

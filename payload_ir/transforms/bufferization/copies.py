@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from payload_ir.dialects import bufferization, tensor
+from payload_ir.ir.diagnostics import Diagnostic
 from payload_ir.ir.graph import Operation, OpResult, Use, Value
+from payload_ir.ir.terms import Attribute
 from payload_ir.ir.types import TensorType
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.transforms.bufferization.analysis import Analysis
 from payload_ir.transforms.bufferization.buffer_types import BufferTypes
-from payload_ir.transforms.bufferization.explanations import Reason, copy_remark, name_use, name_value, refuse
+from payload_ir.transforms.bufferization.explanations import Reason, copy_remark, explain, name_use, name_value, refuse
 from payload_ir.transforms.bufferization.flow import TensorFlow
 from payload_ir.transforms.bufferization.model import tensor_uses
 from payload_ir.transforms.building import shapes
@@ -26,6 +28,15 @@ class Copy(NamedTuple):
     """False where a new buffer is enough."""
     view: Value | None = None
     """A result to copy in place of the operand, since it is no larger."""
+
+    @property
+    def subject(self) -> Value:
+        return self.view or self.use.value
+
+    def remark(self) -> Diagnostic:
+        action = "copied" if self.keeps_contents else "allocated a new buffer for"
+        subject = name_value(self.view) if self.view else name_use(self.use)
+        return copy_remark(self.use.op.location, f"{action} {subject}", self.reason)
 
 
 def decided_copies(analysis: Analysis) -> Iterator[Copy]:
@@ -60,28 +71,27 @@ def insert_copies(rewriter: Rewriter, root: Operation, flow: TensorFlow, copies:
     types = BufferTypes(flow)
     if not all(copy.keeps_contents for copy in copies):
         types.infer(root)
-    originals = [copy.view or copy.use.value for copy in copies]
-    if flow.options.explain_copies:
-        for copy in copies:
-            subject = name_value(copy.view) if copy.view else name_use(copy.use)
-            action = f"copied {subject}" if copy.keeps_contents else f"allocated a new buffer for {subject}"
-            rewriter.report(copy_remark(copy.use.op, action, copy.reason))
-    for copy, original in zip(copies, originals, strict=True):
-        op, value = copy.use.op, copy.view or copy.use.value
-        if not isinstance(value.type, TensorType):
-            raise refuse(op, "needs a copy of an unranked tensor").advise("cast the tensor to a ranked type first")
-        builder = rewriter.after(op) if copy.view else rewriter.before(copy.place)
-        if copy.keeps_contents:
-            new = builder.value(bufferization.AllocTensor(dynamic_sizes=(), copy=value, result_types=[value.type]))
-        else:
-            sizes, space = dynamic_sizes_of(builder, value), types.spelled_space(types[original])
-            new = builder.value(
-                bufferization.AllocTensor(dynamic_sizes=sizes, memory_space=space, result_types=[value.type])
-            )
-        if copy.view:
-            rewriter.replace_uses(value, new, lambda use: _takes_copy(use, new))  # noqa: B023
-        else:
-            rewriter.set_operand(op, copy.use.position, new)
+    # Each copy changes operands, so all that depends on the program as it was analyzed comes first.
+    spaces = [None if copy.keeps_contents else types.spelled_space(types[copy.subject]) for copy in copies]
+    remarks = [copy.remark() for copy in copies]
+    for copy, space, remark in zip(copies, spaces, remarks, strict=True):
+        explain(rewriter, flow.options, remark, _insert(rewriter, copy, space))
+
+
+def _insert(rewriter: Rewriter, copy: Copy, space: Attribute | None) -> Value:
+    op, value = copy.use.op, copy.subject
+    if not isinstance(value.type, TensorType):
+        raise refuse(op, "needs a copy of an unranked tensor").advise("cast the tensor to a ranked type first")
+    builder = rewriter.after(op) if copy.view else rewriter.before(copy.place)
+    sizes, source = ([], value) if copy.keeps_contents else (dynamic_sizes_of(builder, value), None)
+    new = builder.value(
+        bufferization.AllocTensor(dynamic_sizes=sizes, copy=source, memory_space=space, result_types=[value.type])
+    )
+    if copy.view:
+        rewriter.replace_uses(value, new, lambda use: _takes_copy(use, new))
+    else:
+        rewriter.set_operand(op, copy.use.position, new)
+    return new
 
 
 def _takes_copy(use: Use, copy: Value) -> bool:

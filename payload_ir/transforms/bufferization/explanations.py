@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from payload_ir.ir.diagnostics import Diagnostic, Refusal, Severity
 from payload_ir.ir.graph import Operation, OpResult, Use, Value
+from payload_ir.ir.location import Location
+from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.functions import FunctionLike
 from payload_ir.transforms.bufferization.conflicts import Conflict, Overwrite, Race, ReadOnly
 from payload_ir.transforms.bufferization.model import owner_of
+from payload_ir.transforms.bufferization.options import Options
 
 Reason = Conflict | str
 
@@ -30,12 +33,20 @@ def unavoidable(op: Operation, conflict: Conflict) -> Refusal:
     return refusal.advise(f"{name_use(conflict.write)} has to stay in place; give it a 'bufferization.alloc_tensor'")
 
 
-def copy_remark(op: Operation, action: str, reason: Reason) -> Diagnostic:
+def copy_remark(location: Location, action: str, reason: Reason) -> Diagnostic:
     if isinstance(reason, str):
-        return Diagnostic(Severity.REMARK, f"{action}: {reason}", op.location)
-    remark = Diagnostic(Severity.REMARK, f"{action}: {_describe(reason)}", op.location)
+        return Diagnostic(Severity.REMARK, f"{action}: {reason}", location)
+    remark = Diagnostic(Severity.REMARK, f"{action}: {_describe(reason)}", location)
     _add_notes(remark, reason)
     return remark
+
+
+def explain(rewriter: Rewriter, options: Options, remark: Diagnostic, new: Value) -> None:
+    """Tells whoever asked why a buffer was made."""
+    if options.explain_copies:
+        rewriter.report(remark)
+    if rewriter.explain:
+        rewriter.explain(remark, [owner_of(new)])
 
 
 def _describe(conflict: Conflict) -> str:

@@ -26,20 +26,23 @@ def tensor_positions(types: Sequence[Type]) -> list[int]:
     return [position for position, type in enumerate(types) if isinstance(type, AnyTensorType)]
 
 
+def _passes_tensors(call: Operation) -> bool:
+    return bool(tensors([*call.operands, *call.results]))
+
+
 def callees_first(module: Operation) -> list[tuple[list[func.Func], bool]]:
     """The functions of a module in groups that call each other, each with whether it is recursive."""
     functions = [op for op in module.regions[0].entry.ops if isinstance(op, func.Func)]
-    calls = (call for function in functions for call in function.walk(func.Call))
-    if not any(tensors([*call.operands, *call.results]) for call in calls):
+    if not any(_passes_tensors(call) for function in functions for call in function.walk(func.Call)):
         return [([function], False) for function in functions]
 
     import networkx
 
-    rank = {function: position for position, function in enumerate(functions)}
+    rank: dict[Operation, int] = {function: position for position, function in enumerate(functions)}
     graph: networkx.DiGraph[int] = networkx.DiGraph()
     graph.add_nodes_from(rank.values())
-    for caller, callee in call_graph(module).edges:
-        if isinstance(caller, func.Func) and isinstance(callee, func.Func) and caller in rank and callee in rank:
+    for caller, callee, edge in call_graph(module).edges(data=True):
+        if caller in rank and callee in rank and _passes_tensors(edge["calls"][0]):
             graph.add_edge(rank[callee], rank[caller])
     groups = networkx.condensation(graph)
     members = {group: sorted(groups.nodes[group]["members"]) for group in groups}

@@ -45,7 +45,7 @@ class IndexCast(ViewModel[arith.IndexCast]):
 @MODELS.of(arith.Select)
 class Select(Model[arith.Select]):
     def reads(self, use: Use) -> bool:
-        return False
+        return use.position == 0
 
     def aliases(self, use: Use) -> Sequence[Alias]:
         return [Alias(use, self.op.results[0], definite=False)] if use.position else ()

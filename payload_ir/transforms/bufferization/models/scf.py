@@ -80,6 +80,9 @@ class RunsOneRegion(Yielding[RegionBranch]):
 
 
 def _retype(op: RegionBranch, buffers: Buffers) -> None:
+    """As with other ops, discardable attributes go, except for those of an `scf.for`, which steer later steps."""
+    for key in () if isinstance(op, scf.For) else op.discardable_attributes:
+        buffers.rewriter.set_attribute(op, key, None)
     for region in op.regions:
         buffers.retype_blocks(region)
     buffers.retype(op.results)
@@ -112,11 +115,12 @@ class SequentialLoop(Model[_Loop]):
         """A carried buffer keeps the type of its init, unless the body yields another layout."""
         op = self.op
         carried = tensors(op.iter_args)
-        sources = dict(zip(op.iter_args, zip(op.inits, op.yielded, strict=True), strict=True))
+        inits = dict[Value, Value](zip(op.iter_args, op.inits, strict=True))
+        yielded = dict[Value, Value](zip(op.iter_args, op.yielded, strict=True))
         mismatch = "init_arg and yielded value bufferize to inconsistent memory spaces"
-        types.widen(carried, lambda argument: types[sources[argument][0]])
+        types.widen(carried, lambda argument: types[inits[argument]])
         self._infer_body(types)
-        while types.widen(carried, lambda argument: types.common([argument, sources[argument][1]], op, mismatch)):
+        while types.widen(carried, lambda argument: types.common([argument, yielded[argument]], op, mismatch)):
             self._infer_body(types)
 
     def _infer_body(self, types: BufferTypes) -> None:

@@ -176,9 +176,10 @@ class Scope:
         body.slice(shared, offset)
         part = body.grow(self.random.randrange(3)).update(None, HALF)
         insert = f"tensor.parallel_insert_slice {part} into {shared}[{offset}] [4] [1] : {HALF} into {WHOLE}"
+        terminator = f"scf.forall.in_parallel {{ {insert} }}"
         self.define(
-            f"scf.forall ({offset}) = (0) to ({self.random.choice('48')}) step (4) shared_outs({shared} = {self.pick()}) "
-            f"-> {WHOLE} {{\n{body.text(f'scf.forall.in_parallel {{ {insert} }}')}\n}}",
+            f"scf.forall ({offset}) = (0) to ({self.random.choice('48')}) step (4) "
+            f"shared_outs({shared} = {self.pick()}) -> {WHOLE} {{\n{body.text(terminator)}\n}}",
             WHOLE,
         )
 
