@@ -1,0 +1,54 @@
+"""Random whole schedules keep what a payload computes. `RANDOM_SCHEDULES=2000 pytest` tries more of them."""
+
+import os
+from random import Random
+
+import numpy as np
+import pytest
+
+import payload_ir
+from payload_ir.execution import execute
+from tests.random_schedules.varied_payloads import VariedPayload
+from tests.random_schedules.whole_schedules import WholeSchedule, random_steps
+
+COUNT = int(os.environ.get("RANDOM_SCHEDULES", "40"))
+FIRST = int(os.environ.get("FIRST_SEED", "0"))
+BATCH = 40
+
+
+def start(seed):
+    random = Random(seed)
+    payload = VariedPayload(random)
+    return payload, WholeSchedule(random, payload.text)
+
+
+def assert_same_results(payload, schedule):
+    """Elements that the original leaves undefined may become anything."""
+    reread = payload_ir.parse(str(schedule.module))
+    before, after = (execute(each, "f", *payload.inputs()) for each in (payload_ir.parse(payload.text), reread))
+    assert not before.faults, before.faults[0]
+    assert not after.faults, after.faults[0]
+    for old, new in zip(before.results, after.results, strict=True):
+        assert old.shape == new.shape
+        defined = ~np.ma.getmaskarray(old)
+        assert not np.ma.getmaskarray(new)[defined].any(), "a result has become undefined"
+        np.testing.assert_allclose(np.asarray(new)[defined], np.asarray(old)[defined], rtol=1e-12)
+    assert not (schedule.applied["buffer_deallocation"] and after.leaks), after.leaks[0]
+
+
+def check(seed):
+    payload, schedule = start(seed)
+    try:
+        list(random_steps(schedule))
+        assert_same_results(payload, schedule)
+    except Exception as error:
+        error.add_note(f"seed {seed}\n{payload.text}{schedule.session.script}")
+        raise
+    return schedule
+
+
+@pytest.mark.parametrize("first", range(FIRST, FIRST + COUNT, BATCH))
+def test_behaviour_is_kept(first):
+    schedules = [check(seed) for seed in range(first, first + BATCH)]
+    applied, refused = (sum(getattr(each, tally).total() for each in schedules) for tally in ("applied", "refused"))
+    assert applied > 3 * refused, "most steps should get past the refusals"
