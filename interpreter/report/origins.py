@@ -11,7 +11,7 @@ from interpreter.report.places import Places
 from interpreter.report.trace import PayloadOp
 from payload_ir.analysis.aliasing import reachable_from
 from payload_ir.ir.graph import Operation
-from payload_ir.ir.location import UNKNOWN, Location
+from payload_ir.ir.location import Location
 from payload_ir.rewriting.events import Event, OpErased, OpInserted, ReplacingOp, ReplacingValue
 from payload_ir.schema import Loop
 from payload_ir.schema.symbols import symbol_name
@@ -76,23 +76,24 @@ class Origins:
 
     def settle(self) -> None:
         """Links the ops that are gone since the last call to those that stand in their place."""
-        gone = [op for op in dict.fromkeys(self._erased) if op.erased and op in self.numbers]
-        namesakes: dict[tuple[str, Location], list[int]] = defaultdict(list)
+        made_for: dict[int | None, list[Operation]] = defaultdict(list)
+        namesakes: dict[tuple[str, Location], list[Operation]] = defaultdict(list)
         for op in self._inserted:
-            if not op.erased and op in self.numbers and op.location is not UNKNOWN:
-                namesakes[op.name, op.location].append(self.numbers[op])
-        for op in gone:
-            number = self.numbers[op]
-            # A clone takes over no uses, but it has the name and the location of its model.
-            alike = namesakes.get((op.name, op.location), [])
-            clones = [each for each in alike if self.records[each].made_for == number]
-            heirs = [*self.shown(self._survivors([op], self._successors)), *clones] or (
-                alike if len(alike) == 1 else []
-            )
-            for heir in heirs:
-                if number not in (replaces := self.records[heir].replaces):
-                    replaces.append(number)
+            if not op.erased and op in self.numbers:
+                made_for[self._births[op].made_for].append(op)
+                namesakes[op.name, op.location].append(op)
+        for op in self._erased:
+            if op.erased and (number := self.numbers.get(op)) is not None:
+                for heir in self._heirs(op, made_for[number], namesakes[op.name, op.location]):
+                    if number not in (replaces := self.records[heir].replaces):
+                        replaces.append(number)
         self._successors, self._products, self._inserted, self._erased = {}, defaultdict(list), {}, []
+
+    def _heirs(self, op: Operation, made_for_it: list[Operation], namesakes: list[Operation]) -> list[int]:
+        """Those that took over its uses, and its clones. Or else the last op made for it, or its one namesake."""
+        clones = [new for new in made_for_it if new.name == op.name]
+        sure = self.shown([*self._survivors([op], self._successors), *clones])
+        return sure or self.shown(made_for_it[-1:] or (namesakes if len(namesakes) == 1 else ()))
 
     def outcome_of(self, ops: Iterable[Operation]) -> list[Operation]:
         """The ops themselves or, for those that were rewritten since the last `settle`, what was made for them."""
