@@ -13,7 +13,7 @@ from interpreter.cli.rendering import render, uses_colour
 from interpreter.cli.watching import Watch
 from interpreter.passes import InterpreterPasses
 from payload_ir import Diagnostic, DiagnosticError, load
-from payload_ir.ir.runtime import bulk_work
+from payload_ir.ir.runtime import bulk_work, skip_teardown
 from payload_ir.plugins import registry_with
 from payload_ir.schema.registry import Registry
 
@@ -38,7 +38,9 @@ def main() -> int:
         return USAGE_ERROR
     try:
         with bulk_work():
-            return _list_passes(registry) if arguments.list_passes else _run(arguments, registry)
+            status = _list_passes(registry) if arguments.list_passes else _run(arguments, registry)
+            skip_teardown()
+            return status
     except DiagnosticError as error:
         _show(error.diagnostics, style)
         return INPUT_ERROR

@@ -79,10 +79,12 @@ class Job:
         examination = self._examination(module, rewriter)
         self._watch.follow(module, rewriter, interpreter.observers)
         for flag, run_pass in self._passes or self._default_passes(module):
+            edits = rewriter.edit_count
             with self._watch.transforming(flag):
                 run_pass(rewriter, module)
             with self._watch.phase("verifying"):
-                verify(module)
+                if rewriter.edit_count != edits or arguments.plugin:  # a plugin might go round the rewriter
+                    verify(module)
         if examination:
             with self._watch.examining():
                 self.check_report = examination.check()

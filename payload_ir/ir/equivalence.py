@@ -15,11 +15,12 @@ def signature(op: Operation) -> Hashable:
 
 def outline(op: Operation) -> Hashable:
     """A declared op with types in the place of its values. What follows from that alone can be remembered under it."""
-    parts: list[object] = [type(op), len(op.operands), len(op.regions), len(op.successors)]
-    for operand in op.operands:
+    operands, attributes = op.operands, op.attributes
+    parts: list[object] = [type(op), len(operands), len(op.regions), len(op.successors)]
+    for operand in operands:
         parts.append(operand.type)
     for result in op.results:
         parts.append(result.type)
-    if op.attributes:
-        parts += op.attributes.items()
+    if attributes:
+        parts += attributes.items()
     return tuple(parts)

@@ -190,12 +190,12 @@ class Operation:
             results.append(OpResult(type, len(results), self))
         self.results = tuple(results)
         self.attributes = attributes
-        self.regions = tuple(regions)
+        self.regions = regions = tuple(regions)
         self.successors = tuple(successors)
         self.location = location
         self.block = self.previous = self.next = None
         self.erased = False
-        for region in self.regions:
+        for region in regions:
             assert region.op is None, "the region belongs to another op: insert the new op, then move the blocks"
             region.op = self
 

@@ -31,6 +31,8 @@ class Rewriter:
         """Takes the remarks and warnings of a transform."""
         self.explain: Callable[[Diagnostic, Sequence[Operation]], None] | None = None
         """Where someone asks why ops such as copies are created: takes a remark, and the new ops that it explains."""
+        self.edit_count = 0
+        """How many edits it has made, including those that were undone."""
         self._listener: Listener | None = None
         self._journal: list[Edit | Callable[[], object]] = []
         self._checkpoints = 0
@@ -63,6 +65,7 @@ class Rewriter:
             self._listener.notify(event)
 
     def _made(self, edit: Edit) -> None:
+        self.edit_count += 1
         if self._checkpoints:
             self._journal.append(edit)
         if self._listener is not None:

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence, Sized
+from collections.abc import Container, Sequence, Sized
 from typing import Any
 
 from payload_ir.ir.graph import OpResult
-from payload_ir.schema.constraints import Derived, SameType
+from payload_ir.schema.constraints import Derived
 from payload_ir.schema.definition import SEGMENTS, Group
 from payload_ir.schema.op import Op
-from payload_ir.schema.slots import Arity, ResultSlot
-
-_RELATIONS = (SameType, Derived)
+from payload_ir.schema.slots import Arity, ResultSlot, TypedSlot
 
 
 def check_attributes(op: Op) -> None:
@@ -34,9 +32,12 @@ def check_slots(op: Op) -> None:
     _check_count(op, definition.operands, op.operands, "operand")
     if definition.stores_segments and len(op.operand_sizes()) != len(definition.operands.slots):
         raise op.error(f"requires '{SEGMENTS}', an i32 array of {len(definition.operands.slots)} elements")
-    _check_sizes(op, definition.operands, op.operand_sizes(), len(op.operands), "operand")
-    _check_sizes(op, definition.results, op.result_sizes(), len(op.results), "result")
-    _check_types(op)
+    if definition.operands.flexible or definition.stores_segments:
+        _check_sizes(op, definition.operands, op.operand_sizes(), len(op.operands), "operand")
+    if definition.results.flexible:
+        _check_sizes(op, definition.results, op.result_sizes(), len(op.results), "result")
+    if definition.typed:
+        _check_types(op)
 
 
 def check_block_counts(op: Op) -> None:
@@ -63,6 +64,11 @@ def _check_sizes(op: Op, group: Group[Any], sizes: Sequence[int], total: int, no
             raise op.error(f"cannot have {size} values for the {noun} '{slot.field}'")
 
 
+def _has_origin(op: Op, slot: TypedSlot, present: Container[str]) -> bool:
+    """A type that follows from an optional operand is free where that is absent."""
+    return op.definition.rule_for(slot, present) is not None
+
+
 def _check_types(op: Op) -> None:
     pairs = op.typed_values()
     for position, (slot, value) in enumerate(pairs):
@@ -73,8 +79,8 @@ def _check_types(op: Op) -> None:
             raise op.error(f"{subject} must be {variadic}{slot.constraint.description}, but got '{value.type}'")
     types = {slot.field: value.type for slot, value in pairs}
     for slot, value in pairs:
-        rule = op.definition.rule_for(slot, list(types)) if isinstance(slot.constraint, _RELATIONS) else None
-        if rule and rule(types, op.attributes) is not value.type:
+        rule = op.definition.relations.get(slot)
+        if rule and rule(types, op.attributes) is not value.type and _has_origin(op, slot, types):
             if isinstance(slot.constraint, Derived):
                 raise op.error(f"failed to verify that '{slot.field}' {slot.constraint.relation}")
             peers = ", ".join(peer.field for peer in op.definition.typed if peer.constraint is slot.constraint)

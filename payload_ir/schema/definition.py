@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -36,6 +36,7 @@ class Group(Generic[_Slot]):
 
     def __init__(self, kind: type[_Slot], slots: Iterable[Slot]) -> None:
         self.slots = [slot for slot in slots if isinstance(slot, kind)]
+        self.fields = [slot.field for slot in self.slots]
         self.flexible = sum(slot.arity is not Arity.ONE for slot in self.slots)
         self.fixed = len(self.slots) - self.flexible
         self._even_sizes: dict[int, tuple[int, ...]] = {}
@@ -109,6 +110,13 @@ class Definition:
         """How result types follow from operands and attributes, for those that do."""
         return self.type_rules(slot.field for slot in self.operands.slots)
 
+    @cached_property
+    def relations(self) -> dict[TypedSlot, TypeRule]:
+        """For each slot whose type has to agree with another field, what it must be."""
+        fields = [slot.field for slot in self.typed]
+        related = (slot for slot in self.typed if not isinstance(slot.constraint, Exactly))
+        return {slot: rule for slot in related if (rule := self.rule_for(slot, fields))}
+
     def type_rules(self, known_fields: Iterable[str]) -> list[tuple[TypedSlot, TypeRule]]:
         """A rule for each further slot whose type follows from the known ones, in an order that works."""
         known, rules = set(known_fields), []
@@ -119,7 +127,7 @@ class Definition:
                     rules.append((slot, rule))
         return rules
 
-    def rule_for(self, slot: TypedSlot, known: Sequence[str] | set[str]) -> TypeRule | None:
+    def rule_for(self, slot: TypedSlot, known: Container[str]) -> TypeRule | None:
         constraint = slot.constraint
         if isinstance(constraint, Exactly):
             return lambda types, attributes: constraint.type

@@ -38,12 +38,14 @@ class FunctionLike(Symbol, IsolatedFromAbove):
     def verify(self) -> None:
         inputs, results = self.function_type.inputs, self.function_type.results
         for noun, dictionaries, types in (("argument", self.arg_attrs, inputs), ("result", self.res_attrs, results)):
-            if dictionaries is not None and len(dictionaries) != len(types):
+            if dictionaries is None:
+                continue
+            if len(dictionaries) != len(types):
                 raise self.error(
                     f"expects {noun} attribute array to have the same number of elements as the number of "
                     f"function {noun}s, got {len(dictionaries)}, but expected {len(types)}"
                 )
-            if any("." not in key for dictionary in dictionaries or () for key, _ in dictionary.entries):
+            if any("." not in key for dictionary in dictionaries for key, _ in dictionary.entries):
                 raise self.error(f"{noun}s may only have dialect attributes")
         if self.body.blocks and types_of(self.body.entry.arguments) != inputs:
             raise self.error(f"entry block must have {len(inputs)} arguments to match function signature")

@@ -125,7 +125,11 @@ class CountingLoop(Loop, RegionBranch):
 
     @property
     def induction_variables(self) -> Sequence[BlockArgument]:
-        return self.regions[0].entry.arguments[:1]
+        return self.regions[0].blocks[0].arguments[:1]
+
+    @property
+    def iter_args(self) -> Sequence[BlockArgument]:
+        return self.regions[0].blocks[0].arguments[1:]
 
     @property
     def yielded(self) -> tuple[Value, ...]:
@@ -140,7 +144,10 @@ class CountingLoop(Loop, RegionBranch):
     def verify(self) -> None:
         if not self.induction_variables:
             raise self.error("expected body to have an argument for the induction variable")
-        inits = [self.operands[position] for position in self.init_positions]
+        positions = self.init_positions
+        inits = self.operands[positions.start : positions.stop]
+        if not (inits or self.results or self.iter_args):
+            return
         for values, counted, label in (
             (inits, "loop-carried values", "operand"),
             (self.iter_args, "basic block args", "region arg"),

@@ -113,7 +113,7 @@ class Op(_Declared):
                     encoded.pop(slot.key, None)
                 else:
                     encoded[slot.key] = attr
-        operands, sizes = definition.operands.flatten(fields)
+        operands, sizes = definition.operands.flatten(fields) if definition.operands.slots else ([], [])
         if definition.stores_segments:
             encoded[SEGMENTS] = DenseArrayAttr(tuple(sizes), i32)
         return operands, encoded
@@ -141,8 +141,9 @@ class Op(_Declared):
 
     def operand_sizes(self) -> Sequence[int]:
         """How many operands each slot has."""
-        if not self.definition.stores_segments:
-            return self.definition.operands.even_sizes(len(self.operands))
+        definition = self.definition
+        if not definition.stores_segments:
+            return definition.operands.even_sizes(len(self.operands))
         stored = self.attributes.get(SEGMENTS)
         return stored.values if isinstance(stored, DenseArrayAttr) and stored.element is i32 else ()
 
@@ -152,7 +153,7 @@ class Op(_Declared):
 
     def positions_of(self, field: str) -> range:
         """Where an operand field lies in `operands`."""
-        index = [slot.field for slot in self.definition.operands.slots].index(field)
+        index = self.definition.operands.fields.index(field)
         sizes = self.operand_sizes()
         return range(start := sum(sizes[:index]), start + sizes[index])
 
@@ -166,10 +167,11 @@ class Op(_Declared):
 
     def effects(self) -> Sequence[Effect] | None:
         """What the op itself does to memory, leaving aside its regions; None if that is unknown."""
-        if not self.definition.has_slot_effects:
+        definition = self.definition
+        if not definition.has_slot_effects:
             return None
         values, effects = self.operands + self.results, []
-        for access, position in self.definition.effects((*self.operand_sizes(), *self.result_sizes())):
+        for access, position in definition.effects((*self.operand_sizes(), *self.result_sizes())):
             effects.append(Effect(access, values[position]))
         return effects
 

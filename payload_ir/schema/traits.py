@@ -160,7 +160,9 @@ def _with_what_it_runs(op: Operation) -> Iterator[Operation]:
         op = pending.pop()
         yield op
         if op.regions and isinstance(op, RecursiveEffects):
-            pending += (nested for region in op.regions for block in region.blocks for nested in block.ops)
+            for region in op.regions:
+                for block in region.blocks:
+                    pending += block.ops
 
 
 def has_no_effects(op: Operation) -> bool:
@@ -178,9 +180,7 @@ def is_removable(op: Operation) -> bool:
     """Whether nothing but its results shows that the op ran."""
     if isinstance(op, Terminator) or "sym_name" in op.attributes:
         return False
-    if op.regions:
-        return all(map(_leaves_no_trace, _with_what_it_runs(op)))
-    return _leaves_no_trace(op)
+    return all(map(_leaves_no_trace, _with_what_it_runs(op))) if op.regions else _leaves_no_trace(op)
 
 
 def _leaves_no_trace(op: Operation) -> bool:

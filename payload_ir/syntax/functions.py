@@ -31,7 +31,7 @@ class FunctionSyntax(FunctionLike, CustomSyntax):
             reader.optional_location()
             return unnamed
 
-        visibility = next((word for word in ("public", "private", "nested") if reader.accept(word)), None)
+        visibility = next(filter(reader.accept, ("public", "private", "nested")), None)
         name = reader.symbol_name()
         parameters = reader.separated(parameter, "()")
         if odd := next((p for p in parameters if bool(p.name) != bool(parameters[0].name)), None):
@@ -40,7 +40,7 @@ class FunctionSyntax(FunctionLike, CustomSyntax):
         if reader.accept("->"):
             results = reader.separated(annotated_type, "()") if reader.peek("(") else [(reader.type(), {})]
         attributes = reader.attr_dict(keyword=True)
-        if inferred := next((key for key in _IN_THE_SIGNATURE[:3] if key in attributes), None):
+        if inferred := attributes and next((key for key in _IN_THE_SIGNATURE[:3] if key in attributes), None):
             raise reader.op_error(f"'{inferred}' is an inferred attribute and should not be specified")
         body = Region()
         if reader.peek("{") and not reader.peek("{-#"):

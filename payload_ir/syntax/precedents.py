@@ -5,8 +5,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
 
 from payload_ir.ir.graph import Operation, Value, types_of
+from payload_ir.ir.location import Location
 from payload_ir.syntax.scanner import GAP
 from payload_ir.syntax.scopes import VALUE_NAME
 
@@ -31,14 +33,17 @@ def abstract(line: re.Match[str], visible: Mapping[str, Sequence[Value]], dialec
     The first is None where a name is not defined yet, or is repeated: some syntaxes merge repeated operands.
     """
     result, text, follower = line.groups()
-    pieces: list[object] = [*(names := _split_at_names(text)), result is None, follower, dialect]
+    if "%" not in text:
+        return (text, result is None, follower, dialect), []
+    pieces: list[Any] = _split_at_names(text)
     values = []
-    for at in range(1, len(names), 2):
-        group = visible.get(names[at])
+    for at in range(1, len(pieces), 2):
+        group = visible.get(pieces[at])
         if group is None or (value := group[0]) in values:
             return None, values
         values.append(value)
         pieces[at] = value.type
+    pieces += (result is None, follower, dialect)
     return tuple(pieces), values
 
 
@@ -53,9 +58,9 @@ class ReadPrecedent:
         self._result_types = types_of(op.results)
         self._attributes = op.attributes.copy()
 
-    def make(self, named: list[Value]) -> Operation:
+    def make(self, named: list[Value], location: Location) -> Operation:
         operands = named if self._order is None else [named[index] for index in self._order]
-        return self._kind.create(operands, self._result_types, self._attributes.copy())
+        return self._kind.create(operands, self._result_types, self._attributes.copy(), (), (), location)
 
 
 def operand_placeholders(op: Operation) -> dict[Value, str]:

@@ -163,7 +163,7 @@ class Printer:
             for key, attribute in op.attributes.items()
             if key not in skip and key != SEGMENTS and defaults.get(key) is not attribute
         }
-        return " attributes" * (keyword and bool(shown)) + self.dictionary(shown)
+        return " attributes" * keyword + self.dictionary(shown) if shown else ""
 
     def dictionary(self, attributes: Mapping[str, Attribute]) -> str:
         """` {...}` or nothing."""
@@ -176,7 +176,7 @@ class Printer:
 
     def argument(self, argument: BlockArgument, attributes: Mapping[str, Attribute] | None = None) -> str:
         """`%name: type`"""
-        text = f"{self.value(argument)}: {self.term(argument.type)}"
+        text = f"{self.names.values[argument]}: {self.term(argument.type)}"
         if attributes:
             text += f" {spell_entries(sorted(attributes.items()), self.term.without_new_aliases)}"
         return text + self.argument_location(argument)

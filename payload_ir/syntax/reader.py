@@ -102,10 +102,9 @@ class Reader(TermParser):
         precedent = self._precedents.get(key)
         if precedent is None:
             return self._new_operation() if key is None else self._set_precedent(line, key, named)
-        op = precedent.make(named)
-        op.location = self.source.locate(line.start("op"))
-        if line["result"]:
-            self._values.define(line["result"], op.results, self.offset)
+        op = precedent.make(named, self.source.locate(line.start("op")))
+        if result := line["result"]:
+            self._values.define(result, op.results, self.offset)
         self.offset = line.end()
         return op
 
@@ -131,7 +130,7 @@ class Reader(TermParser):
         if self.text.startswith("%", start):
             groups = self.separated(self._result_group)
             self.expect("=")
-        self._op_offset, location = self.offset, self.location()
+        self._op_offset, location = self.offset, self.source.locate(self.offset)
         self.named_results = named = sum([count for _, count, _ in groups]) if groups else 0
         spelling, op = self._generic_operation() if self.text.startswith('"', self.offset) else self._custom_operation()
         written = len(op.results)
@@ -302,7 +301,8 @@ class Reader(TermParser):
         if found is None:
             raise self.expected("SSA operand")
         start, self.offset = found.span()
-        return self._values.use(found[1], int(found[2]) if found[2] else 0, start)
+        name, position = found.groups()
+        return self._values.use(name, int(position) if position else 0, start)
 
     def operand_named(self, name: str, offset: int) -> Value:
         """For a use such as `%a` or `%a#1` that has been scanned already."""
@@ -390,8 +390,8 @@ class Reader(TermParser):
 
     def argument(self, type: Type | None = UNSTATED, *, attributes: bool = False) -> Argument:
         """`%name`, whose type is given now or set later; with `type=None`, `%name: type`."""
-        offset, location = self.offset, self.location()
-        name = self._value_name()
+        offset = self.offset
+        name, location = self._value_name(), self.source.locate(offset)
         if type is None:
             self.expect(":")
             type = self.type()

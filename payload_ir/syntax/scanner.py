@@ -74,6 +74,8 @@ class Scanner:
         return not token[-1].isalnum() or _LITERALS[token].match(self.text, self.offset) is not None
 
     def accept(self, token: str) -> bool:
+        if not self.text.startswith(token, self.offset):
+            return False
         found = _LITERALS[token].match(self.text, self.offset)
         if found is None:
             return False

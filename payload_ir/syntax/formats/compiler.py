@@ -29,7 +29,7 @@ class Format:
         assert syntax is not None, f"{kind.name} has no format"
         self._kind = kind
         compiler = _Compiler(kind)
-        (tree,) = load_grammar("format").parse(syntax).children
+        (tree,) = load_grammar("format", lexer="basic").parse(syntax).children
         self._elements = compiler.sequence(tree)
         stated, definition = compiler.stated_types, kind.definition
         if "operands" in stated:
@@ -188,7 +188,8 @@ class _Compiler:
         self._after_punctuation = False
         return elements.AttributeDictionary(token != "attr-dict", self._spelled_keys)
 
-    def _custom(self, name: str, *trees: Tree[Any]) -> Element:
+    def _custom(self, token: str, *trees: Tree[Any]) -> Element:
+        name = token.removeprefix("custom<").removesuffix(">")
         parameters = [self._parameter(tree.children[0] if tree.data == "reference" else tree) for tree in trees]
         references = [p for p, tree in zip(parameters, trees, strict=True) if tree.data == "reference"]
         directive = getattr(self._kind, name, None) or SHARED[name]
