@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cache
 from math import prod
 
 import numpy as np
@@ -117,6 +118,7 @@ class Buffer:
         return np.asarray(self.locate(np.indices(self.shape, sparse=True)))
 
 
+@cache
 def element_bytes(element: Type) -> int:
     return byte_size(number_of(element)) * prod(shape_of_type(element))
 

@@ -47,6 +47,7 @@ _FLOAT_DTYPES: dict[str, Any] = {
 }
 
 
+@cache
 def number_of(type: Type) -> NumberType:
     """The type of each cell in a value of `type`."""
     element = element_type(type)
@@ -78,6 +79,7 @@ def float_dtype(number: NumberType) -> np.dtype[Any] | None:
     return np.dtype(_FLOAT_DTYPES[str(number)]) if known else None
 
 
+@cache
 def shape_of_type(type: Type) -> Shape:
     """Empty for a scalar."""
     if isinstance(type, VectorType):

@@ -71,7 +71,7 @@ class Baseline:
 
     @cached_property
     def _has_tensors(self) -> bool:
-        return any(isinstance(value.type, AnyTensorType) for op in self.function.walk() for value in op.operands)
+        return any(isinstance(value.type, AnyTensorType) for op in self.function.root.walk() for value in op.operands)
 
     def trials(self) -> Iterator[Trial]:
         """Raises ExecutionError if the function can't be run, or faults on all inputs."""
@@ -122,7 +122,7 @@ class Baseline:
             known = {fault.message for fault in trial.original.faults}
             return run, next((fault for fault in run.faults if fault.message not in known), difference)
         # A program that freed all its buffers has had its deallocation step.
-        tidy = trial.original.memory.frees and not trial.ending.leaks and not self._has_tensors
+        tidy = run.leaks and trial.original.memory.frees and not trial.ending.leaks and not self._has_tensors
         return run, next((leak.fault for leak in run.ending.leaks if tidy or leak.holder in deallocated), None)
 
     def _difference(self, trial: Trial, run: Execution, ending: Ending, correspondence: Correspondence) -> Fault | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from math import inf, nan
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from payload_ir.execution.shortcuts import Shortcut, running_total_for, shortcut
 from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Type
-from payload_ir.ir.types import FloatType
+from payload_ir.ir.types import FloatType, element_type
 
 
 class Lanes(NamedTuple):
@@ -55,6 +55,8 @@ class Kernel:
     ) -> None:
         self._op, self._evaluator, self._poison, self._spend = op, evaluator, poison, spend
         self._absorbing = _absorbing_bits(op)
+        if any(isinstance(element_type(result.type), FloatType) for result in op.results):
+            self._evaluator = lru_cache(256)(evaluator)  # exact rounding is slow, and operands often repeat
 
     @cached_property
     def _shortcut(self) -> Shortcut | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,6 +79,12 @@ class Machine:
         self._plans: dict[Block, _Plan] = {}
         self._kernels: dict[Operation, Kernel | None] = {}
 
+    def close(self) -> None:
+        """Lets the memory go now. The machine is part of cycles, and the cycle collector may be paused."""
+        self.globals.clear()
+        self._snapshots.clear()
+        del self.memory
+
     def spend(self, steps: int) -> None:
         self.steps += steps
         if self.steps > self._next_pause:
@@ -150,7 +157,11 @@ class Machine:
         if (plan := self._plans.get(block)) is None:
             ops = block.ops
             end = ops.pop() if ops and isinstance(ops[-1], Terminator) and not SEMANTICS.get(ops[-1]) else None
-            plan = self._plans[block] = _Plan([(op, self._step_for(op)) for op in ops], end)
+            last_uses, steps = _last_uses_of_tensors(block), []
+            for op in ops:
+                step = self._step_for(op)
+                steps.append((op, _then_forget(step, last_uses[op]) if op in last_uses else step))
+            plan = self._plans[block] = _Plan(steps, end)
         return plan
 
     def _step_for(self, op: Operation) -> Callable[[Frame], None]:
@@ -164,6 +175,27 @@ class Machine:
         if any(isinstance(value.type, ShapedType) for value in op.results):
             return lambda frame: frame.define(op, frame.elementwise(op, op.operands))
         return _scalar_step(op, kernel)
+
+
+def _last_uses_of_tensors(block: Block) -> dict[Operation, list[Value]]:
+    """The tensors that ops of the block define, by the op after which nothing needs them."""
+    dying: dict[Operation, list[Value]] = {}
+    for op in block.ops:
+        for tensor in (result for result in op.results if isinstance(result.type, TensorType)):
+            users = [block.ancestor_of(user) for user in tensor.users]
+            if all(users):
+                last = reduce(lambda a, b: b if a.is_before(b) else a, filter(None, users), op)
+                dying.setdefault(last, []).append(tensor)
+    return dying
+
+
+def _then_forget(step: Callable[[Frame], None], values: Sequence[Value]) -> Callable[[Frame], None]:
+    def run(frame: Frame) -> None:
+        step(frame)
+        for value in values:
+            del frame.values[value]
+
+    return run
 
 
 def _refuse(frame: Frame) -> None:
@@ -225,7 +257,9 @@ class Frame:
             return scalar_at(cells)
         if isinstance(type, TensorType) and cells.shape != type.shape:
             check_shape(cells.shape, type)
-        self.machine.spend(cells.size // ELEMENTS_PER_STEP)
+        if cells.size >= ELEMENTS_PER_STEP:
+            self.machine.spend(cells.size // ELEMENTS_PER_STEP)
+            self.memory.track(cells)
         return cells
 
     def elementwise(self, op: Operation, operands: Sequence[Value]) -> list[Datum]:

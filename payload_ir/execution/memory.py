@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +17,9 @@ from payload_ir.execution.races import RaceDetector, Touch
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import Shape, StridedLayout
+
+_LARGE = 4096
+"""Tensors and vectors with fewer elements are not worth counting."""
 
 
 @dataclass
@@ -37,6 +41,8 @@ class Memory:
         self._max_bytes = max_bytes
         self._running_op = running_op
         self._live_bytes = self._heap_bytes = self._serial = 0
+        self._large_values: dict[int, int] = {}
+        """The bytes of each, by the identity of its array."""
         self._stack: list[Allocation] = []
         self._detectors: list[RaceDetector] = []
 
@@ -46,7 +52,18 @@ class Memory:
         """Call this before making an array of a size that the program chose."""
         if min(shape, default=0) < 0:
             raise Trap(FaultKind.UNDEFINED, f"the shape {spell_shape(shape)} has a negative size")
-        if self._live_bytes + prod(size or 1 for size in shape) * element_bytes(element) > self._max_bytes:
+        self._require(prod(size or 1 for size in shape) * element_bytes(element))
+
+    def track(self, value: Cells) -> None:
+        """Counts a tensor or vector against the bound for as long as anything refers to it."""
+        owner = value.base if isinstance(value.base, np.ndarray) else value
+        if owner.size >= _LARGE and id(owner) not in self._large_values:
+            self._large_values[id(owner)] = owner.size * value["bits"].itemsize
+            weakref.finalize(owner, self._large_values.pop, id(owner))
+            self._require(0)
+
+    def _require(self, more_bytes: int) -> None:
+        if self._live_bytes + sum(self._large_values.values()) + more_bytes > self._max_bytes:
             raise BoundReached(f"the run needs more than {self._max_bytes:,} bytes of memory")
 
     def allocate(self, storage: Storage, element: Type, shape: Shape, layout: StridedLayout, flaw: int) -> Buffer:

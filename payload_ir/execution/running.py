@@ -98,7 +98,7 @@ def run_function(
         message = f"@{function.sym_name} takes {len(parameters)} arguments, but {len(arguments)} were given"
         raise ExecutionError(message, function.location)
     machine = Machine(function, limits, tick)
-    ending = None
+    figures, ending = machine.memory.figures, None
     try:
         with np.errstate(all="ignore"), bulk_work():
             given = [_admit(*pair, machine, gap) for pair in zip(arguments, parameters, strict=True)]
@@ -114,7 +114,9 @@ def run_function(
     except (BoundReached, RecursionError, MemoryError) as error:
         reason = str(error) if isinstance(error, BoundReached) else "the run needs more memory than there is"
         raise bound_error(reason, machine.op.location) from None
-    return Execution(machine.faults, machine.memory.figures, machine.steps, machine.output, ending)
+    finally:
+        machine.close()
+    return Execution(machine.faults, figures, machine.steps, machine.output, ending)
 
 
 class Blank(NamedTuple):

@@ -277,3 +277,13 @@ def test_a_result_is_found_in_an_argument(target):
         before, module_of(target, f"linalg.fill ins(%x : f32) outs({buffer} : memref<2xf32>)\nreturn")
     )
     assert compare(before, module_of(target, "return"))[0].fault.kind == "different behaviour"
+
+
+def test_only_live_tensors_count_against_the_bound():
+    type = "tensor<8192xf32>"
+    chain = "\n".join(f"%t{at + 1} = arith.negf %t{at} : {type}" for at in range(10))
+    signature, options = f"(%t0: {type}) -> {type}", {"max_memory": 100_000}
+    assert run(signature, f"{chain}\nreturn %t10 : {type}", np.ones(8192), **options).results[0][0] == 1
+    late_uses = "\n".join(f"%u{at} = arith.negf %t{at} : {type}" for at in range(10))
+    with pytest.raises(ExecutionError, match="more than 100,000 bytes"):
+        run(signature, f"{chain}\n{late_uses}\nreturn %t10 : {type}", np.ones(8192), **options)

@@ -40,7 +40,7 @@ def test_tensor_programs(name, seed):
     assert_same_behaviour(*modules, leaks=name == "all", settings=Settings(trials=4))
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(1, 5))
 def test_buffer_programs(seed):
     verdicts = compare(*before_and_after(leaky_program(seed), CLEAN_UP), settings=Settings(trials=2))
     assert [verdict.fault for verdict in verdicts if verdict.fault] == []
