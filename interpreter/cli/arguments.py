@@ -33,6 +33,7 @@ class Arguments(argparse.Namespace):
     """Each as `name` or `name=options`."""
     list_passes: bool
     lint: bool
+    explain_copies: bool
     check: bool
     check_trials: int | None
     check_tolerance: float | None
@@ -95,6 +96,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--pass-pipeline", metavar="PIPELINE", help="passes in mlir-opt's nested notation")
     add("--plugin", metavar="FILE.py", action="append", default=[], help="your own ops, patterns and passes")
     add("--options", metavar="FILE.json", help="take options from a file; the command line takes precedence")
+    add("--explain-copies", action="store_true", help="remark on each copy that bufferization inserts, with its cause")
     add("--lint", action="store_true", help="check the script, with or without a payload, and print no IR")
     add("--list-passes", action="store_true", help="show the passes and their options, and exit")
 

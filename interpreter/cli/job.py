@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from interpreter.cli.arguments import Arguments
@@ -13,6 +14,7 @@ from interpreter.passes import InterpreterPasses
 from interpreter.scripts import Script
 from payload_ir import Diagnostic, DiagnosticError, Module, Severity, verify
 from payload_ir.ir.diagnostics import describe_bug
+from payload_ir.ir.graph import Operation
 from payload_ir.ir.location import Source
 from payload_ir.loading import read_module
 from payload_ir.rewriting.pipelines import Runner, compile_flag
@@ -78,6 +80,8 @@ class Job:
         rewriter = Rewriter(self.diagnostics.append)
         examination = self._examination(module, rewriter)
         self._watch.follow(module, rewriter, interpreter.observers)
+        if arguments.explain_copies:
+            self._print_explanations(rewriter)
         for flag, run_pass in self._passes or self._default_passes(module):
             edits = rewriter.edit_count
             with self._watch.transforming(flag):
@@ -93,6 +97,17 @@ class Job:
                 if arguments.run is not None:
                     return examination.run(arguments.run)
         return self._print(module)
+
+    def _print_explanations(self, rewriter: Rewriter) -> None:
+        record = rewriter.explain
+
+        def explain(remark: Diagnostic, ops: Sequence[Operation]) -> None:
+            if not self.diagnostics or self.diagnostics[-1] is not remark:  # a pass option may have reported it
+                rewriter.report(remark)
+            if record:
+                record(remark, ops)
+
+        rewriter.explain = explain
 
     def _print(self, module: Module) -> str:
         arguments = self._arguments

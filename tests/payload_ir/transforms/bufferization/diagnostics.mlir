@@ -1,4 +1,6 @@
 // RUN: transform-opt %s --one-shot-bufferize="bufferize-function-boundaries explain-copies" --split-input-file --verify-diagnostics
+// RUN: transform-opt %s --one-shot-bufferize="bufferize-function-boundaries" --explain-copies --split-input-file --verify-diagnostics
+// RUN: transform-opt %s --one-shot-bufferize="bufferize-function-boundaries explain-copies" --explain-copies --split-input-file --verify-diagnostics
 
 func.func @read_later(%x: f32, %y: f32, %i: index) -> (tensor<4xf32>, f32) {
   // expected-note @below {{the definition: result #0 of 'tensor.splat'}}
