@@ -133,7 +133,7 @@ class _Verifier:
         passed: set[Operation] = set()
         block, around = None, set[Block | None]()
         for op in ops:
-            if op.block is not block:
+            if op.block is not block and op.operands:
                 block, around = op.block, _blocks_around(op)
             for operand in op.operands:
                 producer = operand.producer

@@ -72,9 +72,14 @@ class RegionBranch(Op):
             for terminator in exits(region):
                 yield Flow(terminator, range(len(terminator.operands)), None, self.results)
 
+    @property
+    def carries_values(self) -> bool:
+        """False where it is quick to see that no flow passes or receives any."""
+        return True
+
     def verify_regions(self) -> None:
-        for flow in self.flows():
-            if (flow.positions or flow.inputs) and types_of(flow.passed) != types_of(flow.inputs):
+        for flow in self.flows() if self.carries_values else ():
+            if types_of(flow.passed) != types_of(flow.inputs):
                 passed, wanted = (", ".join(map(str, types_of(values))) for values in (flow.passed, flow.inputs))
                 target = "its results are" if flow.target is None else "the region takes"
                 raise self.error(f"has a control flow edge that passes ({passed}), but {target} ({wanted})").note(
@@ -134,6 +139,10 @@ class CountingLoop(Loop, RegionBranch):
     @property
     def yielded(self) -> tuple[Value, ...]:
         return self.regions[0].entry.terminator.operands
+
+    @property
+    def carries_values(self) -> bool:
+        return bool(self.results or self.yielded)
 
     def flows(self) -> Iterator[Flow]:
         body, carried = self.regions[0], self.iter_args

@@ -55,6 +55,20 @@ class SymbolUser(Op):
         """Checks the op against what it refers to, once everything else is valid."""
 
 
+def resolve_once(user: Operation, reference: SymbolRefAttr) -> Operation | None:
+    """Builds no index, but searches outwards from `user`, so a near symbol is found quickly in a table of any size."""
+    if reference.nested:
+        return Symbols().resolve(user, reference)
+    below: Operation | None = next((op for op in (user, *user.ancestors()) if isinstance(op.parent, SymbolTable)), None)
+    above = below
+    while above or below:
+        for candidate in (above, below):
+            if candidate and symbol_name(candidate) == reference.root:
+                return candidate
+        above, below = above and above.previous, below and below.next
+    return None
+
+
 class Symbols:
     """Resolves references, indexing each table on first use. Make a new one after symbols are added or erased."""
 

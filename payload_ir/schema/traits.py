@@ -131,7 +131,7 @@ class ImplicitTerminator(Op):
             region.link(Block(), 0)
         block = region.blocks[-1]
         if not isinstance(block.last, Terminator):
-            block.append(cls.terminator_class())
+            block.link(cls.terminator_class(), None)
         return region
 
     def verify_regions(self) -> None:

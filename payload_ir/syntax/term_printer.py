@@ -124,7 +124,7 @@ class TermSpeller:
 
         spelling.text = self._spell(term, nested)
         spelling.reference = spelling.reference or spelling.text
-        below = max((part.depth for part in spelling.parts), default=0)
+        below = max([part.depth for part in spelling.parts]) if spelling.parts else 0
         spelling.depth = below + 1 if below or spelling.alias else 0
         return spelling
 

@@ -17,7 +17,7 @@ _pattern = PATTERNS.of(scf.ExecuteRegion, scf.For, scf.If, scf.IndexSwitch, scf.
 def _senders(op: RegionBranch) -> dict[Value, list[Use]]:
     """For each result and block argument that receives values, the operands that it gets them from."""
     senders: dict[Value, list[Use]] = {}
-    for flow in op.flows() if op.results or isinstance(op, scf.While) else ():
+    for flow in op.flows() if op.carries_values else ():
         for position, receiver in zip(flow.positions, flow.inputs, strict=True):
             senders.setdefault(receiver, []).append(Use(flow.source, position))
     return senders
