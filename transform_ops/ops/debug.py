@@ -11,6 +11,7 @@ from payload_ir.schema.kinds import STRING
 from payload_ir.syntax.printer import print_op
 from transform_ops.schema import Context, Definite, EachOp, MatchOp, OpHandle, Param, reads
 from transform_ops.schema.handles import OpHandleType, ValueHandleType
+from transform_ops.schema.signatures import TARGET_ONLY
 
 
 class EmitRemarkAt(MatchOp, name="transform.debug.emit_remark_at", syntax="$at `,` $message attr-dict `:` type($at)"):
@@ -77,7 +78,7 @@ def _is_valid(op: Operation) -> bool:
     return True
 
 
-class Verify(EachOp, name="transform.verify", syntax="$target attr-dict `:` type($target)"):
+class Verify(EachOp, name="transform.verify", syntax=TARGET_ONLY):
     """Fails definitely if a target is not valid IR."""
 
     target: OpHandle = reads()

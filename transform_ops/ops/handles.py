@@ -12,6 +12,7 @@ from payload_ir.schema.kinds import BOOLEAN, I64
 from transform_ops.schema import Context, MatchOp, OpHandle, Related, Relation, TransformOp, produces, reads
 from transform_ops.schema.handles import same_kind
 from transform_ops.schema.op import ANY_HANDLE
+from transform_ops.schema.signatures import FUNCTIONAL
 
 _MERGED = SameType(ANY_HANDLE)
 
@@ -61,9 +62,7 @@ class MergeHandles(
             raise self.error("expected 1 or more operands, but found 0")
 
 
-class SplitHandle(
-    TransformOp, name="transform.split_handle", syntax="$handle attr-dict `:` functional-type(operands, results)"
-):
+class SplitHandle(TransformOp, name="transform.split_handle", syntax=f"$handle {FUNCTIONAL}"):
     """One handle for each entity. Those beyond the last result go to `overflow_result`, if that is given."""
 
     handle: Value = reads()

@@ -35,11 +35,9 @@ from transform_ops.schema import (
 )
 from transform_ops.schema.handles import handle_to
 from transform_ops.schema.patterns import PatternsOp
+from transform_ops.schema.signatures import FUNCTIONAL, TARGET_ONLY
 
 _Parallel = TypeVar("_Parallel", scf.Forall, scf.Parallel)
-
-_TYPES = "attr-dict `:` functional-type(operands, results)"
-_IN_PLACE = "$target attr-dict `:` type($target)"
 
 
 class ForLoopCanonicalization(PatternsOp, name="transform.apply_patterns.scf.for_loop_canonicalization"):
@@ -49,7 +47,7 @@ class ForLoopCanonicalization(PatternsOp, name="transform.apply_patterns.scf.for
         return LOOP_SIMPLIFICATION
 
 
-class Unroll(EachOp, name="transform.loop.unroll", syntax=_IN_PLACE):
+class Unroll(EachOp, name="transform.loop.unroll", syntax=TARGET_ONLY):
     """Makes each iteration of an `scf.for` or `affine.for` do the work of `factor`."""
 
     target: OpHandle = consumes()
@@ -69,7 +67,7 @@ def _not_a_for(target: Operation) -> str:
     return f"'{target.name}' is neither an scf.for nor an affine.for"
 
 
-class Peel(EachOp, name="transform.loop.peel", syntax=f"$target {_TYPES}"):
+class Peel(EachOp, name="transform.loop.peel", syntax=f"$target {FUNCTIONAL}"):
     """Splits off the last, partial iteration of each loop, or with `peel_front` the first.
 
     A loop whose step divides its range is a failure whatever `fail_if_already_divisible` says, as it is in MLIR.
@@ -94,7 +92,7 @@ class Peel(EachOp, name="transform.loop.peel", syntax=f"$target {_TYPES}"):
         return failure
 
 
-class Outline(EachOp, name="transform.loop.outline", syntax=f"$target {_TYPES}"):
+class Outline(EachOp, name="transform.loop.outline", syntax=f"$target {FUNCTIONAL}"):
     """Moves each loop into a new function, and calls that."""
 
     target: OpHandle = consumes()
@@ -113,7 +111,7 @@ class Outline(EachOp, name="transform.loop.outline", syntax=f"$target {_TYPES}")
         return failure
 
 
-class Coalesce(EachOp, name="transform.loop.coalesce", syntax=f"$target {_TYPES}"):
+class Coalesce(EachOp, name="transform.loop.coalesce", syntax=f"$target {FUNCTIONAL}"):
     """Merges the loops that are perfectly nested in each target."""
 
     target: OpHandle = consumes()
@@ -128,7 +126,7 @@ class Coalesce(EachOp, name="transform.loop.coalesce", syntax=f"$target {_TYPES}
         return [target]
 
 
-class PromoteIfOneIteration(EachOp, name="transform.loop.promote_if_one_iteration", syntax=_IN_PLACE):
+class PromoteIfOneIteration(EachOp, name="transform.loop.promote_if_one_iteration", syntax=TARGET_ONLY):
     """Replaces each loop that runs exactly once by its body."""
 
     target: OpHandle = consumes()
@@ -137,7 +135,7 @@ class PromoteIfOneIteration(EachOp, name="transform.loop.promote_if_one_iteratio
         promote_if_one_iteration(context.rewriter, self.expect(target, Loop))
 
 
-class HoistLoopInvariantSubsets(EachOp, name="transform.loop.hoist_loop_invariant_subsets", syntax=_IN_PLACE):
+class HoistLoopInvariantSubsets(EachOp, name="transform.loop.hoist_loop_invariant_subsets", syntax=TARGET_ONLY):
     """Makes each loop carry the parts of its tensors that every iteration extracts and inserts again."""
 
     target: OpHandle = reads()
@@ -147,7 +145,7 @@ class HoistLoopInvariantSubsets(EachOp, name="transform.loop.hoist_loop_invarian
             hoist_invariant_subsets(context.rewriter, loop)
 
 
-class _Conversion(TransformOp, syntax=f"$target {_TYPES}"):
+class _Conversion(TransformOp, syntax=f"$target {FUNCTIONAL}"):
     target: OpHandle = consumes()
     transformed: Sequence[OpHandle] = produces()
 
@@ -196,7 +194,7 @@ class ForallToParallel(_Conversion, name="transform.loop.forall_to_parallel"):
         self.set_results(context, [[forall_to_parallel(context.rewriter, loop)]])
 
 
-class FuseSibling(TransformOp, name="transform.loop.fuse_sibling", syntax=f"$target `into` $source {_TYPES}"):
+class FuseSibling(TransformOp, name="transform.loop.fuse_sibling", syntax=f"$target `into` $source {FUNCTIONAL}"):
     """Merges one loop into another with the same bounds, if the order of their iterations does not matter."""
 
     target: OpHandle = consumes()
@@ -220,7 +218,7 @@ class FuseSibling(TransformOp, name="transform.loop.fuse_sibling", syntax=f"$tar
 class TakeAssumedBranch(
     EachOp,
     name="transform.scf.take_assumed_branch",
-    syntax=f"$target (`take_else_branch` $take_else_branch^)? {_TYPES}",
+    syntax=f"$target (`take_else_branch` $take_else_branch^)? {FUNCTIONAL}",
 ):
     """Replaces each `scf.if` by one of its branches, on the script's word that the other is not needed."""
 

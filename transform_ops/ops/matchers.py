@@ -29,6 +29,7 @@ from transform_ops.schema import (
     reads,
 )
 from transform_ops.schema.handles import Entity, OpHandleType, same_kind
+from transform_ops.schema.signatures import FUNCTIONAL
 
 
 def _try_matcher(context: Context, matcher: FunctionLike, arguments: Sequence[Payload]) -> list[Payload] | None:
@@ -109,9 +110,9 @@ class ForeachMatch(
     TransformOp,
     SymbolUser,
     name="transform.foreach_match",
-    syntax="""oilist(`restrict_root` $restrict_root | `flatten_results` $flatten_results) `in` $target
+    syntax=f"""oilist(`restrict_root` $restrict_root | `flatten_results` $flatten_results) `in` $target
         (`,` $forwarded_inputs^)? custom<pairs>($matchers, $actions)
-        attr-dict `:` functional-type(operands, results)""",
+        {FUNCTIONAL}""",
 ):
     """For each op inside the target, inner ones first, applies the action of the first matcher that accepts it."""
 

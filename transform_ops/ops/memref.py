@@ -18,8 +18,7 @@ from payload_ir.transforms.buffers.storage import heap_to_stack_patterns, stack_
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, Silenceable, consumes, produces, reads
 from transform_ops.schema.handles import handle_to
 from transform_ops.schema.patterns import PatternsOp
-
-_FUNCTIONAL = "$target attr-dict `:` functional-type(operands, results)"
+from transform_ops.schema.signatures import FUNCTIONAL
 
 
 class FoldAliasOps(PatternsOp, name="transform.apply_patterns.memref.fold_memref_alias_ops"):
@@ -42,7 +41,9 @@ class AllocToAlloca(
         return heap_to_stack_patterns(self.size_limit)
 
 
-class EraseDeadAllocAndStores(EachOp, name="transform.memref.erase_dead_alloc_and_stores", syntax=_FUNCTIONAL):
+class EraseDeadAllocAndStores(
+    EachOp, name="transform.memref.erase_dead_alloc_and_stores", syntax=f"$target {FUNCTIONAL}"
+):
     """Forwards vector writes to the reads that repeat them, and erases writes and buffers that nothing reads."""
 
     target: OpHandle = reads()
@@ -51,7 +52,7 @@ class EraseDeadAllocAndStores(EachOp, name="transform.memref.erase_dead_alloc_an
         erase_dead_accesses(context.rewriter, target)
 
 
-class AllocaToGlobal(EachOp, name="transform.memref.alloca_to_global", syntax=_FUNCTIONAL):
+class AllocaToGlobal(EachOp, name="transform.memref.alloca_to_global", syntax=f"$target {FUNCTIONAL}"):
     """Replaces each stack buffer by a global of its own."""
 
     target: OpHandle = consumes(handle_to("memref.alloca"))
@@ -64,7 +65,7 @@ class AllocaToGlobal(EachOp, name="transform.memref.alloca_to_global", syntax=_F
         return stack_to_global(context.rewriter, self.expect(target, memref.Alloca))
 
 
-class MultiBuffer(EachOp, name="transform.memref.multibuffer", syntax=_FUNCTIONAL):
+class MultiBuffer(EachOp, name="transform.memref.multibuffer", syntax=f"$target {FUNCTIONAL}"):
     """Gives `factor` consecutive iterations a copy each of a scratch buffer. One used outside loops is skipped."""
 
     target: OpHandle = consumes(handle_to("memref.alloc"))

@@ -22,14 +22,13 @@ from transform_ops.schema import (
 )
 from transform_ops.schema.handles import brief
 from transform_ops.schema.positions import POSITIONS_SYNTAX, PicksPositions
-
-_SIGNATURE = "attr-dict `:` functional-type(operands, results)"
+from transform_ops.schema.signatures import FUNCTIONAL
 
 
 class Select(
     TransformOp,
     name="transform.select",
-    syntax=f"$op_name `in` $target {_SIGNATURE}",
+    syntax=f"$op_name `in` $target {FUNCTIONAL}",
 ):
     """Keeps the ops that have one name."""
 
@@ -49,7 +48,7 @@ class Select(
         context[self.selected] = [op for op in context[self.target] if op.name == self.op_name]
 
 
-class GetParentOp(MatchOp, name="transform.get_parent_op", syntax=f"$target {_SIGNATURE}"):
+class GetParentOp(MatchOp, name="transform.get_parent_op", syntax=f"$target {FUNCTIONAL}"):
     """For each op, its nth ancestor among those that meet the conditions."""
 
     target: OpHandle = reads()
@@ -86,7 +85,7 @@ class GetParentOp(MatchOp, name="transform.get_parent_op", syntax=f"$target {_SI
         return self.op_name in (None, op.name) and (isinstance(op, IsolatedFromAbove) or not self.isolated_from_above)
 
 
-class GetDefiningOp(MatchOp, name="transform.get_defining_op", syntax=f"$target {_SIGNATURE}"):
+class GetDefiningOp(MatchOp, name="transform.get_defining_op", syntax=f"$target {FUNCTIONAL}"):
     """The op that has each value as a result."""
 
     target: ValueHandle = reads()
@@ -105,7 +104,7 @@ class GetDefiningOp(MatchOp, name="transform.get_defining_op", syntax=f"$target 
 
 
 class GetProducerOfOperand(
-    MatchOp, name="transform.get_producer_of_operand", syntax=f"$target `[` $operand_number `]` {_SIGNATURE}"
+    MatchOp, name="transform.get_producer_of_operand", syntax=f"$target `[` $operand_number `]` {FUNCTIONAL}"
 ):
     """For each op, the op that defines one of its operands."""
 
@@ -128,7 +127,7 @@ class GetProducerOfOperand(
 
 
 class GetConsumersOfResult(
-    TransformOp, name="transform.get_consumers_of_result", syntax=f"$target `[` $result_number `]` {_SIGNATURE}"
+    TransformOp, name="transform.get_consumers_of_result", syntax=f"$target `[` $result_number `]` {FUNCTIONAL}"
 ):
     """The users of one result of one op: once for each use, and the latest first."""
 
@@ -148,7 +147,7 @@ class GetConsumersOfResult(
             context[self.consumers] = [use.op for use in reversed(op.results[self.result_number].uses)]
 
 
-class _GetValues(PicksPositions, syntax=f"$target {POSITIONS_SYNTAX} {_SIGNATURE}"):
+class _GetValues(PicksPositions, syntax=f"$target {POSITIONS_SYNTAX} {FUNCTIONAL}"):
     target: OpHandle = reads()
     values: ValueHandle = produces()
 

@@ -19,6 +19,7 @@ from transform_ops.schema import (
     reads,
 )
 from transform_ops.schema.handles import HandleType
+from transform_ops.schema.signatures import FUNCTIONAL
 
 
 class ParamConstant(MatchOp, name="transform.param.constant", syntax="$value attr-dict `->` type($param)"):
@@ -31,9 +32,7 @@ class ParamConstant(MatchOp, name="transform.param.constant", syntax="$value att
         context[self.param] = [self.value]
 
 
-class NumAssociations(
-    MatchOp, name="transform.num_associations", syntax="$handle attr-dict `:` functional-type(operands, results)"
-):
+class NumAssociations(MatchOp, name="transform.num_associations", syntax=f"$handle {FUNCTIONAL}"):
     """How many entities a handle points at."""
 
     handle: Value = reads()
@@ -51,7 +50,7 @@ class NumAssociations(
 class GetType(
     MatchOp,
     name="transform.get_type",
-    syntax="(`elemental` $elemental^)? $value attr-dict `:` functional-type(operands, results)",
+    syntax=f"(`elemental` $elemental^)? $value {FUNCTIONAL}",
 ):
     """The type of each value, or with `elemental` the type of its elements."""
 

@@ -12,11 +12,10 @@ from payload_ir.schema.constraints import SameType, instance_of
 from payload_ir.schema.kinds import STRING, array_of, numbered_enum
 from transform_ops.schema import Context, MatchOp, OpHandle, Param, reads
 from transform_ops.schema.handles import ParamType
+from transform_ops.schema.signatures import TARGET_ONLY
 
 
-class MatchOperationEmpty(
-    MatchOp, name="transform.match.operation_empty", syntax="$target attr-dict `:` type($target)"
-):
+class MatchOperationEmpty(MatchOp, name="transform.match.operation_empty", syntax=TARGET_ONLY):
     target: OpHandle = reads()
 
     def apply(self, context: Context) -> None:

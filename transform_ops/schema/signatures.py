@@ -1,4 +1,4 @@
-"""The types of an op with one operand: `T` if it has no results, else `(T) -> R` or `(T) -> (R1, R2)`."""
+"""The ways in which a transform op's format ends: with its attributes, and then its types."""
 
 from __future__ import annotations
 
@@ -9,6 +9,10 @@ from payload_ir.ir.types import FunctionType
 from payload_ir.syntax.formats import Directive
 from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Reader
+
+FUNCTIONAL = "attr-dict `:` functional-type(operands, results)"
+TARGET_ONLY = "$target attr-dict `:` type($target)"
+"""The whole format of an op that has a target and no result."""
 
 
 def _read(reader: Reader) -> tuple[Type, Sequence[Type]]:
@@ -33,7 +37,7 @@ def _spell(printer: Printer, operand: Type, results: Sequence[Type] | Type | Non
 
 
 WITH_RESULTS = Directive(_read, _spell)
-"""Takes `(type($operand), type($variadic_results))`."""
+"""Takes `(type($operand), type($variadic_results))`, and spells `T` if there are no results, else `(T) -> R`."""
 
 WITH_OPTIONAL_RESULT = Directive(_read_at_most_one, _spell)
 """Takes `(type($operand), type($optional_result))`."""

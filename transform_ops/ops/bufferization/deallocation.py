@@ -12,6 +12,7 @@ from payload_ir.schema.kinds import STRING
 from payload_ir.transforms.allocation.hoisting import hoist_buffers_from_loops
 from payload_ir.transforms.deallocation.driver import Strategy, deallocate
 from transform_ops.schema import Context, EachOp, OpHandle, Silenceable, TransformOp, consumes, produces, reads
+from transform_ops.schema.signatures import FUNCTIONAL, TARGET_ONLY
 
 _STRATEGIES = get_args(Strategy)
 
@@ -19,7 +20,7 @@ _STRATEGIES = get_args(Strategy)
 class BufferDeallocation(
     TransformOp,
     name="transform.bufferization.buffer_deallocation",
-    syntax="$target attr-dict `:` functional-type(operands, results)",
+    syntax=f"$target {FUNCTIONAL}",
 ):
     """Frees every heap buffer of each target function exactly once, after its last use."""
 
@@ -51,9 +52,7 @@ class BufferDeallocation(
         return Silenceable.of([Diagnostic(Severity.ERROR, self.failure, self.location, notes, reason.help)])
 
 
-class BufferLoopHoisting(
-    EachOp, name="transform.bufferization.buffer_loop_hoisting", syntax="$target attr-dict `:` type($target)"
-):
+class BufferLoopHoisting(EachOp, name="transform.bufferization.buffer_loop_hoisting", syntax=TARGET_ONLY):
     """Moves allocations out of the loops inside each target."""
 
     target: OpHandle = reads()

@@ -23,9 +23,10 @@ from transform_ops.schema import (
     reads,
 )
 from transform_ops.schema.handles import handle_to
+from transform_ops.schema.signatures import FUNCTIONAL, TARGET_ONLY
 
 
-class _Elimination(EachOp, syntax="$target attr-dict `:` type($target)"):
+class _Elimination(EachOp, syntax=TARGET_ONLY):
     target: OpHandle = reads()
 
     failure = "empty tensor elimination failed"
@@ -48,7 +49,7 @@ class ReuseIgnoredInits(_Elimination, name="transform.structured.eliminate_empty
 class EmptyToAllocTensor(
     EachOp,
     name="transform.bufferization.empty_tensor_to_alloc_tensor",
-    syntax="$target attr-dict `:` functional-type(operands, results)",
+    syntax=f"$target {FUNCTIONAL}",
 ):
     """Turns each `tensor.empty` into a `bufferization.alloc_tensor`."""
 

@@ -12,6 +12,7 @@ from payload_ir.schema.symbols import Symbols, SymbolTable
 from transform_ops.ops.pdl.patterns import Pattern
 from transform_ops.ops.sequences import PossiblyTopLevel
 from transform_ops.schema import Context, OpHandle, Related, Relation, TransformOp, produces, reads
+from transform_ops.schema.signatures import FUNCTIONAL
 
 
 class WithPdlPatterns(
@@ -52,7 +53,7 @@ class WithPdlPatterns(
 class PdlMatch(
     TransformOp,
     name="transform.pdl_match",
-    syntax="$pattern_name `in` $target attr-dict `:` functional-type(operands, results)",
+    syntax=f"$pattern_name `in` $target {FUNCTIONAL}",
 ):
     """The ops inside the targets that a pattern matches. Inner ops come before outer ones."""
 

@@ -13,9 +13,10 @@ from payload_ir.transforms.structured.destinations import (
     rewrite_in_destination_passing_style,
 )
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, consumes, produces
+from transform_ops.schema.signatures import FUNCTIONAL
 
 
-class _Rewrite(EachOp, syntax="$target attr-dict `:` functional-type(operands, results)"):
+class _Rewrite(EachOp, syntax=f"$target {FUNCTIONAL}"):
     target: OpHandle = consumes()
     transformed: OpHandle = produces()
 

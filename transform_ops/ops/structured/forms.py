@@ -13,11 +13,10 @@ from payload_ir.transforms.structured.interchange import interchange
 from payload_ir.transforms.structured.loops import convert_to_loops
 from payload_ir.transforms.structured.specialization import specialize
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, consumes, produces
+from transform_ops.schema.signatures import FUNCTIONAL
 
-_TYPES = "attr-dict `:` functional-type(operands, results)"
 
-
-class Generalize(EachOp, name="transform.structured.generalize", syntax=f"$target {_TYPES}"):
+class Generalize(EachOp, name="transform.structured.generalize", syntax=f"$target {FUNCTIONAL}"):
     """Turns each structured op into a `linalg.generic`."""
 
     target: OpHandle = consumes()
@@ -27,7 +26,7 @@ class Generalize(EachOp, name="transform.structured.generalize", syntax=f"$targe
         return [generalize(context.rewriter, self.expect(target, linalg.Structured))]
 
 
-class Specialize(EachOp, name="transform.structured.specialize", syntax=f"$target {_TYPES}"):
+class Specialize(EachOp, name="transform.structured.specialize", syntax=f"$target {FUNCTIONAL}"):
     """Turns each `linalg.generic` into the named op that it spells out."""
 
     target: OpHandle = consumes()
@@ -43,7 +42,7 @@ class Specialize(EachOp, name="transform.structured.specialize", syntax=f"$targe
 class Interchange(
     EachOp,
     name="transform.structured.interchange",
-    syntax=f"$target (`iterator_interchange` `=` $iterator_interchange^)? {_TYPES}",
+    syntax=f"$target (`iterator_interchange` `=` $iterator_interchange^)? {FUNCTIONAL}",
 ):
     """Reorders the loops of each `linalg.generic`: the i-th becomes the one that was at `iterator_interchange[i]`."""
 
@@ -72,7 +71,7 @@ class Interchange(
         return [generic]
 
 
-class ConvertToLoops(EachOp, name="transform.structured.convert_to_loops", syntax=f"$target {_TYPES}"):
+class ConvertToLoops(EachOp, name="transform.structured.convert_to_loops", syntax=f"$target {FUNCTIONAL}"):
     """Replaces each structured op on buffers by `scf.for` loops, and gives all of those."""
 
     target: OpHandle = consumes()

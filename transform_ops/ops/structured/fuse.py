@@ -11,8 +11,9 @@ from payload_ir.schema.kinds import DENSE_I64S
 from payload_ir.transforms.tiling.containing import fuse_into
 from payload_ir.transforms.tiling.fusion import tile_and_fuse
 from payload_ir.transforms.tiling.tile import Plan
-from transform_ops.ops.structured.tile import TYPES, expect_tileable, loops_by_result, set_columns
+from transform_ops.ops.structured.tile import expect_tileable, loops_by_result, set_columns
 from transform_ops.schema import Context, OpHandle, TransformOp, consumes, produces, reads
+from transform_ops.schema.signatures import FUNCTIONAL
 from transform_ops.schema.sizes import check_size_list, known_sizes, mixed_sizes
 
 
@@ -22,7 +23,7 @@ class Fuse(
     syntax=f"""$target oilist(
             `tile_sizes` custom<mixed>($tile_sizes, $static_tile_sizes)
           | `interchange` custom<mixed>($tile_interchange, $static_tile_interchange)
-        ) {TYPES}""",
+        ) {FUNCTIONAL}""",
 ):
     """Tiles each target, and fuses into the new loops every producer that can be, and theirs in turn."""
 
@@ -67,7 +68,9 @@ class Fuse(
 
 
 class FuseIntoContainingOp(
-    TransformOp, name="transform.structured.fuse_into_containing_op", syntax=f"$producers `into` $container {TYPES}"
+    TransformOp,
+    name="transform.structured.fuse_into_containing_op",
+    syntax=f"$producers `into` $container {FUNCTIONAL}",
 ):
     """Computes inside one op, usually a loop, the parts of the producers' results that it uses."""
 

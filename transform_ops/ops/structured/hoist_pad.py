@@ -10,8 +10,9 @@ from payload_ir.schema import attribute
 from payload_ir.schema.kinds import DENSE_I64S, I64
 from payload_ir.transforms.padding.hoisting import hoist_pad, pack_tiles
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, TransformOp, consumes, produces, reads
+from transform_ops.schema.signatures import FUNCTIONAL
 
-_TAIL = "(`,` `transpose` `by` $transpose^)? attr-dict `:` functional-type(operands, results)"
+_TAIL = f"(`,` `transpose` `by` $transpose^)? {FUNCTIONAL}"
 
 
 class _Transposing(TransformOp):

@@ -9,12 +9,13 @@ from payload_ir.ir.graph import Operation
 from payload_ir.schema import flag
 from payload_ir.transforms.vectorization.hoisting import hoist_redundant_transfers
 from transform_ops.schema import Context, EachOp, OpHandle, consumes, produces
+from transform_ops.schema.signatures import FUNCTIONAL
 
 
 class HoistRedundantVectorTransfers(
     EachOp,
     name="transform.structured.hoist_redundant_vector_transfers",
-    syntax="$target attr-dict `:` functional-type(operands, results)",
+    syntax=f"$target {FUNCTIONAL}",
 ):
     """In each function, moves transfers out of the loops in which nothing else can touch the same elements.
 

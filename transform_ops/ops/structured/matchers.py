@@ -28,9 +28,8 @@ from transform_ops.schema import Context, MatchOp, OpHandle, Param, Payload, Rel
 from transform_ops.schema.handles import OpHandleType, same_kind
 from transform_ops.schema.op import ANY_HANDLE
 from transform_ops.schema.positions import POSITIONS_SYNTAX, PicksPositions
-from transform_ops.schema.signatures import WITH_OPTIONAL_RESULT, WITH_RESULTS
+from transform_ops.schema.signatures import FUNCTIONAL, TARGET_ONLY, WITH_OPTIONAL_RESULT, WITH_RESULTS
 
-SIGNATURE = "attr-dict `:` functional-type(operands, results)"
 PICKING_SYNTAX = f"$target {POSITIONS_SYNTAX} attr-dict `:` custom<signature>(type($target), type($result))"
 
 
@@ -117,7 +116,7 @@ class Predicate(MatchOp):
             raise self.error("expected predicate to apply to the surrounding structured op")
 
 
-class Body(Predicate, name="transform.match.structured.body", syntax="$target attr-dict `:` type($target)"):
+class Body(Predicate, name="transform.match.structured.body", syntax=TARGET_ONLY):
     """Succeeds if the body is of one kind."""
 
     reduction_position: int | None = attribute(I64, default=None)
@@ -151,7 +150,7 @@ class Body(Predicate, name="transform.match.structured.body", syntax="$target at
 
 
 class ClassifyContractionDims(
-    Predicate, name="transform.match.structured.classify_contraction_dims", syntax=f"$target {SIGNATURE}"
+    Predicate, name="transform.match.structured.classify_contraction_dims", syntax=f"$target {FUNCTIONAL}"
 ):
     """Gives the loops that play each part in a contraction, whatever the body is."""
 
@@ -167,7 +166,7 @@ class ClassifyContractionDims(
 
 
 class ClassifyConvolutionDims(
-    Predicate, name="transform.match.structured.classify_convolution_dims", syntax=f"$target {SIGNATURE}"
+    Predicate, name="transform.match.structured.classify_convolution_dims", syntax=f"$target {FUNCTIONAL}"
 ):
     """Gives the loops that play each part in a convolution, whatever the body is, and its strides and dilations."""
 
@@ -209,7 +208,7 @@ class Dim(Predicate, PicksPositions, name="transform.match.structured.dim", synt
             raise self.error("cannot request the same dimension to be both parallel and reduction")
 
 
-class Rank(Predicate, name="transform.match.structured.rank", syntax=f"$target {SIGNATURE}"):
+class Rank(Predicate, name="transform.match.structured.rank", syntax=f"$target {FUNCTIONAL}"):
     """Gives the number of loops."""
 
     rank: Param = produces()

@@ -11,11 +11,11 @@ from payload_ir.ir.types import FloatType, IntegerType, element_type
 from payload_ir.schema import attribute, flag
 from payload_ir.schema.constraints import instance_of
 from payload_ir.schema.kinds import I64
-from transform_ops.ops.structured.matchers import PICKING_SYNTAX, SIGNATURE, Predicate, numbers
+from transform_ops.ops.structured.matchers import PICKING_SYNTAX, Predicate, numbers
 from transform_ops.schema import Context, MatchOp, Param, Payload, ValueHandle, produces, reads
 from transform_ops.schema.handles import AffineMapParam, Entity, OpHandleType, ValueHandleType
 from transform_ops.schema.positions import PicksPositions
-from transform_ops.schema.signatures import WITH_OPTIONAL_RESULT
+from transform_ops.schema.signatures import FUNCTIONAL, WITH_OPTIONAL_RESULT
 
 
 class _Operands(Predicate, PicksPositions, syntax=PICKING_SYNTAX):
@@ -73,14 +73,14 @@ class Init(_Operands, name="transform.match.structured.init"):
         return op.init_positions
 
 
-class NumInputs(Predicate, name="transform.match.structured.num_inputs", syntax=f"$target {SIGNATURE}"):
+class NumInputs(Predicate, name="transform.match.structured.num_inputs", syntax=f"$target {FUNCTIONAL}"):
     count: Param = produces()
 
     def match(self, op: linalg.Structured) -> Sequence[Payload]:
         return [numbers([len(op.inputs)])]
 
 
-class NumInits(Predicate, name="transform.match.structured.num_inits", syntax=f"$target {SIGNATURE}"):
+class NumInits(Predicate, name="transform.match.structured.num_inits", syntax=f"$target {FUNCTIONAL}"):
     count: Param = produces()
 
     def match(self, op: linalg.Structured) -> Sequence[Payload]:
@@ -90,7 +90,7 @@ class NumInits(Predicate, name="transform.match.structured.num_inits", syntax=f"
 class Result(
     Predicate,
     name="transform.match.structured.result",
-    syntax=f"$target `[` $position `]` (`any` $any^)? (`single` $single^)? {SIGNATURE}",
+    syntax=f"$target `[` $position `]` (`any` $any^)? (`single` $single^)? {FUNCTIONAL}",
 ):
     """Gives one result or, with `any` or `single`, an op that uses it."""
 
@@ -120,7 +120,7 @@ class Result(
             raise self.error("'any' and 'single' are mutually exclusive")
 
 
-class ElementalBitwidth(MatchOp, name="transform.match.structured.elemental_bitwidth", syntax=f"$target {SIGNATURE}"):
+class ElementalBitwidth(MatchOp, name="transform.match.structured.elemental_bitwidth", syntax=f"$target {FUNCTIONAL}"):
     """Gives the width of a number, or of the numbers in a tensor, buffer or vector."""
 
     target: ValueHandle = reads()

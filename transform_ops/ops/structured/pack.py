@@ -11,9 +11,8 @@ from payload_ir.schema.kinds import BOOLEAN, DENSE_I64S
 from payload_ir.transforms.packing.lowering import lower_pack, lower_unpack
 from payload_ir.transforms.packing.structured import pack, pack_matmul, transpose_pack
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, TransformOp, consumes, produces, reads
+from transform_ops.schema.signatures import FUNCTIONAL
 from transform_ops.schema.sizes import check_size_list, mixed_sizes
-
-_TYPES = "attr-dict `:` functional-type(operands, results)"
 
 
 def _check_permutation(op: TransformOp, key: str, order: Sequence[int]) -> None:
@@ -24,7 +23,7 @@ def _check_permutation(op: TransformOp, key: str, order: Sequence[int]) -> None:
 class Pack(
     TransformOp,
     name="transform.structured.pack",
-    syntax=f"$target `packed_sizes` `=` custom<mixed>($packed_sizes, $static_packed_sizes) {_TYPES}",
+    syntax=f"$target `packed_sizes` `=` custom<mixed>($packed_sizes, $static_packed_sizes) {FUNCTIONAL}",
 ):
     """Makes one structured op work on tiled copies of its operands. A size of 0 leaves a loop whole."""
 
@@ -56,7 +55,7 @@ class PackGreedily(
     name="transform.structured.pack_greedily",
     syntax=f"""$target `matmul_packed_sizes` `=` custom<mixed>($matmul_packed_sizes, $static_matmul_packed_sizes)
         (`matmul_padded_sizes_next_multiple_of` `=` $matmul_padded_sizes_next_multiple_of^)?
-        `matmul_inner_dims_order` `=` $matmul_inner_dims_order {_TYPES}""",
+        `matmul_inner_dims_order` `=` $matmul_inner_dims_order {FUNCTIONAL}""",
 ):
     """Packs the matrix product inside each structured op, and gives back an op that has none as it is."""
 
@@ -94,7 +93,7 @@ class PackTranspose(
     TransformOp,
     name="transform.structured.pack_transpose",
     syntax=f"""$relayout `with_compute_op` `(` $compute `)`
-        (`outer_perm` `=` $outer_perm^)? (`inner_perm` `=` $inner_perm^)? {_TYPES}""",
+        (`outer_perm` `=` $outer_perm^)? (`inner_perm` `=` $inner_perm^)? {FUNCTIONAL}""",
 ):
     """Permutes the outer and inner dimensions of one packed operand, named by its pack or its unpack."""
 
@@ -145,7 +144,7 @@ class PackTranspose(
         return init.producer
 
 
-class LowerPack(EachOp, name="transform.structured.lower_pack", syntax=f"$target {_TYPES}"):
+class LowerPack(EachOp, name="transform.structured.lower_pack", syntax=f"$target {FUNCTIONAL}"):
     """Turns each `linalg.pack` into a pad, a reshape and a transpose."""
 
     target: OpHandle = consumes()
@@ -160,7 +159,7 @@ class LowerPack(EachOp, name="transform.structured.lower_pack", syntax=f"$target
         return lower_pack(context.rewriter, self.expect(target, linalg.Pack), insert_one_tile=self.insert_one_tile)
 
 
-class LowerUnPack(EachOp, name="transform.structured.lower_unpack", syntax=f"$target {_TYPES}"):
+class LowerUnPack(EachOp, name="transform.structured.lower_unpack", syntax=f"$target {FUNCTIONAL}"):
     """Turns each `linalg.unpack` into a transpose, a reshape and a slice."""
 
     target: OpHandle = consumes()

@@ -17,15 +17,16 @@ from payload_ir.schema.mixed import check_mixed
 from payload_ir.syntax.term_reader import TermParser
 from payload_ir.transforms.padding.operands import COPY_BACK_OPS, MATERIALIZE, PaddingOptions, pad
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, consumes, produces, reads
+from transform_ops.schema.signatures import FUNCTIONAL
 from transform_ops.schema.sizes import known_sizes
 
 
 class Pad(
     EachOp,
     name="transform.structured.pad",
-    syntax="""$target (`pad_to_multiple_of` custom<mixed>($pad_to_multiple_of, $static_pad_to_multiple_of)^)?
+    syntax=f"""$target (`pad_to_multiple_of` custom<mixed>($pad_to_multiple_of, $static_pad_to_multiple_of)^)?
         (`use_prescribed_tensor_shapes` $use_prescribed_tensor_shapes^)?
-        attr-dict `:` functional-type(operands, results)""",
+        {FUNCTIONAL}""",
 ):
     """Pads each structured op to static sizes. It gives the new op, its pads, and the copies of its results."""
 

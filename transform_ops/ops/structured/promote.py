@@ -12,11 +12,10 @@ from payload_ir.schema import attribute, flag
 from payload_ir.schema.kinds import ANY_ATTR, BOOLEAN, I64, array_of
 from payload_ir.transforms.padding.promotion import PromotionOptions, promote
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, consumes, produces
+from transform_ops.schema.signatures import FUNCTIONAL
 
 
-class Promote(
-    EachOp, name="transform.structured.promote", syntax="$target attr-dict `:` functional-type(operands, results)"
-):
+class Promote(EachOp, name="transform.structured.promote", syntax=f"$target {FUNCTIONAL}"):
     """Makes each structured op work on dense copies of the operands that are subviews."""
 
     target: OpHandle = consumes()

@@ -10,12 +10,13 @@ from payload_ir.schema import attribute, flag
 from payload_ir.schema.kinds import I64
 from payload_ir.transforms.structured.partial_sums import SplitOptions, split_reduction
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, consumes, produces
+from transform_ops.schema.signatures import FUNCTIONAL
 
 
 class SplitReduction(
     EachOp,
     name="transform.structured.split_reduction",
-    syntax="$target attr-dict `:` functional-type(operands, results)",
+    syntax=f"$target {FUNCTIONAL}",
 ):
     """Turns each reduction into one that makes partial results in parallel, and one that combines them."""
 

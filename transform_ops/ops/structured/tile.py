@@ -18,6 +18,7 @@ from payload_ir.transforms.tiling.patterns import TILING_CANONICALIZATION
 from payload_ir.transforms.tiling.tile import Plan, scalarize, tile
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, TransformOp, consumes, produces, reads
 from transform_ops.schema.patterns import PatternsOp
+from transform_ops.schema.signatures import FUNCTIONAL
 from transform_ops.schema.sizes import (
     PACKED_OR_LIST,
     SCALABLE_LIST,
@@ -26,8 +27,6 @@ from transform_ops.schema.sizes import (
     packed_sizes,
     sizes_for_each,
 )
-
-TYPES = "attr-dict `:` functional-type(operands, results)"
 
 
 def expect_tileable(op: TransformOp, target: Operation) -> None:
@@ -54,7 +53,7 @@ class TileUsingFor(
     TransformOp,
     name="transform.structured.tile_using_for",
     syntax=f"""$target `tile_sizes` custom<sizes>($dynamic_sizes, $static_sizes, $scalable_sizes)
-        (`interchange` `=` $interchange^)? {TYPES}""",
+        (`interchange` `=` $interchange^)? {FUNCTIONAL}""",
 ):
     """Replaces each target by `scf.for` loops over its tiles. A size of 0 leaves a loop whole.
 
@@ -121,7 +120,7 @@ class TileUsingForall(
     syntax=f"""$target oilist(
             `num_threads` custom<sizes>($packed_num_threads, $num_threads, $static_num_threads)
           | `tile_sizes` custom<sizes>($packed_tile_sizes, $tile_sizes, $static_tile_sizes)
-        ) (`(` `mapping` `=` $mapping^ `)`)? {TYPES}""",
+        ) (`(` `mapping` `=` $mapping^ `)`)? {FUNCTIONAL}""",
 ):
     """Replaces each target by an `scf.forall` over its tiles, given either their sizes or their numbers."""
 
@@ -171,7 +170,7 @@ class TileUsingForall(
         context[self.loop] = [loop for nest in nests for loop in nest.loops]
 
 
-class Scalarize(EachOp, name="transform.structured.scalarize", syntax=f"$target {TYPES}"):
+class Scalarize(EachOp, name="transform.structured.scalarize", syntax=f"$target {FUNCTIONAL}"):
     """Tiles each dynamic loop of each structured op by 1."""
 
     target: OpHandle = consumes()

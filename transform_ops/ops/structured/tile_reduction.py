@@ -13,8 +13,8 @@ from payload_ir.schema import attribute
 from payload_ir.schema.kinds import DENSE_I64S, I64, array_of, attr_of
 from payload_ir.transforms.tiling.reductions import tile_reduction
 from payload_ir.transforms.tiling.tile import Plan
-from transform_ops.ops.structured.tile import TYPES
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, Silenceable, consumes, produces
+from transform_ops.schema.signatures import FUNCTIONAL
 
 _TARGET = "$target (`reduction_dims` `=` $reduction_dims^)? `by`"
 
@@ -42,7 +42,7 @@ class _TileReduction(EachOp):
 class TileReductionUsingFor(
     _TileReduction,
     name="transform.structured.tile_reduction_using_for",
-    syntax=f"{_TARGET} `tile_sizes` `=` $tile_sizes {TYPES}",
+    syntax=f"{_TARGET} `tile_sizes` `=` $tile_sizes {FUNCTIONAL}",
 ):
     """Loops over tiles of a reduction, keeping a partial result for each position in a tile, and then merges those."""
 
@@ -62,7 +62,7 @@ class TileReductionUsingForall(
     _TileReduction,
     name="transform.structured.tile_reduction_using_forall",
     syntax=f"""{_TARGET} (`num_threads` `=` $num_threads^)? (`tile_sizes` `=` $tile_sizes^)?
-        (`mapping` `=` $mapping^)? {TYPES}""",
+        (`mapping` `=` $mapping^)? {FUNCTIONAL}""",
 ):
     """Reduces each tile to a partial result of its own in an `scf.forall`, and then merges those."""
 

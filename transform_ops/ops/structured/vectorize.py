@@ -23,6 +23,7 @@ from payload_ir.transforms.vectorization.patterns.sinking import SINK_OPS
 from payload_ir.transforms.vectorization.patterns.steps import LOWER_STEPS
 from payload_ir.transforms.vectorization.patterns.subsets import FOLD_SLICES_INTO_TRANSFERS
 from transform_ops.schema import Context, EachOp, OpHandle, Silenceable, TransformOp, consumes, produces, reads
+from transform_ops.schema.signatures import FUNCTIONAL
 from transform_ops.schema.sizes import SCALABLE_LIST, known_sizes
 
 
@@ -82,7 +83,7 @@ class Vectorize(
 class VectorizeChildrenAndApplyPatterns(
     EachOp,
     name="transform.structured.vectorize_children_and_apply_patterns",
-    syntax="$target attr-dict `:` functional-type(operands, results)",
+    syntax=f"$target {FUNCTIONAL}",
 ):
     """Vectorizes all that needs no vector sizes inside each target, and tidies the result. The rest stays as it is."""
 

@@ -7,6 +7,7 @@ from payload_ir.ir.graph import Operation, Value
 from payload_ir.schema import attribute, flag
 from payload_ir.schema.kinds import STRING
 from transform_ops.schema import Context, EachOp, MatchOp, OpHandle, TransformOp, consumes, reads
+from transform_ops.schema.signatures import TARGET_ONLY
 
 
 def remark(op: Operation, context: Context, message: str) -> None:
@@ -37,7 +38,7 @@ class Consume(
         """Consuming is all that it does."""
 
 
-class ConsumeEach(EachOp, name="transform.test_consume_operand_each", syntax="$target attr-dict `:` type($target)"):
+class ConsumeEach(EachOp, name="transform.test_consume_operand_each", syntax=TARGET_ONLY):
     target: OpHandle = consumes()
 
     def apply_to(self, target: Operation, context: Context) -> None:
@@ -68,9 +69,7 @@ class SucceedIfKind(_ExpectsKind, MatchOp, name="transform.test_succeed_if_opera
         self.check_kind(self.matched_op(context[self.target]))
 
 
-class MixedSuccess(
-    EachOp, name="transform.test_mixed_success_and_silenceable", syntax="$target attr-dict `:` type($target)"
-):
+class MixedSuccess(EachOp, name="transform.test_mixed_success_and_silenceable", syntax=TARGET_ONLY):
     target: OpHandle = consumes()
 
     def apply_to(self, target: Operation, context: Context) -> None:
@@ -81,7 +80,7 @@ class MixedSuccess(
 class CountHandles(
     TransformOp,
     name="transform.test_report_number_of_tracked_handles_nested_under",
-    syntax="$target attr-dict `:` type($target)",
+    syntax=TARGET_ONLY,
 ):
     target: OpHandle = reads()
 
@@ -93,7 +92,7 @@ class CountHandles(
 class CountOps(
     TransformOp,
     name="transform.test_print_number_of_associated_payload_ir_ops",
-    syntax="$target attr-dict `:` type($target)",
+    syntax=TARGET_ONLY,
 ):
     """What MLIR 17 scripts have in place of `transform.num_associations`."""
 

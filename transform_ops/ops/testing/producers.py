@@ -27,8 +27,7 @@ from transform_ops.schema import (
     reads,
 )
 from transform_ops.schema.handles import Entity, OpHandleType, ParamType
-
-_SIGNATURE = "attr-dict `:` functional-type(operands, results)"
+from transform_ops.schema.signatures import FUNCTIONAL
 
 
 class TestDialectOp(OpHandleType):
@@ -51,7 +50,7 @@ _TEST_PARAM = Exactly(TestDialectParam())
 
 
 class SelfOrOperand(
-    TransformOp, name="transform.test_produce_self_handle_or_forward_operand", syntax=f"($input^)? {_SIGNATURE}"
+    TransformOp, name="transform.test_produce_self_handle_or_forward_operand", syntax=f"($input^)? {FUNCTIONAL}"
 ):
     input: OpHandle | None = reads()
     output: OpHandle = produces()
@@ -60,7 +59,7 @@ class SelfOrOperand(
         context[self.output] = [self] if self.input is None else context[self.input][:1]
 
 
-class _FromOps(TransformOp, syntax=f"$input {_SIGNATURE}"):
+class _FromOps(TransformOp, syntax=f"$input {FUNCTIONAL}"):
     input: OpHandle = reads()
 
 
@@ -85,7 +84,7 @@ class OwnOperand(_FromOps, name="transform.test_produce_value_handle_to_self_ope
         context[self.output] = [self.input]
 
 
-class _NumberedValue(EachOp, syntax=f"$input `,` $number {_SIGNATURE}"):
+class _NumberedValue(EachOp, syntax=f"$input `,` $number {FUNCTIONAL}"):
     input: OpHandle = reads()
     number: int = attribute(I64)
     output: ValueHandle = produces()

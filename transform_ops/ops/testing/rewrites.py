@@ -14,11 +14,10 @@ from payload_ir.schema.kinds import STRING
 from transform_ops.ops.testing.consumers import remark
 from transform_ops.schema import Context, EachOp, OpHandle, TransformOp, consumes, reads
 from transform_ops.schema.patterns import PatternsOp
+from transform_ops.schema.signatures import FUNCTIONAL, TARGET_ONLY
 
 
-class DummyPayload(
-    Op, name="transform.test_dummy_payload_op", syntax="$inputs attr-dict `:` functional-type(operands, results)"
-):
+class DummyPayload(Op, name="transform.test_dummy_payload_op", syntax=f"$inputs {FUNCTIONAL}"):
     inputs: Sequence[Value] = variadic_operand()
     fail_to_verify: bool = flag()
     outputs: Sequence[Value] = variadic_result()
@@ -28,7 +27,7 @@ class DummyPayload(
             raise self.error("fail_to_verify is set")
 
 
-class ProduceInvalidIR(EachOp, name="transform.test_produce_invalid_ir", syntax="$target attr-dict `:` type($target)"):
+class ProduceInvalidIR(EachOp, name="transform.test_produce_invalid_ir", syntax=TARGET_ONLY):
     target: OpHandle = reads()
 
     def apply_to(self, target: Operation, context: Context) -> None:
@@ -63,7 +62,7 @@ class RemarkAndErase(
 class NotifyReplaced(
     TransformOp,
     name="transform.test_notify_payload_op_replaced",
-    syntax="$original `,` $replacement attr-dict `:` functional-type(operands, results)",
+    syntax=f"$original `,` $replacement {FUNCTIONAL}",
 ):
     """Announces replacements without making them."""
 
@@ -81,7 +80,7 @@ class NotifyReplaced(
 class TrackedRewrite(
     TransformOp,
     name="transform.test_tracked_rewrite",
-    syntax="$target attr-dict `:` functional-type(operands, results)",
+    syntax=f"$target {FUNCTIONAL}",
 ):
     """Erases the ops marked `erase_me`, replaces those marked `replace_me`, and says how many it met."""
 
