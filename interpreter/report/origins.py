@@ -11,7 +11,7 @@ from interpreter.report.places import Places
 from interpreter.report.trace import PayloadOp
 from payload_ir.analysis.aliasing import reachable_from
 from payload_ir.ir.graph import Operation
-from payload_ir.ir.location import Location
+from payload_ir.ir.location import UNKNOWN, Location
 from payload_ir.rewriting.events import Event, OpErased, OpInserted, ReplacingOp, ReplacingValue
 from payload_ir.schema import Loop
 from payload_ir.schema.symbols import symbol_name
@@ -30,6 +30,7 @@ class Origins:
         self.records: list[PayloadOp] = []
         self.numbers: dict[Operation, int] = {}
         self._births: dict[Operation, _Birth] = {}
+        self._latest_alike: dict[tuple[str, Location], int] = {}
         # The rest is since the last `settle`.
         self._products: dict[Operation, list[Operation]] = defaultdict(list)
         self._successors: dict[Operation, list[Operation]] = {}
@@ -38,7 +39,7 @@ class Origins:
 
     def number_of(self, op: Operation) -> int:
         if op not in self.numbers:
-            self.numbers[op] = len(self.records)
+            self.numbers[op] = self._latest_alike[op.name, op.location] = len(self.records)
             birth = self._births.get(op, _Birth())
             symbol = next(filter(None, map(symbol_name, (op, *op.ancestors()))), None)
             self.records.append(
@@ -70,9 +71,11 @@ class Origins:
         else:
             made_for = self._births[place].made_for if place in self._inserted else self.numbers.get(place)
             self._products[place].append(op)
-        members = op.walk()
-        self._inserted.update(dict.fromkeys(members))
-        self._births.update(dict.fromkeys(members, _Birth(step, made_for)))
+        for member in op.walk():
+            # An op with a location of its own is a clone, and says more about itself than its place does.
+            is_clone = member.location is not UNKNOWN and (place is None or member.location != place.location)
+            model = self._latest_alike.get((member.name, member.location), made_for) if is_clone else made_for
+            self._inserted[member], self._births[member] = None, _Birth(step, model)
 
     def settle(self) -> None:
         """Links the ops that are gone since the last call to those that stand in their place."""

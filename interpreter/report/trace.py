@@ -40,7 +40,7 @@ class PayloadOp(Record):
     created_by: int | None = None
     """A step. Absent for an op of the input."""
     made_for: int | None = None
-    """The op that was being rewritten, or beside which this one was put."""
+    """The op that was being rewritten or cloned, or else beside which this one was put."""
     replaces: list[int] = Field(default_factory=list)
     """The ops that were erased in its favour."""
     shown_by: int | None = None

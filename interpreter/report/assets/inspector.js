@@ -85,7 +85,7 @@ function opDetail(app) {
     const { name, created_by: step, location } = model.ops[each];
     return h(
       "div.stage",
-      h("code", { title: model.textOf(each, end) }, each !== op && h("span.dim", "for "), name),
+      h("div.mono.clip", { title: model.textOf(each, end) }, each !== op && h("span.dim", "for "), name),
       h("div", step === undefined ? ["in the input", location && `, at ${placeText(location)}`] : ["created by ", stepLink(app, step, each)]),
     );
   };

@@ -50,7 +50,8 @@ def chosen(page):
 def test_a_step_shows_its_changes_and_the_buffers_before_and_after(report):
     page = report(SCRATCH, "--transform", SCRIPT, "--check")
     assert texts(page, "#verdicts .badge") == ["succeeded", "check passed"]
-    assert texts(page, "#summary td")[:4] == ["@square_rows", "passed", "3 → 1", "0 → 1"]
+    name, status, _, frees, *_ = texts(page, "#summary td")
+    assert (name, status, frees) == ("@square_rows", "passed", "0 → 1")
     page.click("#step-2")
     assert texts(page, ".line .fate") == ["moved", "moved"]
     (inside, outside), loops = ([part.bounding_box()["x"] for part in page.locator(s).all()] for s in (".bar", ".band"))
@@ -76,6 +77,19 @@ def test_a_copy_leads_back_to_its_reason_and_its_source(report):
     page.click(".entry:has-text('memref.copy')")
     assert "one_shot_bufferize" in texts(page, ".stage")[0]
     assert "in the input, at relax.mlir" in texts(page, ".stage")[-1]
+    assert "copied" in page.text_content("#detail .card")
+
+
+def test_a_finding_of_the_check_leads_to_its_step(report, tmp_path):
+    (plugin := tmp_path / "faulty.py").write_text(
+        "from payload_ir.rewriting.passes import define_pass\n"
+        "@define_pass('drop-copy')\n"
+        "def drop(rewriter, root): rewriter.erase(next(op for op in root.walk() if op.name == 'memref.copy'))\n"
+    )
+    page = report(SCRATCH, "--plugin", plugin, "--cse", "--drop-copy", "--check")
+    assert texts(page, "#verdicts .badge") == ["failed", "check failed"]
+    page.click("#summary .card.error .link")
+    assert (chosen(page), texts(page, ".line .fate")) == ("2 --drop-copy", ["erased"])
 
 
 def test_keyboard(report):

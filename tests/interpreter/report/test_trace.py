@@ -132,6 +132,16 @@ def test_a_handle_follows_a_replacement(record, files):
     assert run.ops[kept].replaces == [dropped]
 
 
+def test_a_copy_is_explained_once_and_in_print_only_on_request(command, record, tmp_path):
+    example = ROOT / "examples/relax.mlir"
+    assert command(example, "--report", tmp_path / "r.html")[2] == ""
+    assert "remark: copied" in command(example, "--explain-copies", "--report", tmp_path / "r.html")[2]
+    for run in record(example), record(example, "--explain-copies"):
+        (remark,) = run.steps[0].remarks
+        assert [run.ops[op].name for op in remark.about] == ["memref.alloc", "memref.copy"]
+        assert run.ops[run.ops[remark.about[1]].made_for].name == "tensor.insert"
+
+
 def test_passes_are_steps(record):
     pipeline = "--pass-pipeline=builtin.module(func.func(cse),transform-interpreter)"
     run = record(SCRATCH, "--transform", STALE, "--canonicalize", pipeline)
