@@ -12,6 +12,7 @@ from payload_ir.dialects.linalg.structured import PARALLEL, REDUCTION, Structure
 from payload_ir.dialects.linalg.syntax import read_operands, spell_attributes, spell_operands
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.graph import Block, Operation, Region, UnregisteredOp, Value
+from payload_ir.ir.permutations import is_permutation
 from payload_ir.ir.terms import Attribute
 from payload_ir.ir.types import Shape, spell_size
 from payload_ir.schema import Op, attribute, variadic_operand
@@ -214,7 +215,7 @@ class Transpose(_Rearrangement, name="linalg.transpose"):
 
     def verify(self) -> None:
         order, source, target = self.permutation, shape_of(self.input), shape_of(self.init)
-        if sorted(order) != list(range(len(order))):
+        if not is_permutation(order):
             raise self.error("permutation is not valid")
         if len(source) != len(target):
             raise self.error(f"input rank {len(source)} does not match init rank {len(target)}")

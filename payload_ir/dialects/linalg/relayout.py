@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from payload_ir.ir.graph import Value
+from payload_ir.ir.permutations import inverse
 from payload_ir.ir.types import DYNAMIC, Shape, TensorType, index, sizes_compatible
 from payload_ir.schema import DestinationStyle, Pure, attribute, operand, optional_operand, result_of, variadic_operand
 from payload_ir.schema.constraints import TENSOR, type_of
@@ -83,7 +84,7 @@ class Relayout(DestinationStyle, Pure):
     def in_unpacked_order(self, packed: Sequence[_Item]) -> list[_Item]:
         """What is given for each outer dimension, such as its size, reordered as the unpacked dimensions are."""
         order = self.outer_order
-        return [packed[order.index(dim)] for dim in range(len(order))]
+        return [packed[dim] for dim in inverse(order)]
 
     @property
     def is_speculatable(self) -> bool:

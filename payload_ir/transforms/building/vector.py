@@ -60,10 +60,6 @@ def transpose(builder: Builder, value: Value, permutation: Sequence[int]) -> Val
     return builder.value(vector.Transpose(source=value, permutation=permutation))
 
 
-def inverse(permutation: Sequence[int]) -> list[int]:
-    return sorted(range(len(permutation)), key=permutation.__getitem__)
-
-
 def create_mask(builder: Builder, sizes: Iterable[Mixed], dims: Iterable[vector.Dim]) -> Value:
     return builder.value(vector.CreateMask(sizes=as_values(builder, sizes), result_types=[vector.vector_of(dims, i1)]))
 

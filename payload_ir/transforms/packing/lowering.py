@@ -10,6 +10,7 @@ from payload_ir.dialects.shaped.reassociation import collapse_sizes
 from payload_ir.dialects.shaped.slices import Slice, dropped_unit_dims
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Value
+from payload_ir.ir.permutations import inverse
 from payload_ir.ir.types import DYNAMIC, FloatType, IndexType, IntegerType, TensorType
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed
@@ -63,7 +64,7 @@ def lower_pack(rewriter: Rewriter, op: linalg.Pack, *, insert_one_tile: bool = T
             size = as_value(builder, shapes.dim(builder, pad.result, dim))
             sizes[outer] = builder.value(arith.DivSI(lhs=size, rhs=as_value(builder, tile))) if inner else size
     expand = builder.insert(tensor.ExpandShape.of(pad.result, strips.groups, sizes, strips.shape))
-    permutation = [strips.packed_dims.index(dim) for dim in range(len(sizes))]
+    permutation = inverse(strips.packed_dims)
     transpose = linalg.Transpose(inputs=[expand.result], inits=[op.dest], permutation=permutation)
     rewriter.replace(op, transpose)
     return LoweredPack(pad, expand, transpose)

@@ -14,6 +14,7 @@ from payload_ir.ir.affine import dim_exprs, symbol_exprs
 from payload_ir.ir.cloning import ValueMap
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.permutations import inverse
 from payload_ir.ir.types import index
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed
@@ -47,7 +48,7 @@ def hoist_pad(rewriter: Rewriter, pad: tensor.Pad, most_loops: int, transpose: S
         shape = linalg.shape_of(tile)[len(packed.loops) :]
         tile = shapes.take_slice(builder, tile, _place(builder, packed.loops, shape), shape)
     if transpose:
-        back = [transpose.index(dim) for dim in range(len(transpose))]
+        back = inverse(transpose)
         dest = builder.value(tensor.Empty(dynamic_sizes=[], result_types=[pad.result_type]))
         tile = builder.value(linalg.Transpose(inputs=[tile], inits=[dest], permutation=back))
     rewriter.replace(pad, [tile])

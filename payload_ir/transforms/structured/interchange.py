@@ -8,16 +8,17 @@ from payload_ir.analysis.reductions import depends_on_order
 from payload_ir.dialects import linalg
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.permutations import inverse, is_permutation
 from payload_ir.rewriting.rewriter import Rewriter
 
 
 def interchange(rewriter: Rewriter, op: linalg.Generic, order: Sequence[int]) -> None:
     """Makes the loop that was at `order[i]` the i-th. With `[1, 0]`, `(d0, d1) -> (d0)` becomes `(d0, d1) -> (d1)`."""
-    if sorted(order) != list(range(op.num_loops)):
+    if len(order) != op.num_loops or not is_permutation(order):
         raise Refusal(f"{list(order)} is not a permutation of the op's {op.num_loops} loops", op.location)
     if [loop for loop in order if loop in op.reduction_dims] != op.reduction_dims and depends_on_order(op):
         raise Refusal("the result depends on the order of the reduction loops, which would change", op.location)
-    new_positions = [order.index(loop) for loop in range(op.num_loops)]
+    new_positions = inverse(order)
     old_loops = AffineMap.permutation(new_positions)
     rewriter.update(
         op,

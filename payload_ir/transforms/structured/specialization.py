@@ -17,6 +17,7 @@ from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.diagnostics import DiagnosticError, Refusal
 from payload_ir.ir.equivalence import signature
 from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.permutations import inverse
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.traits import Commutative, has_no_effects
@@ -128,7 +129,7 @@ def _loops(op: linalg.Structured, positions: Sequence[int]) -> Hashable:
 
 def _renumbered(maps: Sequence[AffineMap], order: Sequence[int]) -> tuple[AffineMap, ...]:
     """The maps once the loop that was at `order[i]` is the i-th."""
-    old_loops = AffineMap.permutation([order.index(loop) for loop in range(len(order))])
+    old_loops = AffineMap.permutation(inverse(order))
     return tuple(map.compose(old_loops) for map in maps)
 
 

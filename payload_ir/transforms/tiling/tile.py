@@ -11,6 +11,7 @@ from payload_ir.dialects import linalg
 from payload_ir.ir.attributes import ArrayAttr
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.permutations import is_permutation
 from payload_ir.ir.types import DYNAMIC
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema import Loop
@@ -42,7 +43,7 @@ class Plan:
                     f"too many tiles provided, expected at most {tiling.num_loops} found {len(amounts)}"
                 )
         order = [*self.interchange, *range(len(self.interchange), tiling.num_loops)]
-        if sorted(order) != list(range(len(order))):
+        if not is_permutation(order):
             raise tiling.refusal(f"invalid interchange vector {list(self.interchange)}: it is not a permutation")
         loops = [loop for loop in order if amounts.get(loop, 0) != 0]
         if self.mapping is not None and (count := _mapped_dimensions(self.mapping)) not in (0, len(loops)):

@@ -11,17 +11,11 @@ from payload_ir.dialects.vector import Dim
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.permutations import inverse
 from payload_ir.ir.types import DYNAMIC, FloatType, VectorType, element_type
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.transforms.building.arith import number_constant
-from payload_ir.transforms.building.vector import (
-    broadcast,
-    combine,
-    combining_kind,
-    inverse,
-    shape_cast,
-    transpose,
-)
+from payload_ir.transforms.building.vector import broadcast, combine, combining_kind, shape_cast, transpose
 from payload_ir.transforms.vectorization import windows
 from payload_ir.transforms.vectorization.options import Options, check_lane_type
 

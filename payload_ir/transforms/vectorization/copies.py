@@ -11,12 +11,13 @@ from payload_ir.dialects.vector import Dim
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Value
+from payload_ir.ir.permutations import inverse
 from payload_ir.ir.types import DYNAMIC, TensorType, element_type
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import constant_int
 from payload_ir.transforms.building.arith import as_values, number_constant
 from payload_ir.transforms.building.pads import empty_like_pad, padding_outside
-from payload_ir.transforms.building.vector import inverse, shape_cast, transpose
+from payload_ir.transforms.building.vector import shape_cast, transpose
 from payload_ir.transforms.canonicalization.vector.facts import splat_source, vscale_multiple
 from payload_ir.transforms.vectorization import windows
 from payload_ir.transforms.vectorization.options import Options, check_lane_type

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from payload_ir.dialects import linalg
 from payload_ir.ir.graph import Operation
+from payload_ir.ir.permutations import is_permutation
 from payload_ir.schema import attribute
 from payload_ir.schema.kinds import DENSE_I64S
 from payload_ir.transforms.structured.generalization import generalize
@@ -56,7 +57,7 @@ class Interchange(
 
     def verify(self) -> None:
         order = self.iterator_interchange
-        if sorted(order) != list(range(len(order))):
+        if not is_permutation(order):
             raise self.error(f"expects iterator_interchange to be a permutation, found {', '.join(map(str, order))}")
 
     def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from payload_ir.dialects import scf, tensor
 from payload_ir.ir.graph import Operation
+from payload_ir.ir.permutations import is_permutation
 from payload_ir.schema import attribute
 from payload_ir.schema.kinds import DENSE_I64S, I64
 from payload_ir.transforms.padding.hoisting import hoist_pad, pack_tiles
@@ -19,7 +20,7 @@ class _Transposing(TransformOp):
     transpose: Sequence[int] = attribute(DENSE_I64S, default=(), stored=False)
 
     def verify(self) -> None:
-        if sorted(self.transpose) != list(range(len(self.transpose))):
+        if not is_permutation(self.transpose):
             raise self.error(f"expects transpose to be a permutation, found {', '.join(map(str, self.transpose))}")
 
 

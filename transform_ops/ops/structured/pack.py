@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from payload_ir.dialects import linalg
 from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.permutations import is_permutation
 from payload_ir.schema import attribute
 from payload_ir.schema.kinds import BOOLEAN, DENSE_I64S
 from payload_ir.transforms.packing.lowering import lower_pack, lower_unpack
@@ -16,7 +17,7 @@ from transform_ops.schema.sizes import check_size_list, mixed_sizes
 
 
 def _check_permutation(op: TransformOp, key: str, order: Sequence[int]) -> None:
-    if sorted(order) != list(range(len(order))):
+    if not is_permutation(order):
         raise op.error(f'"{key}" is not a valid permutation')
 
 

@@ -10,6 +10,7 @@ from payload_ir.ir.attributes import StringAttr, TypedAttr
 from payload_ir.ir.diagnostics import DiagnosticError
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.location import Source
+from payload_ir.ir.permutations import is_permutation
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.schema import attribute, flag
 from payload_ir.schema.kinds import ANY_ATTR, DENSE_I64S, I64, STRING, array_of
@@ -56,7 +57,7 @@ class Pad(
                 raise self.error("expects as many multiples as padding_dimensions")
             check_mixed(self, "multiple", multiples, self.pad_to_multiple_of, len(dimensions))
         for order in self.transpose_paddings:
-            if sorted(order) != list(range(len(order))):
+            if not is_permutation(order):
                 raise self.error(f"expects transpose_paddings to be a permutation, found {list(order)}")
         if self.copy_back_op not in COPY_BACK_OPS:
             raise self.error(f"invalid copy_back_op: expected one of {', '.join(COPY_BACK_OPS)}")

@@ -10,10 +10,10 @@ from payload_ir.dialects import ub, vector
 from payload_ir.ir.attributes import FloatAttr, IntegerAttr
 from payload_ir.ir.elements import DenseElementsAttr, number_type
 from payload_ir.ir.graph import Value
+from payload_ir.ir.permutations import inverse
 from payload_ir.ir.types import VectorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.traits import constant_of
-from payload_ir.transforms.building.vector import inverse
 from payload_ir.transforms.canonicalization.numbers import is_poison
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
 from payload_ir.transforms.canonicalization.vector.facts import (

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from payload_ir.dialects import arith, vector
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.graph import Value
+from payload_ir.ir.permutations import inverse
 from payload_ir.ir.types import VectorType
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.transforms.building.vector import combining_kind, inverse
+from payload_ir.transforms.building.vector import combining_kind
 
 REDUCTION_TO_CONTRACT = PatternSet()
 FOLD_EXTENSIONS = PatternSet()

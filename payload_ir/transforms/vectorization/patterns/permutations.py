@@ -5,9 +5,10 @@ from __future__ import annotations
 from payload_ir.dialects import vector
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.graph import Value
+from payload_ir.ir.permutations import inverse
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Builder, Rewriter
-from payload_ir.transforms.building.vector import broadcast, inverse, transpose
+from payload_ir.transforms.building.vector import broadcast, transpose
 
 TRANSFER_PERMUTATIONS = PatternSet()
 

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from payload_ir.dialects import arith, vector
 from payload_ir.ir.elements import DenseElementsAttr
 from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.permutations import inverse
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import VectorType
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema import ConstantLike, Elementwise
 from payload_ir.transforms.building.arith import constant
-from payload_ir.transforms.building.vector import inverse, transpose
+from payload_ir.transforms.building.vector import transpose
 from payload_ir.transforms.canonicalization.vector.facts import broadcast_source
 
 SINK_OPS = PatternSet()
