@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.aliasing import reachable_from
 from payload_ir.analysis.junctions import blocks_in_order
 from payload_ir.ir.graph import Block, Operation, Region
+from payload_ir.ir.reachability import reachable_from
 from payload_ir.schema import Loop, RegionBranch
 
 

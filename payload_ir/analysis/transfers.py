@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from payload_ir.analysis.aliasing import reachable_from
 from payload_ir.dialects import vector
 from payload_ir.ir.graph import UnregisteredOp, Use, Value
+from payload_ir.ir.reachability import reachable_from
 from payload_ir.schema import Elementwise, Terminator
 from payload_ir.schema.interfaces import CountingLoop
 from payload_ir.schema.mixed import constant_int, folded

@@ -152,9 +152,6 @@ class AffineMap(Layout):
         dims = [AffineDim(kept.index(dim)) if dim in kept else AffineConstant(0) for dim in range(self.num_dims)]
         return self.substitute(dims, (), len(kept), self.num_symbols)
 
-    def drop_unused_dims(self) -> AffineMap:
-        return self.drop_dims(set(range(self.num_dims)) - self.used_dims)
-
     def compose(self, inner: AffineMap) -> AffineMap:
         """The map `x -> self(inner(x))`. Its symbols are this map's, then `inner`'s."""
         total = self.num_symbols + inner.num_symbols

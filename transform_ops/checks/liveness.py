@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from payload_ir.ir.graph import Block, Operation, Use, Value
+from payload_ir.ir.reachability import reachable_from
 from transform_ops.schema import TransformOp
 from transform_ops.schema.op import Relation
 
@@ -53,16 +54,8 @@ class _Overlaps:
             self._supersets[whole].append(part)
 
     def invalidated_with(self, consumed: Value) -> Iterable[Value]:
-        return _closure(_closure([consumed], self._inside), self._supersets)
-
-
-def _closure(start: Iterable[Value], edges: dict[Value, list[Value]]) -> list[Value]:
-    reached = list(start)
-    seen = set(reached)
-    for handle in reached:
-        reached += (fresh := [other for other in dict.fromkeys(edges[handle]) if other not in seen])
-        seen.update(fresh)
-    return reached
+        nested = reachable_from([consumed], self._inside.__getitem__)
+        return reachable_from(nested, self._supersets.__getitem__)
 
 
 def _may_follow(use: Use, consumer: Use) -> bool:
@@ -76,21 +69,17 @@ def _may_follow(use: Use, consumer: Use) -> bool:
         return not (isinstance(use.op, TransformOp) and use.op.allows_repeated_handles)
     if use.op is not consumer.op and consumer.op.contains(use.op):
         return True
-    for op in _out_to(consumer.op, home):
-        assert op.block is not None and op.block.region is not None
-        if (peer := op.block.ancestor_of(use.op)) and op.is_before(peer):
-            return True
-        if any(block.ancestor_of(use.op) for block in _reachable(op.block, avoiding=home)):
-            return True
-        loop = op.parent
-        if (
-            op.block.region is not home.region
-            and isinstance(loop, TransformOp)
-            and loop.repeats
-            and op.block.ancestor_of(use.op)
-        ):
-            return True
-    return False
+    return any(_leads_to(op, use.op, home) for op in _out_to(consumer.op, home))
+
+
+def _leads_to(op: Operation, user: Operation, home: Block) -> bool:
+    """Whether the user can run after the op within the op's region, without `home` starting over."""
+    assert op.block is not None
+    peer, loop = op.block.ancestor_of(user), op.parent
+    repeats = op.block.region is not home.region and isinstance(loop, TransformOp) and loop.repeats
+    if peer and (repeats or op.is_before(peer)):
+        return True
+    return any(block.ancestor_of(user) for block in _blocks_after(op.block, avoiding=home))
 
 
 def _out_to(op: Operation, home: Block) -> Iterator[Operation]:
@@ -101,11 +90,8 @@ def _out_to(op: Operation, home: Block) -> Iterator[Operation]:
             return
 
 
-def _reachable(start: Block, avoiding: Block) -> set[Block]:
-    reached: set[Block] = set()
-    pending = list(start.successors)
-    while pending:
-        if (block := pending.pop()) is not avoiding and block not in reached:
-            reached.add(block)
-            pending += block.successors
-    return reached
+def _blocks_after(start: Block, avoiding: Block) -> Iterable[Block]:
+    def successors(block: Block) -> list[Block]:
+        return [successor for successor in block.successors if successor is not avoiding]
+
+    return reachable_from(successors(start), successors)

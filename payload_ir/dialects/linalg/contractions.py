@@ -129,10 +129,6 @@ class MatrixProduct(_WithMaps, FixedLoops):
     broadcasts: ClassVar[tuple[set[tuple[int, ...]], set[tuple[int, ...]]]]
     """For each input, the loops that it may keep when it drops some."""
 
-    @property
-    def has_default_maps(self) -> bool:
-        return tuple(self.indexing_maps) == self.loops.maps()
-
     def spell_prefix(self, printer: Printer) -> str:
         return spell_indexing_maps(self, printer, self.loops.maps())
 

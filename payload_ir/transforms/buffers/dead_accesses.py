@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from payload_ir.analysis.aliasing import Aliasing, reachable_from
+from payload_ir.analysis.aliasing import Aliasing
 from payload_ir.analysis.transfers import are_disjoint, same_lanes
 from payload_ir.dialects import memref, scf, vector
 from payload_ir.ir.graph import Block, Operation, Value
+from payload_ir.ir.reachability import reachable_from
 from payload_ir.ir.types import MemRefType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import FREE, READ, WRITE, Op, View

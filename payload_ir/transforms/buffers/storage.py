@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.aliasing import reachable_from
 from payload_ir.dialects import memref
 from payload_ir.dialects.vector.common import bit_width, lane_type
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation
+from payload_ir.ir.reachability import reachable_from
 from payload_ir.ir.types import MemRefType, VectorType
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Rewriter

@@ -8,13 +8,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from payload_ir.analysis.aliasing import is_buffer, reachable_from
+from payload_ir.analysis.aliasing import is_buffer
 from payload_ir.analysis.bounds import Size, constant_difference
 from payload_ir.analysis.dominance import Dominance
 from payload_ir.analysis.memory import Memory
 from payload_ir.dialects import bufferization, builtin, linalg, tensor
 from payload_ir.dialects.shaped.slices import Subset
 from payload_ir.ir.graph import Operation, Use, Value
+from payload_ir.ir.reachability import reachable_from
 from payload_ir.ir.types import RankedType, TensorType, sizes_compatible
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Builder, Rewriter

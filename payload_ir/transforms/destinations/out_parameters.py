@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from payload_ir.analysis.aliasing import reachable_from
 from payload_ir.dialects import func, memref
 from payload_ir.dialects.memref.allocation import AllocLike
 from payload_ir.ir.attributes import UNIT
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Block, Operation, Value
+from payload_ir.ir.reachability import reachable_from
 from payload_ir.ir.types import DYNAMIC, FunctionType, MemRefType, StridedLayout
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Builder, Rewriter

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from payload_ir.analysis.aliasing import reachable_from
 from payload_ir.analysis.bounds import lower_bound, proves, upper_bound
 from payload_ir.dialects import linalg, scf, tensor
 from payload_ir.dialects.shaped.slices import Slice
@@ -15,6 +14,7 @@ from payload_ir.ir.cloning import ValueMap
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.permutations import inverse
+from payload_ir.ir.reachability import reachable_from
 from payload_ir.ir.types import index
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed
