@@ -1,4 +1,4 @@
-"""Ops that place the allocations and deallocations of buffers."""
+"""Placing the deallocations of buffers."""
 
 from __future__ import annotations
 
@@ -9,10 +9,9 @@ from payload_ir.ir.graph import Operation
 from payload_ir.schema import attribute
 from payload_ir.schema.functions import FunctionLike
 from payload_ir.schema.kinds import STRING
-from payload_ir.transforms.allocation.hoisting import hoist_buffers_from_loops
 from payload_ir.transforms.deallocation.driver import Strategy, deallocate
-from transform_ops.schema import Context, EachOp, OpHandle, Silenceable, TransformOp, consumes, produces, reads
-from transform_ops.schema.signatures import FUNCTIONAL, TARGET_ONLY
+from transform_ops.schema import Context, OpHandle, Silenceable, TransformOp, consumes, produces
+from transform_ops.schema.signatures import FUNCTIONAL
 
 _STRATEGIES = get_args(Strategy)
 
@@ -50,12 +49,3 @@ class BufferDeallocation(
         reason = refusal.diagnostics[0]
         notes = [Diagnostic(Severity.NOTE, reason.message, reason.location), *reason.notes]
         return Silenceable.of([Diagnostic(Severity.ERROR, self.failure, self.location, notes, reason.help)])
-
-
-class BufferLoopHoisting(EachOp, name="transform.bufferization.buffer_loop_hoisting", syntax=TARGET_ONLY):
-    """Moves allocations out of the loops inside each target."""
-
-    target: OpHandle = reads()
-
-    def apply_to(self, target: Operation, context: Context) -> None:
-        hoist_buffers_from_loops(context.rewriter, target)
