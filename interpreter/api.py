@@ -8,7 +8,7 @@ from os import PathLike
 
 from interpreter.engine import Engine
 from interpreter.scripts import Script
-from payload_ir import Diagnostic, DiagnosticError, Module, load, parse, verify
+from payload_ir import Diagnostic, DiagnosticError, Module, Operation, load, parse, verify
 from payload_ir.ir.runtime import bulk_work
 from payload_ir.plugins import Plugin, registry_with
 from payload_ir.rewriting import Listener, Rewriter
@@ -34,6 +34,9 @@ def apply(
     The script is MLIR text, a path or a module; without one, it is looked for in `module`.
     On failure this raises TransformError and leaves `module` exactly as it was.
     """
+    check_arguments(module, listeners)
+    if isinstance(libraries, str):
+        raise TypeError(f"libraries must be a list: write [{libraries!r}]")
     reported: list[Diagnostic] = []
     rewriter = Rewriter(reported.append)
     for listener in reversed(listeners):
@@ -44,6 +47,14 @@ def apply(
         Engine(module, loaded, rewriter, registry_with(plugins)).run(entry_point)
         verify(module)
     return reported
+
+
+def check_arguments(module: object, listeners: Sequence[object]) -> None:
+    if not isinstance(module, Operation):
+        raise TypeError(f"the payload must be a module, from payload_ir.parse or load, not {type(module).__name__}")
+    for listener in listeners:
+        if not isinstance(listener, Listener):
+            raise TypeError(f"a listener must be an instance of payload_ir.rewriting.Listener, not {listener!r}")
 
 
 @contextmanager
@@ -59,6 +70,8 @@ def as_transform_error(reported: Sequence[Diagnostic] = ()) -> Iterator[None]:
 def read_script(script: ScriptSource, plugins: Sequence[Plugin] = ()) -> Module:
     if isinstance(script, Module):
         return script
+    if not isinstance(script, str | PathLike):
+        raise TypeError(f"a script must be text, a path or a module, not {type(script).__name__}")
     # Every script has a region, so a string without a brace can only be a path.
     if isinstance(script, str) and "{" in script:
         return parse(script, name="<script>", allow_unregistered=True, plugins=plugins)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from interpreter.fields import checked_fields
 from interpreter.scripts import DEFAULT_ENTRY_POINT
 from payload_ir import Block, DiagnosticError, Module, Region, Value, verify
 from payload_ir.ir.attributes import UNIT, DictionaryAttr
@@ -54,12 +55,8 @@ class ScriptBuilder:
     def _append(
         self, op: str | type[Op], handles: Sequence[Value], results: int | Sequence[Type] | None, fields: dict[str, Any]
     ) -> Op:
-        kind, location = self._find(op) if isinstance(op, str) else op, _caller()
-        for field in fields.keys() - kind.definition.slots.keys():
-            raise DiagnosticError(f"'{kind.name}' has no field '{field}'", location).advise(
-                did_you_mean(field, kind.definition.slots) or f"its fields are: {', '.join(kind.definition.slots)}"
-            )
-        fields = _as_operands(kind, handles, location) | fields
+        kind, location = op if isinstance(op, type) else self._find(str(op)), _caller()
+        fields = checked_fields(kind, handles, fields, location)
         for slot in kind.definition.regions.slots:
             fields[slot.field] = self._regions(kind, slot, fields.get(slot.field, ()), handles)
         created = kind(**fields, location=location)
@@ -98,7 +95,7 @@ class ScriptBuilder:
         finally:
             self._block = outer
         if yields:
-            block.append(Yield(handles=[yielded] if isinstance(yielded, Value) else yielded or ()))
+            block.append(Yield(**checked_fields(Yield, (), {"handles": () if yielded is None else yielded}, _caller())))
         return Region(block)
 
     @property
@@ -115,19 +112,6 @@ class ScriptBuilder:
 
 def unpacked(items: Sequence[object]) -> Any:
     return None if not items else items[0] if len(items) == 1 else tuple(items)
-
-
-def _as_operands(kind: type[Op], handles: Sequence[Value], location: Location) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    remaining = list(handles)
-    for slot in kind.definition.operands.slots:
-        if slot.arity is Arity.VARIADIC:
-            fields[slot.field], remaining = remaining, []
-        elif remaining:
-            fields[slot.field] = remaining.pop(0)
-    if remaining:
-        raise DiagnosticError(f"'{kind.name}' takes at most {len(fields)} handles, but got {len(handles)}", location)
-    return fields
 
 
 def _result_types(op: Op, results: int | Sequence[Type] | None) -> tuple[Type, ...]:

@@ -100,7 +100,7 @@ class Engine:
         checkpoint = self.rewriter.checkpoint()
         try:
             op.apply(self)
-        except (Silenceable, Definite):
+        except (Silenceable, Definite, BrokenPipeError):
             raise
         except Exception as error:
             self.rewriter.roll_back(checkpoint)

@@ -29,7 +29,9 @@ class _Expectation(NamedTuple):
         return bool(here and diagnostic.severity == self.severity and self.pattern.search(diagnostic.message))
 
 
-def unmet_expectations(sources: Iterable[Source], diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+def unmet_expectations(
+    sources: Iterable[Source], diagnostics: Iterable[Diagnostic], *, only_expected: bool = False
+) -> list[Diagnostic]:
     """An error for each diagnostic that no comment expects, and for each comment that nothing meets."""
     expectations = [expectation for source in sources for expectation in _expectations(source)]
     unmet, errors = dict.fromkeys(expectations), []
@@ -44,7 +46,7 @@ def unmet_expectations(sources: Iterable[Source], diagnostics: Iterable[Diagnost
     missing = (
         Diagnostic(Severity.ERROR, f'expected {e.severity} "{e.text}" was not produced', e.comment) for e in unmet
     )
-    return [*errors, *missing]
+    return list(missing) if only_expected else [*errors, *missing]
 
 
 def _expectations(source: Source) -> Iterator[_Expectation]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -35,7 +36,7 @@ class InterpreterPasses:
     def add_libraries(self, paths: Sequence[str]) -> None:
         """A directory stands for the .mlir files in it."""
         for path in paths:
-            files = sorted(map(str, Path(path).glob("*.mlir"))) if Path(path).is_dir() else [path]
+            files = sorted(map(str, Path(path).glob("*.mlir"))) if os.path.isdir(path) else [path]
             self.libraries += map(self._load, files)
 
     def preload(self, rewriter: Rewriter, root: Operation, *, transform_library_paths: Sequence[str] = ()) -> None:

@@ -22,15 +22,31 @@ class Script:
         self._symbols = Symbols()
         self._definitions: dict[str, NamedSequence] = {}
         self._top_level: list[PossiblyTopLevel] = []
-        pending = self.modules[::-1]
+        for file in self.modules:
+            self._add(file)
+
+    def _add(self, file: Operation) -> None:
+        pending = [file]
         while pending:
             op = pending.pop()
             if isinstance(op, NamedSequence) and not op.is_declaration:
-                self._definitions.setdefault(op.sym_name, op)
+                self._define(op, file)
             elif isinstance(op, PossiblyTopLevel):
                 self._top_level.append(op)
             elif isinstance(op, SymbolTable):
                 pending += reversed(op.regions[0].entry.ops)
+
+    def _define(self, sequence: NamedSequence, file: Operation) -> None:
+        """A private sequence serves its own module, so it never clashes with another or hides a public one."""
+        earlier = self._definitions.setdefault(sequence.sym_name, sequence)
+        if sequence.is_public and not earlier.is_public:
+            self._definitions[sequence.sym_name] = sequence
+        elif sequence.is_public and not file.contains(earlier):
+            raise (
+                Definite(f"doubly defined symbol @{sequence.sym_name}", sequence.location)
+                .note("previously defined here", earlier.location)
+                .advise("rename one of them, or make it private")
+            )
 
     @property
     def is_empty(self) -> bool:
@@ -38,7 +54,7 @@ class Script:
 
     def entry_point(self, name: str | None) -> NamedSequence | PossiblyTopLevel:
         """A script without the default named sequence is an MLIR 17 one, which starts at its top-level op."""
-        wanted = name or DEFAULT_ENTRY_POINT
+        wanted = name.removeprefix("@") if name else DEFAULT_ENTRY_POINT
         if wanted in self._definitions:
             return self._definitions[wanted]
         if name is None and len(self._top_level) > 1:

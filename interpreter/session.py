@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from interpreter.api import TransformError, as_transform_error
+from interpreter.api import TransformError, as_transform_error, check_arguments
 from interpreter.builder import ScriptBuilder, unpacked
 from interpreter.engine import Engine
 from interpreter.handle_table import Binding
@@ -76,6 +76,7 @@ class Session:
     """Transforms one module in place, step by step. A step that fails changes nothing."""
 
     def __init__(self, module: Module, *, plugins: Sequence[Plugin] = (), listeners: Sequence[Listener] = ()) -> None:
+        check_arguments(module, listeners)
         self.module = module
         self.diagnostics: list[Diagnostic] = []
         """The remarks and warnings so far."""

@@ -23,6 +23,8 @@ def parse(
     text: str, *, name: str = "<string>", allow_unregistered: bool = False, plugins: Sequence[Plugin] = ()
 ) -> Module:
     """Reads MLIR text. `name` is the file name in diagnostics. Raises DiagnosticError."""
+    if not isinstance(text, str):
+        raise TypeError(f"parse takes MLIR text, not {type(text).__name__}; load reads a file")
     return read_module(Source(name, text.removeprefix("\ufeff")), registry_with(plugins), allow_unregistered)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Sequence
 from importlib.util import module_from_spec, spec_from_file_location
@@ -18,9 +19,13 @@ from payload_ir.schema.registry import Registry
 Plugin = str | PathLike[str] | ModuleType | type | Pass
 """A Python file or a module, whose top-level definitions are all taken, or one definition."""
 
+_MODULE_PREFIX = "_plugin_"
+
 
 def registry_with(plugins: Sequence[Plugin]) -> Registry:
     """The built-in definitions and these. No other registry sees them."""
+    if isinstance(plugins, str):
+        raise TypeError(f"plugins must be a list: write [{plugins!r}]")
     if not plugins:
         return REGISTRY
     registry = Registry(REGISTRY)
@@ -30,10 +35,10 @@ def registry_with(plugins: Sequence[Plugin]) -> Registry:
 
 def _import_file(path: Path) -> ModuleType:
     """Once for each file, so that a module that was read with a plugin can be transformed with it."""
-    name = f"_plugin_{crc32(bytes(path.resolve())):08x}"
+    name = f"{_MODULE_PREFIX}{crc32(os.fsencode(os.path.realpath(path))):08x}"
     if name not in sys.modules:
         spec = spec_from_file_location(name, path)
-        if spec is None or spec.loader is None or not path.is_file():
+        if spec is None or spec.loader is None or not os.path.isfile(path):
             raise DiagnosticError(f"cannot load the plugin '{path}': it is not a Python file")
         module = sys.modules[name] = module_from_spec(spec)
         try:
@@ -42,3 +47,12 @@ def _import_file(path: Path) -> ModuleType:
             del sys.modules[name]
             raise DiagnosticError(f"cannot load the plugin '{path}': {describe_bug(error)}") from error
     return sys.modules[name]
+
+
+def came_from_plugin(error: Exception) -> bool:
+    """Whether the code of a plugin file was running when this was raised."""
+    from traceback import walk_tb
+
+    return any(
+        frame.f_globals.get("__name__", "").startswith(_MODULE_PREFIX) for frame, _ in walk_tb(error.__traceback__)
+    )

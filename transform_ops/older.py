@@ -130,12 +130,8 @@ def _vectorize_children(kind: type[Op], reader: Reader) -> Op:
 
 @SPELLINGS.syntax("transform.apply_registered_pass")
 def _pass_without_with(kind: type[Op], reader: Reader) -> Op:
-    """`{options = "a=1 b"}`, or `with options = "a=1 b"`"""
+    """`{options = "a=1 b"}`"""
     attributes: dict[str, Attribute] = {"pass_name": StringAttr(reader.string())}
-    if reader.accept("with"):
-        for token in ("options", "="):
-            reader.expect(token)
-        attributes["options"] = StringAttr(reader.string())
     reader.expect("to")
     target, attributes = reader.operand(), attributes | reader.attr_dict()
     reader.expect(":")

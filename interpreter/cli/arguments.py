@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NoReturn
 
 from interpreter.cli.files import read_source
+from payload_ir.ir.diagnostics import did_you_mean
 
 _EXAMPLES = """\
 With no pass flag, the script runs: the one given by --transform, or the one inside the input.
@@ -51,6 +52,8 @@ class Arguments(argparse.Namespace):
     diagnostics_format: str
     split_input_file: bool
     verify_diagnostics: bool
+    only_expected: bool
+    """Whether diagnostics that no comment expects are let pass."""
     allow_unregistered_dialect: bool
     mlir_print_op_generic: bool
     mlir_print_local_scope: bool
@@ -126,8 +129,14 @@ def make_parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("testing").add_argument
     add("--verify-each", "--mlir-disable-threading", action="store_true", help="always so; accepted for RUN lines")
     add("--split-input-file", action="store_true", help="treat the parts between '// -----' lines separately")
-    add("--verify-diagnostics", action="store_true", help="compare diagnostics with expected-* comments")
+    add(
+        "--verify-diagnostics", action="store_true", help="compare with expected-* comments; =only-expected allows more"
+    )
     return parser
+
+
+def _meant(flags: Iterable[str], options: Iterable[str]) -> Iterable[str]:
+    return filter(None, (did_you_mean(f"--{flag}", [f"--{option}" for option in options]) for flag in flags))
 
 
 def parse_arguments(parser: argparse.ArgumentParser, words: Sequence[str]) -> Arguments:
@@ -135,6 +144,7 @@ def parse_arguments(parser: argparse.ArgumentParser, words: Sequence[str]) -> Ar
     options = {flag.lstrip("-"): action for action in parser._actions for flag in action.option_strings}
     known: list[str] = []
     pass_flags: list[str] = []
+    only_expected = False
     remaining = iter(words)
     for word in remaining:
         name, equals, value = word.lstrip("-").partition("=")
@@ -144,17 +154,22 @@ def parse_arguments(parser: argparse.ArgumentParser, words: Sequence[str]) -> Ar
             known.append(word)
         elif name == "pass-pipeline":
             pass_flags.append(f"{name}={value if equals else next(remaining, '')}")
+        elif name == "verify-diagnostics" and value in ("all", "only-expected"):
+            known.append("--verify-diagnostics")
+            only_expected = value == "only-expected"
         elif name not in options:
             pass_flags.append(word.lstrip("-"))
         elif options[name].nargs != 0 or value not in ("0", "false"):
             is_switch = options[name].nargs == 0 and value in ("1", "true")
             known.append(options[name].option_strings[-1] + ("" if is_switch else equals + value))
-    arguments = parser.parse_args(known, Arguments())
+    arguments, surplus = parser.parse_known_args(known, Arguments())
+    if surplus:  # perhaps the value of a misspelt option
+        parser.error("; ".join([f"unrecognized arguments: {' '.join(surplus)}", *_meant(pass_flags, options)]))
     if arguments.options is not None:
         from interpreter.records import RunOptions
 
         stored = RunOptions.read(read_source(arguments.options))
         arguments = parser.parse_args(known, Arguments(**stored.model_dump(exclude={"passes"})))
         pass_flags = pass_flags or stored.passes
-    arguments.pass_flags = pass_flags
+    arguments.pass_flags, arguments.only_expected = pass_flags, only_expected
     return arguments

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable
+from functools import cache
 
 from interpreter.cli.arguments import Arguments, make_parser, parse_arguments
 from interpreter.cli.files import SPLIT_MARKER, read_source, split_source, write_output
@@ -52,7 +53,9 @@ def main() -> int:
 
 
 def _check_usage(arguments: Arguments, registry: Registry) -> None:
-    Job(arguments, registry, Watch())
+    Job(arguments, registry, Watch(), read_source)
+    if [arguments.input, arguments.transform, *arguments.transform_library].count("-") > 1:
+        raise DiagnosticError("standard input can be read only once").advise("name a file for the payload")
     _check_report_paths(arguments)
     for option, needs in _DEPENDENT_OPTIONS.items():
         if getattr(arguments, option) is not None and not any(getattr(arguments, need) for need in needs):
@@ -83,9 +86,10 @@ def _run(arguments: Arguments, registry: Registry) -> int:
     source = read_source(arguments.input)
     parts = split_source(source) if arguments.split_input_file else [source]
     outputs, failed, watch = [], False, _watch_for(arguments)
+    read_once = cache(read_source)  # every part needs the script, which may come from a pipe
     try:
         for part in parts:
-            job = Job(arguments, registry, watch)
+            job = Job(arguments, registry, watch, read_once)
             outputs.append(job.run(part))
             _show(job.diagnostics, arguments.diagnostics_format)
             failed |= job.failed

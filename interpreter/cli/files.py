@@ -44,13 +44,13 @@ def write_output(path: str, text: str) -> None:
         if Path(path).exists() and not Path(path).is_file():
             Path(path).write_bytes(data)
         else:
-            _replace(Path(path).resolve(), data)
+            _replace(Path(os.path.realpath(path)), data)
     except OSError as error:
         raise DiagnosticError(f"cannot write '{path}': {error.strerror}") from None
 
 
 def _replace(target: Path, data: bytes) -> None:
-    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    draft = target.with_name(f".transform-opt.{os.getpid()}.tmp")
     try:
         draft.write_bytes(data)
         if target.exists():

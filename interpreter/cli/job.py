@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from interpreter.cli.arguments import Arguments
-from interpreter.cli.files import read_source
 from interpreter.cli.watching import Watch
 from interpreter.expectations import unmet_expectations
 from interpreter.lint import lint_script
@@ -17,10 +16,12 @@ from payload_ir.ir.diagnostics import describe_bug
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.location import Source
 from payload_ir.loading import read_module
+from payload_ir.plugins import came_from_plugin
 from payload_ir.rewriting.pipelines import Runner, compile_flag
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.registry import Registry
 from payload_ir.syntax.printer import print_op
+from transform_ops.checks.structure import check_dialect_attributes
 from transform_ops.ops.script_checks import needless_consumption
 
 if TYPE_CHECKING:
@@ -29,10 +30,13 @@ if TYPE_CHECKING:
 
 
 class Job:
-    def __init__(self, arguments: Arguments, registry: Registry, watch: Watch) -> None:
+    def __init__(
+        self, arguments: Arguments, registry: Registry, watch: Watch, read_source: Callable[[str], Source]
+    ) -> None:
         """Raises DiagnosticError for a pass flag that makes no sense."""
         self._arguments = arguments
         self._watch = watch
+        self._read_source = read_source
         self._interpreter = InterpreterPasses(registry, lambda path: self._read(read_source(path)))
         self._passes = [(flag, compile_flag(flag, self._interpreter.registry)) for flag in arguments.pass_flags]
         self._sources: list[Source] = []
@@ -50,13 +54,16 @@ class Job:
             output = self._transform(self._read(source))
         except DiagnosticError as error:
             self.diagnostics += error.diagnostics
+        except BrokenPipeError:
+            raise
         except Exception as bug:
-            self.diagnostics.append(
-                Diagnostic(Severity.ERROR, f"internal error: {describe_bug(bug)}", source.locate(0))
-            )
+            culprit = "a plugin raised" if came_from_plugin(bug) else "internal error:"
+            self.diagnostics.append(Diagnostic(Severity.ERROR, f"{culprit} {describe_bug(bug)}", source.locate(0)))
         self._watch.stopped(self.diagnostics)
         if self._arguments.verify_diagnostics:
-            self.diagnostics = unmet_expectations(self._sources, self.diagnostics)
+            self.diagnostics = unmet_expectations(
+                self._sources, self.diagnostics, only_expected=self._arguments.only_expected
+            )
         if self.check_report:
             self.diagnostics.append(Diagnostic(Severity.REMARK, self.check_report.summary()))
         self._watch.finished(source.name, self.diagnostics, self.check_report)
@@ -70,9 +77,10 @@ class Job:
     def _transform(self, module: Module) -> str:
         arguments, interpreter = self._arguments, self._interpreter
         if arguments.transform is not None:
-            interpreter.script = self._read(read_source(arguments.transform))
+            interpreter.script = self._read(self._read_source(arguments.transform))
         interpreter.entry_point = arguments.transform_entry_point
         interpreter.add_libraries(arguments.transform_library)
+        check_dialect_attributes(interpreter.script or module)
         if arguments.lint:
             self.diagnostics += lint_script(module, interpreter)
             return ""

@@ -96,7 +96,8 @@ class _Verifier:
         """Lets an earlier fault be reported first, among the plain ops that depend only on ops with sound slots."""
         known = {None, *sound}
         for op in sound:
-            if not op.regions and not isinstance(op, Terminator) and all(v.producer in known for v in op.operands):
+            is_leaf = not any(region.blocks for region in op.regions)
+            if is_leaf and not isinstance(op, Terminator) and all(v.producer in known for v in op.operands):
                 self._check_op(op)
 
     def _check_op(self, op: Operation) -> None:

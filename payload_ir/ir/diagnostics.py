@@ -86,5 +86,7 @@ def describe_bug(error: Exception) -> str:
     """One line for an exception that no input should cause, with the place that raised it."""
     from traceback import extract_tb
 
+    if isinstance(error, SyntaxError):
+        return f"{type(error).__name__}: {error.msg} ({error.filename}, line {error.lineno})"
     frame = extract_tb(error.__traceback__)[-1]
     return f"{type(error).__name__}: {error} ({frame.filename}, line {frame.lineno})"

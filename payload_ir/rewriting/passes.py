@@ -32,7 +32,10 @@ class Pass:
 
     @property
     def option_types(self) -> dict[str, Any]:
-        hints = get_type_hints(self.function)
+        try:
+            hints = get_type_hints(self.function)
+        except NameError as problem:
+            raise DiagnosticError(f"cannot tell the option types of pass '{self.name}': {problem}") from problem
         parameters = inspect.signature(self.function).parameters.values()
         return {p.name.replace("_", "-"): hints.get(p.name, str) for p in parameters if p.kind is p.KEYWORD_ONLY}
 
@@ -51,6 +54,13 @@ class Pass:
                 raise DiagnosticError(
                     f"invalid value '{text}' for option '{key}' of '{self.name}': {problem}"
                 ) from None
+        for parameter in inspect.signature(self.function).parameters.values():
+            if (
+                parameter.kind is parameter.KEYWORD_ONLY
+                and parameter.default is parameter.empty
+                and parameter.name not in values
+            ):
+                raise DiagnosticError(f"pass '{self.name}' needs the option '{parameter.name.replace('_', '-')}'")
 
         def run(rewriter: Rewriter, root: Operation) -> None:
             for op in _anchored(root, self.anchor):
@@ -71,8 +81,9 @@ def _convert(text: str, type: Any) -> object:
     origin, arguments = get_origin(type), get_args(type)
     if origin in (Union, UnionType):
         return _convert(text, next(member for member in arguments if member is not NoneType))
-    if origin is Sequence:
-        return tuple(_convert(item.strip(), arguments[0]) for item in text.split(",") if item)
+    if origin in (Sequence, tuple, list):
+        items = [_convert(item.strip(), arguments[0]) for item in text.split(",") if item]
+        return items if origin is list else tuple(items)
     choices = _BOOLEANS if type is bool else {str(c): c for c in arguments} if origin is Literal else None
     if choices is None:
         return type(text)

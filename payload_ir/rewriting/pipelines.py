@@ -20,7 +20,7 @@ def compile_flag(flag: str, registry: Registry) -> Runner:
     """`name`, `name=a=1 b` or `pass-pipeline=builtin.module(...)`, which names the op that it is for."""
     name, _, text = flag.partition("=")
     if name != "pass-pipeline":
-        return compile_pass(name, parse_options(text), registry)
+        return _find_pass(name, registry).configured(parse_options(text))
     steps = _parse(text, "pipeline").children
     if len(steps) != 1 or steps[0].data != "nested":
         raise DiagnosticError("expected the pass pipeline to be wrapped in the op that it runs on").advise(
@@ -38,12 +38,16 @@ def compile_flag(flag: str, registry: Registry) -> Runner:
 
 
 def compile_pass(name: str, options: Mapping[str, str], registry: Registry) -> Runner:
+    return _find_pass(name, registry).configured(options)
+
+
+def _find_pass(name: str, registry: Registry) -> Pass:
     found: Pass | None = registry.find("pass", name)
     if found is None:
         raise DiagnosticError(f"unknown pass or option '{name}'").advise(
             did_you_mean(name, registry.names("pass")) or "--list-passes shows the passes, and --help the options"
         )
-    return found.configured(options)
+    return found
 
 
 def parse_options(text: str) -> dict[str, str]:

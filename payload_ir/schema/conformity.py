@@ -25,8 +25,8 @@ def check_attributes(op: Op) -> None:
 def check_slots(op: Op) -> None:
     """After this, reading any field of the op is safe."""
     definition = op.definition
-    check_attributes(op)
     _check_count(op, definition.regions, op.regions, "region")
+    check_attributes(op)
     _check_count(op, definition.successors, op.successors, "successor")
     _check_count(op, definition.results, op.results, "result")
     _check_count(op, definition.operands, op.operands, "operand")

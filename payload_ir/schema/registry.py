@@ -10,6 +10,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any, Literal
 
+from payload_ir.ir.diagnostics import DiagnosticError, describe_bug
 from payload_ir.ir.terms import Term, Type
 
 Kind = Literal["op", "type", "attribute", "pass", "older spelling"]
@@ -104,7 +105,14 @@ class Registry:
         if group is not None:
             from importlib.metadata import entry_points
 
-            self.add(*(plugin.load() for plugin in entry_points(group=group)))
+            for plugin in entry_points(group=group):
+                try:
+                    self.add(plugin.load())
+                except Exception as error:
+                    self._unloaded_group = group
+                    raise DiagnosticError(
+                        f"cannot load the installed plugin '{plugin.name}': {describe_bug(error)}"
+                    ) from error
         return group is not None
 
     def _scan(self, home: str, until: Key | None = None) -> bool:

@@ -6,23 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from interpreter.cli import main
-
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SCRATCH, SCRIPT, STALE = (EXAMPLES / f"{name}.mlir" for name in ("scratch", "hoist-and-free", "stale-handle"))
-
-
-@pytest.fixture
-def run(monkeypatch, capfd):
-    def run(*words):
-        monkeypatch.setattr(sys, "argv", ["transform-opt", *map(str, words)])
-        try:
-            status = main()
-        except SystemExit as stop:
-            status = stop.code
-        return status, *capfd.readouterr()
-
-    return run
 
 
 def test_without_a_script_the_input_is_printed_back(run):

@@ -225,6 +225,8 @@ class TakeAssumedBranch(
     target: OpHandle = reads()
     take_else_branch: bool = flag()
 
+    reports_lost_handles = False
+
     def apply_to(self, target: Operation, context: Context) -> None:
         conditional = self.expect(target, scf.If)
         branch = conditional.else_block if self.take_else_branch else conditional.then_block

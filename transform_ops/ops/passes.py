@@ -52,7 +52,11 @@ def _read_options(reader: Reader) -> tuple[DictionaryAttr, list[Value]]:
         if found is None:
             raise reader.error("expected a valid attribute or operand as value associated to key")
         if isinstance(found, ParamOperand):
-            raise reader.error("the param_operand attribute is a marker reserved for the generic print format", start)
+            raise reader.error(
+                "the param_operand attribute is a marker reserved for indicating a value will be passed via params "
+                "and is only used in the generic print format",
+                start,
+            )
         return found
 
     def option() -> tuple[str, Attribute]:

@@ -13,7 +13,7 @@ from payload_ir.ir.types import i32
 from payload_ir.schema import WRITE, Effect, ImplicitTerminator, ReturnLike, attribute, region, variadic_operand
 from payload_ir.schema.functions import CallLike
 from payload_ir.schema.kinds import DICTIONARY, SYMBOL_PATH, array_of, numbered_enum
-from payload_ir.schema.symbols import Symbols, SymbolTable
+from payload_ir.schema.symbols import Symbols, SymbolTable, resolve_once
 from payload_ir.syntax.formats import Directive
 from payload_ir.syntax.functions import FunctionSyntax
 from transform_ops.checks.structure import check_holds_transforms, check_single_consumers, consuming_uses
@@ -85,6 +85,8 @@ def _read_bindings(reader: Reader) -> tuple[Value | None, Type | None, list[Valu
         return None, None, [], []
     reader.expect(":")
     types = reader.separated(reader.type, "()" if reader.peek("(") else "")
+    if len(types) != len(handles):
+        raise reader.op_error("expected types to be provided for all operands")
     reader.check_types(handles, types)
     return handles[0], types[0], handles[1:], types[1:]
 
@@ -100,8 +102,8 @@ class InlineSequence(
     YieldsHandles,
     MatchOp,
     name="transform.sequence",
-    syntax="""custom<bindings>($target, type($target), $extra_bindings, type($extra_bindings)) (`->` type($yielded)^)?
-        `failures` `(` $failures `)` attr-dict-with-keyword $body""",
+    syntax="""` ` `` custom<bindings>($target, type($target), $extra_bindings, type($extra_bindings))
+        (`->` type($yielded)^)? `failures` `(` $failures `)` attr-dict-with-keyword $body""",
 ):
     """Applies its body in order. It consumes an operand if the body consumes the matching argument."""
 
@@ -231,7 +233,7 @@ class Include(
         return self.target
 
     def consumed_positions(self) -> Sequence[int]:
-        callee = self.resolve(Symbols())
+        callee = resolve_once(self, self.target)
         if not isinstance(callee, NamedSequence):
             return ()
         return [position for position in range(len(callee.function_type.inputs)) if callee.consumes_argument(position)]
@@ -268,7 +270,8 @@ class Include(
     def _check_not_recursive(self, callee: NamedSequence, symbols: Symbols) -> None:
         caller, reached = self.enclosing(NamedSequence), [callee]
         for sequence in reached:
-            if sequence is caller:
-                raise DiagnosticError("recursion not allowed in named sequences", sequence.location)
-            called = (include.resolve(symbols) for include in sequence.walk(Include))
+            called = [include.resolve(symbols) for include in sequence.walk(Include)]
+            if caller is not None and caller in called:
+                error = DiagnosticError("recursion not allowed in named sequences", sequence.location)
+                raise error if sequence is caller else error.note("operation on recursion stack", caller.location)
             reached += dict.fromkeys(c for c in called if isinstance(c, NamedSequence) and c not in reached)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
 from typing import Any, ClassVar, Literal, TypeVar
 
@@ -127,6 +127,11 @@ class TransformOp(Op):
     def effects(self) -> Sequence[Effect]:
         # A script that lies inside its payload must survive the cleanups that it applies.
         return [Effect(WRITE)]
+
+    @classmethod
+    def implied_fields(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The fields that a script built from Python may leave out, since they follow from the others."""
+        return {}
 
     def infer_result_types(self) -> Sequence[Type]:
         single = (slot for slot in self.definition.results.slots if slot.arity is Arity.ONE)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from payload_ir.ir.attributes import OpaqueAttr, SymbolRefAttr
 from payload_ir.ir.diagnostics import Refusal
@@ -12,7 +12,7 @@ from payload_ir.ir.terms import Attribute
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.kinds import STRING
-from payload_ir.schema.symbols import Symbols, SymbolTable, symbol_name
+from payload_ir.schema.symbols import Symbol, Symbols, SymbolTable, symbol_name
 from payload_ir.schema.traits import is_dead
 
 _SYMBOL_IN_TEXT = re.compile(r'@(?:"([^"]*)"|([\w$.]+))')
@@ -46,6 +46,14 @@ def eliminate_dead_symbols(rewriter: Rewriter, root: Operation) -> None:
 
 
 SYMBOL_DCE = define_pass("symbol-dce")(eliminate_dead_symbols)
+
+
+@define_pass("symbol-privatize")
+def privatize_symbols(rewriter: Rewriter, root: Operation, *, exclude: Sequence[str] = ()) -> None:
+    """Makes the symbols directly inside its target private, so that the unused ones can be erased."""
+    for op in _members(root):
+        if isinstance(op, Symbol) and op.sym_name not in exclude:
+            rewriter.update(op, sym_visibility="private")
 
 
 def _members(op: Operation) -> list[Operation]:

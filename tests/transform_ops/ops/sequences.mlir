@@ -20,7 +20,7 @@ module attributes {transform.with_named_sequence} {
 // -----
 
 // A suppressed failure leaves empty results, and the sequence goes on.
-// CHECK: transform.sequence failures(suppress)
+// CHECK: transform.sequence  failures(suppress)
 // expected-remark @below {{went on}}
 func.func private @payload()
 transform.sequence failures(suppress) {
@@ -39,4 +39,20 @@ transform.sequence failures(suppress) {
 ^bb0(%root: !transform.any_op):
   // expected-error @below {{incompatible payload operation name expected scf.for vs func.func}}
   %f = transform.structured.match ops{["func.func"]} in %root : (!transform.any_op) -> !transform.op<"scf.for">
+}
+
+// -----
+
+// An op that a transform exists to remove leaves its handles without a failure.
+func.func @chosen(%c: i1, %a: f32, %b: f32) -> f32 {
+  %0 = scf.if %c -> f32 { scf.yield %a : f32 } else { scf.yield %b : f32 }
+  return %0 : f32
+}
+transform.sequence failures(propagate) {
+^bb0(%root: !transform.any_op):
+  %if = transform.structured.match ops{["scf.if"]} in %root : (!transform.any_op) -> !transform.any_op
+  transform.scf.take_assumed_branch %if : (!transform.any_op) -> ()
+  %count = num_associations %if : (!transform.any_op) -> !transform.param<i64>
+  // expected-remark @below {{0 : i64}}
+  transform.debug.emit_param_as_remark %count : !transform.param<i64>
 }

@@ -30,6 +30,7 @@ class _Elimination(EachOp, syntax=TARGET_ONLY):
     target: OpHandle = reads()
 
     failure = "empty tensor elimination failed"
+    reports_lost_handles = False
 
 
 class EliminateEmptyTensors(_Elimination, name="transform.bufferization.eliminate_empty_tensors"):

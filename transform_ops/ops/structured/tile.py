@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from payload_ir.dialects import arith, linalg, vector
 from payload_ir.ir.attributes import ArrayAttr
 from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.terms import Type
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema import attribute
@@ -17,6 +19,7 @@ from payload_ir.transforms.tiling.model import is_tileable, tiling_of
 from payload_ir.transforms.tiling.patterns import TILING_CANONICALIZATION
 from payload_ir.transforms.tiling.tile import Plan, scalarize, tile
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, TransformOp, consumes, produces, reads
+from transform_ops.schema.handles import ANY_OP
 from transform_ops.schema.patterns import PatternsOp
 from transform_ops.schema.signatures import FUNCTIONAL
 from transform_ops.schema.sizes import (
@@ -70,6 +73,13 @@ class TileUsingFor(
 
     sizes = SCALABLE_LIST
     failure = "failed to tile"
+
+    @classmethod
+    def implied_fields(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        return {"scalable_sizes": [False] * len(given.get("static_sizes", ()))}
+
+    def infer_result_types(self) -> Sequence[Type]:
+        return [ANY_OP] * (1 + sum(map(bool, self.static_sizes)))
 
     def verify(self) -> None:
         check_size_list(self, self.static_sizes, self.dynamic_sizes)

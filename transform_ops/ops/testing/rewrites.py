@@ -82,18 +82,16 @@ class TrackedRewrite(
     name="transform.test_tracked_rewrite",
     syntax=f"$target {FUNCTIONAL}",
 ):
-    """Erases the ops marked `erase_me`, replaces those marked `replace_me`, and says how many it met."""
+    """Erases the ops marked `erase_me`, replaces those marked `replace_me`, and counts the first op and the later survivors."""
 
     target: OpHandle = reads()
 
     def apply(self, context: Context) -> None:
-        met = 0
-        for op in context[self.target]:
-            met += not op.erased
-            if "erase_me" in op.attributes:
-                for doomed in context[self.target]:
-                    if "erase_me" in doomed.attributes:
-                        context.rewriter.erase(doomed)
+        ops = context[self.target]
+        met = len(ops[:1]) + sum("erase_me" not in op.attributes for op in ops[1:])
+        for op in ops:
+            if "erase_me" in op.attributes and not op.erased:
+                context.rewriter.erase(op)
             elif "replace_me" in op.attributes and not op.erased:
                 successor = op.like()
                 successor.attributes = {"new_op": UNIT}

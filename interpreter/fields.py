@@ -1,0 +1,105 @@
+"""Checks the Python values that a user gives for an op's fields, so that a wrong one is named and never misread."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from payload_ir import DiagnosticError, Value
+from payload_ir.ir.attributes import ArrayAttr, DictionaryAttr, FloatAttr, IntegerAttr, StringAttr
+from payload_ir.ir.diagnostics import did_you_mean
+from payload_ir.ir.location import Location
+from payload_ir.ir.terms import Attribute
+from payload_ir.ir.types import i1
+from payload_ir.schema import Op
+from payload_ir.schema.slots import Arity, AttributeSlot, OperandSlot, RegionSlot, Slot
+from transform_ops.schema import TransformOp
+
+
+def checked_fields(
+    kind: type[Op], handles: Sequence[Value], given: Mapping[str, Any], location: Location
+) -> dict[str, Any]:
+    """The constructor's keywords. Raises DiagnosticError."""
+    slots, fields = kind.definition.slots, {}
+    for field, value in {**_as_operands(kind, handles, location), **given}.items():
+        if field not in slots:
+            raise DiagnosticError(f"'{kind.name}' has no field '{field}'", location).advise(
+                did_you_mean(field, slots) or f"its fields are: {', '.join(slots)}"
+            )
+        try:
+            fields[field] = _checked(slots[field], value)
+        except _Unfit as unfit:
+            raise DiagnosticError(f"'{field}' of '{kind.name}' must be {unfit}, but got {value!r}", location) from None
+    for slot in kind.definition.operands.slots:
+        if slot.arity is Arity.ONE and slot.field not in fields:
+            raise DiagnosticError(f"'{kind.name}' needs a handle for '{slot.field}'", location)
+    return (kind.implied_fields(fields) if issubclass(kind, TransformOp) else {}) | fields
+
+
+class _Unfit(Exception):
+    """Its message is what would have fitted."""
+
+
+def _as_operands(kind: type[Op], handles: Sequence[Value], location: Location) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    remaining = list(handles)
+    for slot in kind.definition.operands.slots:
+        if slot.arity is Arity.VARIADIC:
+            fields[slot.field], remaining = remaining, []
+        elif remaining:
+            fields[slot.field] = remaining.pop(0)
+    if remaining:
+        raise DiagnosticError(f"'{kind.name}' takes at most {len(fields)} handles, but got {len(handles)}", location)
+    return fields
+
+
+def _checked(slot: Slot, value: Any) -> object:
+    if isinstance(slot, AttributeSlot):
+        return _attribute_value(slot, value)
+    items = value if slot.arity is Arity.VARIADIC and isinstance(value, list | tuple) else [value]
+    if isinstance(slot, OperandSlot):
+        if not all(isinstance(item, Value) or (item is None and slot.arity is Arity.OPTIONAL) for item in items):
+            raise _Unfit("a handle of this script")
+    elif not isinstance(slot, RegionSlot):
+        raise _Unfit("left out (results= gives the result types)")
+    elif not all(callable(item) or isinstance(item, list | tuple) for item in items):
+        raise _Unfit("a function or a list of pattern names")
+    return items if slot.arity is Arity.VARIADIC else value
+
+
+def _attribute_value(slot: AttributeSlot, value: Any) -> object:
+    """A value fits if it comes back unchanged from its attribute. A field that takes attributes takes plain data too."""
+    for convert in (_frozen, _as_attribute):
+        with suppress(TypeError, ValueError, AttributeError):
+            attribute = slot.encode(candidate := convert(value))
+            if attribute is None:
+                return candidate
+            # Spelling it finds a string attribute that holds no string.
+            if slot.kind.accepts(attribute) and str(attribute) and _frozen(slot.kind.decode(attribute)) == candidate:
+                return candidate
+    raise _Unfit(slot.kind.description)
+
+
+def _frozen(value: Any) -> object:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return tuple(map(_frozen, value)) if isinstance(value, list | tuple | range) else value
+
+
+def _as_attribute(value: object) -> Attribute:
+    match value:
+        case Attribute():
+            return value
+        case bool():
+            return IntegerAttr(value, i1)
+        case int():
+            return IntegerAttr(value)
+        case float():
+            return FloatAttr.of(value)
+        case str():
+            return StringAttr(value)
+        case list() | tuple():
+            return ArrayAttr(tuple(map(_as_attribute, value)))
+        case dict():
+            return DictionaryAttr.of({key: _as_attribute(item) for key, item in value.items()})
+    raise TypeError(value)
