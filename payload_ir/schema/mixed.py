@@ -37,9 +37,9 @@ def folded(item: Mixed) -> Mixed:
     return item if number is None else number
 
 
-def check_mixed(op: Operation, noun: str, static: Sequence[int], dynamic: Sequence[Value], count: int) -> None:
-    """For verifiers: there are `count` entries, and a value for each that is dynamic."""
+def verify_mixed(op: Operation, noun: str, static: Sequence[int], dynamic: Sequence[Value], count: int) -> None:
+    """There must be `count` entries, and a value for each that is dynamic."""
     if len(static) != count:
         raise op.error(f"expected {count} {noun} values, got {len(static)}")
     if static.count(DYNAMIC) != len(dynamic):
-        raise op.error(f"expected {static.count(DYNAMIC)} dynamic {noun} values")
+        raise op.error(f"expected {static.count(DYNAMIC)} dynamic {noun} values, got {len(dynamic)}")

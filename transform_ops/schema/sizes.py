@@ -59,8 +59,7 @@ PACKED_OR_LIST = Directive(_read_packed, _spell_packed)
 """Takes `($packed, $dynamic_sizes, $static_sizes)`. `*(%sizes)` is one handle or param that holds the whole list."""
 
 
-def check_size_list(op: TransformOp, static: Sequence[int], dynamic: Sequence[Value]) -> None:
-    """For verifiers."""
+def verify_size_list(op: TransformOp, static: Sequence[int], dynamic: Sequence[Value]) -> None:
     if static.count(DYNAMIC) != len(dynamic):
         raise op.error(f"expected {static.count(DYNAMIC)} operands for the dynamic sizes, but got {len(dynamic)}")
 

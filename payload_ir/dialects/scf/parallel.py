@@ -28,7 +28,7 @@ from payload_ir.schema import (
 from payload_ir.schema.constraints import INDEX, TENSOR
 from payload_ir.schema.interfaces import ConcurrentLoop
 from payload_ir.schema.kinds import DENSE_I64S, attr_of
-from payload_ir.schema.mixed import Mixed, check_mixed, constant_int, merge_mixed, split_mixed
+from payload_ir.schema.mixed import Mixed, constant_int, merge_mixed, split_mixed, verify_mixed
 from payload_ir.syntax.control import read_carried, spell_body, spell_carried
 from payload_ir.syntax.custom import CustomSyntax
 from payload_ir.syntax.formats.directives import read_mixed, spell_mixed
@@ -173,7 +173,7 @@ class Forall(DestinationStyle, ParallelLoop, name="scf.forall"):
             if argument.type is not init.type:
                 raise self.error(f"type mismatch between {position}-th output and corresponding block argument")
         for label, (static, dynamic) in zip(("lower bound", "upper bound", "step"), self._limits, strict=True):
-            check_mixed(self, label, static, dynamic, self.rank)
+            verify_mixed(self, label, static, dynamic, self.rank)
         self._verify_mapping()
 
     def _verify_mapping(self) -> None:

@@ -7,13 +7,13 @@ from itertools import accumulate, chain, pairwise
 from math import prod
 from typing import Any
 
-from payload_ir.dialects.shaped.sizes import verify_mixed_list, verify_same_element
+from payload_ir.dialects.shaped.sizes import verify_same_element
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import DYNAMIC, RankedType, Shape, spell_size
 from payload_ir.schema import Pure, attribute, operand, result_of, variadic_operand
 from payload_ir.schema.constraints import INDEX
 from payload_ir.schema.kinds import DENSE_I64S, I64, array_of
-from payload_ir.schema.mixed import Mixed, merge_mixed, split_mixed
+from payload_ir.schema.mixed import Mixed, merge_mixed, split_mixed, verify_mixed
 
 Reassociation = Sequence[Sequence[int]]
 """For each collapsed dimension, the run of expanded dimensions that it stands for."""
@@ -123,4 +123,4 @@ class Expanding(
     def verify(self) -> None:
         result = self.result_type
         self._verify_groups(result, self.source_type)
-        verify_mixed_list(self, "output_shape", result.rank, self.static_output_shape, self.dynamic_output_shape)
+        verify_mixed(self, "output_shape", self.static_output_shape, self.dynamic_output_shape, result.rank)

@@ -52,13 +52,6 @@ def of_rank_one(kind: Constraint, element: Constraint) -> Constraint:
     )
 
 
-def verify_mixed_list(op: Op, noun: str, count: int, static: Sequence[int], dynamic: Sized) -> None:
-    if len(static) != count:
-        raise op.error(f"expected {count} {noun} values, got {len(static)}")
-    if len(dynamic) != static.count(DYNAMIC):
-        raise op.error(f"expected {static.count(DYNAMIC)} dynamic {noun} values, got {len(dynamic)}")
-
-
 def verify_dynamic_sizes(op: Op, type: RankedType, sizes: Sized) -> None:
     if len(sizes) != len(type.dynamic_dims):
         raise op.error(f"incorrect number of dynamic sizes, has {len(sizes)}, expected {len(type.dynamic_dims)}")

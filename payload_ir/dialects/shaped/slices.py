@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from payload_ir.dialects.shaped.sizes import verify_mixed_list
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import DYNAMIC, RankedType, Shape
 from payload_ir.schema import Op, attribute, variadic_operand
 from payload_ir.schema.constraints import INDEX
 from payload_ir.schema.kinds import DENSE_I64S
-from payload_ir.schema.mixed import Mixed, folded, merge_mixed, split_mixed
+from payload_ir.schema.mixed import Mixed, folded, merge_mixed, split_mixed, verify_mixed
 
 _Item = TypeVar("_Item")
 
@@ -124,9 +123,9 @@ class Sliced(Op):
         return Slice.of(self.offsets, self.sizes, self.strides)
 
     def _verify_lists(self, offset_count: int, rank: int) -> None:
-        verify_mixed_list(self, "offset", offset_count, self.static_offsets, self.dynamic_offsets)
-        verify_mixed_list(self, "size", rank, self.static_sizes, self.dynamic_sizes)
-        verify_mixed_list(self, "stride", rank, self.static_strides, self.dynamic_strides)
+        verify_mixed(self, "offset", self.static_offsets, self.dynamic_offsets, offset_count)
+        verify_mixed(self, "size", self.static_sizes, self.dynamic_sizes, rank)
+        verify_mixed(self, "stride", self.static_strides, self.dynamic_strides, rank)
         for noun, numbers in (("offsets", self.static_offsets), ("sizes", self.static_sizes)):
             for number in numbers:
                 if DYNAMIC < number < 0:

@@ -10,7 +10,6 @@ from payload_ir.dialects.shaped.sizes import (
     is_refinement,
     of_rank_one,
     static_sum,
-    verify_mixed_list,
     verify_same_element,
     verify_shape_operand,
 )
@@ -42,7 +41,7 @@ from payload_ir.schema import (
 )
 from payload_ir.schema.constraints import ANY_TENSOR, INDEX, SIGNLESS_OR_INDEX, TENSOR, type_of
 from payload_ir.schema.kinds import DENSE_I64S, I64
-from payload_ir.schema.mixed import Mixed, merge_mixed, split_mixed
+from payload_ir.schema.mixed import Mixed, merge_mixed, split_mixed, verify_mixed
 from payload_ir.schema.traits import constant_of
 
 _FROM_TO = "`:` type($source) `to` type($result)"
@@ -244,8 +243,8 @@ class Pad(
 
     def verify(self) -> None:
         source, result = self.source_type, self.result_type
-        verify_mixed_list(self, "low padding", source.rank, self.static_low, self.dynamic_low)
-        verify_mixed_list(self, "high padding", source.rank, self.static_high, self.dynamic_high)
+        verify_mixed(self, "low padding", self.static_low, self.dynamic_low, source.rank)
+        verify_mixed(self, "high padding", self.static_high, self.dynamic_high, source.rank)
         inferred = padded_shape(source.shape, self.low, self.high)
         if not is_refinement(result.shape, inferred):
             expected = source.with_shape(inferred)

@@ -11,11 +11,11 @@ from payload_ir.dialects.vector.common import (
     Dim,
     Maskable,
     can_combine,
-    check_same_element,
     dims_of,
     lane_type,
     vector_of,
     vector_or_scalar,
+    verify_common_element,
 )
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.attributes import ArrayAttr, DictionaryAttr, StringAttr
@@ -36,7 +36,7 @@ class IteratorType(EnumAttr):
     cases = ("parallel", "reduction")
 
 
-def _check_kind(op: Op, kind: str, value: Value) -> None:
+def _verify_kind(op: Op, kind: str, value: Value) -> None:
     if not can_combine(kind, element := lane_type(value.type)):
         raise op.error(f"unsupported reduction type '{element}' for kind '{kind}'")
 
@@ -94,10 +94,10 @@ class Contract(Pure, Maskable, CustomSyntax, name="vector.contract"):
         )
 
     def verify(self) -> None:
-        check_same_element(self, "lhs and rhs", self.lhs, self.rhs)
+        verify_common_element(self, "lhs and rhs", self.lhs, self.rhs)
         if isinstance(element := lane_type(self.lhs.type), IntegerType) and element.signedness:
             raise self.error("only supports signless integer types")
-        self._check_maps()
+        self._verify_maps()
         lhs, rhs, acc = (set(map.dim_positions) for map in self.indexing_maps)
         loops = set(range(len(self.iterator_types)))
         reductions = {loop for loop in loops if self.iterator_types[loop] == "reduction"}
@@ -115,7 +115,7 @@ class Contract(Pure, Maskable, CustomSyntax, name="vector.contract"):
         if not can_combine(self.kind, lane_type(self.result.type)):
             raise self.error("unsupported contraction type")
 
-    def _check_maps(self) -> None:
+    def _verify_maps(self) -> None:
         if len(self.indexing_maps) != 3:
             raise self.error("expected an indexing map for each vector operand")
         for number, (value, map) in enumerate(zip(self.operands, self.indexing_maps, strict=True)):
@@ -155,7 +155,7 @@ class Reduction(
     def verify(self) -> None:
         if (rank := len(dims_of(self.source.type))) > 1:
             raise self.error(f"unsupported reduction rank: {rank}")
-        _check_kind(self, self.kind, self.result)
+        _verify_kind(self, self.kind, self.result)
 
 
 class MultiReduction(
@@ -204,7 +204,7 @@ class Scan(
             raise self.error(f"reduction dimension {dim} has to be less than {len(shape)}")
         if self.initial_value.type_as(VectorType).shape != shape[:dim] + shape[dim + 1 :]:
             raise self.error("incompatible input/initial value shapes")
-        _check_kind(self, self.kind, self.result)
+        _verify_kind(self, self.kind, self.result)
 
 
 _FLOATS = SameType(shaped_of(VECTOR, FLOAT))
@@ -249,7 +249,7 @@ class OuterProduct(Pure, Maskable, CustomSyntax, name="vector.outerproduct"):
         return f" {printer.values(self.operands)}{attributes} : {printer.types_of(self.operands[:2])}"
 
     def verify(self) -> None:
-        check_same_element(self, "operands and result", self.lhs, self.rhs, self.result)
+        verify_common_element(self, "operands and result", self.lhs, self.rhs, self.result)
         lhs, rhs = dims_of(self.lhs.type), dims_of(self.rhs.type)
         if len(lhs) != 1:
             raise self.error("expected 1-d vector for operand #1")

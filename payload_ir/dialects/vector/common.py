@@ -106,6 +106,6 @@ class Maskable(Op):
         raise NotImplementedError
 
 
-def check_same_element(op: Op, subject: str, *values: Value) -> None:
+def verify_common_element(op: Op, subject: str, *values: Value) -> None:
     if len({element_type(value.type) for value in values}) > 1:
         raise op.error(f"failed to verify that {subject} have same element type")

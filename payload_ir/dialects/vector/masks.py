@@ -110,9 +110,9 @@ class Mask(Wrapper, RecursiveEffects, ImplicitTerminator, CustomSyntax, name="ve
         if len(terminator.values) != len(self.results):
             raise self.error("expects number of results to match mask region yielded values")
         if self.masked is not None:
-            self._check_masked(self.masked, terminator)
+            self._verify_masked(self.masked, terminator)
 
-    def _check_masked(self, masked: Operation, terminator: Yield) -> None:
+    def _verify_masked(self, masked: Operation, terminator: Yield) -> None:
         if not isinstance(masked, Maskable):
             raise self.error("expects a MaskableOpInterface within the mask region")
         if tuple(masked.results) != tuple(terminator.values):

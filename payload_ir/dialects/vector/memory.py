@@ -51,7 +51,7 @@ class _Access(Op):
         if len(self.indices) != base.rank:
             raise self.error(f"requires {base.rank} indices")
 
-    def _check_lanes(self, *per_lane: Value, depth: int | None = None) -> None:
+    def _verify_lanes(self, *per_lane: Value, depth: int | None = None) -> None:
         """Compares the first `depth` dimensions, or all."""
         shapes = {value.type_as(VectorType).shape[:depth] for value in (self.vector, *per_lane)}
         if len(shapes) > 1:
@@ -112,26 +112,26 @@ class _StoreWithMask(
 
 class MaskedLoad(_LoadWithMask, name="vector.maskedload"):
     def verify(self) -> None:
-        self._check_lanes(self.mask)
+        self._verify_lanes(self.mask)
 
 
 class MaskedStore(_StoreWithMask, name="vector.maskedstore"):
     def verify(self) -> None:
-        self._check_lanes(self.mask)
+        self._verify_lanes(self.mask)
 
 
 class ExpandLoad(_LoadWithMask, name="vector.expandload"):
     mask: Value = operand(_FIXED_MASK)
 
     def verify(self) -> None:
-        self._check_lanes(self.mask, depth=1)
+        self._verify_lanes(self.mask, depth=1)
 
 
 class CompressStore(_StoreWithMask, name="vector.compressstore"):
     mask: Value = operand(_FIXED_MASK)
 
     def verify(self) -> None:
-        self._check_lanes(self.mask, depth=1)
+        self._verify_lanes(self.mask, depth=1)
 
 
 class Gather(
@@ -158,7 +158,7 @@ class Gather(
         return [Effect(READ, self.base)] if isinstance(self.base.type, MemRefType) else []
 
     def verify(self) -> None:
-        self._check_lanes(self.lane_indices, self.mask)
+        self._verify_lanes(self.lane_indices, self.mask)
 
 
 class Scatter(
@@ -178,7 +178,7 @@ class Scatter(
         return [Effect(WRITE, self.base)] if isinstance(self.base.type, MemRefType) else []
 
     def verify(self) -> None:
-        self._check_lanes(self.lane_indices, self.mask)
+        self._verify_lanes(self.lane_indices, self.mask)
 
 
 class TypeCast(Pure, View, name="vector.type_cast", syntax="$source attr-dict `:` type($source) `to` type($result)"):

@@ -11,11 +11,11 @@ from payload_ir.dialects.vector.common import (
     UNIT_DIM,
     Dim,
     bit_width,
-    check_same_element,
     dims_of,
     lane_type,
     vector_of,
     vector_where,
+    verify_common_element,
 )
 from payload_ir.ir.graph import Value
 from payload_ir.ir.terms import Type
@@ -52,7 +52,7 @@ class Broadcast(_Conversion, name="vector.broadcast"):
     source: Value = operand()
 
     def verify(self) -> None:
-        check_same_element(self, "source operand and result", self.source, self.result)
+        verify_common_element(self, "source operand and result", self.source, self.result)
         if len(dims_of(self.source.type)) > self.type.rank:
             raise self.error("source rank higher than destination rank")
         if lane_type(self.source.type) is not self.type.element:
@@ -107,7 +107,7 @@ class Transpose(
         return [vector_of((dims[dim] for dim in self.permutation), lane_type(self.source.type))]
 
     def verify(self) -> None:
-        check_same_element(self, "operand and result", self.source, self.result)
+        verify_common_element(self, "operand and result", self.source, self.result)
         source, rank = self.source.type_as(VectorType), self.type.rank
         if source.rank != rank:
             raise self.error(f"vector result rank mismatch: {rank}")
@@ -138,7 +138,7 @@ class Shuffle(
         return [VectorType((len(self.mask), *self.first.type.shape[1:]), self.first.type.element)]
 
     def verify(self) -> None:
-        check_same_element(self, "both operands and result", self.first, self.second, self.result)
+        verify_common_element(self, "both operands and result", self.first, self.second, self.result)
         first, second = (value.type_as(VectorType).shape for value in self.operands)
         if len(first) != len(second):
             raise self.error("rank mismatch")

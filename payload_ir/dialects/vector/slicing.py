@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from payload_ir.dialects.vector.common import (
     RANKED_VECTOR,
     Dim,
-    check_same_element,
     dims_of,
     lane_type,
     vector_of,
     vector_or_scalar,
     vector_where,
+    verify_common_element,
 )
 from payload_ir.dialects.vector.shaping import POISON_INDEX
 from payload_ir.ir.graph import Value
@@ -28,7 +28,7 @@ _ROW = vector_where("vector of rank 1", rank=1)
 _SCALABLE_ROW = vector_where("scalable vector of rank 1", rank=1, scalable=True)
 
 
-def _check_position(op: Extract | Insert, whole: Value, part: Value) -> None:
+def _verify_position(op: Extract | Insert, whole: Value, part: Value) -> None:
     static, dims = op.static_position, dims_of(whole.type)
     if isinstance(part.type, VectorType) and not part.type.rank:
         raise op.error("expected a scalar instead of a 0-d vector")
@@ -70,7 +70,7 @@ class Extract(
         return [vector_or_scalar(dims_of(self.source.type)[len(self.static_position) :], lane_type(self.source.type))]
 
     def verify(self) -> None:
-        _check_position(self, self.source, self.result)
+        _verify_position(self, self.source, self.result)
 
 
 class Insert(
@@ -95,10 +95,10 @@ class Insert(
         return merge_mixed(self.static_position, self.dynamic_position)
 
     def verify(self) -> None:
-        _check_position(self, self.dest, self.value)
+        _verify_position(self, self.dest, self.value)
 
 
-def _check_window(
+def _verify_window(
     op: Op, whole: Sequence[Dim], offsets: Sequence[int], part: Sequence[Dim], strides: Sequence[int]
 ) -> None:
     if any(stride != 1 for stride in strides):
@@ -132,7 +132,7 @@ class ExtractStridedSlice(
             raise self.error("expected offsets, sizes and strides attributes of same size")
         if len(self.offsets) > len(whole):
             raise self.error("expected offsets attribute of rank no greater than vector rank")
-        _check_window(self, whole, self.offsets, [Dim(size) for size in self.sizes], self.strides)
+        _verify_window(self, whole, self.offsets, [Dim(size) for size in self.sizes], self.strides)
         if self.result.type is not (expected := self.infer_result_types()[0]):
             raise self.error(f"expected result type to be '{expected}'")
         for position, (dim, size) in enumerate(zip(whole, self.sizes, strict=False)):
@@ -154,7 +154,7 @@ class InsertStridedSlice(
         return cls(value=value, dest=dest, offsets=offsets, strides=[1] * len(dims_of(value.type)))
 
     def verify(self) -> None:
-        check_same_element(self, "operand #0 and result", self.value, self.result)
+        verify_common_element(self, "operand #0 and result", self.value, self.result)
         part, whole = dims_of(self.value.type), dims_of(self.dest.type)
         if len(self.offsets) != len(whole):
             raise self.error("expected offsets of same size as destination vector rank")
@@ -162,14 +162,14 @@ class InsertStridedSlice(
             raise self.error("expected strides of same size as source vector rank")
         if (added := len(whole) - len(part)) < 0:
             raise self.error("expected source rank to be no greater than destination rank")
-        _check_window(self, whole, self.offsets, [*[Dim(1)] * added, *part], self.strides)
+        _verify_window(self, whole, self.offsets, [*[Dim(1)] * added, *part], self.strides)
         for position, (inner, outer) in enumerate(zip(part, whole[added:], strict=True)):
             if inner != outer and (inner.scalable or outer.scalable):
                 raise self.error(f"must insert the whole of the scalable dimension at source vector idx={position}")
 
 
-def _check_aligned(op: Op, position: int, whole: Value, part: Value) -> None:
-    check_same_element(op, "both vectors", whole, part)
+def _verify_aligned(op: Op, position: int, whole: Value, part: Value) -> None:
+    verify_common_element(op, "both vectors", whole, part)
     if position % part.type_as(VectorType).element_count:
         raise op.error("failed to verify that position is a multiple of the length of the subvector")
 
@@ -182,7 +182,7 @@ class ScalableExtract(
     result: Value = result_of(_ROW)
 
     def verify(self) -> None:
-        _check_aligned(self, self.pos, self.source, self.result)
+        _verify_aligned(self, self.pos, self.source, self.result)
 
 
 class ScalableInsert(
@@ -196,4 +196,4 @@ class ScalableInsert(
     result: Value = result_of(type_of("dest"))
 
     def verify(self) -> None:
-        _check_aligned(self, self.pos, self.dest, self.value)
+        _verify_aligned(self, self.pos, self.dest, self.value)

@@ -100,7 +100,7 @@ class Transfer(Pure, Maskable, CustomSyntax):
             raise self.error(f"requires {base.rank} indices")
         if "masked" in self.attributes:
             raise self.error("masked attribute has been removed. Use in_bounds instead.")
-        self._check_elements()
+        self._verify_elements()
         if len(map.results) != _transfer_rank(base, self.vector_type):
             raise self.error("requires a permutation_map with result dims of the same rank as the vector type")
         if map.num_symbols:
@@ -117,7 +117,7 @@ class Transfer(Pure, Maskable, CustomSyntax):
         if len(self.in_bounds) != len(map.results):
             raise self.error("expects the in_bounds attr of same rank as permutation_map results")
 
-    def _check_elements(self) -> None:
+    def _verify_elements(self) -> None:
         element = self.base_type.element
         element_bits = row_bits(element) if isinstance(element, VectorType) else bit_width(element)
         if element_bits and row_bits(self.vector_type) % element_bits:

@@ -10,7 +10,7 @@ from payload_ir.dialects.shaped.slices import Slice, Subset, without_dims
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import DYNAMIC, AnyMemRefType, RankedType, Shape
-from payload_ir.rewriting.rewriter import Builder
+from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema import DestinationStyle, ModelTable
 from payload_ir.schema.mixed import Mixed
 from payload_ir.transforms.building import affine
@@ -50,6 +50,17 @@ def cast(builder: Builder, value: Value, type: Type) -> Value:
     """The value itself if it has the type."""
     kind = memref.Cast if isinstance(type, AnyMemRefType) else tensor.Cast
     return value if value.type is type else builder.value(kind.of(value, type))
+
+
+def replace_with_cast(rewriter: Rewriter, op: Operation, new: Operation) -> bool:
+    """Replaces an op by one whose results may have more or less static types. It is inserted if it is in no block."""
+    builder = rewriter.before(op)
+    if new.block is None:
+        builder.insert(new)
+    pairs = zip(new.results, op.results, strict=True)
+    casts = [cast(builder, value, old.type) for value, old in pairs]
+    rewriter.replace(op, new if tuple(casts) == new.results else casts)
+    return True
 
 
 def result_shapes(builder: Builder, op: Operation) -> ResultShapes | None:

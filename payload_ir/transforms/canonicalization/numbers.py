@@ -1,4 +1,4 @@
-"""Folding an elementwise op whose operands are all constants."""
+"""The contents of constants, and folding an elementwise op whose operands are all constants."""
 
 from __future__ import annotations
 
@@ -16,9 +16,22 @@ from payload_ir.ir.terms import Attribute, Type
 from payload_ir.ir.types import FloatType, IndexType, IntegerType, RankedType
 from payload_ir.schema.traits import constant_of
 
+MAX_SPELLED_OUT = 256
+"""A fold makes no constant with more elements than this out of a splat, or out of one that stays in use."""
+
 
 def is_poison(value: Value) -> bool:
     return constant_of(value) is ub.POISON
+
+
+def dense_constant(value: Value) -> DenseElementsAttr | None:
+    constant = constant_of(value)
+    return constant if isinstance(constant, DenseElementsAttr) else None
+
+
+def splat_value(value: Value) -> Attribute | None:
+    constant = dense_constant(value)
+    return None if constant is None else constant.splat_value
 
 
 def stored_bits(value: Value) -> list[int] | None:

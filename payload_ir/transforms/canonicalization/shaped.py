@@ -16,24 +16,14 @@ from payload_ir.dialects.shaped.reassociation import (
     reassociation_between,
 )
 from payload_ir.dialects.shaped.slices import Slice, Subset, without_dims
-from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.graph import Value
 from payload_ir.ir.types import DYNAMIC, MemRefType, RankedType, Shape
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed, constant_int, folded
 from payload_ir.transforms.building import shapes
 from payload_ir.transforms.building.arith import as_value
+from payload_ir.transforms.building.shapes import replace_with_cast
 from payload_ir.transforms.canonicalization.tables import FOLDS, PATTERNS, Folded
-
-
-def replace_with_cast(rewriter: Rewriter, op: Operation, new: Operation) -> bool:
-    """Replaces an op by one whose results may have more or less static types. It is inserted if it is in no block."""
-    builder = rewriter.before(op)
-    if new.block is None:
-        builder.insert(new)
-    pairs = zip(new.results, op.results, strict=True)
-    casts = [shapes.cast(builder, value, old.type) for value, old in pairs]
-    rewriter.replace(op, new if tuple(casts) == new.results else casts)
-    return True
 
 
 def with_constants(items: Iterable[Mixed], least: int = 0) -> tuple[Mixed, ...]:

@@ -14,7 +14,7 @@ from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed, folded
 from payload_ir.transforms.building import affine, shapes
 from payload_ir.transforms.building.arith import as_values
-from payload_ir.transforms.canonicalization.shaped import replace_with_cast
+from payload_ir.transforms.building.shapes import replace_with_cast
 from payload_ir.transforms.tiling.alignment import known_divisor
 
 MERGE_SLICES = PatternSet()

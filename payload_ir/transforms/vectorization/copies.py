@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from math import prod
 
 from payload_ir.analysis.transfers import covers_base
+from payload_ir.analysis.vectors import splat_source, vscale_multiple
 from payload_ir.dialects import linalg, tensor, vector
 from payload_ir.dialects.vector import Dim
 from payload_ir.ir.affine import AffineMap
@@ -18,7 +19,6 @@ from payload_ir.schema.mixed import constant_int
 from payload_ir.transforms.building.arith import as_values, number_constant
 from payload_ir.transforms.building.pads import empty_like_pad, padding_outside
 from payload_ir.transforms.building.vector import shape_cast, transpose
-from payload_ir.transforms.canonicalization.vector.facts import splat_source, vscale_multiple
 from payload_ir.transforms.vectorization import windows
 from payload_ir.transforms.vectorization.options import Options, check_lane_type
 

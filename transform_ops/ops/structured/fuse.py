@@ -14,7 +14,7 @@ from payload_ir.transforms.tiling.tile import Plan
 from transform_ops.ops.structured.tile import expect_tileable, loops_by_result, set_columns
 from transform_ops.schema import Context, OpHandle, TransformOp, consumes, produces, reads
 from transform_ops.schema.signatures import FUNCTIONAL
-from transform_ops.schema.sizes import check_size_list, known_sizes, mixed_sizes
+from transform_ops.schema.sizes import known_sizes, mixed_sizes, verify_size_list
 
 
 class Fuse(
@@ -40,8 +40,8 @@ class Fuse(
     failure = "failed to tile and fuse"
 
     def verify(self) -> None:
-        check_size_list(self, self.static_tile_sizes, self.tile_sizes)
-        check_size_list(self, order := self.static_tile_interchange, self.tile_interchange)
+        verify_size_list(self, self.static_tile_sizes, self.tile_sizes)
+        verify_size_list(self, order := self.static_tile_interchange, self.tile_interchange)
         known = [loop for loop in order if loop != DYNAMIC]
         count = max(len(self.static_tile_sizes), len(order))
         if stray := [loop for loop in known if not 0 <= loop < count]:

@@ -13,10 +13,10 @@ from payload_ir.transforms.packing.lowering import lower_pack, lower_unpack
 from payload_ir.transforms.packing.structured import pack, pack_matmul, transpose_pack
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, TransformOp, consumes, produces, reads
 from transform_ops.schema.signatures import FUNCTIONAL
-from transform_ops.schema.sizes import check_size_list, mixed_sizes
+from transform_ops.schema.sizes import mixed_sizes, verify_size_list
 
 
-def _check_permutation(op: TransformOp, key: str, order: Sequence[int]) -> None:
+def _verify_permutation(op: TransformOp, key: str, order: Sequence[int]) -> None:
     if not is_permutation(order):
         raise op.error(f'"{key}" is not a valid permutation')
 
@@ -36,7 +36,7 @@ class Pack(
     failure = "data tiling failed"
 
     def verify(self) -> None:
-        check_size_list(self, self.static_packed_sizes, self.packed_sizes)
+        verify_size_list(self, self.static_packed_sizes, self.packed_sizes)
 
     def apply(self, context: Context) -> None:
         if not (targets := context[self.target]):
@@ -74,8 +74,8 @@ class PackGreedily(
     failure = "data tiling failed"
 
     def verify(self) -> None:
-        check_size_list(self, self.static_matmul_packed_sizes, self.matmul_packed_sizes)
-        _check_permutation(self, "matmul_inner_dims_order", self.matmul_inner_dims_order)
+        verify_size_list(self, self.static_matmul_packed_sizes, self.matmul_packed_sizes)
+        _verify_permutation(self, "matmul_inner_dims_order", self.matmul_inner_dims_order)
         if any(map(all, zip(self.static_matmul_packed_sizes, self.matmul_padded_sizes_next_multiple_of, strict=False))):
             raise self.error(
                 "at most one of the packed_size and the padded_sizes_next_multiple_of can be nonzero "
@@ -109,8 +109,8 @@ class PackTranspose(
     failure = "failed to transpose"
 
     def verify(self) -> None:
-        _check_permutation(self, "inner_perm", self.inner_perm)
-        _check_permutation(self, "outer_perm", self.outer_perm)
+        _verify_permutation(self, "inner_perm", self.inner_perm)
+        _verify_permutation(self, "outer_perm", self.outer_perm)
         if not (self.inner_perm or self.outer_perm):
             raise self.error(' at least one of "inner_perm" or "outer_perm" must be specified')
 

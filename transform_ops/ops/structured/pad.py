@@ -14,7 +14,7 @@ from payload_ir.ir.permutations import is_permutation
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.schema import attribute, flag
 from payload_ir.schema.kinds import ANY_ATTR, DENSE_I64S, I64, STRING, array_of
-from payload_ir.schema.mixed import check_mixed
+from payload_ir.schema.mixed import verify_mixed
 from payload_ir.syntax.term_reader import TermParser
 from payload_ir.transforms.padding.operands import COPY_BACK_OPS, MATERIALIZE, PaddingOptions, pad
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, consumes, produces, reads
@@ -55,7 +55,7 @@ class Pad(
         if multiples := self.static_pad_to_multiple_of:
             if len(multiples) != len(dimensions):
                 raise self.error("expects as many multiples as padding_dimensions")
-            check_mixed(self, "multiple", multiples, self.pad_to_multiple_of, len(dimensions))
+            verify_mixed(self, "multiple", multiples, self.pad_to_multiple_of, len(dimensions))
         for order in self.transpose_paddings:
             if not is_permutation(order):
                 raise self.error(f"expects transpose_paddings to be a permutation, found {list(order)}")

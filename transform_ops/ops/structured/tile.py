@@ -25,10 +25,10 @@ from transform_ops.schema.signatures import FUNCTIONAL
 from transform_ops.schema.sizes import (
     PACKED_OR_LIST,
     SCALABLE_LIST,
-    check_size_list,
     mixed_sizes,
     packed_sizes,
     sizes_for_each,
+    verify_size_list,
 )
 
 
@@ -82,7 +82,7 @@ class TileUsingFor(
         return [ANY_OP] * (1 + sum(map(bool, self.static_sizes)))
 
     def verify(self) -> None:
-        check_size_list(self, self.static_sizes, self.dynamic_sizes)
+        verify_size_list(self, self.static_sizes, self.dynamic_sizes)
         if len(self.static_sizes) != len(self.scalable_sizes):
             raise self.error(
                 f"expected same number of sizes ({len(self.static_sizes)}) "
@@ -149,8 +149,8 @@ class TileUsingForall(
     failure = "failed to tile"
 
     def verify(self) -> None:
-        check_size_list(self, self.static_num_threads, self.num_threads)
-        check_size_list(self, self.static_tile_sizes, self.tile_sizes)
+        verify_size_list(self, self.static_num_threads, self.num_threads)
+        verify_size_list(self, self.static_tile_sizes, self.tile_sizes)
         if self.static_num_threads and self.packed_num_threads:
             raise self.error("num_threads and packed_num_threads are mutually exclusive")
         if self.static_tile_sizes and self.packed_tile_sizes:

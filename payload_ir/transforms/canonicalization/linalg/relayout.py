@@ -11,6 +11,7 @@ from payload_ir.schema import DestinationStyle
 from payload_ir.schema.mixed import constant_int, folded, split_mixed
 from payload_ir.schema.traits import constant_of
 from payload_ir.transforms.building import shapes
+from payload_ir.transforms.canonicalization.numbers import splat_value
 from payload_ir.transforms.canonicalization.tables import FOLDS, PATTERNS, Folded
 from payload_ir.transforms.canonicalization.tensor.casts import before_forgetting
 
@@ -21,8 +22,7 @@ def _padding(op: linalg.Relayout) -> Value | None:
 
 @FOLDS.of(linalg.Relayout)
 def _relayout_of_splat(op: linalg.Relayout) -> Folded:
-    constant, type = constant_of(op.source), op.dest.type_as(TensorType)
-    splat = constant.splat_value if isinstance(constant, DenseElementsAttr) else None
+    splat, type = splat_value(op.source), op.dest.type_as(TensorType)
     if splat is None or not type.is_static or type.element is not linalg.scalar_type(op.source):
         return None
     padding = _padding(op)

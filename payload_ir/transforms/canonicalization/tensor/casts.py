@@ -11,7 +11,7 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import DestinationStyle, Loop
 from payload_ir.schema.traits import Wrapper
 from payload_ir.transforms.building import shapes
-from payload_ir.transforms.canonicalization.shaped import replace_with_cast
+from payload_ir.transforms.building.shapes import replace_with_cast
 from payload_ir.transforms.canonicalization.tables import FOLDS, PATTERNS, Folded
 
 

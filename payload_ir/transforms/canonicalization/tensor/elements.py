@@ -15,14 +15,11 @@ from payload_ir.schema import DestinationStyle
 from payload_ir.schema.mixed import constant_int, split_mixed
 from payload_ir.schema.traits import constant_of, has_no_effects
 from payload_ir.transforms.building.arith import convert
-from payload_ir.transforms.canonicalization.shaped import replace_with_cast, with_constants
+from payload_ir.transforms.building.shapes import replace_with_cast
+from payload_ir.transforms.canonicalization.numbers import splat_value
+from payload_ir.transforms.canonicalization.shaped import with_constants
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
 from payload_ir.transforms.canonicalization.tensor.casts import before_forgetting, only_asserts
-
-
-def splat_value(value: Value) -> Attribute | None:
-    constant = constant_of(value)
-    return constant.splat_value if isinstance(constant, DenseElementsAttr) else None
 
 
 def filled_with(scalar: Attribute | None, result: Value) -> DenseElementsAttr | None:

@@ -13,7 +13,8 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import Mixed, folded
 from payload_ir.schema.traits import constant_of
 from payload_ir.transforms.building import affine
-from payload_ir.transforms.canonicalization.shaped import replace_with_cast, with_constants
+from payload_ir.transforms.building.shapes import replace_with_cast
+from payload_ir.transforms.canonicalization.shaped import with_constants
 from payload_ir.transforms.canonicalization.tables import FOLDS, PATTERNS, Folded
 from payload_ir.transforms.canonicalization.tensor.casts import before_forgetting, only_asserts
 

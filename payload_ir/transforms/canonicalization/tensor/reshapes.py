@@ -12,7 +12,8 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import constant_int
 from payload_ir.schema.traits import constant_of
 from payload_ir.transforms.building import shapes
-from payload_ir.transforms.canonicalization.shaped import replace_with_cast, with_constants
+from payload_ir.transforms.building.shapes import replace_with_cast
+from payload_ir.transforms.canonicalization.shaped import with_constants
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
 from payload_ir.transforms.canonicalization.tensor.casts import before_forgetting
 

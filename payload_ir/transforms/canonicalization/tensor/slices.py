@@ -8,7 +8,8 @@ from payload_ir.ir.types import DYNAMIC, Shape, TensorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import ConstantLike
 from payload_ir.transforms.building import shapes
-from payload_ir.transforms.canonicalization.shaped import more_static_slice, replace_with_cast
+from payload_ir.transforms.building.shapes import replace_with_cast
+from payload_ir.transforms.canonicalization.shaped import more_static_slice
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
 from payload_ir.transforms.canonicalization.tensor.casts import before_forgetting, only_asserts
 

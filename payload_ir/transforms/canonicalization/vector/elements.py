@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import product
 from math import prod
 
+from payload_ir.analysis.vectors import broadcast_source, splat_source
 from payload_ir.dialects import ub, vector
 from payload_ir.ir.attributes import FloatAttr, IntegerAttr
 from payload_ir.ir.elements import DenseElementsAttr
@@ -16,16 +17,9 @@ from payload_ir.ir.types import VectorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import Mixed, folded, split_mixed
 from payload_ir.schema.traits import constant_of
-from payload_ir.transforms.canonicalization.numbers import is_poison
+from payload_ir.transforms.canonicalization.numbers import MAX_SPELLED_OUT, dense_constant, is_poison
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
-from payload_ir.transforms.canonicalization.vector.facts import (
-    MAX_SPELLED_OUT,
-    broadcast_source,
-    dense_constant,
-    linear_position,
-    position_at,
-    splat_source,
-)
+from payload_ir.transforms.canonicalization.vector.positions import linear_position, position_at
 
 
 def _shape(value: Value) -> tuple[int, ...]:

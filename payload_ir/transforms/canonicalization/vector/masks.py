@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from payload_ir.analysis.vectors import mask_sizes, uniform_mask, vscale_multiple
 from payload_ir.dialects import arith, vector
 from payload_ir.ir.graph import Operation, Value, types_of
 from payload_ir.ir.types import MemRefType, VectorType
@@ -11,13 +12,8 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import constant_int
 from payload_ir.transforms.building.arith import index_constant, number_attr
 from payload_ir.transforms.building.vector import unmask
+from payload_ir.transforms.canonicalization.numbers import dense_constant
 from payload_ir.transforms.canonicalization.tables import FOLDS, PATTERNS, Folded
-from payload_ir.transforms.canonicalization.vector.facts import (
-    dense_constant,
-    mask_sizes,
-    uniform_mask,
-    vscale_multiple,
-)
 from payload_ir.transforms.canonicalization.vector.slices import full_offsets
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from payload_ir.analysis.vectors import mask_sizes
 from payload_ir.dialects import arith, vector
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import VectorType
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.transforms.building.vector import combine, masking_of, shape_cast
 from payload_ir.transforms.canonicalization.tables import PATTERNS
-from payload_ir.transforms.canonicalization.vector.facts import mask_sizes
 
 
 def _squeezed(builder: Builder, value: Value, like: Value) -> Value:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from payload_ir.analysis.transfers import are_disjoint, covers_base, same_indices, same_lanes
+from payload_ir.analysis.vectors import uniform_mask
 from payload_ir.dialects import memref, tensor, vector
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.permutations import inverse
@@ -12,7 +13,6 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import constant_int
 from payload_ir.transforms.building.vector import broadcast, transpose
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
-from payload_ir.transforms.canonicalization.vector.facts import uniform_mask
 
 TRANSFER_FORWARDING = PatternSet()
 """The patterns of this module, for a driver that wants no other canonicalization."""

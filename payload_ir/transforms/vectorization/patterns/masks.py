@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from payload_ir.analysis.vectors import uniform_mask
 from payload_ir.dialects import arith, vector
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.building.vector import unmask
-from payload_ir.transforms.canonicalization.vector.facts import uniform_mask
 
 LOWER_MASKED_TRANSFERS = PatternSet()
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from payload_ir.analysis.vectors import broadcast_source
 from payload_ir.dialects import arith, vector
 from payload_ir.ir.elements import DenseElementsAttr
 from payload_ir.ir.graph import Operation, Value
@@ -15,7 +16,6 @@ from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema import ConstantLike, Elementwise
 from payload_ir.transforms.building.arith import constant
 from payload_ir.transforms.building.vector import transpose
-from payload_ir.transforms.canonicalization.vector.facts import broadcast_source
 
 SINK_OPS = PatternSet()
 

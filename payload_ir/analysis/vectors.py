@@ -2,23 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from itertools import dropwhile, product
+from collections.abc import Iterable
+from itertools import dropwhile
 
 from payload_ir.dialects import arith, vector
-from payload_ir.ir.elements import DenseElementsAttr
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import VectorType
 from payload_ir.schema.mixed import Mixed, constant_int, folded
-from payload_ir.schema.traits import constant_of
-
-MAX_SPELLED_OUT = 256
-"""A fold makes no constant with more elements than this out of a splat, or out of one that stays in use."""
-
-
-def dense_constant(value: Value) -> DenseElementsAttr | None:
-    constant = constant_of(value)
-    return constant if isinstance(constant, DenseElementsAttr) else None
 
 
 def without_leading_units(dims: Iterable[vector.Dim]) -> list[vector.Dim]:
@@ -37,29 +27,6 @@ def broadcast_source(value: Value) -> Value | None:
 def splat_source(value: Value) -> Value | None:
     source = broadcast_source(value)
     return None if source is None or isinstance(source.type, VectorType) else source
-
-
-def linear_position(position: Sequence[int], shape: Sequence[int]) -> int:
-    """Of the first element at a position, which may be shorter than the shape."""
-    linear = 0
-    for dim, size in enumerate(shape):
-        linear = linear * size + (position[dim] if dim < len(position) else 0)
-    return linear
-
-
-def position_at(linear: int, shape: Sequence[int]) -> list[int]:
-    position = []
-    for size in reversed(shape):
-        linear, index = divmod(linear, size)
-        position.append(index)
-    return position[::-1]
-
-
-def window_positions(shape: Sequence[int], offsets: Sequence[int], sizes: Sequence[int]) -> list[int]:
-    """The linear positions of a slice. Dimensions past the offsets start at 0."""
-    starts = [*offsets, *[0] * (len(shape) - len(offsets))]
-    ranges = [range(start, start + size) for start, size in zip(starts, sizes, strict=True)]
-    return [linear_position(position, shape) for position in product(*ranges)]
 
 
 def mask_sizes(mask: Value) -> list[Mixed] | None:
