@@ -9,9 +9,9 @@ from typing import NamedTuple
 from interpreter.records import as_text
 from interpreter.report.places import Places
 from interpreter.report.trace import PayloadOp
-from payload_ir.analysis.aliasing import reachable_from
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.location import UNKNOWN, Location
+from payload_ir.ir.reachability import reachable_from
 from payload_ir.rewriting.events import Event, OpErased, OpInserted, ReplacingOp, ReplacingValue
 from payload_ir.schema import Loop
 from payload_ir.schema.symbols import symbol_name

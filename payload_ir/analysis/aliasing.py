@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from enum import IntFlag, auto
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from payload_ir.analysis.junctions import ValueFlow
 from payload_ir.ir.graph import Operation, UnregisteredOp, Value
+from payload_ir.ir.reachability import reachable_from
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import AnyMemRefType, AnyTensorType, OpaqueType, element_type
 from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, FREE, WRITE, Cast, Op, View
 from payload_ir.schema.effects import Access
 from payload_ir.schema.functions import FunctionLike
-
-_Node = TypeVar("_Node", bound=Hashable)
 
 _MOST_ORIGINS = 16
 """Beyond this many, a buffer's origins are not listed, which keeps the analysis linear."""
@@ -85,23 +84,6 @@ def without_views(buffer: Value) -> Value:
     while (source := viewed(buffer)) is not None and source not in seen:
         seen.add(buffer := source)
     return buffer
-
-
-def explore(starts: Iterable[_Node], following: Callable[[_Node], Iterable[_Node]]) -> Iterator[_Node]:
-    """The starts and all that follows from them, each once, nearest first."""
-    pending = deque(dict.fromkeys(starts))
-    seen = set(pending)
-    while pending:
-        yield (current := pending.popleft())
-        for node in following(current):
-            if node not in seen:
-                seen.add(node)
-                pending.append(node)
-
-
-def reachable_from(starts: Iterable[_Node], following: Callable[[_Node], Iterable[_Node]]) -> dict[_Node, None]:
-    """`explore`, as an ordered set."""
-    return dict.fromkeys(explore(starts, following))
 
 
 class Aliasing:

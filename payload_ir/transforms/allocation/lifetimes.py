@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from payload_ir.analysis.aliasing import explore, reachable_from
 from payload_ir.dialects import bufferization, memref
 from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.reachability import explore, reachable_from
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.functions import FunctionLike

@@ -8,12 +8,13 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from payload_ir.analysis.aliasing import Origin, accessed, is_buffer, reachable_from
+from payload_ir.analysis.aliasing import Origin, accessed, is_buffer
 from payload_ir.analysis.junctions import Junction, Sender, Slot
 from payload_ir.analysis.timeline import Timeline
 from payload_ir.dialects import bufferization, memref, ub
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.reachability import reachable_from
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import DYNAMIC, MemRefType, StridedLayout
 from payload_ir.rewriting.rewriter import Rewriter

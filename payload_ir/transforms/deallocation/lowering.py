@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache, reduce
 
-from payload_ir.analysis.aliasing import Aliasing, explore, viewed
+from payload_ir.analysis.aliasing import Aliasing, viewed
 from payload_ir.dialects import arith, bufferization, func, memref, scf
 from payload_ir.ir.graph import Block, Operation, Region, Value
+from payload_ir.ir.reachability import explore
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import DYNAMIC, FunctionType, MemRefType, i1, index
 from payload_ir.rewriting.rewriter import Builder, Rewriter

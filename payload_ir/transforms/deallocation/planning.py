@@ -12,13 +12,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from payload_ir.analysis.aliasing import Origin, accessed, buffers_among, is_buffer, reachable_from
+from payload_ir.analysis.aliasing import Origin, accessed, buffers_among, is_buffer
 from payload_ir.analysis.junctions import Junction, Sender, Slot, blocks_in_order
 from payload_ir.analysis.liveness import Liveness
 from payload_ir.analysis.timeline import runs_one_region_once
 from payload_ir.dialects import memref
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Block, Operation, Region, UnregisteredOp, Value
+from payload_ir.ir.reachability import reachable_from
 from payload_ir.schema import ALLOCATE, Branch, Op, RegionBranch, ReturnLike, Terminator
 from payload_ir.schema.functions import CallLike, FunctionLike
 from payload_ir.transforms.deallocation.conditions import Comparison, Condition, Flag, all_of, any_of

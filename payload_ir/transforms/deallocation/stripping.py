@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from payload_ir.analysis.aliasing import Aliasing, Origin, is_buffer, reachable_from, viewed
+from payload_ir.analysis.aliasing import Aliasing, Origin, is_buffer, viewed
 from payload_ir.analysis.junctions import Junction, Slot, ValueFlow
 from payload_ir.dialects import bufferization, memref, scf
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Use, Value
+from payload_ir.ir.reachability import reachable_from
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.traits import has_no_effects
 from payload_ir.transforms.deallocation.contracts import MANUAL, is_guarded
