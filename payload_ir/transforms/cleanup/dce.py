@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from payload_ir.ir.attributes import OpaqueAttr, SymbolRefAttr
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, UnregisteredOp
+from payload_ir.ir.reachability import reachable_from
 from payload_ir.ir.terms import Attribute
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
@@ -77,21 +78,19 @@ def _is_hidden(table: Operation, root: Operation) -> bool:
     return False
 
 
-def _live_members(root: Operation) -> set[Operation]:
-    symbols, live, pending = Symbols(), set[Operation](), [root]
-    while pending:
-        op = pending.pop()
-        if op in live:
-            continue
-        live.add(op)
+def _live_members(root: Operation) -> Collection[Operation]:
+    symbols = Symbols()
+
+    def kept_alive_by(op: Operation) -> Iterator[Operation]:
         if isinstance(op, SymbolTable):
             discardable = ("private", "nested") if _is_hidden(op, root) else ("private",)
-            pending += (member for member in _members(op) if _visibility(member) not in discardable)
+            yield from (member for member in _members(op) if _visibility(member) not in discardable)
         else:
-            pending += _members(op)
+            yield from _members(op)
         if op is not root:
-            pending += filter(None, (symbols.resolve(op, reference) for reference in _references(op)))
-    return live
+            yield from filter(None, (symbols.resolve(op, reference) for reference in _references(op)))
+
+    return reachable_from([root], kept_alive_by)
 
 
 def _references(op: Operation) -> Iterator[SymbolRefAttr]:
