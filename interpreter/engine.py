@@ -199,4 +199,5 @@ def _misfit(entity: object, type: HandleType) -> str:
         return f"a handle of type '{type}' cannot point at {entity!r}"
     if type.holds is Value:
         return "attempting to assign a null payload value to this transform handle"
-    return f"attempting to assign a null {'payload op' if type.holds is Operation else 'parameter'} to this transform value"
+    noun = "payload op" if type.holds is Operation else "parameter"
+    return f"attempting to assign a null {noun} to this transform value"

@@ -69,7 +69,7 @@ def _checked(slot: Slot, value: Any) -> object:
 
 
 def _attribute_value(slot: AttributeSlot, value: Any) -> object:
-    """A value fits if it comes back unchanged from its attribute. A field that takes attributes takes plain data too."""
+    """A value fits if it comes back unchanged from its attribute. Plain data may stand for an attribute."""
     for convert in (_frozen, _as_attribute):
         with suppress(TypeError, ValueError, AttributeError):
             attribute = slot.encode(candidate := convert(value))

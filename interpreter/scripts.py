@@ -65,7 +65,9 @@ class Script:
             return self._top_level[0]
         raise Definite(f"could not find a nested named sequence with name: {wanted}", self.modules[0].location).advise(
             did_you_mean(wanted, self._definitions)
-            or f"name one with --transform-entry-point; the script defines: {', '.join(self._definitions) or 'none'}"
+            or f"name one with --transform-entry-point; the script defines: {', '.join(self._definitions)}"
+            if self._definitions
+            else "this file holds no named sequence: check which file was given as the script"
         )
 
     def definition_of(self, user: Operation, reference: str | SymbolRefAttr) -> NamedSequence:

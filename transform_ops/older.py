@@ -7,11 +7,13 @@ from payload_ir.ir.terms import Attribute
 from payload_ir.older.attributes import upgrade_attributes
 from payload_ir.rewriting.pipelines import parse_options
 from payload_ir.schema import Op
+from payload_ir.schema.definition import SEGMENTS
+from payload_ir.schema.kinds import DENSE_I32S
 from payload_ir.schema.slots import Arity
 from payload_ir.syntax.formats import format_of
 from payload_ir.syntax.reader import Reader
-from payload_ir.syntax.spellings import SPELLINGS, OlderSyntax, recast
-from transform_ops.schema.handles import PdlOperation
+from payload_ir.syntax.spellings import SPELLINGS, OlderSyntax, build, recast
+from transform_ops.schema.handles import ANY_OP, PdlOperation
 
 _RENAMED = {
     "structured.tile": "structured.tile_using_for",
@@ -66,14 +68,41 @@ _TILINGS = ("structured.tile", "structured.tile_to_scf_for", "structured.tile_us
 _accept(_edited("$target `tile_sizes`", "$target"), *_TILINGS)
 _accept(_edited("$target oilist(", "$target custom<mixed>($tile_sizes, $static_tile_sizes) oilist("), "structured.fuse")
 _accept(
+    _edited("attr-dict", "`vectorize_nd_extract` $vectorize_nd_extract attr-dict")[:1],
+    *("structured.vectorize", "structured.masked_vectorize"),
+)
+_accept(
     _edited()[1:],
     *("structured.match", "structured.generalize", "structured.scalarize", "structured.promote", "structured.fuse"),
     *("structured.pad", "structured.fuse_into_containing_op", "structured.tile_to_foreach_thread_op"),
-    *("get_closest_isolated_parent", "loop.get_parent_for"),
+    *("structured.tile_to_forall_op", "structured.interchange", "structured.split_reduction"),
+    *("structured.tile_reduction_using_scf", "structured.masked_vectorize", "bufferization.one_shot_bufferize"),
+    *("get_closest_isolated_parent", "loop.get_parent_for", "memref.multibuffer"),
+)
+_accept(
+    _edited("(`tile_sizes` `=` $tile_sizes^)?", "(`,` `tile_sizes` `=` $tile_sizes^)?"),
+    *("structured.tile_reduction_using_forall", "structured.tile_reduction_using_foreach_thread"),
 )
 SPELLINGS.rename_attribute("tile_sizes", "static_tile_sizes", "transform.structured.fuse")
 SPELLINGS.rename_attribute("tile_interchange", "static_tile_interchange", "transform.structured.fuse")
 SPELLINGS.upgrade(*_full("structured.tile_using_for", "structured.fuse", "structured.interchange"))(upgrade_attributes)
+SPELLINGS.upgrade("transform.structured.tile_reduction_using_for")(upgrade_attributes)
+SPELLINGS.rename_attribute("static_split_point", "static_chunk_sizes", "transform.structured.split")
+
+
+@SPELLINGS.upgrade("transform.sequence")
+def _had_at_most_one_operand(op: Op, reader: Reader) -> None:
+    op.attributes.setdefault(SEGMENTS, DENSE_I32S.encode([len(op.operands[:1]), len(op.operands[1:])]))
+
+
+@SPELLINGS.upgrade("transform.structured.split")
+def _split_gave_two_handles(op: Op, reader: Reader) -> Op | None:
+    if reader.named_results != 2 or not op.results or "multiway" in op.attributes:
+        return None
+    type = op.results[0].type
+    split = recast(op, reader.op_class(op.name), result_types=[type])
+    split.location = reader.op_location()
+    return build(reader, "transform.split_handle", handle=reader.precede(split), result_types=[type, type])
 
 
 @SPELLINGS.upgrade(*_full("structured.tile_to_forall_op", "structured.tile_to_foreach_thread_op"))
@@ -90,6 +119,25 @@ def _gave_only_the_fused_op(op: Op, reader: Reader) -> Op | None:
     if len(op.results) == 1 and len(op.operands) == 2:
         return recast(op, type(op), result_types=[op.results[0].type, op.operands[1].type])
     return None
+
+
+@SPELLINGS.upgrade(*_full("loop.peel", "loop.outline"))
+def _gave_one_handle(op: Op, reader: Reader) -> Op | None:
+    """The remainder and the call came later."""
+    return recast(op, type(op), result_types=[op.results[0].type, ANY_OP]) if len(op.results) == 1 else None
+
+
+_ONE_SHOT = "transform.bufferization.one_shot_bufferize"
+SPELLINGS.rename_attribute("allow_return_allocs", "allow_return_allocs_from_loops", _ONE_SHOT)
+
+
+@SPELLINGS.upgrade(_ONE_SHOT)
+def _bufferization_also_freed(op: Op, reader: Reader) -> None:
+    op.attributes.pop("target_is_module", None)
+    if op.attributes.pop("create_deallocs", FALSE) is not FALSE:
+        raise reader.op_error("one-shot bufferization no longer frees buffers").advise(
+            "drop create_deallocs, and apply transform.bufferization.buffer_deallocation afterwards"
+        )
 
 
 @SPELLINGS.syntax("transform.split_handles")

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from payload_ir.ir.attributes import SymbolRefAttr
+from itertools import pairwise
+
+from payload_ir.ir.attributes import UNIT, SymbolRefAttr
 from payload_ir.ir.types import AnyMemRefType, AnyTensorType
+from payload_ir.older.attributes import integers_in
 from payload_ir.schema import Op
+from payload_ir.schema.kinds import DENSE_I32S
 from payload_ir.syntax.custom import read_custom
 from payload_ir.syntax.reader import Reader
 from payload_ir.syntax.spellings import SPELLINGS, recast
@@ -72,3 +76,11 @@ def _choose_dialect(op: Op, reader: Reader) -> Op | None:
     if op.name == "tensor.rank" and any(isinstance(operand.type, AnyMemRefType) for operand in op.operands):
         return recast(op, reader.op_class("memref.rank"))
     return None
+
+
+@SPELLINGS.upgrade("std.switch")
+def _offsets_became_sizes(op: Op, reader: Reader) -> None:
+    if "case_operand_segments" not in op.attributes:
+        offsets = integers_in(op.attributes.pop("case_operand_offsets", UNIT)) or [0] * len(op.successors[1:])
+        sizes = [end - start for start, end in pairwise([*offsets, *op.operand_sizes()[-1:]])]
+        op.attributes["case_operand_segments"] = DENSE_I32S.encode(sizes)

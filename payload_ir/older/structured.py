@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.attributes import ArrayAttr
-from payload_ir.ir.graph import Value
+from payload_ir.ir.graph import BlockArgument, Value
 from payload_ir.ir.types import element_type, index
 from payload_ir.schema import Op
 from payload_ir.schema.definition import SEGMENTS
@@ -110,3 +110,11 @@ def _elementwise(kind: type[Op], reader: Reader) -> Op:
         "inits": inits,
     }
     return kind(**fields, attributes=attributes, location=reader.op_location())
+
+
+@SPELLINGS.upgrade("linalg.map")
+def _body_gains_the_init(op: Op, reader: Reader) -> None:
+    for block in (block for region in op.regions for block in region.blocks):
+        if len(block.arguments) == len(op.operands) - 1:
+            init = BlockArgument(element_type(op.operands[-1].type), 0, block, reader.op_location())
+            block.set_arguments([*block.arguments, init])

@@ -19,7 +19,9 @@ SPELLINGS.names |= {
     "vector.insertelement": "vector.insert",
 }
 SPELLINGS.rename_attribute("position", "static_position", "vector.extract", "vector.insert")
-SPELLINGS.upgrade("vector.extract", "vector.insert")(upgrade_attributes)
+SPELLINGS.rename_attribute("transp", "permutation", "vector.transpose")
+_WITH_LISTS = ("extract", "insert", "transpose", "shuffle", "constant_mask", "multi_reduction")
+SPELLINGS.upgrade(*(f"vector.{name}" for name in _WITH_LISTS))(upgrade_attributes)
 
 
 @SPELLINGS.syntax("vector.splat", "std.splat")

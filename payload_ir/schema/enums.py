@@ -7,12 +7,16 @@ from typing import Any, ClassVar, Self
 
 from payload_ir.ir.terms import Attribute, Speller, TermReader
 
+RENAMED_CASES: dict[str, str] = {}
+"""Today's word for each older one."""
+
 
 def read_case(reader: TermReader, cases: Sequence[str]) -> str:
     for case in cases:
         if reader.accept(case):
             return case
-    word = reader.string() if reader.peek('"') else None
+    word = reader.string() if reader.peek('"') else next(filter(reader.accept, RENAMED_CASES), None)
+    word = word and RENAMED_CASES.get(word, word)
     if word is None or word not in cases:
         raise reader.error(f"expected one of: {', '.join(cases)}")
     return word

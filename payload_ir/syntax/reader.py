@@ -144,7 +144,7 @@ class Reader(TermParser):
         if op.regions and isinstance(op, ImplicitTerminator):
             _locate_terminators(op, location)
         if groups:
-            self._check_result_count(named, written, start)
+            self._check_result_count(named, len(op.results) if named > written else written, start)
             self._name_results(op, groups)
         return op
 

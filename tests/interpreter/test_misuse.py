@@ -73,9 +73,7 @@ def test_only_expected_lets_other_diagnostics_pass(run, tmp_path):
 
 
 def test_printing_into_a_closed_pipe_ends_quietly():
-    script = in_module(
-        'transform.named_sequence @__transform_main(%r: !transform.any_op) { transform.print {name = ""}\n transform.yield }'
-    )
+    script = 'transform.sequence failures(propagate) { ^bb0(%r: !transform.any_op): transform.print {name = ""} }'
     reading, writing = os.pipe()
     os.close(reading)
     with open(writing, "wb") as closed:
@@ -161,3 +159,10 @@ def test_tile_sizes_imply_the_loops():
 def test_an_argument_of_the_wrong_type(call, message):
     with pytest.raises(TypeError, match=message):
         call(payload_ir.load(SCRATCH))
+
+
+def test_replication_is_bounded():
+    session = Session(payload_ir.load(SCRATCH))
+    many = session.apply("merge_handles", *[session.root] * 3000)
+    with pytest.raises(TransformError, match="would have 9000000 entries"):
+        session.apply("replicate", many, many)

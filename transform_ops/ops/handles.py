@@ -16,6 +16,8 @@ from transform_ops.schema.signatures import FUNCTIONAL
 
 _MERGED = SameType(ANY_HANDLE)
 
+_MOST_REPLICAS = 2**22
+
 
 class Cast(TransformOp, name="transform.cast", syntax="$input attr-dict `:` type($input) `to` type($output)"):
     """The same ops under another handle type, which must allow them."""
@@ -112,6 +114,8 @@ class Replicate(
 
     def apply(self, context: Context) -> None:
         times = len(context[self.pattern])
+        if (size := times * sum(len(context[handle]) for handle in self.handles)) > _MOST_REPLICAS:
+            raise self.definite(f"the results would have {size} entries, and the limit is {_MOST_REPLICAS}")
         self.set_results(context, [list(context[handle]) * times for handle in self.handles])
 
     def verify(self) -> None:

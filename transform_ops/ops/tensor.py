@@ -12,7 +12,7 @@ from transform_ops.schema.patterns import PatternsOp
 class FoldTensorEmpty(PatternsOp, name="transform.apply_patterns.tensor.fold_tensor_empty"):
     """Turns a slice, reshape or concatenation of empty tensors into an empty tensor."""
 
-    fold_single_use_only: bool = attribute(BOOLEAN, default=False, stored=False)
+    fold_single_use_only: bool = attribute(BOOLEAN, default=False)
 
     def patterns(self) -> PatternSet:
         return fold_empty_patterns(single_use_only=self.fold_single_use_only)

@@ -109,3 +109,46 @@ func.func @ambiguous(%t: tensor<?xf32>) {
   %e = tensor.expand_shape %t [[0, 1]] : tensor<?xf32> into tensor<?x?xf32>
   return
 }
+
+// -----
+
+// CHECK-LABEL: func.func @generic_16(
+"func.func"() ({
+^bb0(%m: memref<4xf32>, %x: f32, %n: index, %v: vector<2x3xf32>):
+  // CHECK-NEXT: affine.for %[[I:.*]] = 0 to %arg2 {
+  "affine.for"(%n) ({
+  ^bb0(%i: index):
+    // CHECK-NEXT: memref.atomic_rmw maximumf
+    %old = "memref.atomic_rmw"(%x, %m, %i) {kind = 3 : i64} : (f32, memref<4xf32>, index) -> f32
+    "affine.yield"() : () -> ()
+  }) {lower_bound = affine_map<() -> (0)>, step = 1 : index, upper_bound = affine_map<()[s0] -> (s0)>} : (index) -> ()
+  // CHECK: vector.transpose %arg3, [1, 0]
+  %t = "vector.transpose"(%v) {transp = [1, 0]} : (vector<2x3xf32>) -> vector<3x2xf32>
+  // CHECK-NEXT: linalg.map { math.exp }
+  "linalg.map"(%m, %m) ({
+  ^bb0(%in: f32):
+    %e = "math.exp"(%in) : (f32) -> f32
+    "linalg.yield"(%e) : (f32) -> ()
+  }) : (memref<4xf32>, memref<4xf32>) -> ()
+  "func.return"() : () -> ()
+}) {function_type = (memref<4xf32>, f32, index, vector<2x3xf32>) -> (), sym_name = "generic_16"} : () -> ()
+
+// -----
+
+// CHECK-LABEL: func.func @kinds_and_lists(
+func.func @kinds_and_lists(%m: memref<f32>, %x: f32, %v: vector<4xf32>, %flag: i32) {
+  // CHECK-NEXT: memref.atomic_rmw minimumf
+  %old = memref.atomic_rmw minf %x, %m[] : (f32, memref<f32>) -> f32
+  // CHECK-NEXT: vector.reduction <maximumf>
+  %most = vector.reduction <maxf>, %v : vector<4xf32> into f32
+  // CHECK-NEXT: vector.constant_mask [3]
+  %mask = "vector.constant_mask"() <{mask_dim_sizes = [3]}> : () -> vector<4xi1>
+  // CHECK: 1: ^bb2(%arg1 : f32),
+  // CHECK-NEXT: 2: ^bb1
+  "std.switch"(%flag, %x)[^end, ^use, ^end] {case_operand_offsets = dense<[0, 1]> : vector<2xi32>,
+    case_values = dense<[1, 2]> : vector<2xi32>, operand_segment_sizes = dense<[1, 0, 1]> : vector<3xi32>} : (i32, f32) -> ()
+^end:
+  return
+^use(%y: f32):
+  return
+}

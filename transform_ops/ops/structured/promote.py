@@ -20,9 +20,9 @@ class Promote(EachOp, name="transform.structured.promote", syntax=f"$target {FUN
 
     target: OpHandle = consumes()
     operands_to_promote: Sequence[int] = attribute(
-        array_of(I64.where("whose value is non-negative", lambda position: position >= 0)), default=(), stored=False
+        array_of(I64.where("whose value is non-negative", lambda position: position >= 0)), default=()
     )
-    use_full_tile_buffers: Sequence[bool] = attribute(array_of(BOOLEAN), default=(), stored=False)
+    use_full_tile_buffers: Sequence[bool] = attribute(array_of(BOOLEAN), default=())
     use_full_tiles_by_default: bool = flag()
     use_original_subview_size: bool = flag()
     use_alloca: bool = flag()

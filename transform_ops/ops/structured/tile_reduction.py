@@ -21,7 +21,7 @@ _TARGET = "$target (`reduction_dims` `=` $reduction_dims^)? `by`"
 
 class _TileReduction(EachOp):
     target: OpHandle = consumes()
-    reduction_dims: Sequence[int] = attribute(array_of(I64), default=(), stored=False)
+    reduction_dims: Sequence[int] = attribute(array_of(I64), default=())
 
     def plan(self) -> Plan:
         raise NotImplementedError
@@ -46,7 +46,7 @@ class TileReductionUsingFor(
 ):
     """Loops over tiles of a reduction, keeping a partial result for each position in a tile, and then merges those."""
 
-    tile_sizes: Sequence[int] = attribute(array_of(I64), default=(), stored=False)
+    tile_sizes: Sequence[int] = attribute(array_of(I64), default=())
     fills: Sequence[OpHandle] = produces(hint="fill_op")
     tiled: OpHandle = produces(hint="split_op")
     merge: OpHandle = produces(hint="combining_op")
@@ -66,8 +66,8 @@ class TileReductionUsingForall(
 ):
     """Reduces each tile to a partial result of its own in an `scf.forall`, and then merges those."""
 
-    num_threads: Sequence[int] = attribute(DENSE_I64S, default=(), stored=False)
-    tile_sizes: Sequence[int] = attribute(DENSE_I64S, default=(), stored=False)
+    num_threads: Sequence[int] = attribute(DENSE_I64S, default=())
+    tile_sizes: Sequence[int] = attribute(DENSE_I64S, default=())
     mapping: ArrayAttr | None = attribute(attr_of(ArrayAttr), default=None)
     fills: Sequence[OpHandle] = produces(hint="fill_op")
     tiled: OpHandle = produces(hint="split_op")

@@ -165,6 +165,9 @@ class ParamOrOperand(EachOp, _FromOps, name="transform.test_produce_transform_pa
     second_result_is_handle: bool = flag()
     outputs: Sequence[Value] = produces()
 
+    def result_names(self) -> Sequence[str]:
+        return ["out", "param"][: len(self.results)]
+
     def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
         first = IntegerAttr(0) if self.first_result_is_param else None if self.first_result_is_null else target
         return [first, target if self.second_result_is_handle else IntegerAttr(42)]

@@ -82,7 +82,7 @@ class TrackedRewrite(
     name="transform.test_tracked_rewrite",
     syntax=f"$target {FUNCTIONAL}",
 ):
-    """Erases the ops marked `erase_me`, replaces those marked `replace_me`, and counts the first op and the later survivors."""
+    """Erases the ops marked `erase_me`, replaces those marked `replace_me`, and counts what a loop would meet."""
 
     target: OpHandle = reads()
 
