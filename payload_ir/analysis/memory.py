@@ -17,7 +17,7 @@ class Memory:
 
     def __init__(self, function: Operation) -> None:
         self._function = function
-        self._aliasing = Aliasing(function)
+        self.aliasing = Aliasing(function)
 
     def may_touch(self, op: Operation, buffer: Value) -> bool:
         effects = op.effects() if isinstance(op, Op) and not isinstance(op, vector.Print | cf.Assert) else None
@@ -29,9 +29,9 @@ class Memory:
 
     def may_alias(self, left: Value, right: Value) -> bool:
         """Different arguments count as apart, unless a call in the module may pass one buffer for both."""
-        if not self._aliasing.may_alias(left, right):
+        if not self.aliasing.may_alias(left, right):
             return False
-        if not self._aliasing.origins(left) == self._aliasing.origins(right) == Origin.ARGUMENT:
+        if not self.aliasing.origins(left) == self.aliasing.origins(right) == Origin.ARGUMENT:
             return True
         these, those = self._arguments_behind(left), self._arguments_behind(right)
         return any(
@@ -42,7 +42,7 @@ class Memory:
         )
 
     def _arguments_behind(self, buffer: Value) -> list[int]:
-        sources = self._aliasing.upstream(self._aliasing.base(buffer))
+        sources = self.aliasing.upstream(self.aliasing.base(buffer))
         return [argument.position for argument in self._function.regions[0].entry.arguments if argument in sources]
 
     @cached_property

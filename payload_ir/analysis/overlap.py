@@ -5,38 +5,50 @@ from __future__ import annotations
 from collections.abc import Collection
 from itertools import permutations, product
 
-from payload_ir.analysis.aliasing import Aliasing, Origin, buffers_among
+from payload_ir.analysis.aliasing import Origin, buffers_among, is_buffer
 from payload_ir.analysis.bounds import upper_bound
 from payload_ir.analysis.bounds.facts import Search
+from payload_ir.analysis.memory import Memory
 from payload_ir.dialects import linalg, memref
-from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Value
 from payload_ir.schema.functions import FunctionLike
 from payload_ir.schema.mixed import Mixed
 
 
-def check_operands_apart(op: linalg.Structured, copied: Collection[int]) -> None:
-    """Refuses if the op could tell that some of its operands have been replaced by copies.
+def overlapping_buffers(op: linalg.Structured, among: Collection[int]) -> str | None:
+    """Names one of these operands and another buffer of the op, if a write to one may show in the other.
 
-    Buffers that reach the function separately, such as two of its arguments, are taken to be distinct.
+    Buffers that reach the function separately count as distinct, unless a call in the module may pass one for both.
+    An elementwise update in place does not count.
     """
-    aliasing = Aliasing(op.enclosing(FunctionLike) or op.root)
     steps = op.region.walk()
     captured = buffers_among(value for step in steps for value in step.operands if not op.contains(value))
     changed = {value for step in steps if not isinstance(step, memref.Load | memref.Dim) for value in step.operands}
     buffers = [*op.operands, *captured]
     written = {*op.init_positions, *(p for p in range(len(op.operands), len(buffers)) if buffers[p] in changed)}
-    for ours, theirs in product(copied, range(len(buffers))):
-        if ours == theirs or written.isdisjoint((ours, theirs)) or not buffers_among([buffers[theirs]]):
-            continue
-        if _may_overlap(aliasing, buffers[ours], buffers[theirs]) and not _updates_in_place(op, ours, theirs):
+    pairs = [
+        (ours, theirs)
+        for ours, theirs in product(among, range(len(buffers)))
+        if ours != theirs and {ours, theirs} & written and is_buffer(buffers[ours]) and is_buffer(buffers[theirs])
+    ]
+    if not pairs:
+        return None
+    memory = Memory(op.enclosing(FunctionLike) or op.root)
+    for ours, theirs in pairs:
+        if _may_overlap(memory, buffers[ours], buffers[theirs]) and not _updates_in_place(op, ours, theirs):
             other = f"operand #{theirs}" if theirs < len(op.operands) else "a buffer that its body uses"
-            raise Refusal(f"operand #{ours} may overlap {other}, and a copy would miss writes to it", op.location)
+            return f"operand #{ours} may overlap {other}"
+    return None
 
 
-def _may_overlap(aliasing: Aliasing, first: Value, second: Value) -> bool:
-    both_global = Origin.GLOBAL in aliasing.origins(first) & aliasing.origins(second)
-    if not (both_global or aliasing.family(first) is aliasing.family(second)) or not aliasing.may_alias(first, second):
+def _may_overlap(memory: Memory, first: Value, second: Value) -> bool:
+    aliasing = memory.aliasing
+    are_related = (
+        aliasing.family(first) is aliasing.family(second)
+        or Origin.GLOBAL in aliasing.origins(first) & aliasing.origins(second)
+        or aliasing.origins(first) == aliasing.origins(second) == Origin.ARGUMENT
+    )
+    if not (are_related and memory.may_alias(first, second)):
         return False
     return not any(_are_disjoint(*pair) for pair in product(_subviews_around(first), _subviews_around(second)))
 

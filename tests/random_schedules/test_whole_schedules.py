@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 import payload_ir
+from payload_ir.dialects import linalg
 from payload_ir.execution import execute
+from tests.random_schedules.compiled import OPT, RUNNER, printed_numbers
 from tests.random_schedules.varied_payloads import VariedPayload
 from tests.random_schedules.whole_schedules import WholeSchedule, random_steps
 
@@ -52,3 +54,20 @@ def test_behaviour_is_kept(first):
     schedules = [check(seed) for seed in range(first, first + BATCH)]
     applied, refused = (sum(getattr(each, tally).total() for each in schedules) for tally in ("applied", "refused"))
     assert applied > 3 * refused, "most steps should get past the refusals"
+
+
+@pytest.mark.skipif(not (OPT and RUNNER), reason="needs mlir-opt-22 and mlir-runner-22")
+@pytest.mark.parametrize("seed", range(FIRST, FIRST + 3))
+def test_mlir_compiles_the_result(seed):
+    """Of a tiling and a vectorization on tensors, which leaves MLIR the most to do."""
+    random = Random(seed)
+    payload = VariedPayload(random)
+    schedule = WholeSchedule(random, payload.text + payload.main)
+    for op in schedule.function.walk(linalg.Relayout):
+        schedule.lower(op)
+    for step in (WholeSchedule.fuse, WholeSchedule.pad, WholeSchedule.vectorize_with_sizes):
+        schedule.grow(step)
+    results = execute(payload_ir.parse(payload.text), "f", *payload.inputs()).results
+    expected = np.ma.concatenate(list(map(np.ma.ravel, results)))
+    printed = np.ma.array(printed_numbers(str(schedule.module)), mask=np.ma.getmaskarray(expected))
+    np.testing.assert_allclose(printed.compressed(), expected.compressed(), rtol=1e-5)

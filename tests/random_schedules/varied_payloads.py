@@ -189,6 +189,30 @@ class VariedPayload(Payload):
         text = f"linalg.{name} {steps} ins({typed(source, kernel)}) outs({typed(init)}) -> {init.type}"
         return self.emit(text, init.shape, init.type)
 
+    def image_convolution(self, source):
+        """With two windows, of which one often has size 1."""
+        if len(source.shape) < 3:
+            return self.image_convolution(self.broadcast(source))
+        if len(source.shape) > 3:
+            return self.reduction(source)
+        *lengths, channels = shape = source.shape
+        image = tensor_type([1, *shape])
+        text = f"tensor.expand_shape {self.static(source).name} [[0, 1], [2], [3]] output_shape {[1, *shape]}"
+        image = self.emit(f"{text} : {tensor_type(shape)} into {image}", [1, *shape], image)
+        taps = [self.random.randint(1, min(2, length)) for length in lengths]
+        strides = [self.random.choice([1, 2, 8]) for _ in lengths]
+        counts = [(length - tap) // stride + 1 for length, tap, stride in zip(lengths, taps, strides, strict=True)]
+        name, window = self.random.choice(
+            [
+                ("conv_2d_nhwc_hwcf", [*taps, channels, channels]),
+                ("depthwise_conv_2d_nhwc_hwc", [*taps, channels]),
+                ("pooling_nhwc_max", taps),
+            ]
+        )
+        kernel, init = self.argument(window), self.init([1, *counts, channels])
+        text = f"linalg.{name} {{strides = dense<{strides}> : tensor<2xi64>}} ins({typed(image, kernel)})"
+        return self.emit(f"{text} outs({typed(init)}) -> {init.type}", init.shape, init.type)
+
     def diagonal(self, source):
         """Reads a diagonal, or writes one and keeps the rest of the init."""
         every = self.every(source)
@@ -252,6 +276,7 @@ VARIED_KINDS = [
     VariedPayload.transpose,
     VariedPayload.product,
     VariedPayload.named_convolution,
+    VariedPayload.image_convolution,
     VariedPayload.diagonal,
     VariedPayload.scatter,
     VariedPayload.lookup,

@@ -9,7 +9,7 @@ from math import prod
 import payload_ir
 from interpreter import Session, TransformError
 from payload_ir.analysis.bounds import Size, upper_bound
-from payload_ir.dialects import func, linalg, memref, scf, tensor, vector
+from payload_ir.dialects import affine, func, linalg, memref, scf, tensor, vector
 from payload_ir.ir.attributes import IntegerAttr
 from payload_ir.ir.types import DYNAMIC, i64
 from transform_ops import Silenceable
@@ -41,9 +41,6 @@ class WholeSchedule:
         self.random, self.session = random, Session(payload_ir.parse(text))
         self.module, self._root = self.session.module, self.session.root
         self.applied, self.refused = Counter(), Counter()
-        self.changed = 0
-        """How many of the applied steps made a difference to the payload."""
-        self._text = str(self.module)
 
     @property
     def function(self):
@@ -64,9 +61,7 @@ class WholeSchedule:
             self.refused[step.__name__, error.diagnostics[0].message] += 1
         else:
             payload_ir.verify(self.module)
-            before, self._text = self._text, str(self.module)
             self.applied[step.__name__] += 1
-            self.changed += before != self._text
         return True
 
     # Parts
@@ -96,6 +91,9 @@ class WholeSchedule:
 
     def apply(self, name, *ops, **fields):
         return self.session.apply(name, *map(self.handle, ops), **fields)
+
+    def lower(self, relayout):
+        self.apply(f"structured.lower_{relayout.name.removeprefix('linalg.')}", relayout)
 
     def on_function(self, name, **fields):
         self.apply(name, self.function, **fields)
@@ -167,6 +165,10 @@ class WholeSchedule:
     def specialize(self):
         self.apply("structured.specialize", self.pick(linalg.Generic, lambda op: len(op.body.ops) <= 3))
 
+    def decompose(self):
+        op = self.structured(lambda op: ("2d" in op.name or "nhwc" in op.name) and op.static_loop_ranges.count(1) > 1)
+        self.apply("structured.decompose", op)
+
     def split_reduction(self):
         op = self.structured(lambda op: op.on_tensors and len(op.reduction_dims) == len(op.inits) == 1)
         extent = op.static_loop_ranges[op.reduction_dims[0]]
@@ -180,8 +182,7 @@ class WholeSchedule:
         self.apply("structured.pack", op, static_packed_sizes=self.sizes(op.num_loops, range(op.num_loops)))
 
     def lower_relayout(self):
-        op = self.pick(linalg.Relayout)
-        self.apply(f"structured.lower_{op.name.removeprefix('linalg.')}", op)
+        self.lower(self.pick(linalg.Relayout))
 
     def destination_style(self):
         op = self.pick(tensor.Pad | tensor.InsertSlice)
@@ -291,12 +292,20 @@ class WholeSchedule:
     def canonicalize(self):
         self.on_function("apply_patterns", body=["canonicalization"], **self.flags("apply_cse"))
 
+    def simplify_min_max(self):
+        self.pick(affine.Extremum)
+        extrema = self.session.apply("structured.match", self.handle(self.function), ops=["affine.min", "affine.max"])
+        self.session.apply("affine.simplify_min_max_affine_ops", extrema)
+
     def cse(self):
         self.on_function("apply_cse")
 
     # Buffers
 
     def one_shot_bufferize(self):
+        """Packs have no form on buffers, so they are lowered first."""
+        for op in self.function.walk(linalg.Relayout):
+            self.lower(op)
         self._root = self.apply(
             "bufferization.one_shot_bufferize",
             self.module,
@@ -370,6 +379,7 @@ RESHAPING = steps(
     interchange=1,
     generalize=1,
     specialize=1,
+    decompose=8,
     split_reduction=2,
     pack=1,
     lower_relayout=2,
@@ -383,7 +393,7 @@ VECTORIZING = steps(vectorize=2, vectorize_with_sizes=4, vectorize_relayout=1, v
 LOOPS = steps(
     peel=3, unroll=2, coalesce=2, convert_forall=2, fuse_sibling=1, hoist_subsets=3, licm=1, hoist_transfers=4
 )
-TIDYING = steps(patterns=4, canonicalize=3, cse=1)
+TIDYING = steps(patterns=4, canonicalize=3, cse=1, simplify_min_max=1)
 BUFFERS = steps(promote=5, convert_to_loops=2, buffer_loop_hoisting=4, erase_dead_stores=1, hoist_transfers=4)
 ANY_STEP = TILING + RESHAPING + VECTORIZING + LOOPS + TIDYING + BUFFERS
 

@@ -17,6 +17,7 @@ from payload_ir.transforms.bufferization.buffers import Buffers
 from payload_ir.transforms.bufferization.constants import ConstantPool
 from payload_ir.transforms.bufferization.copies import copies_before_writes, decided_copies, insert_copies
 from payload_ir.transforms.bufferization.flow import TensorFlow
+from payload_ir.transforms.bufferization.freed_buffers import copy_out_of_freed_buffers
 from payload_ir.transforms.bufferization.options import Heuristic, LayoutChoice, Options
 
 
@@ -24,6 +25,8 @@ def one_shot_bufferize(rewriter: Rewriter, root: Operation, options: Options) ->
     """After a Refusal the IR is as it was."""
     flow = TensorFlow(options)
     with rewriter.transaction():
+        if not options.test_analysis_only:
+            copy_out_of_freed_buffers(rewriter, root, options)
         if not options.bufferize_function_boundaries:
             analysis = None if options.copy_before_write else Analysis(root, flow)
             if analysis and options.test_analysis_only:

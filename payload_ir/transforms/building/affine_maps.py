@@ -91,7 +91,8 @@ def _reclassified(bound: BoundMap) -> BoundMap:
         exprs[at] = (inputs.symbol if is_symbol[at] else inputs.dim)(bound.operands[at])
     ordered = [exprs[at] for at in range(len(exprs))]
     dims, symbols = ordered[: bound.map.num_dims], ordered[bound.map.num_dims :]
-    return inputs.bind(result.substitute(dims, symbols) for result in bound.map.results)
+    results = [result.substitute(dims, symbols) for result in bound.map.results]
+    return inputs.bind(results) if all(is_symbol[bound.map.num_dims :]) or all(map(_is_well_formed, results)) else bound
 
 
 def _distinct(values: Sequence[Value], used: frozenset[int], add: Callable[[Value], AffineExpr]) -> list[AffineExpr]:
@@ -123,7 +124,17 @@ def composed(bound: BoundMap) -> BoundMap:
 
 
 def _is_manageable(expr: AffineExpr) -> bool:
-    return expr.depth <= _MAX_DEPTH and next(islice(expr.walk(), 4 * _MAX_INPUTS, None), None) is None
+    is_small = expr.depth <= _MAX_DEPTH and next(islice(expr.walk(), 4 * _MAX_INPUTS, None), None) is None
+    return is_small and _is_well_formed(expr)
+
+
+def _is_well_formed(expr: AffineExpr) -> bool:
+    """Dimensions in the place of a symbol can make a product of dimensions, or a divisor, which has no syntax."""
+    return all(
+        part.kind == AffineKind.ADD or part.rhs.is_symbolic or (part.kind == AffineKind.MUL and part.lhs.is_symbolic)
+        for part in expr.walk()
+        if isinstance(part, AffineBinary)
+    )
 
 
 def composed_separately(bound: BoundMap) -> BoundMap:

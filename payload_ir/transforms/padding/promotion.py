@@ -7,7 +7,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from payload_ir.analysis.bounds import Size, constant_value, upper_bound
-from payload_ir.analysis.overlap import check_operands_apart
+from payload_ir.analysis.overlap import overlapping_buffers
 from payload_ir.dialects import arith, linalg, memref
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.attributes import TypedAttr
@@ -35,6 +35,9 @@ class PromotionOptions(NamedTuple):
     alignment: int | None = None
 
 
+_WITH_EQUAL_SHAPES = (linalg.Broadcast, linalg.Map, linalg.Reduce, linalg.Transpose)
+"""These need a size to be static in all of their operands or in none."""
+
 _Sizes = Mapping[int, Sequence[int | None]]
 """The static sizes of each operand's buffer, with None for one that is the subview's own."""
 
@@ -42,7 +45,8 @@ _Sizes = Mapping[int, Sequence[int | None]]
 def promote(rewriter: Rewriter, op: linalg.Structured, options: PromotionOptions) -> None:
     """Copies subviews into new buffers before the op, and those of its inits back after it."""
     sizes = _buffer_sizes(op, options)
-    check_operands_apart(op, sizes.keys())
+    if overlap := overlapping_buffers(op, sizes.keys()):
+        raise Refusal(f"{overlap}, and a copy would miss writes to it", op.location)
     padding = _padding(op, sizes, [position for position in sizes if position in options.full_tiles])
 
     builder, operands = rewriter.before(op), list(op.operands)
@@ -54,6 +58,9 @@ def promote(rewriter: Rewriter, op: linalg.Structured, options: PromotionOptions
         storage.append(view.source)
         parts[position] = shapes.take_slice(builder, view.result, Slice.at_origin(as_values(builder, own)))
         operands[position] = view.result if position in options.full_tiles else parts[position]
+        if isinstance(op, _WITH_EQUAL_SHAPES):
+            type = operands[position].type_as(MemRefType).replace(shape=linalg.shape_of(op.operands[position]))
+            operands[position] = shapes.cast(builder, operands[position], type)
         if value := padding.get(position):
             builder.insert(linalg.Fill(inputs=[constant(builder, value)], inits=[view.result]))
     after = rewriter.after(op)

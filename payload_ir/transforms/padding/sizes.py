@@ -69,7 +69,9 @@ class PaddedSpace:
                 "tile it first, or give use_prescribed_tensor_shapes",
                 self._op.location,
             )
-        return -(-max(least, 0) // self._multiples[loop]) * self._multiples[loop]
+        if least <= 0:
+            raise Refusal(f"dimension {loop} never has an iteration, so there is nothing to pad", self._op.location)
+        return -(-least // self._multiples[loop]) * self._multiples[loop]
 
     def _may_grow(self, loop: int) -> bool:
         exact = [constant_value(Size(operand, dim)) for operand, dim in self._op.dims_spanned_by(loop)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from payload_ir.analysis.reductions import depends_on_order
+from payload_ir.analysis.iteration_order import IterationOrder
 from payload_ir.dialects import linalg
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.diagnostics import Refusal
@@ -16,8 +16,8 @@ def interchange(rewriter: Rewriter, op: linalg.Generic, order: Sequence[int]) ->
     """Makes the loop that was at `order[i]` the i-th. With `[1, 0]`, `(d0, d1) -> (d0)` becomes `(d0, d1) -> (d1)`."""
     if len(order) != op.num_loops or not is_permutation(order):
         raise Refusal(f"{list(order)} is not a permutation of the op's {op.num_loops} loops", op.location)
-    if [loop for loop in order if loop in op.reduction_dims] != op.reduction_dims and depends_on_order(op):
-        raise Refusal("the result depends on the order of the reduction loops, which would change", op.location)
+    if not IterationOrder(op).allows(order):
+        raise Refusal("the result depends on the order of the loops, which would change", op.location)
     new_positions = inverse(order)
     old_loops = AffineMap.permutation(new_positions)
     rewriter.update(

@@ -10,13 +10,14 @@ from payload_ir.dialects import arith, linalg, tensor
 from payload_ir.dialects.arith.flags import Overflow
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.affine import AffineDim
+from payload_ir.ir.attributes import TypedAttr
 from payload_ir.ir.cloning import clone_region
 from payload_ir.ir.graph import Block, Operation, Region, Value
-from payload_ir.ir.types import FloatType, IndexType, IntegerType
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed, folded
 from payload_ir.transforms.building import shapes
-from payload_ir.transforms.building.reductions import kind_of, neutral_element
+from payload_ir.transforms.building.arith import constant
+from payload_ir.transforms.building.reductions import neutral_of
 from payload_ir.transforms.tiling.models.linalg.structured import StructuredTiling, offset_indices
 from payload_ir.transforms.tiling.nests import Nest
 from payload_ir.transforms.tiling.tile import Plan, cuts_of
@@ -59,23 +60,22 @@ class _PartialReduction:
         if not self.spread:
             raise refusal("keeps all of its reduction loops whole, so there is nothing to merge")
         for init in range(len(op.inits)):
-            self._kind(init)
+            self._neutral(init)
         if depends_on_order(op):
             raise refusal("has side effects in its body, whose order would change")
         others = cuts_of([axis for axis in self.axes if axis not in self.spread])
         self.tiling.check_cuts(others, concurrent=self.plan.concurrent)
 
-    def _kind(self, init: int) -> str:
+    def _neutral(self, init: int) -> TypedAttr:
         combiner = combiner_of(self.op, init)
         if combiner is None:
             raise self.tiling.refusal(f"does not update init #{init} by one op that alone uses the old value")
-        is_number = isinstance(combiner.results[0].type, IntegerType | IndexType | FloatType)
-        if (kind := kind_of(combiner)) is None or not is_number:
+        if (neutral := neutral_of(combiner)) is None:
             raise self.tiling.refusal(
                 "Failed to get an identity value for the reduction operation. "
                 f"'{combiner.name}' is not known to be associative and commutative on this type"
             )
-        return kind
+        return neutral
 
     def build(self) -> TiledReduction:
         rewriter, inits = self.builder.rewriter, range(len(self.op.inits))
@@ -99,8 +99,9 @@ class _PartialReduction:
             if loop is not None and isinstance(sizes[dim], Value) and isinstance(self.extents[loop], Value):
                 sizes[dim] = self.extents[loop]
         sizes += [axis.tile_count(builder) if self.plan.concurrent else axis.size for axis in self.spread]
-        empty = builder.value(tensor.Empty.of(sizes, element := linalg.scalar_type(whole)))
-        return builder.insert(linalg.Fill(inputs=[neutral_element(builder, self._kind(init), element)], inits=[empty]))
+        empty = builder.value(tensor.Empty.of(sizes, linalg.scalar_type(whole)))
+        neutral = constant(builder, self._neutral(init))
+        return builder.insert(linalg.Fill(inputs=[neutral], inits=[empty]))
 
     def _partial_part(self, nest: Nest, tile: Slice, init: int) -> Slice:
         part = self.tiling.result_part(nest.body, tile, init)

@@ -6,11 +6,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
+from payload_ir.analysis.bounds import Size, upper_bound
 from payload_ir.analysis.loop_roles import is_convolution
+from payload_ir.analysis.overlap import overlapping_buffers
 from payload_ir.dialects import linalg, memref, tensor
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
-from payload_ir.ir.types import MemRefType
+from payload_ir.ir.types import DYNAMIC, MemRefType
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.vectorization import copies, windows
@@ -23,8 +25,23 @@ _Vectorizer = Callable[[Rewriter, Any, Options], Sequence[Value]]
 
 
 def _vectorize_loops(rewriter: Rewriter, op: linalg.Structured, options: Options) -> Sequence[Value]:
+    if overlap := overlapping_buffers(op, range(len(op.operands))):
+        raise Refusal(f"{overlap}, and vectors would read it before it is written", op.location)
+    _check_sizes_suffice(op, options)
     slides = not op.has_only_projected_permutations and is_convolution(op)
     return (vectorize_convolution if slides else vectorize_structured)(rewriter, op, options)
+
+
+def _check_sizes_suffice(op: linalg.Structured, options: Options) -> None:
+    """Of a dynamic loop the user's word is taken, unless the payload shows how long it gets."""
+    for loop, (dim, extent) in enumerate(zip(options.sizes, op.static_loop_ranges, strict=False)):
+        if extent == DYNAMIC and not dim.scalable:
+            bounds = [upper_bound(Size(*span)) for span in op.dims_spanned_by(loop)]
+            if (longest := min((bound for bound in bounds if bound is not None), default=0)) > dim.size > 0:
+                raise Refusal(
+                    f"dimension {loop} has up to {longest} iterations, more than its vector size {dim.size}",
+                    op.location,
+                ).advise("tile the op first, or give a larger size")
 
 
 _VECTORIZERS: dict[type[Operation], _Vectorizer] = {

@@ -18,7 +18,7 @@ from payload_ir.transforms.cleanup.licm import hoist_loop_invariants
 def hoist_redundant_transfers(rewriter: Rewriter, function: func.Func, *, only_if_loop_runs: bool = False) -> None:
     """Moves a read that is the same in each iteration before its loop, and the write back to that place after it.
 
-    Unless `only_if_loop_runs`, the caller vouches that the access is valid even if the loop has no iterations.
+    Unless `only_if_loop_runs`, the caller vouches that the access is valid even if the loop turns out not to run.
     """
     changed = True
     while changed:
@@ -28,12 +28,16 @@ def hoist_redundant_transfers(rewriter: Rewriter, function: func.Func, *, only_i
         changed, memory = False, Memory(function)
         for read in function.walk(vector.TransferRead):
             loop = read.parent
-            if isinstance(loop, CountingLoop) and (not only_if_loop_runs or _runs(loop)):
+            if isinstance(loop, CountingLoop) and (_runs(loop) if only_if_loop_runs else not _never_runs(loop)):
                 changed |= _hoist(rewriter, read, loop, memory)
 
 
 def _runs(loop: CountingLoop) -> bool:
     return loop.bounds is not None and proves(loop.bounds[0].lower, "<", loop.bounds[0].upper)
+
+
+def _never_runs(loop: CountingLoop) -> bool:
+    return loop.bounds is not None and proves(loop.bounds[0].lower, ">=", loop.bounds[0].upper)
 
 
 def _hoist(rewriter: Rewriter, read: vector.TransferRead, loop: CountingLoop, memory: Memory) -> bool:

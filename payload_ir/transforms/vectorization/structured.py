@@ -44,16 +44,13 @@ def vectorize_structured(rewriter: Rewriter, op: linalg.Structured, options: Opt
 
 
 def _check_operands(op: linalg.Structured) -> None:
-    for position, (operand, map) in enumerate(zip(op.operands, op.indexing_maps, strict=True)):
+    for position, map in enumerate(op.indexing_maps):
         check_lane_type(op, op.body.arguments[position].type)
         if not map.is_projected_permutation_with_zeros:
             raise Refusal(
                 f"the indexing map of operand #{position}, {map.spell_bare()}, is not a projected permutation",
                 op.location,
             )
-        for init, init_map in zip(op.inits, op.init_maps, strict=True):
-            if operand is init and map is not init_map and isinstance(init.type, MemRefType):
-                raise Refusal(f"operand #{position} is also written, through another indexing map", op.location)
 
 
 def _check_scalable(op: linalg.Structured, options: Options) -> None:

@@ -9,6 +9,7 @@ from payload_ir.ir.graph import Operation
 from payload_ir.ir.permutations import is_permutation
 from payload_ir.schema import attribute
 from payload_ir.schema.kinds import DENSE_I64S
+from payload_ir.transforms.structured.downscaling import drop_unit_window
 from payload_ir.transforms.structured.generalization import generalize
 from payload_ir.transforms.structured.interchange import interchange
 from payload_ir.transforms.structured.loops import convert_to_loops
@@ -38,6 +39,19 @@ class Specialize(EachOp, name="transform.structured.specialize", syntax=f"$targe
 
     def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
         return [specialize(context.rewriter, self.expect(target, linalg.Structured))]
+
+
+class Decompose(EachOp, name="transform.structured.decompose", syntax=f"$target {FUNCTIONAL}"):
+    """Turns each 2-D convolution or pooling that has a window of size 1 into a 1-D one."""
+
+    target: OpHandle = consumes()
+    transformed: OpHandle = produces()
+
+    failure = "transform.structured.decompose failed to apply"
+    target_note = "when applied to this op"
+
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
+        return [drop_unit_window(context.rewriter, self.expect(target, linalg.Structured))]
 
 
 class Interchange(

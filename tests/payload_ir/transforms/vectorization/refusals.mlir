@@ -118,7 +118,7 @@ module attributes {transform.with_named_sequence} {
 // -----
 
 func.func @refused(%a: memref<3x3xi32>) {
-  // expected-error @below {{is also written, through another indexing map}}
+  // expected-error @below {{operand #0 may overlap operand #1}}
   linalg.generic {indexing_maps = [affine_map<(i, j) -> (j, i)>, affine_map<(i, j) -> (i, j)>], iterator_types = ["parallel", "parallel"]}
       ins(%a : memref<3x3xi32>) outs(%a : memref<3x3xi32>) {
   ^bb0(%x: i32, %old: i32):

@@ -62,7 +62,7 @@ func.func @digits_in_order(%digits: tensor<2x3xi32>, %number: tensor<i32>, %base
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !transform.any_op) {
     %op = transform.structured.match ops{["linalg.generic"]} in %root : (!transform.any_op) -> !transform.any_op
-    // expected-error @below {{the result depends on the order of the reduction loops}}
+    // expected-error @below {{the result depends on the order of the loops}}
     transform.structured.interchange %op iterator_interchange = [1, 0] : (!transform.any_op) -> !transform.any_op
     transform.yield
   }

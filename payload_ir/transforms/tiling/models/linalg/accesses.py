@@ -6,6 +6,7 @@ counters in every tile, apart from a shift forwards, which becomes the offset of
 
 from __future__ import annotations
 
+from payload_ir.analysis.iteration_order import shift_of
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.affine import AffineBinary, AffineDim, AffineExpr, AffineKind, AffineMap, dim_exprs
 from payload_ir.ir.diagnostics import Refusal
@@ -43,7 +44,7 @@ def _accessed_range(builder: Builder, operand: Use, dim: int, index: AffineExpr,
 def _check_shift(operand: Use, index: AffineExpr, tile: Slice) -> None:
     steps = list(map(known_divisor, tile.offsets))
     for loop in sorted(index.used_dims):
-        shift = _shift(index, loop, steps[loop])
+        shift = shift_of(index, loop, steps[loop])
         if shift is None or shift < 0:
             fault = "does not repeat from tile to tile" if shift is None else "runs backwards"
             raise Refusal(
@@ -53,24 +54,6 @@ def _check_shift(operand: Use, index: AffineExpr, tile: Slice) -> None:
             ).advise(f"leave loop d{loop} whole{' or use a multiple of the divisor' * (shift is None)}")
 
 
-def _shift(index: AffineExpr, loop: int, step: int) -> int | None:
-    """By how much the index grows when a loop advances by a step, if that is the same everywhere."""
-    if not step or loop not in index.used_dims:
-        return 0
-    if not isinstance(index, AffineBinary):
-        return step
-    left, right = _shift(index.lhs, loop, step), _shift(index.rhs, loop, step)
-    if left is None or right is None:
-        return None
-    if index.kind == AffineKind.ADD:
-        return left + right
-    if not (number := index.rhs.constant):
-        return None
-    if index.kind == AffineKind.MUL:
-        return left * number
-    return None if left % number else 0 if index.kind == AffineKind.MOD else left // number
-
-
 def _never_falls(index: AffineExpr) -> bool:
     """Whether the last point of a tile has the greatest index."""
     return all(
@@ -78,13 +61,3 @@ def _never_falls(index: AffineExpr) -> bool:
         for part in index.walk()
         if isinstance(part, AffineBinary)
     )
-
-
-def separated_loops(map: AffineMap) -> set[int]:
-    """The loops whose tiles reach parts of the operand that do not overlap."""
-    return {
-        loop
-        for index in map.results
-        for loop in index.used_dims
-        if len(index.used_dims) == 1 and index.evaluate([0] * map.num_dims) == 0 and _shift(index, loop, 1)
-    }

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from payload_ir.analysis.reductions import depends_on_order
+from payload_ir.analysis.iteration_order import IterationOrder, separated_loops
+from payload_ir.analysis.reductions import combiner_of
 from payload_ir.dialects import linalg
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.affine import dim_exprs
@@ -16,7 +17,7 @@ from payload_ir.schema.mixed import Mixed, folded
 from payload_ir.transforms.building import affine, shapes
 from payload_ir.transforms.structured.ranges import loop_ranges
 from payload_ir.transforms.tiling.model import TILINGS, Cut, Tiled, Tiling
-from payload_ir.transforms.tiling.models.linalg.accesses import accessed_part, separated_loops
+from payload_ir.transforms.tiling.models.linalg.accesses import accessed_part
 
 
 @TILINGS.of(linalg.Structured)
@@ -62,6 +63,7 @@ class StructuredTiling(Tiling[linalg.Structured]):
         map = self.op.init_maps[result]
         if not map.is_projected_permutation:
             raise self.refusal(f"result #{result} is indexed by {map.spell_bare()}, which has no inverse")
+        self._check_stands_alone(result)
         offsets: list[Mixed] = [0] * self.num_loops
         sizes = list(offsets) if map.is_permutation else loop_ranges(builder, self.op)
         for dim, loop in enumerate(map.dim_positions):
@@ -70,41 +72,28 @@ class StructuredTiling(Tiling[linalg.Structured]):
         return Slice.of(offsets, sizes)
 
     def check_cuts(self, cuts: Sequence[Cut], *, concurrent: bool) -> None:
-        dependent = self._dependent_loops()
-        if not concurrent:
-            dependent = [loop for loop in dependent if self.op.static_loop_ranges[loop] != 1]
+        order = IterationOrder(self.op)
+        dependent = order.dependent_loops if concurrent else order.sequence
         cuts = [cut for cut in cuts if cut.loop in dependent]
         if cuts and concurrent:
             raise self.refusal(
                 f"tiling is not thread safe at axis #{cuts[0].loop}: one of its tiles would update what another uses"
             ).advise("leave that loop whole, or use tile_reduction_using_forall for a reduction")
         in_order = [cut.loop for cut in cuts] == dependent[: len(cuts)] and all(cut.size == 1 for cut in cuts[:-1])
-        if not in_order and (depends_on_order(self.op) or self._reads_what_it_writes() or self._overwrites_itself()):
+        if not in_order and order.matters:
             names = ", ".join(f"d{loop}" for loop in dependent)
             raise self.refusal(f"the result depends on the order of the loops {names}, which would change").advise(
                 f"of these, cut only d{dependent[0]}"
             )
 
-    def _dependent_loops(self) -> list[int]:
-        """Those whose iterations meet in some element of an init, whatever their iterator types say."""
-        separated = [set[int]()] if self._reads_what_it_writes() else list(map(separated_loops, self.op.init_maps))
-        return [loop for loop in range(self.num_loops) if any(loop not in loops for loops in separated)]
-
-    def _reads_what_it_writes(self) -> bool:
-        """Whether a buffer is both an input and an init, and is indexed in two ways."""
-        op = self.op
-        return op.on_buffers and any(
-            source is init and source_map is not init_map
-            for source, source_map in zip(op.inputs, op.input_maps, strict=True)
-            for init, init_map in zip(op.inits, op.init_maps, strict=True)
-        )
-
-    def _overwrites_itself(self) -> bool:
-        """As with `out[i + j] = x`. Under a plain reduction loop, the last write stays the last in any nesting."""
-        return any(
-            not old.is_used and any(len(index.used_dims) > 1 for index in map.results)
-            for old, map in zip(self.op.init_arguments, self.op.init_maps, strict=True)
-        )
+    def _check_stands_alone(self, result: int) -> None:
+        """A part of one result is computed without the iterations that only its neighbours need."""
+        op, loops = self.op, self.op.init_maps[result].used_dims
+        for init, (old, map) in enumerate(zip(op.init_arguments, op.init_maps, strict=True)):
+            if old.is_used and combiner_of(op, init) is None and (shared := loops - separated_loops(map)):
+                raise self.refusal(
+                    f"result #{result} may depend on what init #{init} accumulates along loop d{min(shared)}"
+                )
 
     def partitions(self, result: int, cuts: Sequence[Cut]) -> bool:
         map = self.op.init_maps[result]
