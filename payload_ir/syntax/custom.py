@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 
 
 class CustomSyntax(Op):
-    """Reads and spells what follows the op's name. An op that also has a format can reach it through `super()`."""
+    """Reads and spells what follows the op's name. An op that also has a format can reach it through `super()`.
+
+    What `read` gives may depend on the text and on the types of operands, but on nothing else: see `precedents`.
+    """
 
     @classmethod
     def read(cls, reader: Reader) -> Self:

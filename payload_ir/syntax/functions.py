@@ -40,7 +40,7 @@ class FunctionSyntax(FunctionLike, CustomSyntax):
         if reader.accept("->"):
             results = reader.separated(annotated_type, "()") if reader.peek("(") else [(reader.type(), {})]
         attributes = reader.attr_dict(keyword=True)
-        if inferred := attributes and next((key for key in _IN_THE_SIGNATURE[:3] if key in attributes), None):
+        if inferred := next((key for key in _IN_THE_SIGNATURE[:3] if key in attributes), None):
             raise reader.op_error(f"'{inferred}' is an inferred attribute and should not be specified")
         body = Region()
         if reader.peek("{") and not reader.peek("{-#"):

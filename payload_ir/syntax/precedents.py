@@ -36,7 +36,7 @@ def abstract(line: re.Match[str], visible: Mapping[str, Sequence[Value]], dialec
     if "%" not in text:
         return (text, result is None, follower, dialect), []
     pieces: list[Any] = _split_at_names(text)
-    values = []
+    values: list[Value] = []
     for at in range(1, len(pieces), 2):
         group = visible.get(pieces[at])
         if group is None or (value := group[0]) in values:
