@@ -12,7 +12,7 @@ from payload_ir.schema.enums import EnumAttr
 from payload_ir.schema.kinds import DENSE_I32S
 from payload_ir.syntax.formats.directives import read_mixed
 from payload_ir.syntax.reader import Reader
-from payload_ir.syntax.spellings import SPELLINGS, recast
+from payload_ir.syntax.spellings import SPELLINGS, build, recast
 
 _TRANSPOSED = {
     "linalg.matmul_transpose_a": ("linalg.matmul", [2, 0], [2, 1], [0, 1]),
@@ -78,7 +78,7 @@ def _called(kind: type[Op], reader: Reader) -> Op:
     reader.result_types()
     if len(operands) != 2 or any(key.endswith("Permutation") for key in attributes):
         raise reader.op_error("expected two operands and no permutation")
-    return kind(inputs=operands[:1], inits=operands[1:], attributes=attributes, location=reader.op_location())
+    return build(reader, kind.name, inputs=operands[:1], inits=operands[1:], attributes=attributes)
 
 
 @SPELLINGS.upgrade("linalg.fill", "linalg.copy")
@@ -109,7 +109,7 @@ def _elementwise(kind: type[Op], reader: Reader) -> Op:
         "inputs": inputs,
         "inits": inits,
     }
-    return kind(**fields, attributes=attributes, location=reader.op_location())
+    return build(reader, kind.name, **fields, attributes=attributes)
 
 
 @SPELLINGS.upgrade("linalg.map")

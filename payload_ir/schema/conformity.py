@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Container, Sequence, Sized
 from typing import Any
 
-from payload_ir.ir.graph import OpResult
+from payload_ir.ir.graph import OpResult, Value
+from payload_ir.ir.terms import Type
+from payload_ir.ir.types import ShapedType
 from payload_ir.schema.constraints import Derived
 from payload_ir.schema.definition import SEGMENTS, Group
 from payload_ir.schema.op import Op
@@ -38,6 +40,17 @@ def check_slots(op: Op) -> None:
         _check_sizes(op, definition.results, op.result_sizes(), len(op.results), "result")
     if definition.typed:
         _check_types(op)
+
+
+def check_result_kind(value: Value, wanted: Type) -> None:
+    """Where a use wants a shaped type and the definition states a kind that its op never gives, that is the slip."""
+    op = value.producer
+    if isinstance(op, Op) and isinstance(wanted, ShapedType) and type(wanted) is not type(value.type):
+        allowed = [slot.constraint for slot in op.definition.results.slots]
+        if len(allowed) == 1 and allowed[0].accepts(wanted) and not allowed[0].accepts(value.type):
+            raise op.error(
+                f"invalid kind of type specified: expected {allowed[0].description}, but found '{value.type}'"
+            )
 
 
 def check_block_counts(op: Op) -> None:

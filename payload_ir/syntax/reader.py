@@ -11,6 +11,7 @@ from payload_ir.ir.graph import Block, BlockArgument, Operation, Region, Unregis
 from payload_ir.ir.location import UNKNOWN, FileLocation, Location, Source
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.ir.types import FunctionType
+from payload_ir.schema.conformity import check_result_kind
 from payload_ir.schema.op import Op
 from payload_ir.schema.registry import Registry
 from payload_ir.schema.traits import ImplicitTerminator
@@ -328,6 +329,7 @@ class Reader(TermParser):
         if value.type is UNSTATED:
             value.type = type
         elif value.type is not type:
+            check_result_kind(value, type)
             name = self._values.name_of(value)
             use = re.compile(re.escape(name) + r"(?![\w$.-])").search(self.text, self._op_offset, self.offset + 1)
             raise self.error(
