@@ -48,7 +48,7 @@ class PayloadHistory(Listener):
             case events.OpModified(op):
                 self._mark(op)
             case events.TypeChanged(value):
-                self._mark(_definer(value), *value.users)
+                self._mark(value.definer, *value.users)
             case events.ArgumentsChanged(block):
                 self._mark(block.parent)
             case events.BlockMoved(block, Region(op=old_parent)):
@@ -82,7 +82,7 @@ class PayloadHistory(Listener):
             if isinstance(entity, Operation):
                 target = Target(op=self._number_of(entity))
             elif isinstance(entity, Value):
-                definer = _definer(entity)
+                definer = entity.definer
                 target = Target(op=self._number_of(definer) if definer else None, text=self._layout.names.of(entity))
             else:
                 target = Target(text=shortened(str(entity)))
@@ -96,7 +96,3 @@ class PayloadHistory(Listener):
             outer = (origins.numbers[each] for each in op.ancestors() if each in origins.numbers)
             record.shown_by = next((number for number in outer if origins.records[number].shown_by is None), None)
         return origins.numbers[op]
-
-
-def _definer(value: Value) -> Operation | None:
-    return value.producer or (value.block.parent if value.block else None)

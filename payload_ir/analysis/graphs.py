@@ -44,7 +44,7 @@ def def_use_graph(root: Operation) -> MultiDiGraph[Operation]:
     graph.add_nodes_from(ops := root.walk())
     for op in ops:
         for position, value in enumerate(op.operands):
-            source = value.producer or (value.block.parent if value.block else None)
+            source = value.definer
             if source is not None and source in graph:
                 graph.add_edge(source, op, value=value, operand=position)
     return graph

@@ -26,13 +26,9 @@ def _span(lower: Mixed, upper: Mixed, unsigned: bool) -> int | None:
     total = upper.producer if isinstance(upper, Value) else None
     if not isinstance(total, arith.AddI) or ("nuw" if unsigned else "nsw") not in total.overflow.flags:
         return None
-    return (
-        _number(total.rhs, unsigned)
-        if total.lhs is lower
-        else _number(total.lhs, unsigned)
-        if total.rhs is lower
-        else None
-    )
+    if total.lhs is lower:
+        return _number(total.rhs, unsigned)
+    return _number(total.lhs, unsigned) if total.rhs is lower else None
 
 
 def _number(item: Mixed, unsigned: bool) -> int | None:

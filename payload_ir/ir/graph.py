@@ -48,6 +48,11 @@ class Value:
         return None
 
     @property
+    def definer(self) -> Operation | None:
+        """The op that has the value as a result, or as an argument of one of its blocks."""
+        return self.producer or (self.block.parent if self.block else None)
+
+    @property
     def location(self) -> Location:
         return UNKNOWN
 

@@ -6,6 +6,8 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeVar
 
+from payload_ir.ir.graph import Block
+
 _Node = TypeVar("_Node", bound=Hashable)
 
 
@@ -24,3 +26,12 @@ def explore(starts: Iterable[_Node], following: Callable[[_Node], Iterable[_Node
 def reachable_from(starts: Iterable[_Node], following: Callable[[_Node], Iterable[_Node]]) -> dict[_Node, None]:
     """`explore`, as an ordered set."""
     return dict.fromkeys(explore(starts, following))
+
+
+def blocks_after(start: Block, avoiding: Block | None = None) -> Iterator[Block]:
+    """The blocks that control can reach along at least one edge, without entering `avoiding`."""
+
+    def successors(block: Block) -> list[Block]:
+        return [successor for successor in block.successors if successor is not avoiding]
+
+    return explore(successors(start), successors)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from payload_ir.ir.graph import Block, Operation, Use, Value
-from payload_ir.ir.reachability import reachable_from
+from payload_ir.ir.reachability import blocks_after, reachable_from
 from transform_ops.schema import TransformOp
 from transform_ops.schema.op import Relation
 
@@ -79,7 +79,7 @@ def _leads_to(op: Operation, user: Operation, home: Block) -> bool:
     repeats = op.block.region is not home.region and isinstance(loop, TransformOp) and loop.repeats
     if peer and (repeats or op.is_before(peer)):
         return True
-    return any(block.ancestor_of(user) for block in _blocks_after(op.block, avoiding=home))
+    return any(block.ancestor_of(user) for block in blocks_after(op.block, avoiding=home))
 
 
 def _out_to(op: Operation, home: Block) -> Iterator[Operation]:
@@ -88,10 +88,3 @@ def _out_to(op: Operation, home: Block) -> Iterator[Operation]:
         yield enclosing
         if enclosing.block is None or enclosing.block.region is home.region:
             return
-
-
-def _blocks_after(start: Block, avoiding: Block) -> Iterable[Block]:
-    def successors(block: Block) -> list[Block]:
-        return [successor for successor in block.successors if successor is not avoiding]
-
-    return reachable_from(successors(start), successors)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from payload_ir.analysis.inequalities import Row, System, combined
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.affine import AffineBinary, AffineDim, AffineExpr, AffineKind, AffineSymbol
-from payload_ir.ir.graph import Value
+from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import DYNAMIC, RankedType, index
 from payload_ir.schema import DestinationStyle, Loop, ModelTable
 from payload_ir.schema.interfaces import CountingLoop
@@ -181,24 +181,26 @@ class Facts:
 
     def _look_into(self, quantity: Value | Size) -> None:
         value = quantity.shaped if isinstance(quantity, Size) else quantity
-        op = value.producer or (value.block.parent if value.block else None)
+        op = value.definer
         if isinstance(quantity, Size):
             self.at_most(0, quantity)
         elif value.type is not index:
             return
         if isinstance(op, CountingLoop) and value is not op.induction_variable:
             self._look_into_carried(op, value.position - (value.producer is None), quantity)
-        elif op is None:
-            return
-        elif isinstance(quantity, Value):
-            if value_model := VALUE_FACTS.get(op):
-                value_model(op, value, self)
-        elif value.producer is op and (size_model := SIZE_FACTS.get(op)):
-            size_model(op, quantity, self)
+        elif op is not None and isinstance(quantity, Size):
+            self._look_into_size(op, quantity)
+        elif op is not None and (model := VALUE_FACTS.get(op)):
+            model(op, value, self)
+
+    def _look_into_size(self, op: Operation, size: Size) -> None:
+        value = size.shaped
+        if value.producer is op and (model := SIZE_FACTS.get(op)):
+            model(op, size, self)
         elif isinstance(op, DestinationStyle) and value.producer is op:
-            self.equal(quantity, Size(op.init_of(value).value, quantity.dimension))
+            self.equal(size, Size(op.init_of(value).value, size.dimension))
         elif isinstance(op, DestinationStyle) and isinstance(op, Loop):
-            self.equal(quantity, Size(op.init_uses[op.iter_args.index(value)].value, quantity.dimension))
+            self.equal(size, Size(op.init_uses[op.iter_args.index(value)].value, size.dimension))
 
     def _look_into_carried(self, loop: CountingLoop, position: int, quantity: Value | Size) -> None:
         def same_part_of(value: Value) -> Value | Size:

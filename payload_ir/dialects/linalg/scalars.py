@@ -130,13 +130,12 @@ class Scalars:
                 f"got '{lhs.type}' and '{rhs.type}'",
                 self._location,
             )
-        if isinstance(operand_type, ComplexType):
-            if ops.on_complex:
-                return self._emit_complex(ops.on_complex, [lhs, rhs], operand_type)
-        elif kind := (
-            ops.on_floats
-            if isinstance(operand_type, FloatType)
-            else (ops.on_booleans if operand_type is i1 else ops.on_integers)
+        if isinstance(operand_type, ComplexType) and ops.on_complex:
+            return self._emit_complex(ops.on_complex, [lhs, rhs], operand_type)
+        if isinstance(operand_type, FloatType) and ops.on_floats:
+            return self._emit(ops.on_floats, [lhs, rhs], operand_type)
+        if isinstance(operand_type, IntegerType) and (
+            kind := ops.on_booleans if operand_type is i1 else ops.on_integers
         ):
             return self._emit(kind, [lhs, rhs], operand_type)
         operands = "bools" if operand_type is i1 else f"'{operand_type}'"

@@ -38,8 +38,8 @@ def block_arguments(op: Operation) -> list[Value]:
 
 
 def owner_of(value: Value) -> Operation:
-    """The op that has the value as a result, or as an argument of one of its blocks."""
-    owner = value.producer or (value.block.parent if value.block else None)
+    """The definer of a value that is in a module."""
+    owner = value.definer
     assert owner is not None
     return owner
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from payload_ir.analysis.dominance import Dominance
 from payload_ir.dialects import scf
 from payload_ir.ir.graph import Block, Operation, Region, Value
+from payload_ir.ir.reachability import blocks_after
 from payload_ir.schema.functions import FunctionLike
 from payload_ir.schema.interfaces import Bounds, Loop, RegionBranch
 from payload_ir.schema.mixed import constant_int
@@ -48,19 +49,6 @@ def _regions_around(block: Block | None) -> Iterator[tuple[Block, Region, Operat
 def parallel_loop_around(block: Block | None) -> Operation | None:
     loops = (op for _, _, op in _regions_around(block) if isinstance(op, Loop) and op.is_parallel and repeats(op))
     return next(loops, None)
-
-
-def _reaches(start: Block, goal: Block, avoiding: Block | None) -> bool:
-    """Along at least one edge."""
-    seen, pending = {avoiding}, [start]
-    while pending:
-        for successor in pending.pop().successors:
-            if successor not in seen:
-                if successor is goal:
-                    return True
-                seen.add(successor)
-                pending.append(successor)
-    return False
 
 
 def _block_in(region: Region | None, inner: Block | None) -> Block | None:
@@ -115,7 +103,7 @@ class Order:
             is_defined_inside = region.contains(definition)
             if len(region.blocks) > 1 and (other := _block_in(region, writer.block)):
                 barrier = _block_in(region, definition.block)
-                if _reaches(block, other, barrier) and _reaches(other, block, barrier):
+                if other in blocks_after(block, barrier) and block in blocks_after(other, barrier):
                     return True
             if is_defined_inside:
                 break
@@ -133,4 +121,4 @@ class Order:
         writing, reading = _block_in(home.region, writer.block), _block_in(home.region, reader.block)
         if writing is None or writing is home:
             return writing is home
-        return reading is None or reading is writing or _reaches(writing, reading, home)
+        return reading is None or reading is writing or reading in blocks_after(writing, home)

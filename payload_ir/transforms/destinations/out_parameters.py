@@ -9,7 +9,7 @@ from payload_ir.dialects.memref.allocation import AllocLike
 from payload_ir.ir.attributes import UNIT
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Block, Operation, Value
-from payload_ir.ir.reachability import reachable_from
+from payload_ir.ir.reachability import blocks_after
 from payload_ir.ir.types import DYNAMIC, FunctionType, MemRefType, StridedLayout
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Builder, Rewriter
@@ -79,7 +79,7 @@ def _replaceable_allocations(function: func.Func, position: int) -> list[AllocLi
 
 
 def _repeats(block: Block) -> bool:
-    return block in reachable_from(block.successors, lambda each: each.successors)
+    return block in blocks_after(block)
 
 
 def _size_arguments(function: func.Func, position: int) -> list[int] | None:

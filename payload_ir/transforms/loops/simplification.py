@@ -41,7 +41,7 @@ def decide_extremum(op: affine.Extremum, rewriter: Rewriter, assume: Callable[[F
 def decide_by_loop_bounds(op: affine.Extremum, rewriter: Rewriter) -> bool:
     def assume_counters_in_range(facts: Facts) -> None:
         for value in op.operands:
-            loop = value.block and value.block.parent
+            loop = value.definer
             if not isinstance(loop, scf.For | scf.Forall | scf.Parallel) or value not in loop.induction_variables:
                 continue
             if not (isinstance(loop, scf.For) and loop.unsigned):
@@ -55,7 +55,7 @@ def decide_by_loop_bounds(op: affine.Extremum, rewriter: Rewriter) -> bool:
 def take_size_from_init(op: tensor.Dim | memref.Dim, rewriter: Rewriter) -> bool:
     """A carried value that iterations only insert into keeps the sizes that it had before the loop."""
     source = op.source
-    loop = source.producer or (source.block and source.block.parent)
+    loop = source.definer
     if not isinstance(loop, scf.For):
         return False
     position = source.position - (source.producer is None)

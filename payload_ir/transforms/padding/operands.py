@@ -48,19 +48,11 @@ def pad(rewriter: Rewriter, op: linalg.Structured, options: PaddingOptions) -> P
         raise Refusal("it works on buffers: pad it before bufferization, or promote it", op.location)
     space = PaddedSpace(op, options.multiples, keep_dynamic=options.keep_dynamic)
     check_extra_iterations(op, space.growing)
-    advice = "give padding_values, or leave that dimension out"
-    values = dict(enumerate(options.values or harmless_padding(op, space.growing, advice=advice)))
-    positions = [
-        position
-        for position, operand in enumerate(op.operands)
-        if isinstance(operand.type, TensorType) and (position in options.nofold or space.resizes(position))
-    ]
-    if missing := [position for position in positions if values.get(position) is None]:
-        raise Refusal(f"operand #{missing[0]} needs an entry in padding_values", op.location)
+    values = _padding_values(op, space, options)
 
     builder, operands = rewriter.before(op), list(op.operands)
-    for position in positions:
-        value, sizes = values[position], space.sizes(builder, position)
+    for position, value in values.items():
+        sizes = space.sizes(builder, position)
         reused = _padded_before(op, position, sizes, value)
         operands[position] = reused or _pad_to(builder, operands[position], sizes, value, position in options.nofold)
     result_sizes = shapes.result_shapes(builder, op) or ()
@@ -77,6 +69,21 @@ def pad(rewriter: Rewriter, op: linalg.Structured, options: PaddingOptions) -> P
     rewriter.replace(op, [shapes.cast(builder, new, old.type) for new, old in zip(results, op.results, strict=True)])
     pads = dict.fromkeys(operand.producer for operand in operands if isinstance(operand.producer, tensor.Pad))
     return Padded(padded, list(pads), copies)
+
+
+def _padding_values(op: linalg.Structured, space: PaddedSpace, options: PaddingOptions) -> dict[int, Attribute]:
+    """For the position of each operand that gets padded."""
+    advice = "give padding_values, or leave that dimension out"
+    values = options.values or harmless_padding(op, space.growing, advice=advice)
+    available = {position: value for position, value in enumerate(values) if value is not None}
+    positions = [
+        position
+        for position, operand in enumerate(op.operands)
+        if isinstance(operand.type, TensorType) and (position in options.nofold or space.resizes(position))
+    ]
+    if missing := [position for position in positions if position not in available]:
+        raise Refusal(f"operand #{missing[0]} needs an entry in padding_values", op.location)
+    return {position: available[position] for position in positions}
 
 
 def _pad_to(

@@ -16,7 +16,7 @@ _DEPTH = 6
 
 def counter_bounds(value: Value) -> Bounds | None:
     """The bounds of the loop whose induction variable it is."""
-    loop = value.block.parent if value.block and value.producer is None else None
+    loop = value.definer
     if isinstance(loop, Loop) and loop.bounds and value in loop.induction_variables:
         return loop.bounds[value.position]
     return None

@@ -5,14 +5,15 @@ Affine maps will not do: a tile's offset is a product of two values when its siz
 
 from __future__ import annotations
 
+import operator
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from payload_ir.dialects import affine, arith, scf, tensor
 from payload_ir.ir.affine import AffineBinary, AffineDim, AffineExpr, AffineKind, AffineSymbol, as_expr, combine
-from payload_ir.ir.graph import Value
+from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import DYNAMIC, RankedType
 from payload_ir.schema import DestinationStyle
 from payload_ir.schema.mixed import Mixed, constant_int
@@ -61,6 +62,13 @@ class Polynomial:
 
 
 ZERO, ONE = Polynomial.number(0), Polynomial.number(1)
+
+
+_OPERATORS: dict[type[Operation], Callable[[Polynomial, Polynomial], Polynomial]] = {
+    arith.AddI: operator.add,
+    arith.SubI: operator.sub,
+    arith.MulI: operator.mul,
+}
 
 
 class _Unknown(NamedTuple):
@@ -140,15 +148,8 @@ class Algebra:
         op = value.producer
         if isinstance(op, tensor.Dim) and (dim := constant_int(op.index)) is not None and dim >= 0:
             return self.extent(op.source, dim, depth)
-        if isinstance(op, arith.AddI | arith.SubI | arith.MulI):
-            left, right = (self.of(operand, depth) for operand in op.operands)
-            return (
-                left + right
-                if isinstance(op, arith.AddI)
-                else left - right
-                if isinstance(op, arith.SubI)
-                else left * right
-            )
+        if op is not None and (combine := _OPERATORS.get(type(op))):
+            return combine(*(self.of(operand, depth) for operand in op.operands))
         if isinstance(op, affine.Apply | affine.Extremum):
             operands = [self.of(operand, depth) for operand in op.operands]
             dims, symbols = operands[: op.map.num_dims], operands[op.map.num_dims :]
@@ -186,7 +187,7 @@ def _of_same_shape(shaped: Value) -> Value | None:
         return op.init_of(shaped).value
     if isinstance(op, tensor.Cast):
         return op.source
-    loop = shaped.block.parent if op is None and shaped.block else None
+    loop = shaped.definer
     if isinstance(loop, scf.Forall) and shaped in loop.iter_args:
         return loop.inits[loop.iter_args.index(shaped)]
     return None

@@ -78,7 +78,7 @@ class Counters:
 
 
 def _loop_of(value: Value) -> affine.For | None:
-    loop = value.block and value.block.parent
+    loop = value.definer
     return loop if isinstance(loop, affine.For) and value is loop.induction_variable else None
 
 
