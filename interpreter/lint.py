@@ -6,7 +6,7 @@ from interpreter.engine import Engine, StepObserver
 from interpreter.passes import InterpreterPasses
 from payload_ir import Diagnostic, DiagnosticError, Module, Severity
 from payload_ir.rewriting.rewriter import Rewriter
-from transform_ops.ops.script_checks import lint
+from transform_ops.lint import lint
 from transform_ops.schema import Relation, TransformOp
 
 

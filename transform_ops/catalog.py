@@ -27,4 +27,4 @@ _HOMES = {
 REGISTRY.reserved.update(Path(__file__).with_name("mlir_22_ops.txt").read_text(encoding="utf-8").split())
 REGISTRY.add(handles)
 REGISTRY.add_homes(_HOMES)
-REGISTRY.add_homes({"transform-": "transform_ops.ops.script_checks"}, of_passes=True)
+REGISTRY.add_homes({"transform-": "transform_ops.ops.script_passes"}, of_passes=True)

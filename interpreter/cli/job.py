@@ -22,7 +22,7 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.registry import Registry
 from payload_ir.syntax.printer import print_op
 from transform_ops.checks.structure import check_dialect_attributes
-from transform_ops.ops.script_checks import needless_consumption
+from transform_ops.lint import needless_consumption
 
 if TYPE_CHECKING:
     from interpreter.check.report import CheckReport

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from payload_ir.analysis.reductions import combiner_of
 from payload_ir.dialects import affine, arith, linalg, tensor
+from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Operation, Value
-from payload_ir.ir.types import FloatType, IndexType, IntegerType
 from payload_ir.schema.traits import Elementwise, has_no_effects
 
 _SCALAR_STEPS = (Elementwise, arith.Constant, tensor.Extract, linalg.Index, affine.Apply)
@@ -22,7 +22,7 @@ def is_elementwise(op: linalg.Structured) -> bool:
 
 
 def _is_scalar_step(step: Operation) -> bool:
-    gives_numbers = all(isinstance(result.type, IntegerType | IndexType | FloatType) for result in step.results)
+    gives_numbers = all(isinstance(result.type, NumberType) for result in step.results)
     return gives_numbers and isinstance(step, _SCALAR_STEPS)
 
 

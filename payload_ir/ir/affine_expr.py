@@ -80,6 +80,15 @@ class AffineExpr(Interned):
         return True
 
     @property
+    def never_decreases(self) -> bool:
+        """Whether it plainly grows, or stays the same, as any identifier grows."""
+        return all(
+            part.kind == AffineKind.ADD or (part.kind != AffineKind.MOD and (part.rhs.constant or 0) > 0)
+            for part in self.walk()
+            if isinstance(part, AffineBinary)
+        )
+
+    @property
     def largest_known_divisor(self) -> int:
         return 1
 

@@ -11,7 +11,7 @@ from payload_ir.ir.graph import Operation
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.schema import Loop, attribute, flag
 from payload_ir.schema.interfaces import CountingLoop
-from payload_ir.schema.kinds import BOOLEAN, I64, STRING
+from payload_ir.schema.kinds import BOOLEAN, POSITIVE_I64, STRING
 from payload_ir.transforms.building.control import replace_by_block
 from payload_ir.transforms.loops.coalescing import coalesce
 from payload_ir.transforms.loops.fusion import fuse_siblings
@@ -51,7 +51,7 @@ class Unroll(EachOp, name="transform.loop.unroll", syntax=TARGET_ONLY):
     """Makes each iteration of an `scf.for` or `affine.for` do the work of `factor`."""
 
     target: OpHandle = consumes()
-    factor: int = attribute(I64.where("whose value is positive", lambda factor: factor > 0))
+    factor: int = attribute(POSITIVE_I64)
 
     failure = "failed to unroll"
 
@@ -85,10 +85,8 @@ class Peel(EachOp, name="transform.loop.peel", syntax=f"$target {FUNCTIONAL}"):
 
     def explain(self, refusal: Refusal) -> Silenceable:
         failure = super().explain(refusal)
-        reason = refusal.diagnostics[0].message
-        failure.diagnostics[
-            0
-        ].message = f"failed to peel the {'first' if self.peel_front else 'last'} iteration: {reason}"
+        which, reason = "first" if self.peel_front else "last", refusal.diagnostics[0].message
+        failure.diagnostics[0].message = f"failed to peel the {which} iteration: {reason}"
         return failure
 
 
@@ -101,14 +99,10 @@ class Outline(EachOp, name="transform.loop.outline", syntax=f"$target {FUNCTIONA
     call: OpHandle = produces(hint="call")
 
     failure = "failed to outline"
+    target_note = "target op"
 
     def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
         return outline(context.rewriter, target, self.func_name)
-
-    def explain(self, refusal: Refusal) -> Silenceable:
-        failure = super().explain(refusal)
-        failure.diagnostics[0].notes[0].message = "target op"
-        return failure
 
 
 class Coalesce(EachOp, name="transform.loop.coalesce", syntax=f"$target {FUNCTIONAL}"):

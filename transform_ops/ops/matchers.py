@@ -176,7 +176,11 @@ class ForeachMatch(
 
     def verify_symbols(self, symbols: Symbols) -> None:
         for matcher, action in zip(self.matchers, self.actions, strict=True):
-            self._verify_pair(self._resolved(symbols, matcher, "matcher"), self._resolved(symbols, action, "action"))
+            matcher_op = self._resolved(symbols, matcher, "matcher")
+            action_op = self._resolved(symbols, action, "action")
+            self._verify_arguments(matcher_op)
+            self._verify_handover(matcher_op, action_op)
+            self._verify_results(action_op)
 
     def _resolved(self, symbols: Symbols, reference: SymbolRefAttr, role: str) -> NamedSequence:
         found = symbols.resolve(self, reference)
@@ -185,40 +189,45 @@ class ForeachMatch(
         found.check_annotations(required=True)
         return found
 
-    def _verify_pair(self, matcher: NamedSequence, action: NamedSequence) -> None:
-        def mismatch(message: str, declaration: NamedSequence) -> DiagnosticError:
-            return self.error(message).note("symbol declaration", declaration.location)
-
-        operands, takes, matched = types_of(self.operands), matcher.function_type.inputs, matcher.function_type.results
+    def _verify_arguments(self, matcher: NamedSequence) -> None:
+        operands, takes = types_of(self.operands), matcher.function_type.inputs
         if len(operands) != len(takes):
-            raise mismatch(
+            raise self._mismatch(
                 f"the number of operands ({len(operands)}) doesn't match the number of matcher arguments "
                 f"({len(takes)}) for @{matcher.sym_name}",
                 matcher,
             )
         for position in filter(matcher.consumes_argument, range(len(takes))):
-            raise mismatch(f"does not expect matcher symbol to consume its operand #{position}", matcher)
+            raise self._mismatch(f"does not expect matcher symbol to consume its operand #{position}", matcher)
         if (odd := _first_unlike(operands, takes)) is not None:
-            raise mismatch(
+            raise self._mismatch(
                 f"mismatching type interfaces for operand and matcher argument #{odd} of matcher @{matcher.sym_name}",
                 matcher,
             )
-        if len(matched) != len(wanted := action.function_type.inputs):
+
+    def _verify_handover(self, matcher: NamedSequence, action: NamedSequence) -> None:
+        matched, wanted = matcher.function_type.results, action.function_type.inputs
+        if len(matched) != len(wanted):
             raise self.error(
                 "mismatching number of matcher results and action arguments between "
                 f"@{matcher.sym_name} ({len(matched)}) and @{action.sym_name} ({len(wanted)})"
             )
         if (odd := _first_unlike(matched, wanted)) is not None:
             raise self.error(f"mismatching type interfaces for matcher result and action argument #{odd}")
+
+    def _verify_results(self, action: NamedSequence) -> None:
         yielded, outputs = action.function_type.results, types_of(self.forwarded_outputs)
         if len(yielded) != len(outputs):
-            raise mismatch(
+            raise self._mismatch(
                 f"the number of action results ({len(yielded)}) for @{action.sym_name} "
                 f"doesn't match the number of extra op results ({len(outputs)})",
                 action,
             )
         if (odd := _first_unlike(yielded, outputs)) is not None:
-            raise mismatch(
+            raise self._mismatch(
                 f"mismatching type interfaces for action result #{odd} of action @{action.sym_name} and op result",
                 action,
             )
+
+    def _mismatch(self, message: str, declaration: NamedSequence) -> DiagnosticError:
+        return self.error(message).note("symbol declaration", declaration.location)

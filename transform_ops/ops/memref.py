@@ -10,7 +10,7 @@ from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.schema import Loop, attribute, flag
-from payload_ir.schema.kinds import I64
+from payload_ir.schema.kinds import I64, POSITIVE_I64
 from payload_ir.transforms.buffers.alias_folding import ALIAS_FOLDING
 from payload_ir.transforms.buffers.dead_accesses import erase_dead_accesses
 from payload_ir.transforms.buffers.multibuffering import multibuffer, users_but_frees
@@ -69,7 +69,7 @@ class MultiBuffer(EachOp, name="transform.memref.multibuffer", syntax=f"$target 
     """Gives `factor` consecutive iterations a copy each of a scratch buffer. One used outside loops is skipped."""
 
     target: OpHandle = consumes(handle_to("memref.alloc"))
-    factor: int = attribute(I64.where("whose value is positive", lambda factor: factor > 0))
+    factor: int = attribute(POSITIVE_I64)
     skip_analysis: bool = flag()
     transformed: OpHandle = produces()
 

@@ -7,7 +7,7 @@ from itertools import islice
 
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.schema import IsolatedFromAbove, attribute, flag
-from payload_ir.schema.kinds import I64, STRING
+from payload_ir.schema.kinds import I64, POSITIVE_I64, STRING
 from transform_ops.schema import (
     Context,
     MatchOp,
@@ -56,7 +56,7 @@ class GetParentOp(MatchOp, name="transform.get_parent_op", syntax=f"$target {FUN
     allow_empty_results: bool = flag()
     op_name: str | None = attribute(STRING, default=None)
     deduplicate: bool = flag()
-    nth_parent: int = attribute(I64.where("whose value is positive", lambda n: n > 0), default=1)
+    nth_parent: int = attribute(POSITIVE_I64, default=1)
     found: OpHandle = produces()
 
     is_query = True

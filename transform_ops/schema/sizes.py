@@ -107,13 +107,18 @@ def _size(op: TransformOp, entity: Entity) -> Mixed:
         return entity.value
     if isinstance(entity, Attribute):
         raise op.definite(f"expected the parameter to be associated with an integer attribute, not {entity}")
-    values = entity.results if isinstance(entity, Operation) else (entity,)
-    if len(values) != 1 or values[0].type is not index:
+    if (value := _index_value(entity)) is None:
         raise op.silenceable(
             "expected sizes to be produced by ops with a single index-type result: "
             "payload op must have exactly 1 index result"
         ).note("size producer op", entity.location)
-    return values[0]
+    return value
+
+
+def _index_value(entity: Entity) -> Value | None:
+    """The index value that the entity is, or that is its only result."""
+    values = () if isinstance(entity, Attribute) else entity.results if isinstance(entity, Operation) else (entity,)
+    return values[0] if len(values) == 1 and values[0].type is index else None
 
 
 def known_sizes(op: TransformOp, context: Context, static: Sequence[int], dynamic: Sequence[Value]) -> list[int]:
@@ -128,9 +133,8 @@ def _number(op: TransformOp, context: Context, handle: Value) -> int:
     (entity,) = payload
     if isinstance(entity, IntegerAttr):
         return entity.value
-    values = () if isinstance(entity, Attribute) else entity.results if isinstance(entity, Operation) else (entity,)
-    if len(values) != 1 or values[0].type is not index:
+    if (value := _index_value(entity)) is None:
         raise op.silenceable("requires a size to be an integer param, or a payload op with exactly one index result")
-    if (number := constant_int(values[0])) is None:
-        raise op.silenceable("requires a size to be constant").note("the size", values[0].location)
+    if (number := constant_int(value)) is None:
+        raise op.silenceable("requires a size to be constant").note("the size", value.location)
     return number

@@ -5,12 +5,10 @@ from __future__ import annotations
 from typing import ClassVar
 
 from payload_ir.dialects.arith.flags import FAST_MATH, OVERFLOW, ROUNDING_MODE, FastMath, Overflow
+from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Value
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import (
-    FloatType,
-    IndexType,
-    IntegerType,
     MemRefType,
     UnrankedTensorType,
     element_type,
@@ -37,7 +35,7 @@ _BIT_CASTABLE = _FIXED_WIDTH | FLOAT_LIKE | shaped_of(MEMREF, SIGNLESS_INTEGER |
 
 def _width(type: Type) -> int:
     element = element_type(type)
-    assert isinstance(element, IntegerType | IndexType | FloatType)
+    assert isinstance(element, NumberType)
     return element.width
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from payload_ir.dialects.arith.flags import ATOMIC_KIND
-from payload_ir.dialects.memref.allocation import ALIGNMENT
 from payload_ir.dialects.shaped.sizes import verify_indices, verify_same_element
 from payload_ir.ir.graph import Region, Value, types_of
 from payload_ir.ir.types import FloatType, MemRefType, index, sizes_compatible
@@ -33,7 +32,7 @@ from payload_ir.schema.constraints import (
     shaped_of,
 )
 from payload_ir.schema.enums import read_case
-from payload_ir.schema.kinds import BOOLEAN, I32
+from payload_ir.schema.kinds import ALIGNMENT, BOOLEAN, I32
 from payload_ir.schema.traits import has_no_effects
 from payload_ir.syntax.custom import CustomSyntax
 from payload_ir.syntax.formats import Directive

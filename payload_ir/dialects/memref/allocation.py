@@ -35,15 +35,13 @@ from payload_ir.schema import (
     variadic_result,
 )
 from payload_ir.schema.constraints import ANY, ANY_MEMREF, INDEX, MEMREF
-from payload_ir.schema.kinds import ANY_ATTR, I64, SYMBOL, type_attr_of
+from payload_ir.schema.kinds import ALIGNMENT, ANY_ATTR, SYMBOL, type_attr_of
 from payload_ir.schema.mixed import Mixed, merge_mixed
 from payload_ir.schema.symbols import Symbol, Symbols, SymbolUser
 from payload_ir.syntax.custom import CustomSyntax
 from payload_ir.syntax.formats import Directive
 from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Reader
-
-ALIGNMENT = I64.where("whose value is a power of two", lambda number: number > 0 and number.bit_count() == 1)
 
 
 def symbol_count(type: MemRefType) -> int:

@@ -24,15 +24,14 @@ from payload_ir.schema import (
 )
 from payload_ir.schema.constraints import BOOL, FLOAT, INDEX, INTEGER, MEMREF, TENSOR, VECTOR, shaped_of, type_of
 from payload_ir.schema.enums import EnumAttr
-from payload_ir.schema.kinds import BOOLEAN, I64, STRING, enum_of
+from payload_ir.schema.kinds import ALIGNMENT, BOOLEAN, STRING, enum_of
 
-_ALIGNMENT = I64.where("whose value is a power of two", lambda value: value > 0 and value.bit_count() == 1)
 _FIXED_MASK = shaped_of(vector_where("fixed-length vector", min_rank=1, scalable=False), BOOL)
 _LANE_INDICES = shaped_of(RANKED_VECTOR, INTEGER | INDEX)
 
 
 class _Access(Op):
-    alignment: int | None = attribute(_ALIGNMENT, default=None)
+    alignment: int | None = attribute(ALIGNMENT, default=None)
 
     if TYPE_CHECKING:  # each subclass declares the fields, in the order of its operands
 

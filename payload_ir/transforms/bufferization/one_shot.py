@@ -47,9 +47,7 @@ def analyze_module(module: Operation, flow: TensorFlow) -> Iterator[tuple[Operat
     for group, is_recursive in functions.callees_first(module):
         skipped = [f for f in group if options.copy_before_write or f.sym_name in options.no_analysis_func_filter]
         opaque = [function for function in group if is_recursive or function.is_declaration or function in skipped]
-        flow.summaries.update((function, functions.assumed_summary(function)) for function in opaque)
-        if any(functions.holds_read_only_tensor(function, flow) for function in opaque):
-            flow.summaries.update((function, functions.assumed_summary(function, True)) for function in opaque)
+        _assume_summaries(opaque, flow)
         for function in group:
             analysis = None if function in skipped else Analysis(function, flow)
             if analysis and function not in opaque:
@@ -58,6 +56,14 @@ def analyze_module(module: Operation, flow: TensorFlow) -> Iterator[tuple[Operat
     for op in module.regions[0].entry.ops:
         if not isinstance(op, func.Func | SymbolTable) and any(flow.model(o).involves_tensors for o in op.walk()):
             yield op, None, False
+
+
+def _assume_summaries(group: Sequence[func.Func], flow: TensorFlow) -> None:
+    """A read-only tensor that starts in one function may be returned by any other of the group."""
+    flow.summaries.update((function, functions.assumed_summary(function)) for function in group)
+    if any(functions.holds_read_only_tensor(function, flow) for function in group):
+        for function in group:
+            flow.summaries[function] = functions.assumed_summary(function, returns_read_only=True)
 
 
 def _annotate_module(rewriter: Rewriter, module: Operation, flow: TensorFlow) -> None:

@@ -32,15 +32,21 @@ def empty_like_pad(builder: Builder, pad: tensor.Pad) -> Value:
     return builder.value(tensor.Empty(dynamic_sizes=padded_sizes(builder, pad), result_types=[pad.result_type]))
 
 
+def filled_with_padding(builder: Builder, pad: tensor.Pad) -> Value:
+    """A tensor of the result's shape, for a pad whose padding is uniform."""
+    return builder.value(linalg.Fill(inputs=[padding_outside(builder, pad)], inits=[empty_like_pad(builder, pad)]))
+
+
+def insert_source(builder: Builder, pad: tensor.Pad, padding: Value) -> tensor.InsertSlice:
+    place = Slice.of(pad.low, shapes.sizes(builder, pad.source))
+    return builder.insert(tensor.InsertSlice.of(pad.source, padding, place))
+
+
 def fill_and_insert(builder: Builder, pad: tensor.Pad) -> Value:
     """What the pad gives, made by inserting its source into a tensor of padding."""
     if pad.uniform_padding is None:
         sizes, body = padded_sizes(builder, pad), clone_region(pad.body)
         padding = builder.value(tensor.Generate(dynamic_sizes=sizes, body=body, result_types=[pad.result_type]))
     else:
-        padding = builder.value(
-            linalg.Fill(inputs=[padding_outside(builder, pad)], inits=[empty_like_pad(builder, pad)])
-        )
-    return builder.value(
-        tensor.InsertSlice.of(pad.source, padding, Slice.of(pad.low, shapes.sizes(builder, pad.source)))
-    )
+        padding = filled_with_padding(builder, pad)
+    return insert_source(builder, pad, padding).result

@@ -7,9 +7,10 @@ from math import copysign, inf, isinf, isnan, nan
 
 from payload_ir.dialects import arith
 from payload_ir.ir.attributes import TypedAttr
+from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Type
-from payload_ir.ir.types import FloatType, IndexType, IntegerType
+from payload_ir.ir.types import FloatType, IntegerType
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.transforms.building.arith import number_attr, number_constant
 
@@ -48,14 +49,14 @@ def reduce_pair(builder: Builder, kind: str, lhs: Value, rhs: Value) -> Value:
 
 
 def neutral_element(builder: Builder, kind: str, type: Type) -> Value:
-    assert isinstance(type, IntegerType | IndexType | FloatType)
+    assert isinstance(type, NumberType)
     return number_constant(builder, _KINDS[kind][1](type.width), type)
 
 
 def neutral_of(combiner: Operation) -> TypedAttr | None:
     """The number that an op combines with any other to give that other. It keeps the op's fast-math promises."""
     kind, type = kind_of(combiner), combiner.results[0].type
-    if kind is None or not isinstance(type, IntegerType | IndexType | FloatType):
+    if kind is None or not isinstance(type, NumberType):
         return None
     number = _KINDS[kind][1](type.width)
     if isinstance(combiner, arith.FloatBinary) and isinstance(type, FloatType):

@@ -9,9 +9,10 @@ from payload_ir.dialects import arith, linalg, tensor
 from payload_ir.dialects.shaped.reassociation import collapse_sizes
 from payload_ir.dialects.shaped.slices import Slice, dropped_unit_dims
 from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Value
 from payload_ir.ir.permutations import inverse
-from payload_ir.ir.types import DYNAMIC, FloatType, IndexType, IntegerType, TensorType
+from payload_ir.ir.types import DYNAMIC, TensorType
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed
 from payload_ir.transforms.building import affine, shapes
@@ -89,7 +90,7 @@ def _pad_to_whole_tiles(builder: Builder, op: linalg.Pack, strips: _Strips) -> t
 
 def _zero(builder: Builder, op: linalg.Pack) -> Value:
     element = linalg.scalar_type(op.source)
-    if not isinstance(element, IntegerType | IndexType | FloatType):
+    if not isinstance(element, NumberType):
         raise Refusal(f"'{element}' has no zero to pad with: give the pack a padding_value", op.location)
     return number_constant(builder, 0, element)
 

@@ -15,9 +15,10 @@ from payload_ir.analysis.reductions import combiner_of
 from payload_ir.dialects import arith, linalg, tensor
 from payload_ir.ir.attributes import FloatAttr, IntegerAttr, TypedAttr
 from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Attribute, Type
-from payload_ir.ir.types import FloatType, IndexType, IntegerType, TensorType
+from payload_ir.ir.types import FloatType, TensorType
 from payload_ir.schema.traits import constant_of, has_no_effects, is_pure
 from payload_ir.transforms.building.arith import number_attr
 from payload_ir.transforms.building.reductions import neutral_of
@@ -70,7 +71,7 @@ def _sees_padding(op: linalg.Structured, position: int, growing: Sequence[int]) 
 
 
 def _candidates(type: Type, neutrals: Sequence[TypedAttr]) -> list[Attribute | None]:
-    if not isinstance(type, IntegerType | IndexType | FloatType):
+    if not isinstance(type, NumberType):
         return [None]
     half = 1 << max(type.width - 1, 0)
     extremes = (-inf, inf) if isinstance(type, FloatType) else (-1, -half, half - 1)

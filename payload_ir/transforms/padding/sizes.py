@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from payload_ir.analysis.bounds import Size, constant_value, upper_bound
 from payload_ir.dialects import linalg
-from payload_ir.ir.affine import AffineBinary, AffineDim, AffineExpr, AffineKind, AffineMap, dim_exprs
+from payload_ir.ir.affine import AffineDim, AffineExpr, AffineMap, dim_exprs
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import DYNAMIC
@@ -83,17 +83,9 @@ class PaddedSpace:
     def _check_subscripts(self) -> None:
         for position, map in enumerate(self._op.indexing_maps):
             for subscript in map.results:
-                if (loops := subscript.used_dims.intersection(self.growing)) and not _never_decreases(subscript):
+                if (loops := subscript.used_dims.intersection(self.growing)) and not subscript.never_decreases:
                     raise Refusal(
                         f"operand #{position} is indexed by {subscript}, "
                         f"so padding at its end does not cover more of dimension {min(loops)}",
                         self._op.location,
                     )
-
-
-def _never_decreases(subscript: AffineExpr) -> bool:
-    return all(
-        part.kind == AffineKind.ADD or (part.kind != AffineKind.MOD and (part.rhs.constant or 0) > 0)
-        for part in subscript.walk()
-        if isinstance(part, AffineBinary)
-    )

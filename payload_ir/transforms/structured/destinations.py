@@ -5,7 +5,6 @@ from __future__ import annotations
 from itertools import product
 
 from payload_ir.dialects import bufferization, linalg, memref, tensor
-from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.dialects.tensor.elements import ElementBody
 from payload_ir.dialects.tensor.shaping import SliceInsertion
 from payload_ir.ir.affine import AffineMap
@@ -65,12 +64,10 @@ def _fill_and_insert(builder: Builder, pad: tensor.Pad) -> Operation:
         dest = builder.value(bufferization.AllocTensor(dynamic_sizes=sizes, result_types=[pad.result_type]))
         return builder.insert(linalg.Copy(inputs=[pad.source], inits=[dest]))
     if pad.uniform_padding is None:
-        filled: Operation = compute_elements(builder, pad, pads.empty_like_pad(builder, pad))
+        padding: Value = compute_elements(builder, pad, pads.empty_like_pad(builder, pad)).results[0]
     else:
-        value = pads.padding_outside(builder, pad)
-        filled = builder.insert(linalg.Fill(inputs=[value], inits=[pads.empty_like_pad(builder, pad)]))
-    place = Slice.of(pad.low, shapes.sizes(builder, pad.source))
-    return builder.insert(tensor.InsertSlice.of(pad.source, filled.results[0], place))
+        padding = pads.filled_with_padding(builder, pad)
+    return pads.insert_source(builder, pad, padding)
 
 
 def insert_slice_to_copy(rewriter: Rewriter, op: SliceInsertion) -> linalg.Copy:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from payload_ir.dialects.vector import Dim
 from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.terms import Type
-from payload_ir.ir.types import DYNAMIC, FloatType, IndexType, IntegerType
+from payload_ir.ir.types import DYNAMIC
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,5 +44,5 @@ class Options:
 
 
 def check_lane_type(op: Operation, type: Type) -> None:
-    if not isinstance(type, IntegerType | IndexType | FloatType):
+    if not isinstance(type, NumberType):
         raise Refusal(f"a vector cannot hold elements of type {type}", op.location)

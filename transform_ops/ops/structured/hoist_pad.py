@@ -8,7 +8,7 @@ from payload_ir.dialects import scf, tensor
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.permutations import is_permutation
 from payload_ir.schema import attribute
-from payload_ir.schema.kinds import DENSE_I64S, I64
+from payload_ir.schema.kinds import DENSE_I64S, POSITIVE_I64
 from payload_ir.transforms.padding.hoisting import hoist_pad, pack_tiles
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, TransformOp, consumes, produces, reads
 from transform_ops.schema.signatures import FUNCTIONAL
@@ -30,7 +30,7 @@ class HoistPad(
     """Makes the tiles of each `tensor.pad` before up to `num_loops` loops, and gives the pad that does so."""
 
     target: OpHandle = consumes()
-    num_loops: int = attribute(I64.where("whose value is positive", lambda count: count > 0))
+    num_loops: int = attribute(POSITIVE_I64)
     transformed: OpHandle = produces()
 
     failure = "transform.structured.hoist_pad failed to apply"

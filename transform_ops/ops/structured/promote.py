@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from payload_ir.dialects import linalg
-from payload_ir.dialects.memref.allocation import ALIGNMENT
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.terms import Attribute
 from payload_ir.schema import attribute, flag
-from payload_ir.schema.kinds import ANY_ATTR, BOOLEAN, I64, array_of
+from payload_ir.schema.kinds import ALIGNMENT, ANY_ATTR, BOOLEAN, I64, array_of
 from payload_ir.transforms.padding.promotion import PromotionOptions, promote
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, consumes, produces
 from transform_ops.schema.signatures import FUNCTIONAL

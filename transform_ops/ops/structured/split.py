@@ -12,7 +12,7 @@ from payload_ir.ir.terms import Type
 from payload_ir.ir.types import DYNAMIC, i64, index
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema import attribute, flag
-from payload_ir.schema.kinds import I64
+from payload_ir.schema.kinds import I64, POSITIVE_I64
 from payload_ir.schema.mixed import Mixed
 from payload_ir.syntax.custom import CustomSyntax
 from payload_ir.syntax.formats import Directive
@@ -120,7 +120,7 @@ class _SizeChoice(EachOp, CustomSyntax):
 
     target: OpHandle = reads()
     dimension: int = attribute(I64)
-    target_size: int = attribute(I64.where("whose value is positive", lambda size: size > 0))
+    target_size: int = attribute(POSITIVE_I64)
 
     @classmethod
     def read(cls, reader: Reader) -> Self:
@@ -159,7 +159,7 @@ class _SizeChoice(EachOp, CustomSyntax):
 class MultitileSizes(_SizeChoice, name="transform.structured.multitile_sizes"):
     """Two tile sizes, both multiples of `divisor`, that cover a loop exactly, and where to switch between them."""
 
-    divisor: int = attribute(I64.where("whose value is positive", lambda size: size > 0), default=1, stored=False)
+    divisor: int = attribute(POSITIVE_I64, default=1, stored=False)
     low_size: Value = produces(hint="low_size")
     high_size: Value = produces(hint="high_size")
     split_point: Value = produces(hint="split_point")

@@ -8,7 +8,7 @@ from payload_ir.dialects import linalg
 from payload_ir.ir.graph import Operation
 from payload_ir.schema import attribute, flag
 from payload_ir.schema.kinds import I64
-from payload_ir.transforms.structured.partial_sums import SplitOptions, split_reduction
+from payload_ir.transforms.structured.reduction_splitting import SplitOptions, split_reduction
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, consumes, produces
 from transform_ops.schema.signatures import FUNCTIONAL
 

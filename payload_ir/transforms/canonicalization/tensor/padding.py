@@ -66,18 +66,12 @@ def pad_to_cast_type(op: tensor.Pad, rewriter: Rewriter) -> bool:
 @PATTERNS.of(tensor.Pad)
 def merge_pads_of_other_dimensions(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """Slicing and padding some dimensions, and then others, becomes one slice and one pad."""
-    second = op.source.producer
-    earlier = second.source.producer if isinstance(second, tensor.ExtractSlice) else None
-    first = earlier.source.producer if isinstance(earlier, tensor.Pad) and not earlier.nofold else None
-    if not (
-        isinstance(second, tensor.ExtractSlice)
-        and isinstance(earlier, tensor.Pad)
-        and isinstance(first, tensor.ExtractSlice)
-        and all(not cut.is_rank_reducing and cut.slice.has_unit_strides for cut in (first, second))
-        and _is_zero([*op.low, *earlier.low])
-        and (value := constant_of(op.yielded)) is not None
-        and value is constant_of(earlier.yielded)
-    ):
+    second = _plain_slice(op.source)
+    if second is None or not isinstance(earlier := second.source.producer, tensor.Pad) or earlier.nofold:
+        return False
+    first, value = _plain_slice(earlier.source), constant_of(op.yielded)
+    pad_alike = value is not None and value is constant_of(earlier.yielded) and _is_zero([*op.low, *earlier.low])
+    if first is None or not pad_alike:
         return False
     merged = [_merged_dimension(first, earlier, second, op, dim) for dim in range(op.source_type.rank)]
     known = [entry for entry in merged if entry is not None]
@@ -86,6 +80,13 @@ def merge_pads_of_other_dimensions(op: tensor.Pad, rewriter: Rewriter) -> bool:
     offsets, sizes, high = zip(*known, strict=True)
     source = rewriter.before(op).value(tensor.ExtractSlice.of(first.source, Slice.of(offsets, sizes, second.strides)))
     return _repad(rewriter, op, source, op.low, high)
+
+
+def _plain_slice(value: Value) -> tensor.ExtractSlice | None:
+    cut = value.producer
+    if isinstance(cut, tensor.ExtractSlice) and not cut.is_rank_reducing and cut.slice.has_unit_strides:
+        return cut
+    return None
 
 
 def _merged_dimension(

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from payload_ir.analysis.iteration_order import shift_of
 from payload_ir.dialects.shaped.slices import Slice
-from payload_ir.ir.affine import AffineBinary, AffineDim, AffineExpr, AffineKind, AffineMap, dim_exprs
+from payload_ir.ir.affine import AffineDim, AffineExpr, AffineMap, dim_exprs
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Use
 from payload_ir.rewriting.rewriter import Builder
@@ -31,7 +31,7 @@ def _accessed_range(builder: Builder, operand: Use, dim: int, index: AffineExpr,
     _check_shift(operand, index, tile)
     count = len(tile.offsets)
     offset = affine.apply(builder, AffineMap.of(count, 0, [index - index.evaluate([0] * count)]), tile.offsets)
-    if _never_falls(index):
+    if index.never_decreases:  # so the last point of the tile has the greatest index
         last = index.substitute([size - 1 for size in dim_exprs(count)])
         size = affine.apply(builder, AffineMap.of(count, 0, [last + 1]), tile.sizes)
     else:
@@ -52,12 +52,3 @@ def _check_shift(operand: Use, index: AffineExpr, tile: Slice) -> None:
                 "so no slice can express a tile of it",
                 operand.op.location,
             ).advise(f"leave loop d{loop} whole{' or use a multiple of the divisor' * (shift is None)}")
-
-
-def _never_falls(index: AffineExpr) -> bool:
-    """Whether the last point of a tile has the greatest index."""
-    return all(
-        part.kind == AffineKind.ADD or (part.kind != AffineKind.MOD and (part.rhs.constant or 0) > 0)
-        for part in index.walk()
-        if isinstance(part, AffineBinary)
-    )
