@@ -11,13 +11,14 @@ from pathlib import Path
 from interpreter.check.report import CheckReport
 from interpreter.passes import InterpreterPasses
 from interpreter.records import DiagnosticRecord, RunOptions
+from interpreter.report.trace import Trace
 from payload_ir import load
 from payload_ir.catalog import REGISTRY
 from payload_ir.schema import Op
 from payload_ir.schema.effects import FREE
 from payload_ir.schema.slots import OperandSlot, ResultSlot
 
-SCHEMAS = {"run-options": RunOptions, "diagnostic": DiagnosticRecord, "check-report": CheckReport}
+SCHEMAS = {"run-options": RunOptions, "diagnostic": DiagnosticRecord, "check-report": CheckReport, "trace": Trace}
 
 
 def _code(names: Iterator[str] | list[str]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveInt, ValidationError
 
 from payload_ir import Diagnostic, DiagnosticError, Severity
 from payload_ir.ir.location import Location, Source
@@ -67,6 +67,20 @@ class RunOptions(Record):
     seed: int | None = Field(default=None, ge=0)
     max_steps: int | None = Field(default=None, ge=1)
     max_memory: int | None = Field(default=None, ge=1)
+    report: str | None = None
+    trace: str | None = None
+    print_steps: bool = False
+    timing: bool = False
+    lint: bool = False
+    explain_copies: bool = False
+    check: bool = False
+    check_trials: PositiveInt | None = None
+    check_tolerance: NonNegativeFloat | None = None
+    run: str | None = None
+    inputs: str | None = None
+    seed: NonNegativeInt | None = None
+    max_steps: PositiveInt | None = None
+    max_memory: PositiveInt | None = None
     report: str | None = None
     trace: str | None = None
     print_steps: bool = False

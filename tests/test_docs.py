@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -47,3 +48,9 @@ def test_links(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_generated_files_are_current():
+    generated = runpy.run_path(str(ROOT / "docs/generate.py"))["generated_files"]()
+    outdated = [path.name for path, text in generated.items() if path.read_text(encoding="utf-8") != text]
+    assert outdated == [], "run python docs/generate.py"

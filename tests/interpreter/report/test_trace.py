@@ -31,8 +31,9 @@ def outcomes(run):
     return [(step.name.removeprefix("transform."), step.parent, step.outcome) for step in run.steps]
 
 
-def test_the_published_schema_is_current():
-    assert json.loads((ROOT / "docs/schemas/trace.json").read_text()) == Trace.model_json_schema()
+def test_a_stored_trace_of_version_1_still_opens():
+    stored = Path(__file__).with_name("trace-version-1.json").read_text(encoding="utf-8")
+    assert Trace.model_validate_json(stored).model_dump(mode="json", exclude_unset=True) == json.loads(stored)
 
 
 def test_the_first_and_last_moments_are_the_input_and_the_output(command, record):
