@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from payload_ir.analysis.iteration_order import IterationOrder
 from payload_ir.analysis.loop_roles import contraction_dims
-from payload_ir.analysis.reductions import depends_on_order
 from payload_ir.dialects import linalg
 from payload_ir.ir.affine import AffineDim, AffineMap, dim_exprs, symbol_exprs
 from payload_ir.ir.attributes import TypedAttr
@@ -59,10 +59,11 @@ def pack(rewriter: Rewriter, op: linalg.Structured, sizes: Sequence[Mixed]) -> l
 def _check(op: linalg.Structured, tiles: Mapping[int, Mixed]) -> None:
     if not op.on_tensors:
         raise Refusal("it works on buffers: pack it before bufferization", op.location)
+    order = IterationOrder(op)
     for loop, tile in tiles.items():
         if isinstance(tile, int) and tile < 0:
             raise Refusal(f"the size for dimension {loop} is negative", op.location)
-        if loop in op.reduction_dims[:-1] and depends_on_order(op):
+        if loop in order.sequence[:-1] and order.matters:
             raise Refusal(f"packing dimension {loop} would reorder a reduction whose order matters", op.location)
         for position, map in enumerate(op.indexing_maps):
             if [subscript for subscript in map.results if loop in subscript.used_dims] not in ([], [AffineDim(loop)]):

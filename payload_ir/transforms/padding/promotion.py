@@ -80,7 +80,7 @@ def _buffer_sizes(op: linalg.Structured, options: PromotionOptions) -> _Sizes:
     for position, operand in enumerate(op.operands):
         if position in options.operands and isinstance(operand.producer, memref.SubView):
             if _bytes_in(element := linalg.scalar_type(operand)) is None:
-                raise Refusal(f"the size of '{element}', the element of operand #{position}, is unknown", op.location)
+                raise Refusal(f"'{element}', the element of operand #{position}, has no known size", op.location)
             dims = range(len(linalg.shape_of(operand)))
             sizes[position] = [None if options.exact_sizes else upper_bound(Size(operand, dim)) for dim in dims]
     if not sizes:

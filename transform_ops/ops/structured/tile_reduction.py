@@ -31,9 +31,9 @@ class _TileReduction(EachOp):
         try:
             fills, tiled, merges, loop = tile_reduction(context.rewriter, op, self.plan(), self.reduction_dims)
         except Refusal as refusal:
-            # Scripts' tests expect the reason at the payload op as well.
+            # Scripts' tests expect the reason at the payload op as well. It must not read as if that op were invalid.
             reason = refusal.diagnostics[0]
-            at_op = replace(reason, message=f"'{op.name}' op {reason.message}", help=[])
+            at_op = replace(reason, message=f"cannot form partial results: '{op.name}' op {reason.message}", help=[])
             raise Silenceable.of([at_op, *self.explain(refusal).diagnostics]) from None
         # With several inits, there is either a handle for each fill and each merge, or one for all.
         return [fills, tiled, merges, loop] if len(self.results) == 4 else [*fills, tiled, *merges, loop]

@@ -95,6 +95,17 @@ def test_dependent_loops_keep_their_order(text):
     assert_same_behaviour(payload_ir.parse(text), transformed(text, "fuse", static_tile_sizes=[2, 0], results=2))
 
 
+def test_a_reduction_that_is_called_parallel_is_not_packed_out_of_order():
+    body = ADD.replace("addi", "subi")
+    text = f"""func.func @f(%a: {ROWS}, %b: tensor<i32>) -> tensor<i32> {{
+      %r = {generic(["i, j", ""], f"ins(%a : {ROWS}) outs(%b : tensor<i32>)", body)} -> tensor<i32>
+      return %r : tensor<i32>
+    }}"""
+    with pytest.raises(TransformError, match="would reorder a reduction"):
+        transformed(text, "pack", static_packed_sizes=[2, 0])
+    assert_same_behaviour(payload_ir.parse(text), transformed(text, "pack", static_packed_sizes=[0, 2]))
+
+
 def test_a_scan_is_not_restarted_in_each_tile():
     fused = transformed(USER_OF_A_SCAN, "fuse", static_tile_sizes=[1, 2], results=3)
     assert_same_behaviour(payload_ir.parse(USER_OF_A_SCAN), fused)
