@@ -20,7 +20,7 @@ _PASSES = {
     "buffer-loop-hoisting": "payload_ir.transforms.allocation.hoisting",
     "buffer-hoisting": "payload_ir.transforms.allocation.hoisting",
     "promote-buffers-to-stack": "payload_ir.transforms.allocation.promotion",
-    "optimize-allocation-liveness": "payload_ir.transforms.allocation.lifetimes",
+    "optimize-allocation-liveness": "payload_ir.transforms.allocation.early_frees",
     **dict.fromkeys(
         ["buffer-deallocation-", "bufferization-lower-", "ownership-based-", "expand-realloc"],
         "payload_ir.transforms.deallocation.passes",

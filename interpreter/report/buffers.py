@@ -11,10 +11,10 @@ from interpreter.report.names import LastingNames
 from interpreter.report.places import shortened
 from interpreter.report.trace import Buffer, Release
 from payload_ir.analysis.aliasing import Aliasing, Origin, accessed, buffers_among
+from payload_ir.analysis.contracts import Contracts
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, ReturnLike, Terminator
 from payload_ir.schema.functions import CallLike, FunctionLike
-from payload_ir.transforms.deallocation.contracts import Contracts
 
 _Kind = Literal["free", "return"]
 _Analysis = Callable[[Operation], Aliasing]

@@ -8,8 +8,8 @@ from payload_ir.schema.traits import GraphRegions
 
 def reverse_post_order(region: Region) -> list[Block]:
     """The reachable blocks, each before its successors except along a back edge."""
-    if not region.blocks:
-        return []
+    if len(region.blocks) < 2:
+        return region.blocks[:]
     finished, seen = [], {region.entry}
     path = [(region.entry, iter(region.entry.successors))]
     while path:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from payload_ir.analysis.dominance import reverse_post_order
-from payload_ir.ir.graph import Block, Operation, Region, Value
+from payload_ir.ir.graph import Block, Operation, Value
 from payload_ir.schema.functions import FunctionLike
 from payload_ir.schema.interfaces import Branch, Loop, RegionBranch
 
@@ -88,11 +88,6 @@ def junctions_of(op: Operation) -> list[Junction]:
     return found
 
 
-def blocks_in_order(region: Region) -> list[Block]:
-    """The blocks that can run, each after those that dominate it."""
-    return region.blocks[:] if len(region.blocks) < 2 else reverse_post_order(region)
-
-
 class ValueFlow:
     """The junctions in the code that can run inside an op. In a function, that leaves out nested functions."""
 
@@ -121,7 +116,7 @@ class ValueFlow:
         return [slot.passed_by(sender) for sender in self.live_senders(slot.junction)]
 
     def _visit(self, parent: Operation) -> None:
-        for block in (block for region in parent.regions for block in blocks_in_order(region)):
+        for block in (block for region in parent.regions for block in reverse_post_order(region)):
             self.blocks[block] = len(self.blocks)
             if block.arguments and (junction := junction_of(block)):
                 self.junctions[block] = [junction]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 
-from payload_ir.analysis.junctions import blocks_in_order
+from payload_ir.analysis.dominance import reverse_post_order
 from payload_ir.ir.graph import Block, Operation, Region, Value
 
 Values = dict[Value, None]
@@ -67,7 +67,7 @@ class Liveness:
     def _solve(self, region: Region) -> None:
         """Marks each value backwards from its uses to its definition, so the work is the size of the answer."""
         live_in: dict[Block, Values] = {block: {} for block in region.blocks}
-        blocks = blocks_in_order(region)
+        blocks = reverse_post_order(region)
         reachable = set(blocks)
         for block in blocks:
             used = [*self._needed.get(block, ()), *(value for op in block.ops for value in self.uses(op))]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.junctions import blocks_in_order
+from payload_ir.analysis.dominance import reverse_post_order
 from payload_ir.ir.graph import Block, Operation, Region
 from payload_ir.ir.reachability import reachable_from
 from payload_ir.schema import Loop, RegionBranch
@@ -15,9 +15,9 @@ def runs_one_region_once(op: Operation) -> bool:
     return all(flow.source is op or flow.target is None for flow in op.flows())
 
 
-def block_groups(region: Region) -> list[list[Block]]:
+def _block_groups(region: Region) -> list[list[Block]]:
     """The reachable blocks, with those that can reach each other in one group. Edges lead to later groups."""
-    order = blocks_in_order(region)
+    order = reverse_post_order(region)
     left, groups = set(order), []
     for block in order:
         if block in left:
@@ -26,8 +26,13 @@ def block_groups(region: Region) -> list[list[Block]]:
     return groups
 
 
-def is_cycle(group: list[Block]) -> bool:
+def _is_cycle(group: list[Block]) -> bool:
     return len(group) > 1 or group[0] in group[0].successors
+
+
+def cyclic_blocks(region: Region) -> set[Block]:
+    """The reachable blocks that can run again."""
+    return {block for group in _block_groups(region) if _is_cycle(group) for block in group}
 
 
 class Timeline:
@@ -46,9 +51,9 @@ class Timeline:
         return op in self._repeated
 
     def _visit(self, parent: Operation) -> None:
-        for group in (group for region in parent.regions for group in block_groups(region)):
+        for group in (group for region in parent.regions for group in _block_groups(region)):
             ops = [op for block in group for op in block.ops]
-            if is_cycle(group):
+            if _is_cycle(group):
                 self._add_loop([member for op in ops for member in op.walk()])
                 continue
             for op in ops:

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cache
 
+from payload_ir.analysis.contracts import Contracts
 from payload_ir.analysis.dominance import Dominance
-from payload_ir.analysis.timeline import block_groups, is_cycle, runs_one_region_once
+from payload_ir.analysis.lifetimes import Lifetimes
+from payload_ir.analysis.timeline import cyclic_blocks, runs_one_region_once
 from payload_ir.dialects import memref
 from payload_ir.ir.graph import Block, Operation, Region, Value
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import IsolatedFromAbove, Loop, RegionBranch
 from payload_ir.schema.functions import FunctionLike
-from payload_ir.transforms.allocation.lifetimes import Lifetimes
-from payload_ir.transforms.deallocation.contracts import Contracts
 
 
 def hoist_buffers_from_loops(rewriter: Rewriter, root: Operation) -> None:
@@ -101,7 +101,7 @@ class _BranchHoisting:
         region = block.region
         assert region is not None
         if region not in self._cyclic:
-            self._cyclic[region] = {member for group in block_groups(region) if is_cycle(group) for member in group}
+            self._cyclic[region] = cyclic_blocks(region)
         return block in self._cyclic[region]
 
     def _dominates(self, anchor: Operation, block: Block) -> bool:

@@ -1,8 +1,10 @@
-"""`promote-buffers-to-stack`."""
+"""Moving small buffers that nothing frees from the heap to the stack."""
 
 from __future__ import annotations
 
-from payload_ir.analysis.timeline import block_groups, is_cycle, runs_one_region_once
+from payload_ir.analysis.contracts import Contracts
+from payload_ir.analysis.lifetimes import Lifetimes
+from payload_ir.analysis.timeline import cyclic_blocks, runs_one_region_once
 from payload_ir.dialects import memref
 from payload_ir.ir.graph import Block, Operation
 from payload_ir.ir.terms import Type
@@ -11,8 +13,6 @@ from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import AllocationScope
 from payload_ir.schema.functions import FunctionLike
-from payload_ir.transforms.allocation.lifetimes import Lifetimes
-from payload_ir.transforms.deallocation.contracts import Contracts
 
 
 @define_pass("promote-buffers-to-stack")
@@ -25,7 +25,7 @@ def promote_buffers_to_stack(
         lifetimes = Lifetimes(function, contracts)
         flow = lifetimes.aliasing.flow
         regions = dict.fromkeys(block.region for block in flow.blocks if block.region)
-        cyclic = {block for region in regions for group in block_groups(region) if is_cycle(group) for block in group}
+        cyclic = {block for region in regions for block in cyclic_blocks(region)}
         promoted = [
             op
             for op in flow.ops

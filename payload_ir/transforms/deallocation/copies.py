@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from payload_ir.analysis.aliasing import Origin, accessed, is_buffer
+from payload_ir.analysis.contracts import Contracts
 from payload_ir.analysis.junctions import Junction, Sender, Slot
 from payload_ir.analysis.timeline import Timeline
 from payload_ir.dialects import bufferization, memref, ub
@@ -20,7 +21,6 @@ from payload_ir.ir.types import DYNAMIC, MemRefType, StridedLayout
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import READ, WRITE, Op, ReturnLike
 from payload_ir.schema.functions import CallLike, FunctionLike
-from payload_ir.transforms.deallocation.contracts import Contracts
 from payload_ir.transforms.deallocation.ownership import Ownership
 
 _SHARED = Origin.ARGUMENT | Origin.GLOBAL | Origin.UNKNOWN

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from typing import Literal
 
 from payload_ir.analysis.aliasing import Aliasing, Origin, is_buffer
+from payload_ir.analysis.contracts import Contracts
 from payload_ir.analysis.dominance import is_graph
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.functions import CallLike, FunctionLike
-from payload_ir.transforms.deallocation.contracts import Contracts
 from payload_ir.transforms.deallocation.copies import Copies
 from payload_ir.transforms.deallocation.emission import carry_out
 from payload_ir.transforms.deallocation.ownership import Ownership

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import cached_property, reduce
 
 from payload_ir.analysis.aliasing import Aliasing, is_buffer, viewed, without_views
+from payload_ir.analysis.contracts import Contracts, shifts_address
 from payload_ir.analysis.junctions import Junction, Sender, Slot
 from payload_ir.dialects import arith, memref
 from payload_ir.ir.diagnostics import Refusal
@@ -18,8 +19,7 @@ from payload_ir.schema.functions import CallLike
 from payload_ir.schema.symbols import Symbols
 from payload_ir.transforms.building.arith import bool_constant, number_constant
 from payload_ir.transforms.deallocation.conditions import Comparison, Condition, Flag
-from payload_ir.transforms.deallocation.contracts import Contracts, shifts_address
-from payload_ir.transforms.deallocation.lowering import address_of, free_if
+from payload_ir.transforms.deallocation.guards import address_of, free_if
 from payload_ir.transforms.deallocation.planning import Plan
 from payload_ir.transforms.deallocation.reallocation import replace_by_copy
 from payload_ir.transforms.deallocation.rewiring import NewSlot, add_slots

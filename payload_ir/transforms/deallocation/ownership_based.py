@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from payload_ir.analysis.aliasing import Aliasing, Origin, accessed, buffers_among, is_buffer, viewed
+from payload_ir.analysis.contracts import MANUAL, Contracts, shifts_address
 from payload_ir.analysis.junctions import Junction, Sender, Slot, ValueFlow
 from payload_ir.analysis.liveness import Liveness
 from payload_ir.dialects import arith, bufferization, cf, func, memref, scf
@@ -18,9 +19,8 @@ from payload_ir.schema.functions import CallLike, FunctionLike
 from payload_ir.schema.mixed import constant_int, folded
 from payload_ir.schema.symbols import Symbols
 from payload_ir.transforms.building.arith import bool_constant, number_constant
-from payload_ir.transforms.deallocation.contracts import MANUAL, Contracts, shifts_address
 from payload_ir.transforms.deallocation.driver import refuse_escapes, refuse_unordered_uses
-from payload_ir.transforms.deallocation.lowering import both, either, negation
+from payload_ir.transforms.deallocation.guards import both, either, negation
 from payload_ir.transforms.deallocation.ownership import Ownership
 from payload_ir.transforms.deallocation.reallocation import expand_reallocs
 from payload_ir.transforms.deallocation.rewiring import NewSlot, add_results, add_slots, replace_stand_ins

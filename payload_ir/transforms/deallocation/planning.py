@@ -13,7 +13,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from payload_ir.analysis.aliasing import Origin, accessed, buffers_among, is_buffer
-from payload_ir.analysis.junctions import Junction, Sender, Slot, blocks_in_order
+from payload_ir.analysis.contracts import Contracts, always_frees_argument
+from payload_ir.analysis.dominance import reverse_post_order
+from payload_ir.analysis.junctions import Junction, Sender, Slot
 from payload_ir.analysis.liveness import Liveness
 from payload_ir.analysis.timeline import runs_one_region_once
 from payload_ir.dialects import memref
@@ -23,7 +25,6 @@ from payload_ir.ir.reachability import reachable_from
 from payload_ir.schema import ALLOCATE, Branch, Op, RegionBranch, ReturnLike, Terminator
 from payload_ir.schema.functions import CallLike, FunctionLike
 from payload_ir.transforms.deallocation.conditions import Comparison, Condition, Flag, all_of, any_of
-from payload_ir.transforms.deallocation.contracts import Contracts, always_frees_argument
 from payload_ir.transforms.deallocation.holdings import Holdings
 from payload_ir.transforms.deallocation.ownership import Ownership
 
@@ -185,7 +186,7 @@ class _RegionWalk:
         self._arriving = {region.entry: inherited}
 
     def run(self) -> None:
-        for block in blocks_in_order(self._region):
+        for block in reverse_post_order(self._region):
             if block.first is not None:
                 self._visit_block(block, block.first)
 

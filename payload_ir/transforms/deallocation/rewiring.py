@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from payload_ir.analysis.junctions import Junction, Sender, blocks_in_order
+from payload_ir.analysis.dominance import reverse_post_order
+from payload_ir.analysis.junctions import Junction, Sender
 from payload_ir.dialects import cf
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Block, Operation, Value, types_of
@@ -103,7 +104,9 @@ def _send(rewriter: Rewriter, sender: Sender, values: Sequence[Value]) -> None:
 def edges_split(rewriter: Rewriter, function: Operation) -> Iterator[None]:
     """Gives a block of its own to each edge from a fork to a join. Those that stay empty are taken out again."""
     regions = [region for op in function.walk() for region in op.regions if len(region.blocks) > 1]
-    forks = [block.terminator for region in regions for block in blocks_in_order(region) if len(block.successors) > 1]
+    forks = [
+        block.terminator for region in regions for block in reverse_post_order(region) if len(block.successors) > 1
+    ]
     edges = [(fork, i) for fork in forks for i, target in enumerate(fork.successors) if len(target.incoming) > 1]
     detours = [(fork, index, _split_edge(rewriter, fork, index)) for fork, index in reversed(edges)]
     yield

@@ -19,7 +19,7 @@ from payload_ir.transforms.canonicalization.bufferization import (
     keep_retained,
 )
 from payload_ir.transforms.canonicalization.tables import FOLDER
-from payload_ir.transforms.deallocation.lowering import either
+from payload_ir.transforms.deallocation.guards import either
 
 _FROM_OUTSIDE = Origin.ARGUMENT | Origin.GLOBAL
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from payload_ir.analysis.aliasing import Aliasing, Origin, is_buffer, viewed
+from payload_ir.analysis.contracts import MANUAL, is_guarded
 from payload_ir.analysis.junctions import Junction, Slot, ValueFlow
 from payload_ir.dialects import bufferization, memref, scf
 from payload_ir.ir.diagnostics import Refusal
@@ -15,7 +16,6 @@ from payload_ir.ir.graph import Operation, Use, Value
 from payload_ir.ir.reachability import reachable_from
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.traits import has_no_effects
-from payload_ir.transforms.deallocation.contracts import MANUAL, is_guarded
 from payload_ir.transforms.deallocation.lowering import lower_inline
 from payload_ir.transforms.deallocation.rewiring import remove_slots
 

@@ -10,8 +10,8 @@ from payload_ir.catalog import REGISTRY
 from payload_ir.execution import Settings, assert_same_behaviour, compare
 from payload_ir.rewriting import Rewriter
 from payload_ir.rewriting.pipelines import compile_flag
-from tests.payload_ir.transforms.bufferization.tensor_programs import tensor_program
-from tests.payload_ir.transforms.deallocation.leaky_programs import leaky_program
+from tests.generators.leaky_programs import leaky_program
+from tests.generators.tensor_programs import tensor_program
 
 BUFFERIZE = "one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops"
 IDENTITY_LAYOUTS = f"{BUFFERIZE} function-boundary-type-conversion=identity-layout-map"

@@ -18,7 +18,7 @@ from payload_ir.transforms.bufferization.one_shot import one_shot_bufferize
 from payload_ir.transforms.bufferization.options import Options
 from payload_ir.transforms.bufferization.order import Span
 from payload_ir.transforms.bufferization.spans import SpanIndex
-from tests.payload_ir.transforms.bufferization.tensor_programs import tensor_program
+from tests.generators.tensor_programs import tensor_program
 
 WHOLE_MODULE = Options(bufferize_function_boundaries=True, allow_return_allocs_from_loops=True)
 VARIANTS = {

@@ -11,7 +11,7 @@ from payload_ir.dialects import bufferization, func
 from payload_ir.execution import execute
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.deallocation.driver import deallocate
-from tests.payload_ir.transforms.deallocation.leaky_programs import CALLS, leaky_program
+from tests.generators.leaky_programs import CALLS, leaky_program
 
 FREE, HOIST = "buffer-deallocation", "buffer-loop-hoisting"
 ORDERS = [

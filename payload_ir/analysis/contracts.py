@@ -162,10 +162,10 @@ class Contracts:
             for op in root.walk():
                 if isinstance(op, CallLike) and (callee := op.resolve(self._symbols)):
                     found.setdefault(callee, False)
-                elif isinstance(op, func.Constant) and isinstance(
-                    f := self._symbols.resolve(op, op.value), FunctionLike
-                ):
-                    found[f] = True
+                elif isinstance(op, func.Constant):
+                    function = self._symbols.resolve(op, op.value)
+                    if isinstance(function, FunctionLike):
+                        found[function] = True
         return self._references[root]
 
     def _learn(self, functions: Iterable[FunctionLike]) -> None:

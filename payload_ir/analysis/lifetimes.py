@@ -1,17 +1,14 @@
-"""What happens to allocations, and `optimize-allocation-liveness`."""
+"""Which buffers of a function are freed, stored in memory, or passed out of a region."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from payload_ir.dialects import bufferization, memref
+from payload_ir.analysis.contracts import Contracts
+from payload_ir.dialects import memref
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.reachability import explore, reachable_from
-from payload_ir.rewriting.passes import define_pass
-from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.schema.functions import FunctionLike
 from payload_ir.schema.interfaces import exits
-from payload_ir.transforms.deallocation.contracts import Contracts
 
 
 class Lifetimes:
@@ -53,29 +50,3 @@ class Lifetimes:
                 lambda each: self.aliasing.sources(each) if parent.contains(each) else (),
             )
         return buffer in self._leaving[parent]
-
-
-@define_pass("optimize-allocation-liveness")
-def optimize_allocation_liveness(rewriter: Rewriter, root: Operation) -> None:
-    """Moves each deallocation up to just after the last use of its buffer, within their block."""
-    contracts = Contracts()
-    for function in root.walk(FunctionLike):
-        lifetimes = Lifetimes(function, contracts)
-        for op in lifetimes.aliasing.flow.ops:
-            if isinstance(op, memref.Alloc | memref.Realloc | bufferization.Clone):
-                _shorten(rewriter, op, lifetimes)
-
-
-def _shorten(rewriter: Rewriter, op: Operation, lifetimes: Lifetimes) -> None:
-    (buffer,) = op.results
-    dealloc, block = lifetimes.sole_dealloc(buffer), op.block
-    if dealloc is None or block is None or dealloc.block is not block or buffer in lifetimes.stored:
-        return
-    last = op
-    for user in (user for alias in lifetimes.aliases(buffer) for user in alias.users):
-        if (peer := block.ancestor_of(user)) is None:
-            return
-        if peer is not dealloc and last.is_before(peer):
-            last = peer
-    if last.is_before(dealloc):
-        rewriter.after(last).move(dealloc)

@@ -1,0 +1,37 @@
+"""Freeing buffers as early as their block allows."""
+
+from __future__ import annotations
+
+from payload_ir.analysis.contracts import Contracts
+from payload_ir.analysis.lifetimes import Lifetimes
+from payload_ir.dialects import bufferization, memref
+from payload_ir.ir.graph import Operation
+from payload_ir.rewriting.passes import define_pass
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema.functions import FunctionLike
+
+
+@define_pass("optimize-allocation-liveness")
+def optimize_allocation_liveness(rewriter: Rewriter, root: Operation) -> None:
+    """Moves each deallocation up to just after the last use of its buffer, within their block."""
+    contracts = Contracts()
+    for function in root.walk(FunctionLike):
+        lifetimes = Lifetimes(function, contracts)
+        for op in lifetimes.aliasing.flow.ops:
+            if isinstance(op, memref.Alloc | memref.Realloc | bufferization.Clone):
+                _shorten(rewriter, op, lifetimes)
+
+
+def _shorten(rewriter: Rewriter, op: Operation, lifetimes: Lifetimes) -> None:
+    (buffer,) = op.results
+    dealloc, block = lifetimes.sole_dealloc(buffer), op.block
+    if dealloc is None or block is None or dealloc.block is not block or buffer in lifetimes.stored:
+        return
+    last = op
+    for user in (user for alias in lifetimes.aliases(buffer) for user in alias.users):
+        if (peer := block.ancestor_of(user)) is None:
+            return
+        if peer is not dealloc and last.is_before(peer):
+            last = peer
+    if last.is_before(dealloc):
+        rewriter.after(last).move(dealloc)
