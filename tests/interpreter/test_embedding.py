@@ -1,5 +1,4 @@
 import pickle
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +7,7 @@ import pytest
 
 import payload_ir
 from interpreter import ScriptBuilder, Session, TransformError, apply
+from tests.markers import needs_mlir_opt
 from transform_ops import OpHandle, TransformOp, reads
 
 ROOT = Path(__file__).parents[2]
@@ -106,7 +106,7 @@ def test_a_long_module_and_an_error_pickle():
     assert (type(error), error.diagnostics[0].notes[0].message) == (TransformError, "here")
 
 
-@pytest.mark.skipif(not shutil.which("mlir-opt-22"), reason="mlir-opt-22 is not installed")
+@needs_mlir_opt
 def test_mlir_opt_runs_a_built_script(module):
     script = ScriptBuilder()
     loops = script.add("structured.match", script.root, ops=["scf.for"])

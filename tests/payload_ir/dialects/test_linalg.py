@@ -1,5 +1,4 @@
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from payload_ir.dialects import linalg
 from payload_ir.ir.types import DYNAMIC, TensorType, f32
 from payload_ir.schema import READ, WRITE
 from payload_ir.syntax.printer import print_op
+from tests.markers import needs_mlir_opt
 
 EVERY_OP = Path(__file__).with_name("linalg.mlir")
 
@@ -26,7 +26,7 @@ def test_the_round_trip_file_holds_every_op():
     assert {name for name in REGISTRY.names("op") if name.startswith("linalg.")} <= used
 
 
-@pytest.mark.skipif(not shutil.which("mlir-opt-22"), reason="needs mlir-opt-22")
+@needs_mlir_opt
 @pytest.mark.parametrize("generic", [False, True])
 def test_implied_maps_and_bodies_print_as_in_mlir(generic):
     command = ["mlir-opt-22", EVERY_OP, *["--mlir-print-op-generic"] * generic]

@@ -3,15 +3,13 @@
 import os
 import random
 import re
-import shutil
 import subprocess
 from pathlib import Path
-
-import pytest
 
 import payload_ir
 from payload_ir.schema.functions import FunctionLike
 from payload_ir.syntax.printer import print_op
+from tests.markers import needs_mlir_opt
 
 DIALECTS = "func arith math index ub cf scf affine memref tensor linalg vector bufferization".split()  # noqa: SIM905
 TYPE = re.compile(r"(?:tensor|memref|vector)<[^<>]*(?:<[^<>]*>)?>|\b(?:i1|i8|i32|i64|f16|f32|index)\b(?!\.)")
@@ -79,7 +77,7 @@ def their_verdict(text):
     return "valid" if done.returncode == 0 else int(error[1]) if done.returncode == 1 and error else None
 
 
-@pytest.mark.skipif(not shutil.which("mlir-opt-22"), reason="mlir-opt-22 is not installed")
+@needs_mlir_opt
 def test_we_reject_what_mlir_opt_rejects_on_the_same_line():
     texts = [text for dialect in DIALECTS for text in mutants(dialect, int(os.environ.get("MUTANTS", "10")))]
     verdicts = [(our_verdict(text), their_verdict(text), text) for text in texts]

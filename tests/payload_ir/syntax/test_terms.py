@@ -1,13 +1,13 @@
 """Types and attributes, one at a time: how they print, and why they are refused."""
 
 import re
-import shutil
 import subprocess
 
 import pytest
 
 from payload_ir import DiagnosticError, parse
 from payload_ir.syntax.printer import print_op
+from tests.markers import needs_mlir_opt
 
 SPELLINGS = {
     "255 : i8": "-1 : i8",
@@ -79,8 +79,6 @@ REFUSALS = {
     "#missing": "undefined symbol alias id 'missing'",
     "#x<(]>": "unbalanced",
 }
-
-needs_mlir_opt = pytest.mark.skipif(not shutil.which("mlir-opt-22"), reason="mlir-opt-22 is not installed")
 
 
 def holder(term):
