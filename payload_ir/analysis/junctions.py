@@ -62,14 +62,14 @@ class Slot(NamedTuple):
         return sender.op.operands[sender.positions[self.position]]
 
 
-def junction_of(block: Block) -> Junction | None:
+def _junction_of(block: Block) -> Junction | None:
     """None unless branches lead to the block, and all say what they pass."""
     edges = block.incoming
     senders = [Sender(op, edge, op.passed_positions(edge)) for op, edge in edges if isinstance(op, Branch)]
     return Junction(block, senders, [block.arguments]) if edges and len(senders) == len(edges) else None
 
 
-def junctions_of(op: Operation) -> list[Junction]:
+def _junctions_of(op: Operation) -> list[Junction]:
     """Flows that share a sender or a receiver make one junction. Those that pass nothing are left out.
 
     A parallel loop has none, as it combines what its iterations give instead of passing it on.
@@ -118,13 +118,13 @@ class ValueFlow:
     def _visit(self, parent: Operation) -> None:
         for block in (block for region in parent.regions for block in reverse_post_order(region)):
             self.blocks[block] = len(self.blocks)
-            if block.arguments and (junction := junction_of(block)):
+            if block.arguments and (junction := _junction_of(block)):
                 self.junctions[block] = [junction]
             self._define(block.arguments)
             for op in block.ops:
                 self.ops.append(op)
                 if op.regions and not (isinstance(op, FunctionLike) and isinstance(self.scope, FunctionLike)):
-                    if junctions := junctions_of(op):
+                    if junctions := _junctions_of(op):
                         self.junctions[op] = junctions
                     self._visit(op)
                 self._define(op.results)

@@ -25,11 +25,11 @@ def fits(width: int, number: int, *, as_signed: bool) -> bool:
     return number == (signed(width, bits) if as_signed else bits)
 
 
-def on_unsigned(function: Exact) -> Binary:
+def _on_unsigned(function: Exact) -> Binary:
     return lambda width, lhs, rhs: wrap(width, function(lhs, rhs))
 
 
-def on_signed(function: Exact) -> Binary:
+def _on_signed(function: Exact) -> Binary:
     return lambda width, lhs, rhs: wrap(width, function(signed(width, lhs), signed(width, rhs)))
 
 
@@ -62,9 +62,14 @@ def _truncated_quotient(lhs: int, rhs: int) -> int:
     return lhs // rhs if (lhs < 0) == (rhs < 0) else _ceiling_quotient(lhs, rhs)
 
 
-add, subtract, multiply = map(on_unsigned, (operator.add, operator.sub, operator.mul))
-bitwise_and, bitwise_or, bitwise_xor = map(on_unsigned, (operator.and_, operator.or_, operator.xor))
-max_signed, min_signed, max_unsigned, min_unsigned = on_signed(max), on_signed(min), on_unsigned(max), on_unsigned(min)
+add, subtract, multiply = map(_on_unsigned, (operator.add, operator.sub, operator.mul))
+bitwise_and, bitwise_or, bitwise_xor = map(_on_unsigned, (operator.and_, operator.or_, operator.xor))
+max_signed, min_signed, max_unsigned, min_unsigned = (
+    _on_signed(max),
+    _on_signed(min),
+    _on_unsigned(max),
+    _on_unsigned(min),
+)
 divide_signed = _division(_truncated_quotient, as_signed=True)
 divide_unsigned = _division(operator.floordiv, as_signed=False)
 ceil_divide_signed = _division(_ceiling_quotient, as_signed=True)

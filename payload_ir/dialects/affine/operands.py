@@ -67,7 +67,7 @@ def is_valid_dim(value: Value, scope: Region | None = None) -> bool:
     pending, seen = [value], {value}
     while pending:
         value = pending.pop()
-        if is_affine_counter(value) or is_valid_symbol(value, scope):
+        if _is_affine_counter(value) or is_valid_symbol(value, scope):
             continue
         if value.producer is None or value.producer.name not in _KEEP_DIMS_AFFINE:
             return False
@@ -76,7 +76,7 @@ def is_valid_dim(value: Value, scope: Region | None = None) -> bool:
     return True
 
 
-def is_affine_counter(value: Value) -> bool:
+def _is_affine_counter(value: Value) -> bool:
     loop = value.block.parent if value.block and value.producer is None else None
     return isinstance(loop, Loop) and loop.dialect == "affine" and value in loop.induction_variables
 

@@ -21,10 +21,12 @@ class Insertion(NamedTuple):
         if self.slice is None:
             return value is self.dest.value
         op = value.producer
-        return isinstance(op, tensor.ExtractSlice) and op.source is self.dest.value and same_slice(op.slice, self.slice)
+        return (
+            isinstance(op, tensor.ExtractSlice) and op.source is self.dest.value and _same_slice(op.slice, self.slice)
+        )
 
 
-def same_slice(left: Slice, right: Slice) -> bool:
+def _same_slice(left: Slice, right: Slice) -> bool:
     """False means only that no proof was found."""
     pairs = (pair for items in zip(left, right, strict=True) for pair in zip(*items, strict=True))
     return all(a == b or constant_difference(a, b) == 0 for a, b in pairs)

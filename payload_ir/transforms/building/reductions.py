@@ -39,7 +39,7 @@ def can_reduce(kind: str, type: Type) -> bool:
     return kind in _KINDS and not (isinstance(type, IntegerType) and type.signedness)
 
 
-def kind_of(combiner: Operation) -> str | None:
+def _kind_of(combiner: Operation) -> str | None:
     """The kind of reduction that an op is a step of."""
     return next((kind for kind, (step, _) in _KINDS.items() if isinstance(combiner, step)), None)
 
@@ -55,7 +55,7 @@ def neutral_element(builder: Builder, kind: str, type: Type) -> Value:
 
 def neutral_of(combiner: Operation) -> TypedAttr | None:
     """The number that an op combines with any other to give that other. It keeps the op's fast-math promises."""
-    kind, type = kind_of(combiner), combiner.results[0].type
+    kind, type = _kind_of(combiner), combiner.results[0].type
     if kind is None or not isinstance(type, NumberType):
         return None
     number = _KINDS[kind][1](type.width)

@@ -162,7 +162,7 @@ def convert_between_buffers(op: ToBuffer, rewriter: Rewriter) -> bool:
         return False
     buffer, wanted = source.buffer, op.buffer.type
     if isinstance(buffer.type, MemRefType) and isinstance(wanted, MemRefType):
-        rewriter.replace(op, [cast_or_copy(rewriter.before(op), buffer, wanted)])
+        rewriter.replace(op, [_cast_or_copy(rewriter.before(op), buffer, wanted)])
     elif memref.Cast.is_legal(buffer.type, wanted):
         rewriter.replace(op, memref.Cast.of(buffer, wanted))
     else:
@@ -170,7 +170,7 @@ def convert_between_buffers(op: ToBuffer, rewriter: Rewriter) -> bool:
     return True
 
 
-def cast_or_copy(builder: Builder, buffer: Value, wanted: MemRefType) -> Value:
+def _cast_or_copy(builder: Builder, buffer: Value, wanted: MemRefType) -> Value:
     """The buffer's contents in another type: a cast where that is sure to hold at run time, else a new buffer."""
     type = buffer.type_as(MemRefType)
     if type is wanted or (memref.Cast.is_legal(type, wanted) and _promises_no_more(type, wanted)):

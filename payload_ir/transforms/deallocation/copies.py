@@ -50,7 +50,7 @@ def _joined(usages: Iterable[_Usage]) -> _Usage:
     return _Usage._make(map(max, zip(_Usage(), *usages, strict=True)))
 
 
-def can_clone(type: Type) -> bool:
+def _can_clone(type: Type) -> bool:
     """A clone is contiguous, so its type has to allow that."""
     if not isinstance(type, MemRefType) or type.layout is None:
         return True
@@ -94,7 +94,7 @@ class Copies:
         now = self._time_after(copy.slot.junction)
         clone = _joined(self._usage_from[receiver] for receiver in copy.slot.receivers)
         source = _joined(self._other_usages(copy, behind))
-        if not can_clone(copy.source.type):
+        if not _can_clone(copy.source.type):
             return "a copy can't have its layout"
         if clone.inspected:
             return "its address or layout is inspected"

@@ -43,14 +43,14 @@ def promote_tensor(rewriter: Rewriter, value: Value, memory_space: Attribute | N
     promoted = builder.value(
         bufferization.AllocTensor(dynamic_sizes=sizes, memory_space=memory_space, result_types=[value.type])
     )
-    if not all(map(ignores_contents, uses)):
+    if not all(map(_ignores_contents, uses)):
         promoted = builder.value(bufferization.MaterializeInDestination(source=value, dest=promoted))
     for user, position in uses:
         rewriter.set_operand(user, position, promoted)
     return promoted
 
 
-def ignores_contents(use: Use) -> bool:
+def _ignores_contents(use: Use) -> bool:
     """Whether the op neither reads the tensor's elements nor leaves any of them in its result."""
     op, position = use
     if not isinstance(op, linalg.Structured) or op.body_reads(position):

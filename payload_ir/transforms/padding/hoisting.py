@@ -32,7 +32,7 @@ class PackedTiles(NamedTuple):
     """The first new loop, or the new pad if there is none."""
 
 
-def loops_around(op: Operation) -> list[scf.For]:
+def _loops_around(op: Operation) -> list[scf.For]:
     """Innermost first, up to the first enclosing op of another kind."""
     nest = takewhile(lambda parent: isinstance(parent, scf.For), op.ancestors())
     return [loop for loop in nest if isinstance(loop, scf.For)]
@@ -40,7 +40,7 @@ def loops_around(op: Operation) -> list[scf.For]:
 
 def hoist_pad(rewriter: Rewriter, pad: tensor.Pad, most_loops: int, transpose: Sequence[int] = ()) -> tensor.Pad:
     """Replaces the pad by a slice of the packed tiles, and gives the pad that makes those."""
-    if not (loops := loops_around(pad)[:most_loops]):
+    if not (loops := _loops_around(pad)[:most_loops]):
         raise Refusal("there is no scf.for directly around the pad to hoist it out of", pad.location)
     packed, builder = pack_tiles(rewriter, pad, loops[-1], transpose), rewriter.before(pad)
     tile = packed.tiles
@@ -58,7 +58,7 @@ def hoist_pad(rewriter: Rewriter, pad: tensor.Pad, most_loops: int, transpose: S
 def pack_tiles(rewriter: Rewriter, pad: tensor.Pad, outermost: scf.For, transpose: Sequence[int] = ()) -> PackedTiles:
     """Builds, before a loop around the pad, a nest that stores each padded tile. The pad stays."""
     type = pad.result_type
-    if outermost not in loops_around(pad):
+    if outermost not in _loops_around(pad):
         raise Refusal("only scf.for loops may lie between the pad and the loop", pad.location)
     if not type.is_static or type.encoding is not None:
         raise Refusal(f"expected a tile of a static shape and without encoding, not '{type}'", pad.location)
@@ -90,7 +90,7 @@ def pack_tiles(rewriter: Rewriter, pad: tensor.Pad, outermost: scf.For, transpos
 
 def _computation(pad: tensor.Pad, outermost: scf.For) -> list[Operation]:
     """The ops in a nest that the pad needs, in order. A loop is among them if its counter is needed."""
-    loops = loops_around(pad)
+    loops = _loops_around(pad)
 
     def sources(op: Operation) -> Iterator[Operation]:
         used = op.operands[:3] if op in loops else [value for nested in op.walk() for value in nested.operands]

@@ -25,7 +25,7 @@ def rewrite_in_destination_passing_style(rewriter: Rewriter, op: Operation) -> O
             last = _insert_elements(builder, op)
         case tensor.Generate():
             empty = builder.value(tensor.Empty(dynamic_sizes=op.dynamic_sizes, result_types=[op.type]))
-            last = compute_elements(builder, op, empty)
+            last = _compute_elements(builder, op, empty)
         case tensor.Pad():
             last = _fill_and_insert(builder, op)
         case _:
@@ -34,7 +34,7 @@ def rewrite_in_destination_passing_style(rewriter: Rewriter, op: Operation) -> O
     return last
 
 
-def compute_elements(builder: Builder, op: ElementBody, dest: Value) -> linalg.Generic:
+def _compute_elements(builder: Builder, op: ElementBody, dest: Value) -> linalg.Generic:
     """A `linalg.generic` that takes over the body of `op`, and so computes each element of `dest` from its indices."""
     rank = len(linalg.shape_of(dest))
     generic = builder.insert(
@@ -64,7 +64,7 @@ def _fill_and_insert(builder: Builder, pad: tensor.Pad) -> Operation:
         dest = builder.value(bufferization.AllocTensor(dynamic_sizes=sizes, result_types=[pad.result_type]))
         return builder.insert(linalg.Copy(inputs=[pad.source], inits=[dest]))
     if pad.uniform_padding is None:
-        padding: Value = compute_elements(builder, pad, pads.empty_like_pad(builder, pad)).results[0]
+        padding: Value = _compute_elements(builder, pad, pads.empty_like_pad(builder, pad)).results[0]
     else:
         padding = pads.filled_with_padding(builder, pad)
     return pads.insert_source(builder, pad, padding)

@@ -14,7 +14,7 @@ from payload_ir.transforms.building.affine_maps import composed
 _DEPTH = 6
 
 
-def counter_bounds(value: Value) -> Bounds | None:
+def _counter_bounds(value: Value) -> Bounds | None:
     """The bounds of the loop whose induction variable it is."""
     loop = value.definer
     if isinstance(loop, Loop) and loop.bounds and value in loop.induction_variables:
@@ -34,7 +34,7 @@ def known_divisor(item: Mixed, depth: int = _DEPTH) -> int:
     assert isinstance(item, Value)
     if not depth:
         return 1
-    if bounds := counter_bounds(item):
+    if bounds := _counter_bounds(item):
         step = 0 if runs_once(bounds) else known_divisor(bounds.step, depth - 1)
         return gcd(known_divisor(bounds.lower, depth - 1), step)
     if isinstance(item.producer, arith.MulI):

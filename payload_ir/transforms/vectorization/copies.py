@@ -85,7 +85,7 @@ def vectorize_unpack(rewriter: Rewriter, op: linalg.UnPack, options: Options) ->
     return windows.write_all(builder, lanes, op.dest, masked=bool(options.sizes))
 
 
-def uniform_element(value: Value) -> Value | None:
+def _uniform_element(value: Value) -> Value | None:
     """The scalar that every element of a tensor is."""
     producer = value.producer
     if isinstance(producer, linalg.Fill):
@@ -105,7 +105,7 @@ def vectorize_insert_slice(rewriter: Rewriter, op: tensor.InsertSlice, options: 
         raise Refusal("its strides are not all 1", op.location)
     kept = [dim for dim in range(dest.rank) if dim not in op.dropped_dims]
     # Where the destination holds one value, writing that value past the end of the slice changes nothing.
-    background = uniform_element(op.dest)
+    background = _uniform_element(op.dest)
     extents = [
         dest.shape[dim] if size == DYNAMIC and background and not options.sizes else size
         for size, dim in zip(source.shape, kept, strict=True)

@@ -24,7 +24,7 @@ def origin(builder: Builder, base: Value) -> list[Value]:
     return [index_constant(builder, 0)] * base.type_as(RankedType).rank
 
 
-def poison_element(builder: Builder, base: Value) -> Value:
+def _poison_element(builder: Builder, base: Value) -> Value:
     return builder.value(ub.Poison(result_types=[element_type(base.type)]))
 
 
@@ -43,7 +43,7 @@ def read(
     op = vector.TransferRead(
         base=base,
         indices=origin(builder, base) if indices is None else indices,
-        padding=padding or poison_element(builder, base),
+        padding=padding or _poison_element(builder, base),
         mask=None,
         permutation_map=map or AffineMap.minor_identity(base.type_as(RankedType).rank, len(dims)),
         in_bounds=in_bounds or [mask is not None] * len(dims),

@@ -19,7 +19,7 @@ from payload_ir.transforms.canonicalization.memref.casts import before_cast
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
 
 
-def known_results(bound: BoundMap) -> list[int | None]:
+def _known_results(bound: BoundMap) -> list[int | None]:
     """The value of each result whose operands are all constants, unless it divides by zero."""
     numbers = {name: constant_int(value) for name, value in identifiers(bound).items()}
     known = {name: AffineConstant(number) for name, number in numbers.items() if number is not None}
@@ -41,7 +41,7 @@ def _simplest(bound: BoundMap) -> BoundMap:
 def _map_op(op: affine.MapOp) -> Folded:
     if len(op.map.results) == 1 and (value := identifiers(op.bound_map).get(op.map.results[0])):
         return value
-    numbers = [number for number in known_results(op.bound_map) if number is not None]
+    numbers = [number for number in _known_results(op.bound_map) if number is not None]
     if len(numbers) < len(op.map.results):
         return None
     return IntegerAttr(max(numbers) if isinstance(op, affine.Max) else min(numbers), index)
@@ -49,7 +49,7 @@ def _map_op(op: affine.MapOp) -> Folded:
 
 @IN_PLACE_FOLDS.of(affine.Extremum)
 def fold_known_results(op: affine.Extremum, rewriter: Rewriter) -> bool:
-    pairs = zip(op.map.results, known_results(op.bound_map), strict=True)
+    pairs = zip(op.map.results, _known_results(op.bound_map), strict=True)
     results = [result if number is None else number for result, number in pairs]
     return _set_map(rewriter, op, BoundMap(op.map.with_results(results), op.operands))
 

@@ -22,7 +22,7 @@ from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS,
 from payload_ir.transforms.canonicalization.tensor.casts import before_forgetting, only_asserts
 
 
-def filled_with(scalar: Attribute | None, result: Value) -> DenseElementsAttr | None:
+def _filled_with(scalar: Attribute | None, result: Value) -> DenseElementsAttr | None:
     """The constant for a result whose every element is `scalar`, if it has a static shape."""
     type = result.type
     return DenseElementsAttr.splat(scalar, type) if scalar and isinstance(type, TensorType) and type.is_static else None
@@ -42,7 +42,7 @@ def _number(value: Value) -> Attribute | None:
 
 @FOLDS.of(tensor.Splat)
 def _splat_of_constant(op: tensor.Splat) -> Folded:
-    return filled_with(_number(op.input), op.result)
+    return _filled_with(_number(op.input), op.result)
 
 
 @FOLDS.of(tensor.FromElements)
@@ -54,7 +54,7 @@ def _from_constants(op: tensor.FromElements) -> Folded:
 
 @FOLDS.of(tensor.Gather, tensor.ExtractSlice, tensor.Reshape)
 def _taken_from_splat(op: tensor.Gather | tensor.ExtractSlice | tensor.Reshape) -> Folded:
-    return filled_with(splat_value(op.source), op.result)
+    return _filled_with(splat_value(op.source), op.result)
 
 
 @PATTERNS.of(tensor.Empty, tensor.Generate)
