@@ -37,5 +37,11 @@ def _uses_after(free: memref.Dealloc, flow: TensorFlow) -> Iterator[Use]:
                 following = [alias.value for alias in flow.aliases(use) if alias.value not in seen]
                 seen.update(following)
                 pending += following
-            elif isinstance(use.value.type, TensorType) and not isinstance(use.op, tensor.Dim):
+            elif _needs_buffer(use, flow):
                 yield use
+
+
+def _needs_buffer(use: Use, flow: TensorFlow) -> bool:
+    """An op that stays on tensors, such as the return of a function that keeps its signature, does not."""
+    is_ranked = isinstance(use.value.type, TensorType)
+    return is_ranked and flow.is_bufferizable(use.op) and not isinstance(use.op, tensor.Dim)
