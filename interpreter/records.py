@@ -60,20 +60,6 @@ class RunOptions(Record):
     passes: list[str] = Field(default_factory=list)
     """Pass flags without their dashes, such as "canonicalize=top-down=false"."""
     check: bool = False
-    check_trials: int | None = Field(default=None, ge=1)
-    check_tolerance: float | None = Field(default=None, ge=0)
-    run: str | None = None
-    inputs: str | None = None
-    seed: int | None = Field(default=None, ge=0)
-    max_steps: int | None = Field(default=None, ge=1)
-    max_memory: int | None = Field(default=None, ge=1)
-    report: str | None = None
-    trace: str | None = None
-    print_steps: bool = False
-    timing: bool = False
-    lint: bool = False
-    explain_copies: bool = False
-    check: bool = False
     check_trials: PositiveInt | None = None
     check_tolerance: NonNegativeFloat | None = None
     run: str | None = None
@@ -85,6 +71,8 @@ class RunOptions(Record):
     trace: str | None = None
     print_steps: bool = False
     timing: bool = False
+    lint: bool = False
+    explain_copies: bool = False
     allow_unregistered_dialect: bool = False
     mlir_print_op_generic: bool = False
     mlir_print_local_scope: bool = False
