@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 
 from payload_ir.dialects.shaped.reassociation import Reassociation, collapse_sizes
@@ -35,18 +34,19 @@ def subview_type(source: MemRefType, slice: Slice, dropped: Sequence[int] = ()) 
 
 
 def dims_dropped_from(full: MemRefType, reduced: MemRefType) -> list[int] | None:
-    """Which dimensions of size 1 a rank-reducing subview leaves out. Where sizes don't tell, strides do."""
+    """Which unit dimensions a rank-reducing subview leaves out. Where sizes and strides don't tell, the first."""
     count = full.rank - reduced.rank
     units = [dim for dim, size in enumerate(full.shape) if size == 1]
     if count in (0, len(units)):
         return units[:count]
     strides, dropped = layout_of(full).strides, []
-    surplus = Counter(strides) - Counter(layout_of(reduced).strides)
-    for dim in units:
-        if surplus[strides[dim]]:
-            surplus[strides[dim]] -= 1
+    unmatched = list(zip(reduced.shape, layout_of(reduced).strides, strict=True))
+    for dim in reversed(range(full.rank)):
+        if unmatched and unmatched[-1] == (full.shape[dim], strides[dim]):
+            unmatched.pop()
+        else:
             dropped.append(dim)
-    return dropped if len(dropped) == count else None
+    return sorted(dropped) if not unmatched and set(dropped) <= set(units) else None
 
 
 def transposed_type(source: MemRefType, order: Sequence[int]) -> MemRefType:

@@ -5,6 +5,7 @@ from itertools import chain, product
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import payload_ir
 from payload_ir.dialects import memref
 from payload_ir.dialects.shaped.reassociation import collapse_sizes, groups_of_lengths, reassociation_between
 from payload_ir.dialects.shaped.slices import Slice
@@ -66,3 +67,10 @@ def test_an_ambiguous_reassociation_is_not_guessed():
 
 def test_rows_with_gaps_do_not_collapse():
     assert memref.collapsed_type(MemRefType((2, 3), f32, StridedLayout((4, 1))), [[0, 1]]) is None
+
+
+def test_sizes_tell_which_unit_dimension_a_subview_drops_where_strides_cannot():
+    whole, part = "memref<1x5x4xi32, strided<[?, ?, ?]>>", "memref<1x5xi32, strided<[?, ?]>>"
+    view = f"memref.subview %all[0, 0, 0] [1, 5, 1] [1, 1, 1] : {whole} to {part}"
+    module = payload_ir.parse(f"func.func @f(%all: {whole}) {{ %part = {view} return }}")
+    assert [op.dropped_dims for op in module.walk(memref.SubView)] == [[2]]
