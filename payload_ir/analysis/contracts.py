@@ -19,7 +19,9 @@ from payload_ir.analysis.aliasing import (
 )
 from payload_ir.dialects import bufferization, func, memref, scf
 from payload_ir.ir.graph import Operation, Value, types_of
+from payload_ir.ir.reachability import explore
 from payload_ir.schema.functions import CallLike, FunctionLike
+from payload_ir.schema.mixed import constant_int
 from payload_ir.schema.symbols import Symbols
 
 MANUAL = "bufferization.manual_deallocation"
@@ -37,7 +39,7 @@ class Returned:
     untraceable: bool = False
     """Memory that a caller has no name for."""
     shifted: bool = False
-    """Whether its address may not be that of its allocation."""
+    """Whether its address may not be that of the argument, global or earlier result that it is part of."""
 
     def __or__(self, other: Returned) -> Returned:
         return Returned(*map(or_, vars(self).values(), vars(other).values()))
@@ -67,9 +69,24 @@ def shifts_address(op: Operation) -> bool:
     return isinstance(op, memref.View | memref.MemorySpaceCast)
 
 
-def is_guarded(op: Operation) -> bool:
-    """Whether the op is all that a condition decides on, as where a flag says that a buffer is owned."""
-    if isinstance(op, bufferization.Dealloc):
+def frees_only_new(op: Operation, buffer: Value, aliasing: Aliasing) -> bool:
+    """Whether the op is meant for buffers that the function owns. Freeing a call's result says that it is new."""
+
+    def sources(value: Value) -> Iterable[Value]:
+        is_new = isinstance(value.producer, CallLike) and Origin.HEAP in aliasing.definitions[value].origin
+        return () if is_new else aliasing.sources(value)
+
+    if Origin.HEAP not in (origins := aliasing.origins(buffer)):
+        return False
+    if origins is Origin.HEAP or _is_guarded(op):
+        return True
+    defined = (aliasing.definitions[value].origin for value in explore([buffer], sources))
+    return all(not origin or Origin.HEAP in origin for origin in defined)
+
+
+def _is_guarded(op: Operation) -> bool:
+    """Whether a condition decides on the op, as where a flag says that a buffer is owned."""
+    if isinstance(op, bufferization.Dealloc) or (isinstance(op, memref.Dealloc) and isinstance(op.parent, scf.If)):
         return True
     assert op.block is not None
     is_alone = op.previous is None and op.next is op.block.last
@@ -79,8 +96,11 @@ def is_guarded(op: Operation) -> bool:
 
 def always_frees_argument(op: Operation, buffer: Value, aliasing: Aliasing) -> bool:
     """For an op that frees the buffer whenever it runs."""
-    entry = aliasing.flow.scope.regions[0].entry
-    return op.block is entry and aliasing.base(buffer) in entry.arguments
+    body = aliasing.flow.scope.regions[0]
+    if op.block is None or op.block.region is not body or aliasing.base(buffer) not in body.entry.arguments:
+        return False
+    around = explore([body.entry], lambda block: () if block is op.block else block.successors)
+    return all(block is op.block or block.successors for block in around)
 
 
 class Contracts:
@@ -105,8 +125,10 @@ class Contracts:
 
     def frees(self, op: Operation) -> list[tuple[Value, bool]]:
         """Each buffer that an op may free, and whether it surely does."""
+        if isinstance(op, bufferization.Dealloc):
+            return [(buffer, False) for buffer, condition in op.entries if constant_int(condition) != 0]
         if not _passes_buffers(op):
-            return [(buffer, not isinstance(op, bufferization.Dealloc)) for buffer in freed_by(op)]
+            return [(buffer, True) for buffer in freed_by(op)]
         assert isinstance(op, CallLike)
         contract = self.of_call(op)
         return [(op.passed[position], position in contract.always_frees) for position in sorted(contract.may_free)]
@@ -205,7 +227,7 @@ class Contracts:
             (op, buffer, surely)
             for op in ops
             for buffer, surely in self.frees(op)
-            if not (Origin.HEAP in aliasing.origins(buffer) and is_guarded(op))
+            if not frees_only_new(op, buffer, aliasing)
         ]
         freed = aliasing.upstream(*(buffer for _, buffer, _ in frees))
         always = [buffer for op, buffer, surely in frees if surely and always_frees_argument(op, buffer, aliasing)]
@@ -216,7 +238,10 @@ class Contracts:
             returned = reduce(or_, (self._contribution(buffer, aliasing) for buffer in behind), Returned())
             is_shared = any(Origin.HEAP in aliasing.origins(buffer) for buffer in behind if buffer in stored)
             twins = _twins(returns, position, aliasing)
-            results.append(replace(returned, earlier_results=twins) | Returned(untraceable=is_shared))
+            shared = aliasing.upstream(*(values[each] for values in returns for each in (*twins, position) if twins))
+            is_shifted = any(buffer.producer and shifts_address(buffer.producer) for buffer in shared)
+            doubts = Returned(untraceable=is_shared, shifted=is_shifted)
+            results.append(replace(returned, earlier_results=twins) | doubts)
         return Contract(
             tuple(results),
             frozenset(aliasing.base(buffer).position for buffer in always),
@@ -235,7 +260,7 @@ class Contracts:
             new=origin is Origin.HEAP,
             arguments=frozenset([buffer.position] if origin is Origin.ARGUMENT else []),
             untraceable=origin in (Origin.STACK, Origin.UNKNOWN),
-            shifted=op is not None and shifts_address(op),
+            shifted=op is not None and shifts_address(op) and aliasing.origins(buffer) is not Origin.HEAP,
         )
 
 

@@ -62,7 +62,9 @@ class Allocation(NamedTuple):
 
 
 def bufferize_to_allocation(rewriter: Rewriter, op: Operation, allocation: Allocation) -> Value:
-    """Gives the new buffer."""
+    """Gives the new buffer. A masked op goes with its mask, which has no room for others."""
+    if isinstance(op.parent, vector.Mask) and op is op.parent.masked:
+        op = op.parent
     if isinstance(op, tensor.Pad):
         return _pad(rewriter, op, allocation)
     if isinstance(op, bufferization.AllocTensor):

@@ -8,6 +8,7 @@ from typing import Literal
 from payload_ir.analysis.aliasing import Aliasing, Origin, is_buffer
 from payload_ir.analysis.contracts import Contracts
 from payload_ir.analysis.dominance import is_graph
+from payload_ir.dialects import scf
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation
 from payload_ir.rewriting.passes import define_pass
@@ -15,6 +16,7 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.functions import CallLike, FunctionLike
 from payload_ir.transforms.deallocation.copies import Copies
 from payload_ir.transforms.deallocation.emission import carry_out
+from payload_ir.transforms.deallocation.helper_calls import inline_helper_calls
 from payload_ir.transforms.deallocation.ownership import Ownership
 from payload_ir.transforms.deallocation.planning import plan_deallocation
 from payload_ir.transforms.deallocation.rewiring import edges_split
@@ -48,10 +50,13 @@ def deallocate(
 
 
 def _deallocate_in(rewriter: Rewriter, function: FunctionLike, strategy: Strategy, contracts: Contracts) -> None:
+    inline_helper_calls(rewriter, function)
     with edges_split(rewriter, function):
         aliasing = contracts.aliasing(function)
         refuse_unordered_uses(aliasing)
         if strip_deallocations(rewriter, aliasing):
+            aliasing = contracts.aliasing(function)
+        if _add_missing_arms(rewriter, aliasing, contracts):
             aliasing = contracts.aliasing(function)
         refuse_escapes(aliasing, contracts)
         ownership = Ownership(aliasing)
@@ -59,6 +64,22 @@ def _deallocate_in(rewriter: Rewriter, function: FunctionLike, strategy: Strateg
             copies.insert(rewriter)
             ownership = Ownership(contracts.aliasing(function))
         carry_out(rewriter, plan_deallocation(ownership, contracts), ownership.aliasing, contracts)
+
+
+def _add_missing_arms(rewriter: Rewriter, aliasing: Aliasing, contracts: Contracts) -> bool:
+    """Where a callee frees a buffer under a condition, the other path needs a place to do the same."""
+    skippable = dict.fromkeys(
+        op
+        for call in aliasing.flow.ops
+        if isinstance(call, CallLike)
+        for buffer, _ in contracts.frees(call)
+        if Origin.HEAP in aliasing.origins(buffer)
+        for op in call.ancestors()
+        if isinstance(op, scf.If) and not op.regions[1].blocks and not op.contains(buffer)
+    )
+    for op in skippable:
+        rewriter.at_end(rewriter.add_block(op.regions[1])).insert(scf.Yield())
+    return bool(skippable)
 
 
 def _should_copy(copies: Copies, strategy: Strategy) -> bool:

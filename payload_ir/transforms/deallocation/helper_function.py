@@ -22,6 +22,8 @@ from payload_ir.transforms.deallocation.guards import (
 )
 
 _ADDRESSES, _FLAGS = MemRefType((DYNAMIC,), index), MemRefType((DYNAMIC,), i1)
+HELPER_NAME = "dealloc_helper"
+HELPER_TYPE = FunctionType((_ADDRESSES, _ADDRESSES, _FLAGS, _FLAGS, _FLAGS), ())
 
 
 def lower_to_call(rewriter: Rewriter, op: bufferization.Dealloc, helper: str) -> None:
@@ -52,11 +54,9 @@ def lower_to_call(rewriter: Rewriter, op: bufferization.Dealloc, helper: str) ->
 
 
 def add_helper(rewriter: Rewriter, table: Operation, checks_earlier_conditions: bool) -> str:
-    name, inputs = Symbols().fresh_name(table, "dealloc_helper"), (_ADDRESSES, _ADDRESSES, _FLAGS, _FLAGS, _FLAGS)
-    body = Block(inputs, [func.Return()])
-    helper = func.Func(
-        sym_name=name, sym_visibility="private", function_type=FunctionType(inputs, ()), body=Region(body)
-    )
+    name = Symbols().fresh_name(table, HELPER_NAME)
+    body = Block(HELPER_TYPE.inputs, [func.Return()])
+    helper = func.Func(sym_name=name, sym_visibility="private", function_type=HELPER_TYPE, body=Region(body))
     rewriter.at_end(table.regions[0].entry).insert(helper)
     _fill_helper(rewriter.at_start(body), body.arguments, checks_earlier_conditions)
     return name

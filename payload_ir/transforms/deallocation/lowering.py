@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from functools import cache, reduce
 
 from payload_ir.analysis.aliasing import Aliasing
 from payload_ir.dialects import arith, bufferization
 from payload_ir.ir.graph import Operation, Value
-from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import constant_int
 from payload_ir.schema.symbols import SymbolTable
 from payload_ir.transforms.building.arith import bool_constant
@@ -47,24 +48,38 @@ def lower_inline(rewriter: Rewriter, op: bufferization.Dealloc) -> None:
         rewriter.erase(op)
         return
     address = cache(lambda buffer: allocation_address(builder, buffer))
+    owned = compare_entries(
+        builder, op.entries, op.retained, address, lambda position, free: free_if(builder, free, op.memrefs[position])
+    )
+    rewriter.replace(op, owned)
+
+
+def compare_entries(
+    builder: Builder,
+    entries: Sequence[tuple[Value, Value]],
+    retained: Sequence[Value],
+    address: Callable[[Value], Value],
+    decided: Callable[[int, Value], object],
+) -> list[Value]:
+    """Tells `decided` whether each entry is to be freed, and gives for each retained buffer whether it is owned."""
     true = cache(lambda: bool_constant(builder, True))
 
     def negated(condition: Value) -> Value:
         return builder.value(arith.XOrI(lhs=condition, rhs=true()))
 
-    apart = [[differ(builder, address(buffer), address(kept)) for kept in op.retained] for buffer in op.memrefs]
-    for position, (buffer, condition) in enumerate(op.entries):
+    apart = [[differ(builder, address(buffer), address(kept)) for kept in retained] for buffer, _ in entries]
+    for position, (buffer, condition) in enumerate(entries):
         not_freed_before = [
             either(builder, differ(builder, address(buffer), address(earlier)), negated(held))
-            for earlier, held in op.entries[:position]
+            for earlier, held in entries[:position]
         ]
         requirements = [*apart[position], *not_freed_before, condition]
-        free_if(builder, reduce(lambda lhs, rhs: both(builder, lhs, rhs), requirements), buffer)
+        decided(position, reduce(lambda lhs, rhs: both(builder, lhs, rhs), requirements))
     owned = []
     for differences in zip(*apart, strict=True):
-        handed = [both(builder, negated(d), c) for d, c in zip(differences, op.conditions, strict=True)]
+        handed = [both(builder, negated(d), held) for d, (_, held) in zip(differences, entries, strict=True)]
         owned.append(reduce(lambda lhs, rhs: either(builder, lhs, rhs), handed))
-    rewriter.replace(op, owned)
+    return owned
 
 
 def _first_entry_may_not_own(op: bufferization.Dealloc, aliasing: Aliasing) -> bool:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
-from payload_ir.analysis.aliasing import Aliasing, Origin, accessed, buffers_among, is_buffer, viewed
+from payload_ir.analysis.aliasing import Aliasing, Origin, accessed, buffers_among, is_buffer, viewed, without_views
 from payload_ir.analysis.contracts import MANUAL, Contracts, shifts_address
 from payload_ir.analysis.junctions import Junction, Sender, Slot, ValueFlow
 from payload_ir.analysis.liveness import Liveness
@@ -21,6 +21,7 @@ from payload_ir.schema.symbols import Symbols
 from payload_ir.transforms.building.arith import bool_constant, number_constant
 from payload_ir.transforms.deallocation.driver import refuse_escapes, refuse_unordered_uses
 from payload_ir.transforms.deallocation.guards import both, either, negation
+from payload_ir.transforms.deallocation.helper_calls import inline_helper_calls
 from payload_ir.transforms.deallocation.ownership import Ownership
 from payload_ir.transforms.deallocation.reallocation import expand_reallocs
 from payload_ir.transforms.deallocation.rewiring import NewSlot, add_results, add_slots, replace_stand_ins
@@ -46,6 +47,7 @@ def ownership_based_deallocation(
 def _prepare(rewriter: Rewriter, functions: Sequence[FunctionLike]) -> None:
     """Leaves the freeing of each function's own buffers to this pass, and refuses what flags can't describe."""
     for function in functions:
+        inline_helper_calls(rewriter, function)
         expand_reallocs(rewriter, function, emit_deallocs=False)
     contracts = Contracts()
     for function in functions:
@@ -66,14 +68,25 @@ def _refuse_merged_windows(function: FunctionLike, aliasing: Aliasing) -> None:
         return
     ownership = Ownership(aliasing)
     returned = aliasing.upstream(*(value for op in function.returns for value in op.operands))
-    for buffer in buffers_among(aliasing.downstream(*windows)):
+    merged = dict.fromkeys(each for each in buffers_among(aliasing.downstream(*windows)) if viewed(each) is None)
+    for buffer in merged:
         crosses_blocks = buffer.block and buffer.block.region and len(buffer.block.region.blocks) > 1
-        outlives_block = crosses_blocks or buffer in returned or ownership.slot_of(buffer) in ownership.owning
-        if viewed(buffer) is None and outlives_block:
+        if crosses_blocks or buffer in returned or _is_taken_over_by_address(buffer, merged, ownership):
             raise Refusal(
                 "this may be a 'memref.view' of another buffer, so its address does not show who owns it",
                 buffer.location,
             ).advise("--buffer-deallocation can follow such views")
+
+
+def _is_taken_over_by_address(buffer: Value, merged: Container[Value], ownership: Ownership) -> bool:
+    """A plain view can change hands, as its allocation is in sight, provided that it has only one new owner."""
+    if (slot := ownership.slot_of(buffer)) is None or slot not in ownership.owning:
+        return False
+    inputs, aliasing = ownership.flow.inputs, ownership.aliasing
+    rivals = (other for other in ownership.slots_at(slot.junction) if other != slot)
+    return any(without_views(each) in merged for each in inputs(slot)) or any(
+        any(map(aliasing.may_share_heap, inputs(slot), inputs(rival))) for rival in rivals
+    )
 
 
 def _returning_flags(root: Operation, functions: Sequence[FunctionLike]) -> set[FunctionLike]:

@@ -225,12 +225,19 @@ class _RegionWalk:
         if not can_inherit:
             planner.hand_over(released, op)
             released = []
-        elif not set(released).isdisjoint(r for slot in planner.slots_at(op) for r in self._ownership.nearest[slot]):
+        elif self._is_any_passed_or_freed(op, released):
             inherited, released = released, []
         self._define_receivers(op, held)
         self._walk_regions(op, inherited)
         self._add(op.results, held)
         return released + held.drop([*pins, *(value for value in ending if value.producer is op)])
+
+    def _is_any_passed_or_freed(self, op: Operation, roots: list[Value]) -> bool:
+        """Then each region of the op has to release them in its own way."""
+        planner = self._planner
+        passed = (root for slot in planner.slots_at(op) for root in self._ownership.nearest[slot])
+        calls = (user for root in roots for user in root.users if isinstance(user, CallLike) and op.contains(user))
+        return not set(roots).isdisjoint(passed) or any(map(planner.contracts.frees, calls))
 
     def _can_pass_roots_in(self, op: Operation) -> bool:
         """Whether exactly one region runs, once, so that it can free what dies in the op."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from payload_ir.analysis.aliasing import Aliasing, Origin, is_buffer, viewed
-from payload_ir.analysis.contracts import MANUAL, is_guarded
+from payload_ir.analysis.contracts import MANUAL, frees_only_new
 from payload_ir.analysis.junctions import Junction, Slot, ValueFlow
 from payload_ir.dialects import bufferization, memref, scf
 from payload_ir.ir.diagnostics import Refusal
@@ -37,7 +37,7 @@ def strip_deallocations(rewriter: Rewriter, aliasing: Aliasing) -> bool:
     plain = (op for op in flow.ops if isinstance(op, memref.Dealloc) and MANUAL not in op.attributes)
     deallocs = [op for op in plain if may_be_ours(op.operands[0])]
     for op in deallocs:
-        if aliasing.origins(op.operands[0]) is not Origin.HEAP and not is_guarded(op):
+        if not frees_only_new(op, op.operands[0], aliasing):
             raise Refusal("this frees a buffer that the function allocates on some paths only", op.location).advise(
                 "remove it, or mark it and the allocations with 'bufferization.manual_deallocation'"
             )

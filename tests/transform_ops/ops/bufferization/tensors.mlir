@@ -62,3 +62,22 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+// A masked op stands for its mask, so that the buffer is made outside it.
+// CHECK-LABEL: func @masked_write
+// CHECK: %[[BUFFER:.*]] = memref.alloc()
+// CHECK: vector.mask %{{.*}} { vector.transfer_write %{{.*}}, %[[BUFFER]]
+func.func @masked_write(%t: tensor<6xi8>, %v: vector<2xi8>, %m: vector<2xi1>, %at: index) -> tensor<6xi8> {
+  %r = vector.mask %m { vector.transfer_write %v, %t[%at] : vector<2xi8>, tensor<6xi8> } : vector<2xi1> -> tensor<6xi8>
+  return %r : tensor<6xi8>
+}
+
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %write = transform.structured.match ops{["vector.transfer_write"]} in %root : (!transform.any_op) -> !transform.any_op
+    %buffer, %new = transform.structured.bufferize_to_allocation %write : !transform.any_op
+    transform.yield
+  }
+}
