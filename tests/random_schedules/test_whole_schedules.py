@@ -8,7 +8,7 @@ import pytest
 
 import payload_ir
 from payload_ir.dialects import linalg
-from payload_ir.execution import execute
+from payload_ir.execution import assert_same_behaviour, execute
 from tests.random_schedules.compiled import OPT, RUNNER, printed_numbers
 from tests.random_schedules.varied_payloads import VariedPayload
 from tests.random_schedules.whole_schedules import WholeSchedule, random_steps
@@ -71,3 +71,18 @@ def test_mlir_compiles_the_result(seed):
     expected = np.ma.concatenate(list(map(np.ma.ravel, results)))
     printed = np.ma.array(printed_numbers(str(schedule.module)), mask=np.ma.getmaskarray(expected))
     np.testing.assert_allclose(printed.compressed(), expected.compressed(), rtol=1e-5)
+
+
+def test_a_pack_is_fused_into_the_empty_tile_of_a_spare_thread():
+    layout = "inner_dims_pos = [0] inner_tiles = [3]"
+    text = f"""func.func @f(%a: tensor<5xi32>, %x: i32) -> tensor<5xi32> {{
+      %e = tensor.empty() : tensor<2x3xi32>
+      %p = linalg.pack %a padding_value(%x : i32) {layout} into %e : tensor<5xi32> -> tensor<2x3xi32>
+      %u = linalg.unpack %p {layout} into %a : tensor<2x3xi32> -> tensor<5xi32>
+      return %u : tensor<5xi32>
+    }}"""
+    schedule = WholeSchedule(Random(0), text)
+    pack, unpack = schedule.function.walk(linalg.Relayout)
+    _, loop = schedule.apply("structured.tile_using_forall", unpack, static_num_threads=[4])
+    schedule.apply("structured.fuse_into_containing_op", pack, *loop.ops)
+    assert_same_behaviour(payload_ir.parse(text), schedule.module)

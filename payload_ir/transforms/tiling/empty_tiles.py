@@ -14,6 +14,11 @@ def may_be_empty(size: Mixed) -> bool:
     return isinstance(size, Value) and isinstance(size.producer, affine_ops.Max)
 
 
+def empty_like(builder: Builder, derived: Mixed, size: Mixed) -> Mixed:
+    """A size that is computed from another, and says that it may be 0 if that one does."""
+    return affine.maximum(builder, [0, derived]) if may_be_empty(size) else derived
+
+
 def size_within(builder: Builder, whole: Value, dim: int, offset: Mixed, size: Mixed) -> Mixed:
     """As much of a range as a dimension has, which may be nothing."""
     left = affine.subtract(builder, shapes.dim(builder, whole, dim), offset)

@@ -17,7 +17,7 @@ from payload_ir.transforms.building import affine, shapes
 from payload_ir.transforms.building.arith import as_value
 from payload_ir.transforms.canonicalization.driver import fold_or_insert
 from payload_ir.transforms.tiling.alignment import known_divisor
-from payload_ir.transforms.tiling.empty_tiles import may_be_empty, size_within
+from payload_ir.transforms.tiling.empty_tiles import empty_like, may_be_empty, size_within
 from payload_ir.transforms.tiling.model import TILINGS, Tiled, Tiling
 
 (_D0, _D1), (_S0,) = dim_exprs(2), symbol_exprs(1)
@@ -123,13 +123,14 @@ def _blocks_holding(builder: Builder, offset: Mixed, size: Mixed, block: Mixed |
     first = affine.apply(builder, _D0 // _D1, [offset, block])
     width, most = constant_int(block), _greatest(size)
     if width and most is not None and most % width == 0 and known_divisor(offset) % width == 0:
-        return _Blocks(first, 1 if most == width else affine.apply(builder, _D0.ceildiv(_D1), [size, block]), size)
+        number = 1 if most == width else affine.apply(builder, _D0.ceildiv(_D1), [size, block])
+        return _Blocks(first, empty_like(builder, number, size), size)
     skipped = affine.apply(builder, _D0 % _D1, [offset, block])
     end = affine.subtract(builder, affine.add(builder, offset, size), 1)
     last = affine.apply(builder, _D0 // _D1, [end, block])
     number = affine.add(builder, affine.subtract(builder, last, first), 1)
     if may_be_empty(size):
-        number = affine.minimum(builder, [number, size])
+        number = empty_like(builder, affine.minimum(builder, [number, size]), size)
         skipped = affine.minimum(builder, [skipped, affine.product(builder, [number, block])])
     total = fold_or_insert(builder, arith.MulI(lhs=as_value(builder, number), rhs=as_value(builder, block)))
     return _Blocks(first, number, folded(total), skipped)
