@@ -13,6 +13,9 @@ _PROMPT_REVISITS = 32
 """A change inside an op makes it worth another look, which can cost as much as its body is long. After this many
 it waits until all else is done, so that n changes in one loop don't take n² steps."""
 
+_MANY_OPERANDS = 32
+"""An op with more is as costly to look at, and waits in the same way."""
+
 
 class Worklist(Listener):
     """A stack of the ops inside `scope`, to which each edit adds those that it may have made simpler."""
@@ -40,9 +43,9 @@ class Worklist(Listener):
         for depth, op in enumerate(nest):
             if op in self._stack or (self._only is not None and op not in self._only):
                 continue
-            if depth:
+            if is_costly := depth > 0 or len(op.operands) > _MANY_OPERANDS:
                 self._revisits[op] += 1
-            (self._postponed if depth and self._revisits[op] > _PROMPT_REVISITS else self._stack)[op] = None
+            (self._postponed if is_costly and self._revisits[op] > _PROMPT_REVISITS else self._stack)[op] = None
 
     def pop(self) -> Operation | None:
         while waiting := self._stack or self._postponed:

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from payload_ir.dialects import builtin, func
 from payload_ir.ir.diagnostics import DiagnosticError, Refusal
-from payload_ir.ir.graph import Operation
+from payload_ir.ir.graph import Operation, Use
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.symbols import SymbolTable
+from payload_ir.schema.traits import is_dead
 from payload_ir.transforms.bufferization import functions
 from payload_ir.transforms.bufferization.analysis import Analysis
 from payload_ir.transforms.bufferization.annotations import Annotator
@@ -18,7 +19,9 @@ from payload_ir.transforms.bufferization.constants import ConstantPool
 from payload_ir.transforms.bufferization.copies import copies_before_writes, decided_copies, insert_copies
 from payload_ir.transforms.bufferization.flow import TensorFlow
 from payload_ir.transforms.bufferization.freed_buffers import copy_out_of_freed_buffers
+from payload_ir.transforms.bufferization.model import tensor_uses
 from payload_ir.transforms.bufferization.options import Heuristic, LayoutChoice, Options
+from payload_ir.transforms.bufferization.order import parallel_loop_around
 
 
 def one_shot_bufferize(rewriter: Rewriter, root: Operation, options: Options) -> None:
@@ -27,6 +30,7 @@ def one_shot_bufferize(rewriter: Rewriter, root: Operation, options: Options) ->
     with rewriter.transaction():
         if not options.test_analysis_only:
             copy_out_of_freed_buffers(rewriter, root, options)
+            _drop_unread_races(rewriter, root, options)
         if not options.bufferize_function_boundaries:
             analysis = None if options.copy_before_write else Analysis(root, flow)
             if analysis and options.test_analysis_only:
@@ -39,6 +43,20 @@ def one_shot_bufferize(rewriter: Rewriter, root: Operation, options: Options) ->
             _annotate_module(rewriter, root, flow)
         else:
             _bufferize_module(rewriter, root, flow)
+
+
+def _drop_unread_races(rewriter: Rewriter, root: Operation, options: Options) -> None:
+    """A write that nothing reads stays in place, where the iterations of a parallel loop would race on it."""
+    flow = TensorFlow(options)
+
+    def races(use: Use) -> bool:
+        if not flow.writes(use) or flow.reads(use) or (loop := parallel_loop_around(use.op.block)) is None:
+            return False
+        return not all(map(loop.contains, flow.trace(use.value, lambda value: not loop.contains(value))))
+
+    for op in reversed(root.walk()[1:]) if options.check_parallel_regions else ():
+        if any(map(races, tensor_uses(op))) and is_dead(op):
+            rewriter.erase(op)
 
 
 def analyze_module(module: Operation, flow: TensorFlow) -> Iterator[tuple[Operation, Analysis | None, bool]]:

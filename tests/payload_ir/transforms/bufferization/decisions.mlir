@@ -125,3 +125,17 @@ func.func @countdown(%t: tensor<4xindex>, %n: index) -> tensor<4xindex> {
   }
   return %r : tensor<4xindex>
 }
+
+// -----
+
+// In place, all iterations would write the same elements.
+// CHECK-LABEL: func @unread_writes_in_parallel
+// CHECK-NOT: linalg.fill
+// CHECK: return
+func.func @unread_writes_in_parallel(%t: tensor<3xindex>) {
+  scf.forall (%i) in (3) {
+    %once = linalg.fill ins(%i : index) outs(%t : tensor<3xindex>) -> tensor<3xindex>
+    %twice = linalg.fill ins(%i : index) outs(%once : tensor<3xindex>) -> tensor<3xindex>
+  }
+  return
+}
