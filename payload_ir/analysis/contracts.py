@@ -17,6 +17,7 @@ from payload_ir.analysis.aliasing import (
     is_buffer,
     stored_by,
 )
+from payload_ir.analysis.flags import is_never_true
 from payload_ir.dialects import bufferization, func, memref, scf
 from payload_ir.ir.graph import Operation, Value, types_of
 from payload_ir.ir.reachability import explore
@@ -92,6 +93,13 @@ def _is_guarded(op: Operation) -> bool:
     is_alone = op.previous is None and op.next is op.block.last
     sources = op.block.predecessors
     return is_alone and (isinstance(op.parent, scf.If) or (len(sources) == 1 and len(sources[0].successors) > 1))
+
+
+def _never_runs(op: Operation, aliasing: Aliasing) -> bool:
+    """MLIR's passes leave such deallocations of arguments, under a flag that canonicalization can't see through."""
+    guard = op.parent
+    is_in_then = isinstance(guard, scf.If) and op.block is guard.regions[0].entry
+    return guard is not None and is_in_then and is_never_true(guard.operands[0], aliasing.flow)
 
 
 def always_frees_argument(op: Operation, buffer: Value, aliasing: Aliasing) -> bool:
@@ -227,7 +235,7 @@ class Contracts:
             (op, buffer, surely)
             for op in ops
             for buffer, surely in self.frees(op)
-            if not frees_only_new(op, buffer, aliasing)
+            if not frees_only_new(op, buffer, aliasing) and not _never_runs(op, aliasing)
         ]
         freed = aliasing.upstream(*(buffer for _, buffer, _ in frees))
         always = [buffer for op, buffer, surely in frees if surely and always_frees_argument(op, buffer, aliasing)]

@@ -72,7 +72,7 @@ def _array_behind(argument: Value, call: func.Call) -> _Array | None:
         if op is cast or isinstance(op, memref.Dealloc):
             continue
         position = constant_int(op.indices[0]) if isinstance(op, memref.Load | memref.Store) else None
-        peer = call.block and call.block.ancestor_of(op)
+        peer = call.block.ancestor_of(op) if call.block else None
         if position is None or not 0 <= position < array.length or peer is None:
             return None
         if isinstance(op, memref.Load) and call.is_before(peer):

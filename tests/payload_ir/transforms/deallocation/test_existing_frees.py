@@ -115,6 +115,25 @@ def test_callee_frees_on_one_side_of_a_condition(otherwise):
     assert str(after(freed, FREE)) == str(freed)
 
 
+@pytest.mark.parametrize("start", ["false", "true"])
+def test_callee_frees_under_a_flag_that_goes_round_a_loop(start):
+    callee = f"""func.func private @callee(%a: BUF, %c: i1) {{
+      %start = arith.constant {start}
+      %flag = affine.for %i = 0 to 3 iter_args(%so_far = %start) -> i1 {{
+        %next = arith.andi %so_far, %c : i1
+        affine.yield %next : i1
+      }}
+      scf.if %flag {{ memref.dealloc %a : BUF }}
+      return
+    }}"""
+    module = program("%a = memref.alloc() : BUF  call @callee(%a, %c) : (BUF, i1) -> ()", callee)
+    if start == "false":
+        run_after(module, FREE)
+    else:
+        with pytest.raises(Refusal, match="on some paths only"):
+            after(module, FREE)
+
+
 def test_pipeline_hands_a_view_to_one_owner():
     body = f"""
       %r = scf.if %c -> BUF {{ {WINDOW} scf.yield %window : BUF }} else {{ scf.yield %given : BUF }}
