@@ -43,12 +43,14 @@ class _Fusion:
     def __init__(self, rewriter: Rewriter, container: Operation) -> None:
         self.rewriter, self.container = rewriter, container
         self.fused: list[Operation] = []
+        self._kept_inits: set[Value] = set()
 
     def uses_of(self, producer: Operation) -> list[Use]:
         """Latest first."""
         if self.container.contains(producer):
             return []
-        return [use for result in producer.results for use in reversed(result.uses) if self.container.contains(use.op)]
+        uses = (use for result in producer.results for use in reversed(result.uses) if self.container.contains(use.op))
+        return [use for use in uses if use.op is not self.container or use.value not in self._kept_inits]
 
     def priority(self, use: Use) -> int:
         return 0 if isinstance(use.op, tensor.ExtractSlice) else 1 if use.op is self.container else 2
@@ -117,11 +119,14 @@ class _Fusion:
             raise tiling.refusal(
                 "it initializes a value that the loop carries, and an iteration may read what another has written"
             ).advise("fuse it into a loop outside those of the reduction")
-        if not sweep.is_partition:
-            raise tiling.refusal("it initializes a value that the loop carries, and the tiles may not cover all of it")
+        # Where the tiles may leave elements out, the loop still has to start from the whole result.
+        destinations = {result.position: carrier.inside} if sweep.is_partition else {}
         for slice in slices:
-            self.fused.append(compute_in_place_of(rewriter, slice, result, {result.position: carrier.inside}).op)
-        rewriter.set_operand(loop, use.position, tiling.destinations(rewriter.before(loop))[result.position])
+            self.fused.append(compute_in_place_of(rewriter, slice, result, destinations).op)
+        if destinations:
+            rewriter.set_operand(loop, use.position, tiling.destinations(rewriter.before(loop))[result.position])
+        else:
+            self._kept_inits.add(result)
 
 
 def _carried_destination(producer: Operation, slice: tensor.ExtractSlice) -> Value | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from payload_ir.dialects import scf, tensor
@@ -86,7 +86,7 @@ class Sweep:
         return (
             self._part.has_unit_strides
             and all(movers.count(counter) == 1 for counter in self._counters)
-            and all(any(self._spans(dim, movers[dim], extent) for extent in self._extents(dim)) for dim in dims)
+            and all(self._spans(dim, movers[dim], self._algebra.extent(self._whole, dim)) for dim in dims)
         )
 
     def _scale(self, dim: int, counter: Value) -> Polynomial | None:
@@ -127,19 +127,3 @@ class Sweep:
             or (step == ONE and upper == algebra.ceil_divide(extent, scale))
             or (step == ONE and scale == algebra.ceil_divide(extent, upper))
         )
-
-    def _extents(self, dim: int) -> Iterator[Polynomial]:
-        """The size of a dimension, and what may stand for it.
-
-        Tiling takes a loop's extent from one operand, and the others are as large only because the op required it.
-        So where a size is dynamic, a tensor that is cut in just the same way is taken to have the same size.
-        """
-        algebra = self._algebra
-        yield (own := algebra.extent(self._whole, dim))
-        ours = algebra.of(self._part.offsets[dim]), algebra.of(self._part.sizes[dim])
-        for other in self._loops[-1].walk(tensor.ExtractSlice):
-            for other_dim, theirs in enumerate(zip(other.offsets, other.sizes, strict=True)):
-                if tuple(map(algebra.of, theirs)) == ours:
-                    extent = algebra.extent(other.source, other_dim)
-                    if (extent - own).constant is None and self._is_invariant(extent):
-                        yield extent

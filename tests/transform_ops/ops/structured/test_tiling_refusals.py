@@ -4,6 +4,7 @@ import pytest
 
 import payload_ir
 from interpreter import TransformError, apply
+from payload_ir.execution import assert_same_behaviour
 
 ANY = "!transform.any_op"
 
@@ -114,8 +115,6 @@ CASES = {
     "cyclic": (SUM, partial("forall", "by num_threads = [0, 2] tile_sizes = [0, 1]"), "cyclic"),
     "revisited init": (filled_loop(3, 0), FUSE, "may read what another has written"),
     "overlapping tiles": (filled_loop(5, "i * 2"), FUSE, "may read what another has written"),
-    "uncovered init": (filled_loop(2, "i * 4"), FUSE, "may not cover"),
-    "gaps in the init": (filled_loop(2, "i * 8"), FUSE, "may not cover"),
     "overwritten memory": (loop_after("memref.load %m[] {target} : memref<index>"), FUSE, "may change"),
     "side effects": (loop_after('"some.op"() {target} : () -> index'), FUSE, "side effects"),
 }
@@ -145,3 +144,38 @@ def test_tiles_that_partition_an_init_take_its_fill():
     module = payload_ir.parse(filled_loop(3, "i * 4"))
     apply(module, script(FUSE, "propagate"))
     assert "iter_args(%arg3 = %arg0)" in str(module)
+
+
+def prefix_loop(producer):
+    """Adds to as much of the init as `%a` is long, which may be less than all of it."""
+    return f"""func.func @f(%a: tensor<?xi32>, %x: i32) -> tensor<?xi32> {{
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %n = tensor.dim %a, %c0 : tensor<?xi32>
+      %longer = arith.addi %n, %n : index
+      %old = tensor.splat %x[%longer] : tensor<?xi32>
+      %init = {producer} outs(%old : tensor<?xi32>) -> tensor<?xi32>
+      %all = scf.for %i = %c0 to %n step %c1 iter_args(%sum = %init) -> tensor<?xi32> {{
+        %term = tensor.extract_slice %a[%i] [1] [1] : tensor<?xi32> to tensor<1xi32>
+        %part = tensor.extract_slice %sum[%i] [1] [1] : tensor<?xi32> to tensor<1xi32>
+        %more = arith.addi %part, %term : tensor<1xi32>
+        %next = tensor.insert_slice %more into %sum[%i] [1] [1] : tensor<1xi32> into tensor<?xi32>
+        scf.yield %next : tensor<?xi32>
+      }}
+      return %all : tensor<?xi32>
+    }}"""
+
+
+def test_an_init_that_the_tiles_may_not_cover_stays():
+    before = payload_ir.parse(prefix_loop("linalg.add {target} ins(%old, %old : tensor<?xi32>, tensor<?xi32>)"))
+    apply(after := before.clone(), script(FUSE, "propagate"))
+    assert str(after).count("linalg.add") == 2
+    assert_same_behaviour(before, after)
+
+
+@pytest.mark.parametrize("offset", ["i * 4", "i * 8"])
+def test_an_init_with_gaps_between_its_tiles_stays(offset):
+    module = payload_ir.parse(filled_loop(2, offset))
+    apply(module, script(FUSE, "propagate"))
+    assert str(module).count("linalg.fill") == 2
+    assert "iter_args(%arg3 = %0)" in str(module)

@@ -205,7 +205,12 @@ module attributes {transform.with_named_sequence} {
 // CHECK-NOT: linalg.fill
 // CHECK-COUNT-2: scf.for
 // CHECK: linalg.fill
-func.func @fill_joins_a_nest_of_dynamic_tiles(%a: tensor<?x?xi32>, %b: tensor<?x?xi32>, %c: tensor<?x?xi32>) -> tensor<?x?xi32> {
+func.func @fill_joins_a_nest_of_dynamic_tiles(%a: tensor<?x?xi32>, %b: tensor<?x?xi32>) -> tensor<?x?xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %rows = tensor.dim %a, %c0 : tensor<?x?xi32>
+  %columns = tensor.dim %b, %c1 : tensor<?x?xi32>
+  %c = tensor.empty(%rows, %columns) : tensor<?x?xi32>
   %seed = arith.constant 7 : i32
   %init = linalg.fill ins(%seed : i32) outs(%c : tensor<?x?xi32>) -> tensor<?x?xi32>
   %0 = linalg.matmul ins(%a, %b : tensor<?x?xi32>, tensor<?x?xi32>) outs(%init : tensor<?x?xi32>) -> tensor<?x?xi32>
