@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from interpreter.cli import main
 from interpreter.progress import Progress
 
 PLUGIN = Path(__file__).with_name("faulty_ops.py")
@@ -27,18 +26,13 @@ func.func @f(%a: tensor<?xf32>, %small: f32) -> (tensor<?xf32>, f32) {
 
 
 @pytest.fixture
-def run(monkeypatch, capfd, tmp_path):
-    def run(payload, *words):
+def run(run, monkeypatch, tmp_path):
+    def run_on(payload, *words):
         monkeypatch.chdir(tmp_path)
         Path("in.mlir").write_text(payload)
-        monkeypatch.setattr(sys, "argv", ["transform-opt", "in.mlir", *map(str, words)])
-        try:
-            status = main()
-        except SystemExit as stop:
-            status = stop.code
-        return status, *capfd.readouterr()
+        return run("in.mlir", *words)
 
-    return run
+    return run_on
 
 
 def test_run_prints_the_output_and_then_the_results(run, tmp_path):
