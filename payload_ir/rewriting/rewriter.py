@@ -18,6 +18,7 @@ from payload_ir.schema.op import Op
 
 _Op = TypeVar("_Op", bound=Operation)
 _Listener = TypeVar("_Listener", bound=Listener)
+_Memo = TypeVar("_Memo")
 
 
 class Rewriter:
@@ -36,6 +37,12 @@ class Rewriter:
         self._listener: Listener | None = None
         self._journal: list[Edit | Callable[[], object]] = []
         self._checkpoints = 0
+        self._memos: dict[type, Any] = {}
+
+    def memo(self, kind: type[_Memo]) -> _Memo:
+        """The one object of its kind in which transforms leave for later ones what the IR cannot say."""
+        memo: _Memo = self._memos.setdefault(kind, kind())
+        return memo
 
     # Listeners
 

@@ -142,8 +142,10 @@ class WholeSchedule:
     def tile_reduction(self):
         op = self.structured(lambda op: op.reduction_dims and op.on_tensors)
         kind, field = self.random.choice([("for", "tile_sizes"), ("forall", "tile_sizes"), ("forall", "num_threads")])
-        sizes = self.sizes(op.num_loops, op.reduction_dims)
-        self.apply(f"structured.tile_reduction_using_{kind}", op, results=2 + 2 * len(op.inits), **{field: sizes})
+        fields = {field: self.sizes(op.num_loops, op.reduction_dims)}
+        if field == "num_threads" and self.chance():
+            fields["tile_sizes"] = [threads and self.random.randint(1, 3) for threads in fields[field]]
+        self.apply(f"structured.tile_reduction_using_{kind}", op, results=2 + 2 * len(op.inits), **fields)
 
     def split(self):
         op = self.structured()

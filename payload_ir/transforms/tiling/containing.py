@@ -14,6 +14,7 @@ from payload_ir.schema import DestinationStyle
 from payload_ir.transforms.tiling.coverage import Sweep, find_carrier
 from payload_ir.transforms.tiling.model import is_tileable, tiling_of
 from payload_ir.transforms.tiling.producers import check_can_run_inside, compute_in_place_of
+from payload_ir.transforms.tiling.spans import TiledSpans
 
 
 def fuse_into(
@@ -44,6 +45,7 @@ class _Fusion:
         self.rewriter, self.container = rewriter, container
         self.fused: list[Operation] = []
         self._kept_inits: set[Value] = set()
+        self._spans = rewriter.memo(TiledSpans)
 
     def uses_of(self, producer: Operation) -> list[Use]:
         """Latest first."""
@@ -78,7 +80,7 @@ class _Fusion:
         if isinstance(producer, linalg.Generic) and isinstance(loop, scf.Forall) and slice.parent is loop:
             dominance = Dominance()
             later = {op for op in result.users if not loop.contains(op) and dominance.precedes(loop, op)}
-            if later and Sweep([loop], result, slice.slice).is_partition:
+            if later and Sweep([loop], slice.slice).partitions(result, self._spans.at(loop)):
                 self._fuse_and_yield(loop, producer.init_of(result).value, slice, later)
                 return
         carried = _carried_destination(producer, slice)
@@ -113,14 +115,14 @@ class _Fusion:
         carrier = find_carrier(loop, loop.init_positions.index(use.position))
         if carrier is None:
             raise tiling.refusal("it initializes a value that the loop carries, but does not update tile by tile")
-        sweep = Sweep(carrier.loops, result, carrier.write.slice)
+        sweep = Sweep(carrier.loops, carrier.write.slice)
         slices = [op for op in carrier.readers if isinstance(op, tensor.ExtractSlice) and sweep.is_at(op.slice)]
         if not sweep.is_disjoint or slices != carrier.readers:
             raise tiling.refusal(
                 "it initializes a value that the loop carries, and an iteration may read what another has written"
             ).advise("fuse it into a loop outside those of the reduction")
         # Where the tiles may leave elements out, the loop still has to start from the whole result.
-        destinations = {result.position: carrier.inside} if sweep.is_partition else {}
+        destinations = {result.position: carrier.inside} if sweep.partitions(result, self._spans.at(loop)) else {}
         for slice in slices:
             self.fused.append(compute_in_place_of(rewriter, slice, result, destinations).op)
         if destinations:
@@ -141,7 +143,7 @@ def _carried_destination(producer: Operation, slice: tensor.ExtractSlice) -> Val
         outermost = _outermost_carrying(inside, destination)
         carrier = outermost and find_carrier(*outermost)
         if carrier and carrier.inside is inside:
-            sweep = Sweep(carrier.loops, result, carrier.write.slice)
+            sweep = Sweep(carrier.loops, carrier.write.slice)
             is_fresh = sweep.is_disjoint or not tiling_of(producer).reads_destination(result.position)
             if sweep.is_at(slice.slice) and is_fresh:
                 return inside

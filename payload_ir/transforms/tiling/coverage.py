@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from payload_ir.dialects import scf, tensor
@@ -12,6 +12,7 @@ from payload_ir.schema import Bounds, Loop
 from payload_ir.schema.mixed import constant_int
 from payload_ir.transforms.tiling.alignment import runs_once
 from payload_ir.transforms.tiling.polynomials import ONE, ZERO, Algebra, Polynomial
+from payload_ir.transforms.tiling.spans import Span
 
 
 class Carrier(NamedTuple):
@@ -49,11 +50,24 @@ def find_carrier(loop: Operation, carried: int) -> Carrier | None:
     return None
 
 
+class _Course(NamedTuple):
+    """A slice's offset is `scale` times a number that counts like a loop."""
+
+    scale: Polynomial
+    lower: Polynomial
+    upper: Polynomial
+    step: Polynomial
+
+    @property
+    def stride(self) -> Polynomial:
+        return self.scale * self.step
+
+
 class Sweep:
     """The slices of a tensor that some loops go through. It knows the forms that tiling gives them."""
 
-    def __init__(self, loops: Sequence[Loop], whole: Value, part: Slice) -> None:
-        self._loops, self._whole, self._part = loops, whole, part
+    def __init__(self, loops: Sequence[Loop], part: Slice) -> None:
+        self._loops, self._part = loops, part
         counters: dict[Value, Bounds] = {
             counter: bounds
             for loop in loops
@@ -78,48 +92,57 @@ class Sweep:
             any(self._steps_past(dim, counter) for dim in dims) for counter in self._counters
         )
 
-    @property
-    def is_partition(self) -> bool:
+    def partitions(self, whole: Value, spans: Sequence[Span]) -> bool:
         """Whether each element is in the slice of exactly one iteration."""
         dims = range(len(self._part.sizes))
         movers = [next((each for each in self._counters if self._steps_past(dim, each)), None) for dim in dims]
         return (
             self._part.has_unit_strides
             and all(movers.count(counter) == 1 for counter in self._counters)
-            and all(self._spans(dim, movers[dim], self._algebra.extent(self._whole, dim)) for dim in dims)
+            and all(
+                any(self._covers(dim, movers[dim], extent) for extent in self._extents(whole, dim, spans))
+                for dim in dims
+            )
         )
 
-    def _scale(self, dim: int, counter: Value) -> Polynomial | None:
-        """The `k` of an offset that is `k * counter`, if it stays the same throughout the loops."""
-        offset, name = self._algebra.of(self._part.offsets[dim]), self._algebra.of(counter)
-        scale = offset.divided_by(name)
-        fixed = scale is not None and self._is_invariant(scale, *map(self._algebra.of, self._counters[counter]))
-        return scale if fixed else None
+    def _extents(self, whole: Value, dim: int, spans: Sequence[Span]) -> Iterator[Polynomial]:
+        """The ways to write the size of one dimension."""
+        yield (own := self._algebra.extent(whole, dim))
+        yield from (self._algebra.of(extent) for size, extent in spans if self._algebra.extent(*size) == own)
+
+    def _course(self, dim: int, counter: Value) -> _Course | None:
+        """How a counter moves the slice along a dimension, if that stays the same throughout the loops."""
+        algebra = self._algebra
+        offset, name = algebra.of(self._part.offsets[dim]), algebra.of(counter)
+        lower, upper, step = map(algebra.of, self._counters[counter])
+        if (scale := offset.divided_by(name)) is not None:
+            course = _Course(scale, lower, upper, step)
+        elif lower == ZERO and offset == algebra.floor_divide(name, step):  # the number of the iteration
+            course = _Course(ONE, ZERO, algebra.ceil_divide(upper, step), ONE)
+        else:
+            return None
+        return course if self._is_invariant(*course) else None
 
     def _is_invariant(self, *items: Polynomial) -> bool:
         return not any(self._loops[0].contains(value) for item in items for value in self._algebra.inputs(item))
 
     def _steps_past(self, dim: int, counter: Value) -> bool:
         """Whether each step of a counter moves the slice by at least its size."""
-        if (scale := self._scale(dim, counter)) is None:
-            return False
-        stride = scale * self._algebra.of(self._counters[counter].step)
-        return self._algebra.is_at_most(self._algebra.of(self._part.sizes[dim]), stride)
+        course = self._course(dim, counter)
+        return course is not None and self._algebra.is_at_most(self._algebra.of(self._part.sizes[dim]), course.stride)
 
-    def _spans(self, dim: int, counter: Value | None, extent: Polynomial) -> bool:
+    def _covers(self, dim: int, counter: Value | None, extent: Polynomial) -> bool:
         algebra = self._algebra
         offset, size = algebra.of(self._part.offsets[dim]), algebra.of(self._part.sizes[dim])
         if counter is None:
             return offset == ZERO and size == extent
-        scale, bounds = self._scale(dim, counter), self._counters[counter]
-        assert scale is not None
-        stride = scale * algebra.of(bounds.step)
-        clipped = algebra.minimum(extent - offset, stride)
-        return size in (stride, clipped, algebra.maximum(ZERO, clipped)) and self._reaches(bounds, scale, extent)
+        course = self._course(dim, counter)
+        assert course is not None
+        clipped = algebra.minimum(extent - offset, course.stride)
+        return size in (course.stride, clipped, algebra.maximum(ZERO, clipped)) and self._reaches(course, extent)
 
-    def _reaches(self, bounds: Bounds, scale: Polynomial, extent: Polynomial) -> bool:
-        algebra = self._algebra
-        lower, upper, step = map(algebra.of, bounds)
+    def _reaches(self, course: _Course, extent: Polynomial) -> bool:
+        algebra, (scale, lower, upper, step) = self._algebra, course
         spare = (algebra.ceil_divide(upper, step) * step * scale - extent).constant
         return lower == ZERO and (
             upper * scale == extent

@@ -11,6 +11,7 @@ from payload_ir.ir.graph import Operation, Value
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema import DestinationStyle, ModelTable
 from payload_ir.schema.mixed import Mixed
+from payload_ir.transforms.tiling.spans import Span
 
 _Op = TypeVar("_Op", bound=Operation)
 
@@ -46,6 +47,10 @@ class Tiling(Generic[_Op]):
     def extents(self, builder: Builder) -> list[Mixed]:
         """How often each loop runs."""
         raise NotImplementedError
+
+    def spans(self, extents: Sequence[Mixed]) -> list[Span]:
+        """The dimensions of operands that the op requires to be as long as its loops."""
+        return []
 
     def destinations(self, builder: Builder) -> list[Value]:
         """For each result, the tensor that its parts are put into."""

@@ -69,6 +69,18 @@ class Axis:
         return offset, size if all_are_busy else affine.maximum(builder, [0, size])
 
 
+@dataclass(frozen=True, kw_only=True)
+class Turns(Axis):
+    """The tiles of one loop that fall to one thread, when several take them in turn."""
+
+    thread: Value
+    among: Mixed
+
+    def bounds(self, builder: Builder) -> Bounds:
+        first = affine.apply(builder, _D0 * _S0, [self.thread, self.size])
+        return Bounds(first, self.extent, affine.product(builder, [self.among, self.size]))
+
+
 class Nest(NamedTuple):
     """Loops whose innermost body is still to be filled."""
 

@@ -115,6 +115,9 @@ class Algebra:
     def maximum(self, *items: Polynomial) -> Polynomial:
         return self._extremum(affine.Max, items)
 
+    def floor_divide(self, dividend: Polynomial, divisor: Polynomial) -> Polynomial:
+        return self._combine(AffineKind.FLOORDIV, dividend, divisor)
+
     def ceil_divide(self, dividend: Polynomial, divisor: Polynomial) -> Polynomial:
         return self._combine(AffineKind.CEILDIV, dividend, divisor)
 

@@ -19,8 +19,8 @@ from payload_ir.transforms.building import shapes
 from payload_ir.transforms.building.arith import constant
 from payload_ir.transforms.building.reductions import neutral_of
 from payload_ir.transforms.tiling.models.linalg.structured import StructuredTiling, offset_indices
-from payload_ir.transforms.tiling.nests import Nest
-from payload_ir.transforms.tiling.tile import Plan, cuts_of
+from payload_ir.transforms.tiling.nests import Nest, Turns, sequential_nest
+from payload_ir.transforms.tiling.tile import Plan, check_amount, compute_tile, cuts_of
 
 
 class TiledReduction(NamedTuple):
@@ -31,18 +31,24 @@ class TiledReduction(NamedTuple):
     loop: Operation
 
 
-def tile_reduction(rewriter: Rewriter, op: linalg.Structured, plan: Plan, loops: Sequence[int] = ()) -> TiledReduction:
+def tile_reduction(
+    rewriter: Rewriter, op: linalg.Structured, plan: Plan, loops: Sequence[int] = (), cyclic_sizes: Sequence[int] = ()
+) -> TiledReduction:
     """Each init gains a dimension for each of the reduction `loops` that is tiled, by default for all.
 
-    In an `scf.for` it has an entry for each position within a tile, and in an `scf.forall` one for each tile.
+    In an `scf.for` it has an entry for each position within a tile, and in an `scf.forall` one for each thread.
+    A thread gets one run of each loop, or, where `cyclic_sizes` has a size for it, every so many tiles of that size.
     """
     with rewriter.transaction():
-        return _PartialReduction(rewriter.before(op), op, plan, loops or op.reduction_dims).build()
+        return _PartialReduction(rewriter.before(op), op, plan, loops or op.reduction_dims, cyclic_sizes).build()
 
 
 class _PartialReduction:
-    def __init__(self, builder: Builder, op: linalg.Structured, plan: Plan, loops: Sequence[int]) -> None:
+    def __init__(
+        self, builder: Builder, op: linalg.Structured, plan: Plan, loops: Sequence[int], cyclic_sizes: Sequence[int]
+    ) -> None:
         self.builder, self.op, self.plan, self.tiling = builder, op, plan, StructuredTiling(op)
+        self.cyclic_sizes = {loop: size for loop, size in enumerate(cyclic_sizes) if size}
         self.extents = list(map(folded, self.tiling.extents(builder)))
         self.axes = plan.axes(builder, self.tiling, self.extents)
         self.spread = [axis for loop in dict.fromkeys(loops) for axis in self.axes if axis.loop == loop]
@@ -53,10 +59,10 @@ class _PartialReduction:
         op, refusal = self.op, self.tiling.refusal
         if not op.on_tensors:
             raise refusal("expected operation to have tensor semantics")
-        if stray := [loop for loop in loops if loop not in op.reduction_dims]:
-            raise refusal(f"has no reduction loop d{stray[0]}")
         if any(axis.loop in op.parallel_dims for axis in self.axes):
             raise refusal("tiling parallel dimensions is not supported with partial reduction tiling strategies")
+        if stray := [loop for loop in loops if loop not in op.reduction_dims]:
+            raise refusal(f"has no reduction loop d{stray[0]}")
         if not self.spread:
             raise refusal("keeps all of its reduction loops whole, so there is nothing to merge")
         for init in range(len(op.inits)):
@@ -65,6 +71,10 @@ class _PartialReduction:
             raise refusal("has side effects in its body, whose order would change")
         others = cuts_of([axis for axis in self.axes if axis not in self.spread])
         self.tiling.check_cuts(others, concurrent=self.plan.concurrent)
+        for size in self.cyclic_sizes.values():
+            check_amount(op, size)
+        if self.cyclic_sizes and (odd := self.cyclic_sizes.keys() ^ {axis.loop for axis in self.axes}):
+            raise refusal(f"needs both a number of threads and a tile size for loop d{min(odd)}, or neither")
 
     def _neutral(self, init: int) -> TypedAttr:
         combiner = combiner_of(self.op, init)
@@ -81,15 +91,35 @@ class _PartialReduction:
         rewriter, inits = self.builder.rewriter, range(len(self.op.inits))
         fills = [self._fill(init) for init in inits]
         nest = self.plan.open(self.builder, self.axes, [fill.results[0] for fill in fills])
-        tile = nest.tile(self.axes, self.extents)
-        inputs = self.tiling.slice_operands(nest.body, tile, self.op.inputs)
-        parts = [self._partial_part(nest, tile, init) for init in inits]
-        tiled = (self._reduce_tile if self.plan.concurrent else self._accumulate_tile)(nest, inputs, parts)
-        offset_indices(rewriter, tiled, tile.offsets)
+        tiled, partials = (self._take_tiles_in_turn if self.cyclic_sizes else self._take_one_tile)(nest)
         combiners = [_regroupable_combiner(rewriter, tiled, init) for init in inits]
-        merges = list(map(self._merge, nest.close(tiled.results, parts), self.op.inits, combiners))
+        merges = list(map(self._merge, partials, self.op.inits, combiners))
         rewriter.replace(self.op, [merge.results[0] for merge in merges])
         return TiledReduction(fills, tiled, merges, nest.loops[0])
+
+    def _take_one_tile(self, nest: Nest) -> tuple[linalg.Structured, Sequence[Value]]:
+        """Gives the op on the tile, and the partial results of the whole nest."""
+        tile = nest.tile(self.axes, self.extents)
+        inputs = self.tiling.slice_operands(nest.body, tile, self.op.inputs)
+        parts = [self._partial_part(nest, tile, init) for init in range(len(self.op.inits))]
+        if self.plan.concurrent:
+            tiled = self.tiling.copy_onto(nest.body, [*inputs, *self._results_of_thread(nest, parts)])
+        else:
+            tiled = self._accumulate_tile(nest, inputs, parts)
+        offset_indices(nest.body.rewriter, tiled, tile.offsets)
+        return tiled, nest.close(tiled.results, parts)
+
+    def _take_tiles_in_turn(self, nest: Nest) -> tuple[linalg.Structured, Sequence[Value]]:
+        everything = Slice.at_origin(self.extents)
+        parts = [self._partial_part(nest, everything, init) for init in range(len(self.op.inits))]
+        turns = [
+            Turns(axis.loop, axis.extent, self.cyclic_sizes[axis.loop], thread=thread, among=axis.tile_count(nest.body))
+            for axis, thread in zip(self.axes, nest.counters, strict=True)
+        ]
+        inner = sequential_nest(nest.body, turns, self._results_of_thread(nest, parts))
+        tiled, results = compute_tile(self.tiling, inner, inner.tile(turns, self.extents))
+        assert isinstance(tiled.op, linalg.Structured)
+        return tiled.op, nest.close(results, parts)
 
     def _fill(self, init: int) -> Operation:
         builder, whole = self.builder, self.op.inits[init]
@@ -113,12 +143,11 @@ class _PartialReduction:
         ]
         return Slice.of([*part.offsets, *(start for start, _ in ranges)], [*part.sizes, *(size for _, size in ranges)])
 
-    def _reduce_tile(self, nest: Nest, inputs: Sequence[Value], parts: Sequence[Slice]) -> linalg.Structured:
-        inits = [
+    def _results_of_thread(self, nest: Nest, parts: Sequence[Slice]) -> list[Value]:
+        return [
             shapes.take_slice(nest.body, whole, part, part.shape[: -len(self.spread)])
             for whole, part in zip(nest.carried, parts, strict=True)
         ]
-        return self.tiling.copy_onto(nest.body, [*inputs, *inits])
 
     def _accumulate_tile(self, nest: Nest, inputs: Sequence[Value], parts: Sequence[Slice]) -> linalg.Structured:
         op, spread = self.op, [axis.loop for axis in self.spread]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from payload_ir.analysis.dominance import Dominance
 from payload_ir.dialects import linalg
+from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.attributes import ArrayAttr
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
@@ -18,6 +19,7 @@ from payload_ir.schema import Loop
 from payload_ir.schema.mixed import Mixed, folded
 from payload_ir.transforms.tiling.model import Cut, Tiled, Tiling, tiling_of
 from payload_ir.transforms.tiling.nests import Axis, Counting, Nest, concurrent_nest, sequential_nest
+from payload_ir.transforms.tiling.spans import TiledSpans
 
 
 @dataclass(frozen=True)
@@ -89,10 +91,16 @@ def build_tiled_nest(builder: Builder, tiling: Tiling[Operation], plan: Plan) ->
         return TiledNest(Tiled(copy, copy.results, []), [], [], copy.results)
     tiling.check_cuts(cuts := cuts_of(axes), concurrent=plan.concurrent)
     nest = plan.open(builder, axes, tiling.destinations(builder))
-    tile = nest.tile(axes, extents)
+    builder.rewriter.memo(TiledSpans).record(nest.loops[0], tiling.spans(extents))
+    tiled, results = compute_tile(tiling, nest, nest.tile(axes, extents))
+    return TiledNest(tiled, nest.loops, cuts, results)
+
+
+def compute_tile(tiling: Tiling[Any], nest: Nest, tile: Slice) -> tuple[Tiled, Sequence[Value]]:
+    """Fills the innermost body, and gives the results of the nest too."""
     tiled = tiling.build(nest.body, tile, nest.carried)
     parts = [tiling.result_part(nest.body, tile, result) for result in range(len(tiled.values))]
-    return TiledNest(tiled, nest.loops, cuts, nest.close(tiled.values, parts))
+    return tiled, nest.close(tiled.values, parts)
 
 
 def tile(rewriter: Rewriter, op: Operation, plan: Plan) -> TiledNest:

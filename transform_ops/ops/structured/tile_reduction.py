@@ -26,14 +26,24 @@ class _TileReduction(EachOp):
     def plan(self) -> Plan:
         raise NotImplementedError
 
+    def cyclic_sizes(self) -> Sequence[int]:
+        return ()
+
     def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
-        op = self.expect(target, linalg.Structured)
+        if not isinstance(target, linalg.Structured):
+            raise Silenceable(
+                f"Operation should implement PartialReductionOpInterface, and '{target.name}' is no structured op",
+                target.location,
+            ).note("asked for here", self.location)
         try:
-            fills, tiled, merges, loop = tile_reduction(context.rewriter, op, self.plan(), self.reduction_dims)
+            fills, tiled, merges, loop = tile_reduction(
+                context.rewriter, target, self.plan(), self.reduction_dims, self.cyclic_sizes()
+            )
         except Refusal as refusal:
             # Scripts' tests expect the reason at the payload op as well. It must not read as if that op were invalid.
             reason = refusal.diagnostics[0]
-            at_op = replace(reason, message=f"cannot form partial results: '{op.name}' op {reason.message}", help=[])
+            message = f"cannot form partial results: '{target.name}' op {reason.message}"
+            at_op = replace(reason, message=message, help=[])
             raise Silenceable.of([at_op, *self.explain(refusal).diagnostics]) from None
         # With several inits, there is either a handle for each fill and each merge, or one for all.
         return [fills, tiled, merges, loop] if len(self.results) == 4 else [*fills, tiled, *merges, loop]
@@ -64,7 +74,10 @@ class TileReductionUsingForall(
     syntax=f"""{_TARGET} (`num_threads` `=` $num_threads^)? (`tile_sizes` `=` $tile_sizes^)?
         (`mapping` `=` $mapping^)? {FUNCTIONAL}""",
 ):
-    """Reduces each tile to a partial result of its own in an `scf.forall`, and then merges those."""
+    """Reduces each tile to a partial result of its own in an `scf.forall`, and then merges those.
+
+    With both `num_threads` and `tile_sizes`, the threads take tiles of those sizes in turn.
+    """
 
     num_threads: Sequence[int] = attribute(DENSE_I64S, default=())
     tile_sizes: Sequence[int] = attribute(DENSE_I64S, default=())
@@ -81,8 +94,5 @@ class TileReductionUsingForall(
             return Plan(self.tile_sizes, concurrent=True, mapping=self.mapping)
         return Plan(self.num_threads, concurrent=True, counting="threads", mapping=self.mapping)
 
-    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
-        produced = super().apply_to(target, context)
-        if self.num_threads and self.tile_sizes:  # Last, so that a fault of the target is the one reported.
-            raise Refusal("tile_sizes beside num_threads (a cyclic distribution) is not supported", target.location)
-        return produced
+    def cyclic_sizes(self) -> Sequence[int]:
+        return self.tile_sizes if self.num_threads else ()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from payload_ir.analysis.bounds import Size
 from payload_ir.dialects import linalg
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.graph import Value, types_of
@@ -12,6 +13,7 @@ from payload_ir.schema.mixed import Mixed
 from payload_ir.transforms.building import shapes
 from payload_ir.transforms.tiling.model import TILINGS, Cut, Tiled, Tiling
 from payload_ir.transforms.tiling.polynomials import Algebra
+from payload_ir.transforms.tiling.spans import Span
 
 
 @TILINGS.of(linalg.Softmax)
@@ -22,6 +24,9 @@ class SoftmaxTiling(Tiling[linalg.Softmax]):
 
     def extents(self, builder: Builder) -> list[Mixed]:
         return shapes.sizes(builder, self.op.input)
+
+    def spans(self, extents: Sequence[Mixed]) -> list[Span]:
+        return [Span(Size(self.op.init, dim), extent) for dim, extent in enumerate(extents)]
 
     def build(self, builder: Builder, tile: Slice, destinations: Sequence[Value]) -> Tiled:
         wholes = [self.op.input, *(destinations or [self.op.init])]

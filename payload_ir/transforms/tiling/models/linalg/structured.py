@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from payload_ir.analysis.bounds import Size
 from payload_ir.analysis.iteration_order import IterationOrder, separated_loops
 from payload_ir.analysis.reductions import combiner_of
 from payload_ir.dialects import linalg
@@ -18,6 +19,7 @@ from payload_ir.transforms.building import affine, shapes
 from payload_ir.transforms.structured.ranges import loop_ranges
 from payload_ir.transforms.tiling.model import TILINGS, Cut, Tiled, Tiling
 from payload_ir.transforms.tiling.models.linalg.accesses import accessed_part
+from payload_ir.transforms.tiling.spans import Span
 
 
 @TILINGS.of(linalg.Structured)
@@ -28,8 +30,12 @@ class StructuredTiling(Tiling[linalg.Structured]):
 
     def extents(self, builder: Builder) -> list[Mixed]:
         sizes = {each: shapes.sizes(builder, each) for each in self.op.operands if linalg.shape_of(each)}
-        spans = (self.op.dims_spanned_by(loop)[0] for loop in range(self.num_loops))
-        return [sizes[operand][dim] for operand, dim in spans]
+        firsts = (self.op.dims_spanned_by(loop)[0] for loop in range(self.num_loops))
+        return [sizes[operand][dim] for operand, dim in firsts]
+
+    def spans(self, extents: Sequence[Mixed]) -> list[Span]:
+        spanned = enumerate(map(self.op.dims_spanned_by, range(self.num_loops)))
+        return [Span(Size(*each), extents[loop]) for loop, dims in spanned for each in dims]
 
     def build(self, builder: Builder, tile: Slice, destinations: Sequence[Value]) -> Tiled:
         wholes = [*self.op.inputs, *(destinations or self.op.inits)]
