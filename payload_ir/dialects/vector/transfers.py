@@ -167,6 +167,8 @@ class TransferRead(Transfer, name="vector.transfer_read"):
     mask: Value | None = optional_operand(MASK)
     vector: Value = result_of(VECTOR)
 
+    supports_passthru = True
+
     def effects(self) -> Sequence[Effect]:
         return [Effect(READ, self.base)] if isinstance(self.base.type, MemRefType) else []
 

@@ -21,6 +21,14 @@ def active_lanes(op: Operation, frame: Frame, own: Value | None = None) -> Array
     return np.asarray(flags[0] & flags[-1]) if flags else None
 
 
+def in_vector_order(op: vector.Transfer, mask: Array) -> Array:
+    """A transfer's mask follows the dimensions of its base. This gives one that broadcasts to its vector."""
+    dims = op.permutation_map.dim_positions
+    followed = [dim for dim in dims if dim is not None]
+    turned = mask.transpose([sorted(followed).index(dim) for dim in followed]) if followed else mask.reshape(())
+    return np.expand_dims(turned, [at for at, dim in enumerate(dims) if dim is None])
+
+
 def _leading(sizes: Sequence[int], result: Value, frame: Frame) -> Cells:
     shape = shape_of_type(result.type)
     flags = frame.filled(result.type, 0, shape or (1,))["bits"].copy()
@@ -44,4 +52,7 @@ def _mask(op: vector.Mask, frame: Frame) -> Results:
     results = frame.run(op.body)
     if op.passthru is None:
         return results
-    return np.where(frame.proper(op.mask, "a mask"), frame.cells(frame.end.operands[0]), frame.cells(op.passthru))
+    mask = frame.proper(op.mask, "a mask")
+    if isinstance(op.masked, vector.Transfer):
+        mask = in_vector_order(op.masked, mask)
+    return np.where(mask, frame.cells(frame.end.operands[0]), frame.cells(op.passthru))

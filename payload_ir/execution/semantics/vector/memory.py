@@ -13,7 +13,7 @@ from payload_ir.execution.buffers import Buffer, check_bounds, row_major
 from payload_ir.execution.cells import Array, Cells, as_signed, number_of, shape_of_type
 from payload_ir.execution.faults import Unsupported
 from payload_ir.execution.machine import SEMANTICS, Frame, Results
-from payload_ir.execution.semantics.vector.masks import active_lanes
+from payload_ir.execution.semantics.vector.masks import active_lanes, in_vector_order
 from payload_ir.ir.graph import Value
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import MemRefType, Shape, element_type
@@ -122,9 +122,7 @@ def _transfer_lanes(op: vector.TransferRead | vector.TransferWrite, frame: Frame
             if not in_bounds:
                 active &= (indices[dim] >= 0) & (indices[dim] < sizes[dim])
     if (mask := active_lanes(op, frame, op.mask)) is not None:
-        read = [dim for dim in dims if dim is not None]
-        in_vector_order = mask.transpose([sorted(read).index(dim) for dim in read]) if read else mask
-        active &= in_vector_order.reshape([1 if dim is None else size for dim, size in zip(dims, shape, strict=True)])
+        active &= in_vector_order(op, mask)
     return indices, active
 
 

@@ -16,6 +16,8 @@ def mask_as_operand(op: vector.Mask, rewriter: Rewriter) -> bool:
     access, builder = op.masked, rewriter.before(op)
     if not isinstance(access, vector.Transfer | vector.Gather):
         return False
+    if op.passthru and isinstance(access, vector.TransferRead):  # which by itself has one padding for all lanes
+        return False
     mask = op.mask
     if access.mask and not uniform_mask(access.mask):
         mask = builder.value(arith.AndI(lhs=mask, rhs=access.mask))
