@@ -85,6 +85,10 @@ def sizes_for_each(
             raise op.silenceable(f"expected as many {entries} ({count}) as target ops ({targets})").note(
                 f"for this {'parameter' if is_param else 'handle'}", handle.location
             )
+        for entity in context[handle]:
+            if isinstance(entity, Operation | Value) and _index_value(entity) is None:
+                failure = op.silenceable("expected sizes to be produced by ops with a single index-type result")
+                raise failure.note("size producer op", entity.location).note("for this handle", handle.location)
     columns = [
         [size] * targets if isinstance(size, int) else packed_sizes(op, context, size)
         for size in merge_mixed(static, dynamic)
@@ -108,10 +112,8 @@ def _size(op: TransformOp, entity: Entity) -> Mixed:
     if isinstance(entity, Attribute):
         raise op.definite(f"expected the parameter to be associated with an integer attribute, not {entity}")
     if (value := _index_value(entity)) is None:
-        raise op.silenceable(
-            "expected sizes to be produced by ops with a single index-type result: "
-            "payload op must have exactly 1 index result"
-        ).note("size producer op", entity.location)
+        found = f"has {len(entity.results)} results" if isinstance(entity, Operation) else f"has type '{entity.type}'"
+        raise op.silenceable("payload op must have exactly 1 index result to give a size").note(found, entity.location)
     return value
 
 
@@ -129,12 +131,16 @@ def known_sizes(op: TransformOp, context: Context, static: Sequence[int], dynami
 def _number(op: TransformOp, context: Context, handle: Value) -> int:
     payload = context[handle]
     if len(payload) != 1:
-        raise op.silenceable(f"requires a size to be mapped to exactly one payload op or param, not {len(payload)}")
+        if isinstance(handle.type, ParamType):
+            raise op.silenceable(f"expected a single param for a size, not {len(payload)}")
+        raise op.silenceable(f"a size requires param or handle that is mapped to 1 payload op, not {len(payload)}")
     (entity,) = payload
     if isinstance(entity, IntegerAttr):
         return entity.value
     if (value := _index_value(entity)) is None:
-        raise op.silenceable("requires a size to be an integer param, or a payload op with exactly one index result")
+        raise op.silenceable("a size requires param or handle to be result of op with 1 index result")
     if (number := constant_int(value)) is None:
-        raise op.silenceable("requires a size to be constant").note("the size", value.location)
+        raise op.silenceable("a size requires param or handle to be the result of a constant like op").note(
+            "the size", value.location
+        )
     return number

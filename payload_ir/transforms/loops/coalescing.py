@@ -44,7 +44,7 @@ def _bands(outermost: _Loop) -> list[list[_Loop]]:
     nest = [outermost]
     while isinstance(inner := nest[-1].body.entry.first, type(outermost)) and inner.next is nest[-1].body.entry.last:
         nest.append(inner)
-    if len(nest) == 1:
+    if len(nest) == 1 and isinstance(outermost, scf.For):  # MLIR lets a lone affine.for pass
         raise Refusal("its body is not just another loop of its kind", outermost.location)
     bands = [[nest.pop()]]
     obstacle: Refusal | None = None

@@ -58,19 +58,26 @@ def promote(rewriter: Rewriter, op: linalg.Structured, options: PromotionOptions
         storage.append(view.source)
         parts[position] = shapes.take_slice(builder, view.result, Slice.at_origin(as_values(builder, own)))
         operands[position] = view.result if position in options.full_tiles else parts[position]
-        if isinstance(op, _WITH_EQUAL_SHAPES):
+        if isinstance(op, _WITH_EQUAL_SHAPES) and len(sizes) < len(op.operands):
             type = operands[position].type_as(MemRefType).replace(shape=linalg.shape_of(op.operands[position]))
             operands[position] = shapes.cast(builder, operands[position], type)
         if value := padding.get(position):
             builder.insert(linalg.Fill(inputs=[constant(builder, value)], inits=[view.result]))
     after = rewriter.after(op)
     for position, part in parts.items():
-        builder.insert(linalg.Copy(inputs=[op.operands[position]], inits=[part]))
+        if _needs_old_contents(op, position):
+            builder.insert(linalg.Copy(inputs=[op.operands[position]], inits=[part]))
         if position in op.init_positions:
             after.insert(linalg.Copy(inputs=[part], inits=[op.operands[position]]))
     for buffer in () if options.on_stack else storage:
         after.insert(memref.Dealloc(memref=buffer))
     rewriter.modify(op, operands=operands)
+
+
+def _needs_old_contents(op: linalg.Structured, position: int) -> bool:
+    """An init that is not read must still keep the elements that no iteration writes. Named ops get every copy."""
+    is_partly_written = position in op.init_positions and not op.indexing_maps[position].is_permutation
+    return not isinstance(op, linalg.Generic) or op.body.arguments[position].is_used or is_partly_written
 
 
 def _buffer_sizes(op: linalg.Structured, options: PromotionOptions) -> _Sizes:

@@ -114,7 +114,8 @@ def vectorize_insert_slice(rewriter: Rewriter, op: tensor.InsertSlice, options: 
     padding = background or number_constant(builder, 0, source.element)
     lanes = windows.read_all(builder, op.source, dims, padding, masked=bool(options.sizes))
     in_bounds = [
-        dim == whole or (constant_int(op.offsets[at]) == 0 and not dim.scalable and dim.size <= dest.shape[at])
+        (dim == whole and dest.shape[at] != DYNAMIC)
+        or (constant_int(op.offsets[at]) == 0 and not dim.scalable and dim.size <= dest.shape[at])
         for dim, whole, at in zip(dims, windows.static_dims(op.source), kept, strict=True)
     ]
     mask = None if background else windows.extent_mask(builder, op.source, dims)

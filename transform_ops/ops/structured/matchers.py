@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import ClassVar
 
 from payload_ir.analysis.bodies import is_elementwise, is_single_reduction
 from payload_ir.analysis.loop_roles import contraction_dims, convolution_dims
@@ -24,7 +25,18 @@ from payload_ir.schema import (
 )
 from payload_ir.schema.kinds import DENSE_I64S, I64, STRING, array_of
 from transform_ops.ops.sequences import FAILURES
-from transform_ops.schema import Context, MatchOp, OpHandle, Param, Payload, Related, Relation, produces, reads
+from transform_ops.schema import (
+    Context,
+    MatchOp,
+    OpHandle,
+    Param,
+    Payload,
+    Related,
+    Relation,
+    Silenceable,
+    produces,
+    reads,
+)
 from transform_ops.schema.handles import OpHandleType, same_kind
 from transform_ops.schema.op import ANY_HANDLE
 from transform_ops.schema.positions import POSITIONS_SYNTAX, PicksPositions
@@ -116,6 +128,18 @@ class Predicate(MatchOp):
             raise self.error("expected predicate to apply to the surrounding structured op")
 
 
+class PickingPredicate(Predicate, PicksPositions):
+    """Looks at some of the loops or operands."""
+
+    subject: ClassVar[str]
+
+    def positions_in(self, op: linalg.Structured, count: int) -> list[int]:
+        try:
+            return self.positions_among(count)
+        except Silenceable as failure:
+            raise failure.note(f"while considering {self.subject} of this payload operation", op.location) from None
+
+
 class Body(Predicate, name="transform.match.structured.body", syntax=TARGET_ONLY):
     """Succeeds if the body is of one kind."""
 
@@ -185,7 +209,7 @@ class ClassifyConvolutionDims(
         return [*map(numbers, dims)]
 
 
-class Dim(Predicate, PicksPositions, name="transform.match.structured.dim", syntax=PICKING_SYNTAX):
+class Dim(PickingPredicate, name="transform.match.structured.dim", syntax=PICKING_SYNTAX):
     """Checks the kind of some loops, and gives their ranges. A dynamic range is the least i64."""
 
     listed: Sequence[int] = attribute(DENSE_I64S, key="raw_dim_list")
@@ -194,9 +218,10 @@ class Dim(Predicate, PicksPositions, name="transform.match.structured.dim", synt
     result: Param | None = produces()
 
     signature = WITH_OPTIONAL_RESULT
+    subject = "dimensions"
 
     def match(self, op: linalg.Structured) -> Sequence[Payload]:
-        loops = self.positions_among(op.num_loops)
+        loops = self.positions_in(op, op.num_loops)
         wanted = linalg.PARALLEL if self.parallel else linalg.REDUCTION if self.reduction else None
         for loop in loops:
             if wanted not in (None, op.iterator_types[loop]):

@@ -11,14 +11,13 @@ from payload_ir.ir.types import FloatType, IntegerType, element_type
 from payload_ir.schema import attribute, flag
 from payload_ir.schema.constraints import instance_of
 from payload_ir.schema.kinds import I64
-from transform_ops.ops.structured.matchers import PICKING_SYNTAX, Predicate, numbers
+from transform_ops.ops.structured.matchers import PICKING_SYNTAX, PickingPredicate, Predicate, numbers
 from transform_ops.schema import Context, MatchOp, Param, Payload, ValueHandle, produces, reads
 from transform_ops.schema.handles import AffineMapParam, Entity, OpHandleType, ValueHandleType
-from transform_ops.schema.positions import PicksPositions
 from transform_ops.schema.signatures import FUNCTIONAL, WITH_OPTIONAL_RESULT
 
 
-class _Operands(Predicate, PicksPositions, syntax=PICKING_SYNTAX):
+class _Operands(PickingPredicate, syntax=PICKING_SYNTAX):
     """Checks the maps of some operands. By the type of its result, it gives them, their producers or their maps."""
 
     permutation: bool = flag()
@@ -36,7 +35,7 @@ class _Operands(Predicate, PicksPositions, syntax=PICKING_SYNTAX):
 
     def match(self, op: linalg.Structured) -> Sequence[Payload]:
         group = self.group(op)
-        return [[self._capture(op, group[number], number) for number in self.positions_among(len(group))]]
+        return [[self._capture(op, group[number], number) for number in self.positions_in(op, len(group))]]
 
     def _capture(self, op: linalg.Structured, position: int, number: int) -> Entity:
         operand, map = op.operands[position], op.indexing_maps[position]
@@ -61,6 +60,7 @@ class _Operands(Predicate, PicksPositions, syntax=PICKING_SYNTAX):
 
 class Input(_Operands, name="transform.match.structured.input"):
     noun = "input"
+    subject = "DPS inputs"
 
     def group(self, op: linalg.Structured) -> range:
         return range(len(op.inputs))
@@ -68,6 +68,7 @@ class Input(_Operands, name="transform.match.structured.input"):
 
 class Init(_Operands, name="transform.match.structured.init"):
     noun = "output(init)"
+    subject = "DPS inits (outputs)"
 
     def group(self, op: linalg.Structured) -> range:
         return op.init_positions

@@ -32,11 +32,11 @@ from transform_ops.schema.sizes import (
 )
 
 
-def expect_tileable(op: TransformOp, target: Operation) -> None:
+def expect_tileable(op: TransformOp, target: Operation, kind: str = "TilingInterface ops") -> None:
     if not is_tileable(target):
-        raise op.silenceable(
-            f"only ops implementing TilingInterface are supported, and '{target.name}' is not one"
-        ).note("target op", target.location)
+        raise op.silenceable(f"only {kind} are supported, and '{target.name}' is not one").note(
+            "target op", target.location
+        )
 
 
 def loops_by_result(static_sizes: Sequence[int], plan: Plan, loops: Sequence[Operation]) -> list[Operation | None]:
@@ -102,7 +102,7 @@ class TileUsingFor(
         set_columns(self, context, rows)
 
     def _check(self, target: Operation) -> None:
-        expect_tileable(self, target)
+        expect_tileable(self, target, "ops implementing TilingInterface")
         if (given := len(self.static_sizes)) > (most := tiling_of(target).num_loops):
             raise self.silenceable(f"too many tiles provided, expected at most {most} found {given}").note(
                 "target op", target.location

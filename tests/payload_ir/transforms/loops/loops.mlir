@@ -304,3 +304,23 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+// CHECK-LABEL: @a_lone_affine_loop_is_coalesced_already
+// CHECK-NEXT: affine.for %{{.*}} = 3 to 9 step 2
+!op = !transform.any_op
+func.func @a_lone_affine_loop_is_coalesced_already() {
+  affine.for %i = 3 to 9 step 2 {
+    "use"(%i) : (index) -> ()
+  }
+  return
+}
+
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op) {
+    %found = transform.structured.match ops{["affine.for"]} in %root : (!op) -> !op
+    transform.loop.coalesce %found : (!op) -> !op
+    transform.yield
+  }
+}

@@ -175,3 +175,23 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+func.func @unary(%a: tensor<2xf32>) -> tensor<2xf32> {
+  // expected-note @below {{while considering DPS inputs of this payload operation}}
+  %r = linalg.exp ins(%a : tensor<2xf32>) outs(%a : tensor<2xf32>) -> tensor<2xf32>
+  return %r : tensor<2xf32>
+}
+
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %op = transform.structured.match ops{["linalg.exp"]} in %root : (!transform.any_op) -> !transform.any_op
+    transform.match.structured %op : !transform.any_op {
+    ^bb0(%s: !transform.any_op):
+      // expected-error @below {{position overflow 1}}
+      transform.match.structured.input %s[1] : !transform.any_op
+    }
+    transform.yield
+  }
+}

@@ -78,3 +78,43 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+// CHECK-LABEL: @overwritten_init
+// CHECK-NOT: linalg.copy
+// CHECK: linalg.generic
+// CHECK: linalg.copy
+func.func @overwritten_init(%a: memref<9xf32>, %b: memref<9xf32>) {
+  %x = memref.subview %a[0] [2] [1] : memref<9xf32> to memref<2xf32, strided<[1]>>
+  %y = memref.subview %b[0] [2] [1] : memref<9xf32> to memref<2xf32, strided<[1]>>
+  linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      ins(%x : memref<2xf32, strided<[1]>>) outs(%y : memref<2xf32, strided<[1]>>) {
+  ^bb0(%new: f32, %old: f32):
+    linalg.yield %new : f32
+  }
+  return
+}
+
+// CHECK-LABEL: @init_with_gaps
+// CHECK: linalg.copy
+// CHECK-NEXT: linalg.generic
+// CHECK: linalg.copy
+func.func @init_with_gaps(%a: memref<9xf32>, %b: memref<9xf32>) {
+  %x = memref.subview %a[0] [2] [1] : memref<9xf32> to memref<2xf32, strided<[1]>>
+  %y = memref.subview %b[0] [4] [1] : memref<9xf32> to memref<4xf32, strided<[1]>>
+  linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i * 2)>], iterator_types = ["parallel"]}
+      ins(%x : memref<2xf32, strided<[1]>>) outs(%y : memref<4xf32, strided<[1]>>) {
+  ^bb0(%new: f32, %old: f32):
+    linalg.yield %new : f32
+  }
+  return
+}
+
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %op = transform.structured.match ops{["linalg.generic"]} in %root : (!transform.any_op) -> !transform.any_op
+    transform.structured.promote %op {operands_to_promote = [1]} : (!transform.any_op) -> !transform.any_op
+    transform.yield
+  }
+}
