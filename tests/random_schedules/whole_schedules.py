@@ -9,6 +9,7 @@ from math import prod
 import payload_ir
 from interpreter import Session, TransformError
 from payload_ir.analysis.bounds import Size, upper_bound
+from payload_ir.analysis.dominance import Dominance
 from payload_ir.dialects import affine, func, linalg, memref, scf, tensor, vector
 from payload_ir.ir.attributes import IntegerAttr
 from payload_ir.ir.types import DYNAMIC, i64
@@ -274,11 +275,27 @@ class WholeSchedule:
             self.apply("loop.forall_to_for", loop, results=len(loop.body.entry.arguments))
 
     def fuse_sibling(self):
-        def siblings(loop):
-            return [op for op in loop.block.ops if op is not loop and op.name == loop.name]
+        """Tiles two ops alike first, since loops seldom have the same bounds by chance."""
 
-        loop = self.pick(scf.For | scf.Forall, siblings)
-        self.apply("loop.fuse_sibling", loop, self.random.choice(siblings(loop)))
+        def sources(op):
+            others = (each for each in op.block.ops if isinstance(each, linalg.Structured) and each is not op)
+            return [each for each in others if leading_range(each) == leading_range(op) and can_move(op, each)]
+
+        target = self.structured(lambda op: leading_range(op) and sources(op))
+        kind, field = self.random.choice([("for", "static_sizes"), ("forall", "static_tile_sizes")])
+        sizes = {field: [self.random.randint(1, 3)]}
+        ops = [target, self.random.choice(sources(target))]
+        loops = [self.apply(f"structured.tile_using_{kind}", op, **sizes)[1] for op in ops]
+        self.cse()  # so that the bounds of the later loop are known at the earlier one
+        if len({op for loop in loops for op in loop.ops}) < 2:  # one was dead, or equal to the other
+            raise NoTarget
+        self.session.apply("loop.fuse_sibling", *loops)
+
+    def outline(self):
+        self.apply("loop.outline", self.pick(scf.For | scf.Forall), func_name="part")
+
+    def promote_single_iteration(self):
+        self.apply("loop.promote_if_one_iteration", self.pick(scf.For | scf.Forall))
 
     def hoist_subsets(self):
         self.apply("loop.hoist_loop_invariant_subsets", self.pick(scf.For, lambda op: op.results))
@@ -335,7 +352,9 @@ class WholeSchedule:
         self.on_function("memref.erase_dead_alloc_and_stores")
 
     def buffer_deallocation(self):
-        self.on_function("bufferization.buffer_deallocation")
+        """Of outlined functions too."""
+        functions = self.session.apply("structured.match", self._root, ops=["func.func"])
+        self.session.apply("bufferization.buffer_deallocation", functions)
 
 
 def loop_count(op):
@@ -352,6 +371,19 @@ def loop_bounds(op):
         extent if extent != DYNAMIC else next((upper_bound(Size(*each)) for each in op.dims_spanned_by(loop)), None)
         for loop, extent in enumerate(op.static_loop_ranges)
     ]
+
+
+def leading_range(op):
+    """The static range of the outermost loop, if that is parallel."""
+    return op.static_loop_ranges[0] if 0 in op.parallel_dims and op.static_loop_ranges[0] != DYNAMIC else None
+
+
+def can_move(op, place):
+    """As far as values go. Whether memory allows it is for the transform to find out."""
+    dominance = Dominance()
+    return all(dominance.is_available(value, place) for value in op.operands) and all(
+        dominance.precedes(place, user) for result in op.results for user in result.users
+    )
 
 
 def fits(sizes):
@@ -393,10 +425,21 @@ RESHAPING = steps(
 )
 VECTORIZING = steps(vectorize=2, vectorize_with_sizes=4, vectorize_relayout=1, vectorize_children=2)
 LOOPS = steps(
-    peel=3, unroll=2, coalesce=2, convert_forall=2, fuse_sibling=1, hoist_subsets=3, licm=1, hoist_transfers=4
+    peel=3,
+    unroll=2,
+    coalesce=2,
+    convert_forall=2,
+    fuse_sibling=2,
+    outline=1,
+    promote_single_iteration=1,
+    hoist_subsets=3,
+    licm=1,
+    hoist_transfers=4,
 )
 TIDYING = steps(patterns=4, canonicalize=3, cse=1, simplify_min_max=1)
-BUFFERS = steps(promote=5, convert_to_loops=2, buffer_loop_hoisting=4, erase_dead_stores=1, hoist_transfers=4)
+BUFFERS = steps(
+    promote=5, convert_to_loops=2, buffer_loop_hoisting=4, erase_dead_stores=1, hoist_transfers=4, fuse_sibling=3
+)
 ANY_STEP = TILING + RESHAPING + VECTORIZING + LOOPS + TIDYING + BUFFERS
 
 
