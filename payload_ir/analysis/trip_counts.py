@@ -37,3 +37,9 @@ def _number(item: Mixed, unsigned: bool) -> int | None:
         return number
     modulus = 1 << item.type.width
     return number % modulus if unsigned else (number + modulus // 2) % modulus - modulus // 2
+
+
+def runs_once(bounds: Bounds) -> bool:
+    """Whether they are numbers that give one iteration."""
+    lower, upper, step = map(constant_int, bounds)
+    return lower is not None and upper is not None and step is not None and lower < upper <= lower + step

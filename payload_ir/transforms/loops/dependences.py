@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from payload_ir.analysis.aliasing import buffers_among, viewed
 from payload_ir.analysis.memory import Memory
+from payload_ir.analysis.sweeps import Sweep
+from payload_ir.analysis.trip_counts import runs_once
 from payload_ir.dialects import bufferization, memref, tensor, vector
 from payload_ir.dialects.memref.accesses import ElementAccess
 from payload_ir.dialects.shaped.slices import Slice
@@ -67,11 +69,14 @@ def keeps_its_order(conflict: Conflict, first: Loop, second: Loop) -> bool:
     It is if the two accesses never meet in different iterations. In sequential loops they may, as long as that of
     the first loop still comes first.
     """
+    bounds = first.bounds or ()
+    if all(map(runs_once, bounds)):
+        return True
     one, other = _footprint(conflict[0], first), _footprint(conflict[1], second)
     if one is None or other is None or one[0] is not other[0]:
         return False
-    counters = zip(first.induction_variables, second.induction_variables, first.bounds or (), strict=True)
-    return all(
+    counters = zip(first.induction_variables, second.induction_variables, bounds, strict=True)
+    return Sweep([first], one[1]).keeps_pace_with(second, other[1]) or all(
         _lie_apart(other[1], one[1], theirs, ours, step)
         and (not first.is_parallel or _lie_apart(one[1], other[1], ours, theirs, step))
         for ours, theirs, (_, _, step) in counters

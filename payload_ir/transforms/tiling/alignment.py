@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from math import gcd, prod
 
+from payload_ir.analysis.trip_counts import runs_once
 from payload_ir.dialects import affine, arith
 from payload_ir.ir.affine import dim_exprs
 from payload_ir.ir.graph import Value
@@ -20,11 +21,6 @@ def _counter_bounds(value: Value) -> Bounds | None:
     if isinstance(loop, Loop) and loop.bounds and value in loop.induction_variables:
         return loop.bounds[value.position]
     return None
-
-
-def runs_once(bounds: Bounds) -> bool:
-    lower, upper, step = map(constant_int, bounds)
-    return lower is not None and upper is not None and step is not None and lower < upper <= lower + step
 
 
 def known_divisor(item: Mixed, depth: int = _DEPTH) -> int:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from payload_ir.analysis.dominance import Dominance
+from payload_ir.analysis.sweeps import Sweep
 from payload_ir.dialects import linalg, scf, tensor
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Use, Value, types_of
 from payload_ir.rewriting.events import ReplacingOp
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import DestinationStyle
-from payload_ir.transforms.tiling.coverage import Sweep, find_carrier
+from payload_ir.transforms.tiling.carriers import find_carrier
 from payload_ir.transforms.tiling.model import is_tileable, tiling_of
 from payload_ir.transforms.tiling.producers import check_can_run_inside, compute_in_place_of
 from payload_ir.transforms.tiling.spans import TiledSpans

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from payload_ir.analysis.sweeps import Span
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema import DestinationStyle, ModelTable
 from payload_ir.schema.mixed import Mixed
-from payload_ir.transforms.tiling.spans import Span
 
 _Op = TypeVar("_Op", bound=Operation)
 

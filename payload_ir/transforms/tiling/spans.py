@@ -7,19 +7,10 @@ nothing in the IR says that they cover the other as well. Fusion needs to know, 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from payload_ir.analysis.bounds import Size
+from payload_ir.analysis.sweeps import Span
 from payload_ir.ir.graph import Block
 from payload_ir.schema import Loop
-from payload_ir.schema.mixed import Mixed
-
-
-class Span(NamedTuple):
-    """A dimension of an operand that is exactly as long as a loop of the op."""
-
-    size: Size
-    extent: Mixed
 
 
 class TiledSpans:

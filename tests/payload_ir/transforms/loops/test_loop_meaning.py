@@ -1,5 +1,7 @@
 """Random loops do the same after each loop transform as before it, on the reference machine."""
 
+import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -140,6 +142,39 @@ def test_fusion_respects_memory(kind, places, has_store_between, backwards):
         fuse_siblings(rewriter, *(loops[::-1] if backwards else loops))
 
     assert_same_behaviour(*transformed(text, fuse), settings=Settings(trials=2))
+
+
+# Two loops over tiles of one buffer, whose size is known only at run time
+
+OWN_TILE = "i * n", "n"
+TILES = [OWN_TILE, ("i * n", "n + 1"), ("i * n + 1", "n"), ("i * n * 2", "n"), ("i", "n"), ("0", "n")]
+
+
+def tile_loop(update, offset, size, trips):
+    view = "memref<?xi32, strided<[1], offset: ?>>"
+    return f"""scf.for %i = %c0 to %c{trips} step %c1 {{
+      %offset = affine.apply affine_map<(i)[n] -> ({offset})>(%i)[%n]
+      %size = affine.min affine_map<(i)[n] -> ({size}, 20 - ({offset}))>(%i)[%n]
+      %tile = memref.subview %a[%offset] [%size] [1] : memref<20xi32> to {view}
+      linalg.{update} ins(%tile, %tile : {view}, {view}) outs(%tile : {view})
+    }}"""
+
+
+@pytest.mark.parametrize("trips", [1, 3])
+@pytest.mark.parametrize("first", TILES)
+def test_fusion_respects_tiles_of_dynamic_size(first, trips):
+    for second in TILES:
+        text = f"""func.func @f(%a: memref<20xi32>, %n: index) -> memref<20xi32> {{
+          {" ".join(f"%c{number} = arith.constant {number} : index" for number in range(4))}
+          {tile_loop("add", *first, trips)}
+          {tile_loop("mul", *second, trips)}
+          return %a : memref<20xi32>
+        }}"""
+        before, after = transformed(text, lambda rewriter, module: fuse_siblings(rewriter, *module.walk(scf.For)))
+        old, new = (execute(each, "f", np.arange(1, 21, dtype=np.int32), 3).results[0] for each in (before, after))
+        assert list(old) == list(new)
+        if trips == 1 or first == second == OWN_TILE:
+            assert len(after.walk(scf.For)) == 1
 
 
 # A loop that updates parts of a tensor, which may overlap or lie past its end

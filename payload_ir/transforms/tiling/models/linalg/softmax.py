@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from payload_ir.analysis.bounds import Size
+from payload_ir.analysis.polynomials import Algebra
+from payload_ir.analysis.sweeps import Span
 from payload_ir.dialects import linalg
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.graph import Value, types_of
@@ -12,8 +14,6 @@ from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema.mixed import Mixed
 from payload_ir.transforms.building import shapes
 from payload_ir.transforms.tiling.model import TILINGS, Cut, Tiled, Tiling
-from payload_ir.transforms.tiling.polynomials import Algebra
-from payload_ir.transforms.tiling.spans import Span
 
 
 @TILINGS.of(linalg.Softmax)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from payload_ir.analysis.bounds import Size
 from payload_ir.analysis.iteration_order import IterationOrder, separated_loops
 from payload_ir.analysis.reductions import combiner_of
+from payload_ir.analysis.sweeps import Span
 from payload_ir.dialects import linalg
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.affine import dim_exprs
@@ -19,7 +20,6 @@ from payload_ir.transforms.building import affine, shapes
 from payload_ir.transforms.structured.ranges import loop_ranges
 from payload_ir.transforms.tiling.model import TILINGS, Cut, Tiled, Tiling
 from payload_ir.transforms.tiling.models.linalg.accesses import accessed_part
-from payload_ir.transforms.tiling.spans import Span
 
 
 @TILINGS.of(linalg.Structured)

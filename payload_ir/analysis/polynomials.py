@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import operator
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -80,9 +80,13 @@ class _Unknown(NamedTuple):
 class Algebra:
     """Turns values into polynomials. What is no sum or product, such as a minimum, becomes an unknown."""
 
-    def __init__(self, assumed: Mapping[Value, int] | None = None) -> None:
+    def __init__(self) -> None:
         self._unknowns: dict[_Unknown, int] = {}
-        self._known = {value: Polynomial.number(number) for value, number in (assumed or {}).items()}
+        self._known: dict[Value, Polynomial] = {}
+
+    def assume(self, value: Value, number: int) -> None:
+        """Holds for what is looked at from now on."""
+        self._known[value] = Polynomial.number(number)
 
     def of(self, item: Mixed, depth: int = _DEPTH) -> Polynomial:
         if (number := constant_int(item)) is not None:

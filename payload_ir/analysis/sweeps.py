@@ -1,53 +1,24 @@
-"""Whether the slices that a nest of loops takes of a tensor are disjoint, and whether they leave nothing out."""
+"""Whether the slices that a nest of loops takes are disjoint, and whether they leave nothing out."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from payload_ir.dialects import scf, tensor
+from payload_ir.analysis.bounds import Size
+from payload_ir.analysis.polynomials import ONE, ZERO, Algebra, Polynomial
+from payload_ir.analysis.trip_counts import runs_once
 from payload_ir.dialects.shaped.slices import Slice
-from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.graph import Value
 from payload_ir.schema import Bounds, Loop
-from payload_ir.schema.mixed import constant_int
-from payload_ir.transforms.tiling.alignment import runs_once
-from payload_ir.transforms.tiling.polynomials import ONE, ZERO, Algebra, Polynomial
-from payload_ir.transforms.tiling.spans import Span
+from payload_ir.schema.mixed import Mixed, constant_int
 
 
-class Carrier(NamedTuple):
-    """Loops, outermost first, that pass a tensor inwards and replace one slice of it in each iteration."""
+class Span(NamedTuple):
+    """A dimension that is known to be exactly as long as some number or index value."""
 
-    loops: Sequence[Loop]
-    inside: Value
-    """The tensor as the innermost body sees it."""
-    write: tensor.SliceInsertion
-
-    @property
-    def readers(self) -> list[Operation]:
-        """The ops that see the elements."""
-        return [op for op in self.inside.users if op is not self.write and not isinstance(op, tensor.Dim)]
-
-
-def find_carrier(loop: Operation, carried: int) -> Carrier | None:
-    """Follows one of a loop's carried values to the place where it is updated."""
-    loops: list[Loop] = []
-    while isinstance(loop, scf.For | scf.Forall):
-        loops.append(loop)
-        inside = loop.iter_args[carried]
-        updates = loop.writes_into(inside) if isinstance(loop, scf.Forall) else [loop.yielded[carried].producer]
-        if len(updates) != 1 or (update := updates[0]) is None:
-            return None
-        if isinstance(update, tensor.SliceInsertion):
-            is_last = update.dest is inside and all(result.has_one_use for result in update.results)
-            return Carrier(loops, inside, update) if is_last and update.source is not inside else None
-        if not (isinstance(loop, scf.For) and isinstance(update, scf.For | scf.Forall)):
-            return None
-        result = loop.yielded[carried]
-        if not (inside.has_one_use and result.has_one_use and update.inits[result.position] is inside):
-            return None
-        loop, carried = update, result.position
-    return None
+    size: Size
+    extent: Mixed
 
 
 class _Course(NamedTuple):
@@ -64,18 +35,17 @@ class _Course(NamedTuple):
 
 
 class Sweep:
-    """The slices of a tensor that some loops go through. It knows the forms that tiling gives them."""
+    """The slices of a tensor or a buffer that some loops go through. It knows the forms that tiling gives them."""
 
-    def __init__(self, loops: Sequence[Loop], part: Slice) -> None:
-        self._loops, self._part = loops, part
-        counters: dict[Value, Bounds] = {
-            counter: bounds
-            for loop in loops
-            for counter, bounds in zip(loop.induction_variables, loop.bounds or (), strict=True)
-        }
-        fixed = {counter: constant_int(each.lower) or 0 for counter, each in counters.items() if runs_once(each)}
-        self._counters = {counter: bounds for counter, bounds in counters.items() if counter not in fixed}
-        self._algebra = Algebra(fixed)
+    def __init__(self, loops: Sequence[Loop], part: Slice, algebra: Algebra | None = None) -> None:
+        self._loops, self._part, self._algebra = loops, part, algebra or Algebra()
+        self._counters: dict[Value, Bounds] = {}
+        for loop in loops:
+            for counter, bounds in zip(loop.induction_variables, loop.bounds or (), strict=True):
+                if runs_once(bounds):
+                    self._algebra.assume(counter, constant_int(bounds.lower) or 0)
+                else:
+                    self._counters[counter] = bounds
 
     def is_at(self, other: Slice) -> bool:
         """Whether another slice is the same in every iteration."""
@@ -91,6 +61,18 @@ class Sweep:
         return self._part.has_unit_strides and all(
             any(self._steps_past(dim, counter) for dim in dims) for counter in self._counters
         )
+
+    def keeps_pace_with(self, loop: Loop, part: Slice) -> bool:
+        """Whether the slices that a loop with the same bounds takes can meet these only in the same iteration."""
+        other, dims = Sweep([loop], part, self._algebra), range(len(part.sizes))
+
+        def moves_both(dim: int, ours: Value, theirs: Value) -> bool:
+            in_step = self._course(dim, ours) == other._course(dim, theirs)
+            return in_step and self._steps_past(dim, ours) and other._steps_past(dim, theirs)
+
+        pairs = zip(self._counters, other._counters, strict=True)
+        is_dense = self._part.has_unit_strides and part.has_unit_strides
+        return is_dense and all(any(moves_both(dim, *pair) for dim in dims) for pair in pairs)
 
     def partitions(self, whole: Value, spans: Sequence[Span]) -> bool:
         """Whether each element is in the slice of exactly one iteration."""
