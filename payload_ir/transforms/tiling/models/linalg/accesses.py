@@ -6,11 +6,13 @@ counters in every tile, apart from a shift forwards, which becomes the offset of
 
 from __future__ import annotations
 
+from payload_ir.analysis.bounds import proves
 from payload_ir.analysis.iteration_order import shift_of
+from payload_ir.dialects import linalg
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.affine import AffineDim, AffineExpr, AffineMap, dim_exprs
 from payload_ir.ir.diagnostics import Refusal
-from payload_ir.ir.graph import Use
+from payload_ir.ir.graph import Operation, Use
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema.mixed import Mixed, folded
 from payload_ir.transforms.building import affine, shapes
@@ -36,9 +38,21 @@ def _accessed_range(builder: Builder, operand: Use, dim: int, index: AffineExpr,
         size = affine.apply(builder, AffineMap.of(count, 0, [last + 1]), tile.sizes)
     else:
         size = affine.subtract(builder, shapes.dim(builder, operand.value, dim), offset)
-    if any(may_be_empty(tile.sizes[loop]) for loop in index.used_dims):
+    if _may_not_fit(operand.op, index, tile):
         size = size_within(builder, operand.value, dim, offset, size)
     return offset, size
+
+
+def _may_not_fit(op: Operation, index: AffineExpr, tile: Slice) -> bool:
+    """Where a loop has no iterations, the size of a window by formula may be negative, or more than its operand has."""
+    assert isinstance(op, linalg.Structured)
+    sizes = list(map(folded, tile.sizes))
+    if any(may_be_empty(sizes[loop]) for loop in index.used_dims):
+        return True
+    # A tile with an offset is one that some loop has found to exist.
+    doubtful = {loop for loop in index.used_dims if folded(tile.offsets[loop]) == 0 and not proves(sizes[loop], ">", 0)}
+    last = [-1 if loop in doubtful else size - 1 if isinstance(size, int) else 0 for loop, size in enumerate(sizes)]
+    return not doubtful.isdisjoint(op.parallel_dims) or (index.never_decreases and index.evaluate(last) + 1 < 0)
 
 
 def _check_shift(operand: Use, index: AffineExpr, tile: Slice) -> None:
