@@ -10,7 +10,16 @@ from typing import Literal
 
 from payload_ir.analysis.bounds.facts import Quantity, Search, Size
 
-__all__ = ["Quantity", "Size", "constant_difference", "constant_value", "lower_bound", "proves", "upper_bound"]
+__all__ = [
+    "Quantity",
+    "Size",
+    "constant_difference",
+    "constant_value",
+    "full_tile_bound",
+    "lower_bound",
+    "proves",
+    "upper_bound",
+]
 
 Relation = Literal["<", "<=", "==", ">=", ">"]
 
@@ -27,6 +36,12 @@ def upper_bound(quantity: Quantity) -> int | None:
     """A number that the quantity is never above."""
     _, high = Search().range_of(quantity)
     return None if high == inf else int(high)
+
+
+def full_tile_bound(quantity: Quantity) -> int | None:
+    """An upper bound that, for the size of a tile, is that of a full one, even if its loop is too short to have any."""
+    _, high = Search(knows_counters=False).range_of(quantity)
+    return upper_bound(quantity) if high == inf else int(high)
 
 
 def constant_value(quantity: Quantity) -> int | None:

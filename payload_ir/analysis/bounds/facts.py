@@ -44,7 +44,9 @@ SIZE_FACTS = ModelTable[Callable[[Any, Size, "Facts"], None]](_PACKAGE)
 class Search:
     """The state of one query."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, knows_counters: bool = True) -> None:
+        self.knows_counters = knows_counters
+        """Whether the counter of a loop is taken to lie within its bounds."""
         self._invariant: dict[Value | Size, bool] = {}
         self._depth = 0
 
@@ -185,6 +187,8 @@ class Facts:
         if isinstance(quantity, Size):
             self.at_most(0, quantity)
         elif value.type is not index:
+            return
+        if isinstance(op, Loop) and value in op.induction_variables and not self._search.knows_counters:
             return
         if isinstance(op, CountingLoop) and value is not op.induction_variable:
             self._look_into_carried(op, value.position - (value.producer is None), quantity)

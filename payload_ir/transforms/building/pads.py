@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from payload_ir.dialects import linalg, tensor
 from payload_ir.dialects.shaped.slices import Slice
-from payload_ir.ir.cloning import clone_region
 from payload_ir.ir.graph import Value
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.transforms.building import affine, shapes
@@ -40,13 +39,3 @@ def filled_with_padding(builder: Builder, pad: tensor.Pad) -> Value:
 def insert_source(builder: Builder, pad: tensor.Pad, padding: Value) -> tensor.InsertSlice:
     place = Slice.of(pad.low, shapes.sizes(builder, pad.source))
     return builder.insert(tensor.InsertSlice.of(pad.source, padding, place))
-
-
-def fill_and_insert(builder: Builder, pad: tensor.Pad) -> Value:
-    """What the pad gives, made by inserting its source into a tensor of padding."""
-    if pad.uniform_padding is None:
-        sizes, body = padded_sizes(builder, pad), clone_region(pad.body)
-        padding = builder.value(tensor.Generate(dynamic_sizes=sizes, body=body, result_types=[pad.result_type]))
-    else:
-        padding = filled_with_padding(builder, pad)
-    return insert_source(builder, pad, padding).result

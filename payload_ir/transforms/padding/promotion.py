@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from payload_ir.analysis.bounds import Size, constant_value, upper_bound
+from payload_ir.analysis.bounds import Size, constant_value, full_tile_bound
 from payload_ir.analysis.overlap import overlapping_buffers
 from payload_ir.dialects import arith, linalg, memref
 from payload_ir.dialects.shaped.slices import Slice
@@ -89,7 +89,7 @@ def _buffer_sizes(op: linalg.Structured, options: PromotionOptions) -> _Sizes:
             if _bytes_in(element := linalg.scalar_type(operand)) is None:
                 raise Refusal(f"'{element}', the element of operand #{position}, has no known size", op.location)
             dims = range(len(linalg.shape_of(operand)))
-            sizes[position] = [None if options.exact_sizes else upper_bound(Size(operand, dim)) for dim in dims]
+            sizes[position] = [None if options.exact_sizes else full_tile_bound(Size(operand, dim)) for dim in dims]
     if not sizes:
         raise Refusal("none of the operands to promote comes from a memref.subview: tile it first", op.location)
     return sizes

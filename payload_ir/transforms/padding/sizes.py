@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from payload_ir.analysis.bounds import Size, constant_value, upper_bound
+from payload_ir.analysis.bounds import Size, constant_value, full_tile_bound
 from payload_ir.dialects import linalg
 from payload_ir.ir.affine import AffineDim, AffineExpr, AffineMap, dim_exprs
 from payload_ir.ir.diagnostics import Refusal
@@ -47,7 +47,7 @@ class PaddedSpace:
             return shapes.dim(builder, operand, dim) if self._keep_dynamic else None
         if isinstance(subscript, AffineDim) and not self._keep_dynamic:
             return self._ranges[subscript.position]
-        bound = None if self._keep_dynamic else upper_bound(Size(operand, dim))
+        bound = None if self._keep_dynamic else full_tile_bound(Size(operand, dim))
         own = affine.round_up(builder, shapes.dim(builder, operand, dim) if bound is None else bound, multiples[-1])
         if isinstance(subscript, AffineDim) or subscript.used_dims.isdisjoint(self.growing):
             return own
@@ -62,7 +62,7 @@ class PaddedSpace:
         return affine.round_up(builder, loop_range(builder, self._op, loop), self._multiples.get(loop, 1))
 
     def _static_range(self, loop: int) -> int:
-        bounds = [upper_bound(Size(operand, dim)) for operand, dim in self._op.dims_spanned_by(loop)]
+        bounds = [full_tile_bound(Size(operand, dim)) for operand, dim in self._op.dims_spanned_by(loop)]
         if (least := min((bound for bound in bounds if bound is not None), default=None)) is None:
             raise Refusal(
                 f"dimension {loop} is dynamic and has no known upper bound: "
@@ -76,9 +76,9 @@ class PaddedSpace:
     def _may_grow(self, loop: int) -> bool:
         exact = [constant_value(Size(operand, dim)) for operand, dim in self._op.dims_spanned_by(loop)]
         multiple = self._multiples[loop]
-        if self._keep_dynamic and multiple == 1:
-            return False
-        return not any(size is not None and size % multiple == 0 for size in exact)
+        if not self._keep_dynamic:
+            return self._ranges[loop] not in exact
+        return multiple > 1 and not any(size is not None and size % multiple == 0 for size in exact)
 
     def _check_subscripts(self) -> None:
         for position, map in enumerate(self._op.indexing_maps):

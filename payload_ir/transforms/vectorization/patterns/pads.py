@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from payload_ir.dialects import tensor, vector
+from functools import reduce
+
+from payload_ir.dialects import arith, linalg, tensor, vector
 from payload_ir.dialects.shaped.slices import Slice
+from payload_ir.ir.cloning import clone_region
 from payload_ir.ir.elements import number_type
+from payload_ir.ir.graph import Value
 from payload_ir.rewriting.patterns import PatternSet
-from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import constant_int, folded
+from payload_ir.transforms.building import shapes
 from payload_ir.transforms.building.arith import as_values
-from payload_ir.transforms.building.pads import fill_and_insert, padding_outside
+from payload_ir.transforms.building.pads import insert_source, padding_outside
 from payload_ir.transforms.vectorization import windows
 
 VECTORIZE_PADS = PatternSet()
@@ -43,8 +48,21 @@ def fold_into_users(op: tensor.Pad, rewriter: Rewriter) -> bool:
 @VECTORIZE_PADS.of(tensor.Pad)
 def decompose(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """The last resort: a fill and an insertion, which can be vectorized in their turn."""
-    rewriter.replace(op, [fill_and_insert(rewriter.before(op), op)])
+    builder, type = rewriter.before(op), op.result_type
+    sizes = [_padded_size(builder, op, dim) for dim in type.dynamic_dims]
+    if op.uniform_padding is None:
+        padding = builder.value(tensor.Generate(dynamic_sizes=sizes, body=clone_region(op.body), result_types=[type]))
+    else:
+        empty = builder.value(tensor.Empty(dynamic_sizes=sizes, result_types=[type]))
+        padding = builder.value(linalg.Fill(inputs=[padding_outside(builder, op)], inits=[empty]))
+    rewriter.replace(op, insert_source(builder, op, padding))
     return True
+
+
+def _padded_size(builder: Builder, pad: tensor.Pad, dim: int) -> Value:
+    """By `arith` ops, as MLIR has it in this pattern alone."""
+    terms = as_values(builder, [shapes.dim(builder, pad.source, dim), pad.low[dim], pad.high[dim]])
+    return reduce(lambda total, term: builder.value(arith.AddI(lhs=total, rhs=term)), terms)
 
 
 def _read_the_source(rewriter: Rewriter, op: vector.TransferRead, pad: tensor.Pad) -> bool:
