@@ -13,10 +13,9 @@ from payload_ir.ir.attributes import ArrayAttr
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.permutations import is_permutation
-from payload_ir.ir.types import DYNAMIC
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema import Loop
-from payload_ir.schema.mixed import Mixed, folded
+from payload_ir.schema.mixed import Mixed, constant_int, folded
 from payload_ir.transforms.tiling.model import Cut, Tiled, Tiling, tiling_of
 from payload_ir.transforms.tiling.nests import Axis, Counting, Nest, concurrent_nest, sequential_nest
 from payload_ir.transforms.tiling.spans import TiledSpans
@@ -112,5 +111,7 @@ def tile(rewriter: Rewriter, op: Operation, plan: Plan) -> TiledNest:
 
 
 def scalarize(rewriter: Rewriter, op: linalg.Structured) -> Operation:
-    """Tiles each loop of unknown extent by 1, and gives the op that is left, whose shapes are static."""
-    return tile(rewriter, op, Plan([int(extent == DYNAMIC) for extent in op.static_loop_ranges])).tiled.op
+    """Tiles each loop of unknown extent by 1, and gives the op that is left."""
+    with rewriter.transaction():
+        extents = tiling_of(op).extents(rewriter.before(op))
+        return tile(rewriter, op, Plan([int(constant_int(extent) is None) for extent in extents])).tiled.op

@@ -6,12 +6,12 @@ from typing import Any
 
 from payload_ir.analysis.transfers import covers_base
 from payload_ir.dialects import tensor, vector
-from payload_ir.dialects.shaped.slices import Subset
+from payload_ir.dialects.shaped.slices import Subset, without_dims
 from payload_ir.ir.affine import AffineMap
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Builder, Rewriter
-from payload_ir.transforms.building.affine import add
 from payload_ir.transforms.building.arith import as_values
+from payload_ir.transforms.building.shapes import positions_in_whole
 from payload_ir.transforms.building.vector import masking_of
 
 FOLD_SLICES_INTO_TRANSFERS = PatternSet()
@@ -20,9 +20,7 @@ FOLD_SLICES_INTO_TRANSFERS = PatternSet()
 def _fields_in_whole(builder: Builder, op: vector.Transfer, subset: Subset) -> dict[str, Any]:
     """What changes when a transfer on the part of a subset becomes one on the whole."""
     rank = subset.whole_type.rank
-    kept, indices = [dim for dim in range(rank) if dim not in subset.dropped_dims], subset.offsets
-    for dim, start in zip(kept, op.indices, strict=True):
-        indices[dim] = add(builder, indices[dim], start)
+    indices, kept = positions_in_whole(builder, subset, op.indices), without_dims(range(rank), subset.dropped_dims)
     map = op.permutation_map.compose(AffineMap.projection(rank, kept))
     return {"base": subset.whole, "indices": as_values(builder, indices), "permutation_map": map}
 

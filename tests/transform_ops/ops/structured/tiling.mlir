@@ -194,3 +194,23 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+// CHECK-LABEL: @a_constant_size_is_not_scalarized
+// CHECK-NOT: scf.for
+// CHECK: linalg.fill
+func.func @a_constant_size_is_not_scalarized(%a: memref<8xi32>, %x: i32) {
+  %five = arith.constant 5 : index
+  %part = memref.subview %a[0] [%five] [1] : memref<8xi32> to memref<?xi32, strided<[1]>>
+  linalg.fill ins(%x : i32) outs(%part : memref<?xi32, strided<[1]>>)
+  return
+}
+
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %op = transform.structured.match ops{["linalg.fill"]} in %root : (!transform.any_op) -> !transform.any_op
+    transform.structured.scalarize %op : (!transform.any_op) -> !transform.any_op
+    transform.yield
+  }
+}
