@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from itertools import permutations, product
 
-from payload_ir.analysis.aliasing import Origin, buffers_among, is_buffer
+from payload_ir.analysis.aliasing import buffers_among, is_buffer
 from payload_ir.analysis.bounds import upper_bound
 from payload_ir.analysis.bounds.facts import Search
 from payload_ir.analysis.memory import Memory
@@ -18,13 +18,14 @@ from payload_ir.schema.mixed import Mixed
 def overlapping_buffers(op: linalg.Structured, among: Collection[int]) -> str | None:
     """Names one of these operands and another buffer of the op, if a write to one may show in the other.
 
-    Buffers that reach the function separately count as distinct, unless a call in the module may pass one for both.
+    Buffers that reach the function separately count as distinct, unless the module shows how they may be one.
     An elementwise update in place does not count.
     """
     steps = op.region.walk()
-    captured = buffers_among(value for step in steps for value in step.operands if not op.contains(value))
+    in_body = buffers_among(value for step in steps for value in step.operands if not op.contains(value))
+    in_body += buffers_among(step.result for step in steps if isinstance(step, memref.GetGlobal))
     changed = {value for step in steps if not isinstance(step, memref.Load | memref.Dim) for value in step.operands}
-    buffers = [*op.operands, *captured]
+    buffers = [*op.operands, *in_body]
     written = {*op.init_positions, *(p for p in range(len(op.operands), len(buffers)) if buffers[p] in changed)}
     pairs = [
         (ours, theirs)
@@ -42,13 +43,7 @@ def overlapping_buffers(op: linalg.Structured, among: Collection[int]) -> str | 
 
 
 def _may_overlap(memory: Memory, first: Value, second: Value) -> bool:
-    aliasing = memory.aliasing
-    are_related = (
-        aliasing.family(first) is aliasing.family(second)
-        or Origin.GLOBAL in aliasing.origins(first) & aliasing.origins(second)
-        or aliasing.origins(first) == aliasing.origins(second) == Origin.ARGUMENT
-    )
-    if not (are_related and memory.may_alias(first, second)):
+    if not memory.is_shown_to_alias(first, second):
         return False
     return not any(_are_disjoint(*pair) for pair in product(_subviews_around(first), _subviews_around(second)))
 

@@ -22,6 +22,13 @@ func.func @main(%a: memref<6xi32>) {{
   call @f(%a, %a) : (memref<6xi32>, memref<6xi32>) -> ()
   return
 }}"""
+SHIFT_THROUGH_A_GLOBAL = f"""memref.global "private" @g : memref<6xi32> = dense<1>
+{SHIFT.replace("%a: memref<6xi32>, ", "").replace("%early =", "%a = memref.get_global @g : memref<6xi32> %early =")}
+func.func @main() {{
+  %g = memref.get_global @g : memref<6xi32>
+  call @f(%g) : (memref<6xi32>) -> ()
+  return
+}}"""
 
 
 def generic(maps, operands, body, kinds='"parallel", "parallel"', mark="target"):
@@ -42,6 +49,13 @@ LOAD = """^bb0(%old: i32): %i = linalg.index 0 : index %j = linalg.index 1 : ind
 TRANSPOSE_IN_THE_BODY = f"""
 func.func @f(%a: memref<4x4xi32>) {{
   {generic(["i, j"], "outs(%a : memref<4x4xi32>)", LOAD)}
+  return
+}}"""
+GLOBAL = "%a = memref.get_global @g : memref<4x4xi32>"
+TRANSPOSE_OF_A_GLOBAL = f"""memref.global "private" @g : memref<4x4xi32> = dense<{[[1, 2, 3, 4]] * 4}>
+func.func @f() {{
+  {GLOBAL.replace("%a", "%b")}
+  {generic(["i, j"], "outs(%b : memref<4x4xi32>)", LOAD.replace("%x =", f"{GLOBAL} %x ="))}
   return
 }}"""
 KEEP = "^bb0(%x: i32, %old: i32): linalg.yield %x : i32"
@@ -69,7 +83,9 @@ def transformed(text, name, **fields):
     return session.module
 
 
-@pytest.mark.parametrize("text", [SHIFT_IN_ONE_BUFFER, SHIFT_BY_THE_CALLER], ids=["views", "caller"])
+@pytest.mark.parametrize(
+    "text", [SHIFT_IN_ONE_BUFFER, SHIFT_BY_THE_CALLER, SHIFT_THROUGH_A_GLOBAL], ids=["views", "caller", "global"]
+)
 @pytest.mark.parametrize(
     ("name", "fields", "reason"),
     [
@@ -85,7 +101,9 @@ def test_overlapping_operands_are_refused(text, name, fields, reason):
 
 
 @pytest.mark.parametrize(
-    "text", [TRANSPOSE_THROUGH_A_CAST, TRANSPOSE_IN_THE_BODY, LAST_ON_EACH_DIAGONAL], ids=["cast", "body", "diagonal"]
+    "text",
+    [TRANSPOSE_THROUGH_A_CAST, TRANSPOSE_IN_THE_BODY, TRANSPOSE_OF_A_GLOBAL, LAST_ON_EACH_DIAGONAL],
+    ids=["cast", "body", "global", "diagonal"],
 )
 def test_dependent_loops_keep_their_order(text):
     with pytest.raises(TransformError, match="depends on the order"):
