@@ -9,13 +9,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import reduce
-from itertools import permutations
+from itertools import combinations, permutations
 from random import Random
 
 from payload_ir.ir.graph import Operation, OpResult, Use, Value
 from payload_ir.schema import ReturnLike
 from payload_ir.transforms.bufferization.alias_sets import AliasSet
-from payload_ir.transforms.bufferization.conflicts import Conflict, Conflicts, ReadOnly
+from payload_ir.transforms.bufferization.conflicts import Clash, Conflict, Conflicts, ReadOnly
 from payload_ir.transforms.bufferization.explanations import unavoidable
 from payload_ir.transforms.bufferization.flow import TensorFlow
 from payload_ir.transforms.bufferization.model import tensor_uses, tensors
@@ -163,7 +163,8 @@ class Analysis:
             for read, write in overlaps(readers.reads, writers.writes):
                 if conflict := self._conflicts.overwrite(read, write):
                     return conflict
-        return None
+        at_once = (pair for one, other in combinations(sets, 2) for pair in overlaps(one.writes, other.writes))
+        return next((Clash(write, other) for write, other in at_once if write != other), None)
 
     def _keep_in_place(self, use: Use) -> None:
         self._in_place.add(use)

@@ -1,4 +1,4 @@
-"""Whether one write would spoil one read, if the two shared a buffer."""
+"""Whether one write would spoil a read or another write, if the two shared a buffer."""
 
 from __future__ import annotations
 
@@ -20,6 +20,16 @@ class Overwrite(NamedTuple):
     definition: Value
 
 
+class Clash(NamedTuple):
+    """Both writes would go on at once: by one op, or in a loop and in its body.
+
+    A callee or a body may read what it has written, and none of that shows as a read of the operand.
+    """
+
+    write: Use
+    other: Use
+
+
 class Race(NamedTuple):
     """Every iteration of a parallel loop would write to a buffer from outside it."""
 
@@ -33,7 +43,7 @@ class ReadOnly(NamedTuple):
     value: Value
 
 
-Conflict = Overwrite | Race | ReadOnly
+Conflict = Overwrite | Clash | Race | ReadOnly
 
 
 class Conflicts:

@@ -7,7 +7,7 @@ from payload_ir.ir.graph import Operation, OpResult, Use, Value
 from payload_ir.ir.location import Location
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.functions import FunctionLike
-from payload_ir.transforms.bufferization.conflicts import Conflict, Overwrite, Race, ReadOnly
+from payload_ir.transforms.bufferization.conflicts import Clash, Conflict, Overwrite, Race, ReadOnly
 from payload_ir.transforms.bufferization.model import owner_of
 from payload_ir.transforms.bufferization.options import Options
 
@@ -54,6 +54,8 @@ def _describe(conflict: Conflict) -> str:
     match conflict:
         case Overwrite(_, read, definition):
             return f"'{writer}' would overwrite {name_value(definition)}, which '{read.op.name}' reads later"
+        case Clash(_, other):
+            return f"'{writer}' would write to a buffer that is in use as {name_use(other)}"
         case Race(_, origin, loop):
             return f"'{writer}' would write to {name_value(origin)} from every iteration of '{loop.name}' at once"
         case ReadOnly(_, value):
@@ -65,6 +67,9 @@ def _add_notes(diagnostic: Diagnostic, conflict: Conflict) -> None:
     match conflict:
         case Overwrite(_, read, definition):
             diagnostic.note(f"the later read: {name_use(read)}", read.op.location)
+        case Clash(_, other):
+            diagnostic.note(f"the other write: {name_use(other)}", other.op.location)
+            return
         case Race(_, definition, loop):
             diagnostic.note("the parallel loop", loop.location)
         case ReadOnly(_, definition):
