@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import reduce
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 from random import Random
 
 from payload_ir.ir.graph import Operation, OpResult, Use, Value
@@ -77,7 +77,8 @@ class Analysis:
         for use in (use for op in ops for use in tensor_uses(op) if self.flow.needs_contents(use)):
             aliases = self.alias_set(use.value)
             aliases.is_read = True
-            if spans := [self._order.live_span(d, use.op) for d in self.flow.definitions(use.value)]:
+            pairs = product(self.flow.definitions(use.value), self.flow.model(use.op).readers)
+            if spans := [self._order.live_span(*pair) for pair in pairs]:
                 aliases.reads.add(reduce(Span.joined, spans), use)
 
     def _accept_constraints(self, ops: Sequence[Operation]) -> None:

@@ -61,24 +61,29 @@ class Conflicts:
         return next((Race(write, origin, loop) for origin in outside), None)
 
     def overwrite(self, read: Use, write: Use) -> Overwrite | None:
+        found = (self._overwrite_before(reader, read, write) for reader in self._flow.model(read.op).readers)
+        return next(filter(None, found), None)
+
+    def _overwrite_before(self, reader: Operation, read: Use, write: Use) -> Overwrite | None:
         flow, order = self._flow, self._order
         definitions = flow.definitions(read.value)
         written = [alias.value for alias in flow.aliases(write)]
-        spoiled = (d for d in definitions if written != [d] and order.may_intervene(write.op, d, read.op))
+        spoiled = (d for d in definitions if written != [d] and order.may_intervene(write.op, d, reader))
         if (definition := next(spoiled, None)) is None:
             return None
-        if not any(order.may_repeat(read.op, write.op, d) for d in definitions) and self._reads_first(read, write):
+        take_turns = any(order.may_repeat(reader, write.op, d) for d in definitions)
+        if not take_turns and self._reads_first(reader, read, write):
             return None
         if self._touch_other_parts(read, write):
             return None
         return Overwrite(write, read, definition)
 
-    def _reads_first(self, read: Use, write: Use) -> bool:
+    def _reads_first(self, reader: Operation, read: Use, write: Use) -> bool:
         """In a single run through both, the read is over when the write comes, or only one of them happens."""
-        if read == write or self._order.happens_before(read.op, write.op):
+        if read == write or self._order.happens_before(reader, write.op):
             return True
-        if read.op is not write.op:
-            return self._order.are_exclusive(read.op, write.op)
+        if reader is not write.op:
+            return self._order.are_exclusive(reader, write.op)
         return self._flow.model(read.op).is_elementwise(read, write) and (
             self._is_same_view(read.value, write.value) or self._is_same_view(write.value, read.value)
         )

@@ -78,6 +78,11 @@ class Model(Generic[_Op]):
         """Whether the contents matter. A partial write counts, since it keeps the rest."""
         return True
 
+    @property
+    def readers(self) -> Sequence[Operation]:
+        """The ops at which its reads happen."""
+        return [self.op]
+
     def writes(self, use: Use) -> bool:
         return False
 

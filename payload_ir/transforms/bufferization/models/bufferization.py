@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
+from payload_ir.analysis.aliasing import buffers_among
 from payload_ir.dialects import bufferization, memref
-from payload_ir.ir.graph import Use, Value
+from payload_ir.ir.graph import Operation, Use, Value
+from payload_ir.ir.reachability import reachable_from
 from payload_ir.ir.types import AnyMemRefType, AnyTensorType, MemRefType
 from payload_ir.rewriting.rewriter import Builder
+from payload_ir.schema import Terminator
 from payload_ir.transforms.bufferization.analysis import Analysis
 from payload_ir.transforms.bufferization.buffer_types import BufferTypes, contiguous
 from payload_ir.transforms.bufferization.buffers import Buffers
@@ -95,5 +99,18 @@ class ToTensor(Model[bufferization.ToTensor]):
 class ToBuffer(Model[bufferization.ToBuffer]):
     """Nothing is known of what happens to the buffer, so it counts as written unless it is `read_only`."""
 
+    @cached_property
+    def readers(self) -> Sequence[Operation]:
+        """The contents must last as long as the buffer is used."""
+        buffers = reachable_from([self.op.buffer], _buffers_taken_from)
+        return [self.op, *(user for buffer in buffers for user in buffer.users if not isinstance(user, memref.Dim))]
+
     def writes(self, use: Use) -> bool:
         return not self.op.read_only
+
+
+def _buffers_taken_from(buffer: Value) -> Iterator[Value]:
+    """Those that its users give, or hand on to a block or to the op around them."""
+    for user in buffer.users:
+        taker = user.parent if isinstance(user, Terminator) and user.parent else user
+        yield from buffers_among([*taker.results, *(each for block in user.successors for each in block.arguments)])
