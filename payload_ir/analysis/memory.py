@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from payload_ir.analysis.aliasing import Aliasing, Origin, buffers_among
-from payload_ir.analysis.provenance import Provenance
+from payload_ir.analysis.provenance import Provenance, function_around
 from payload_ir.dialects import cf, vector
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.schema import Op
@@ -13,7 +13,9 @@ from payload_ir.schema.functions import CallLike
 class Memory:
     """Which ops may access a buffer. A call may access any; another op of unknown effects, those that it is given."""
 
-    def __init__(self, function: Operation) -> None:
+    def __init__(self, inside: Operation) -> None:
+        """For the function that the op is, or lies in."""
+        function = function_around(inside)
         self.aliasing = Aliasing(function)
         self._provenance = Provenance(function, self.aliasing)
 

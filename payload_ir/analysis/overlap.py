@@ -11,7 +11,6 @@ from payload_ir.analysis.bounds.facts import Search
 from payload_ir.analysis.memory import Memory
 from payload_ir.dialects import linalg, memref
 from payload_ir.ir.graph import Value
-from payload_ir.schema.functions import FunctionLike
 from payload_ir.schema.mixed import Mixed
 
 
@@ -34,7 +33,7 @@ def overlapping_buffers(op: linalg.Structured, among: Collection[int]) -> str | 
     ]
     if not pairs:
         return None
-    memory = Memory(op.enclosing(FunctionLike) or op.root)
+    memory = Memory(op)
     for ours, theirs in pairs:
         if _may_overlap(memory, buffers[ours], buffers[theirs]) and not _updates_in_place(op, ours, theirs):
             other = f"operand #{theirs}" if theirs < len(op.operands) else "a buffer that its body uses"

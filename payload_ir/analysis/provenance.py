@@ -54,7 +54,7 @@ class Provenance:
                     self._sources([call.passed[position] for position in own]) | common
                     for own, common in zip(positions, shared, strict=True)
                 )
-                yield _Question(_function_around(call), left, right)
+                yield _Question(function_around(call), left, right)
 
     def _sources(self, buffers: Sequence[_Source]) -> frozenset[_Source]:
         """The values of their own function, and the globals, that some buffers may come from."""
@@ -69,7 +69,7 @@ class Provenance:
     def _direct_sources(self, source: _Source) -> Iterator[_Source]:
         if not isinstance(source, Value) or (op := source.definer) is None:
             return
-        function = _function_around(op)
+        function = function_around(op)
         aliasing = self._aliasing_of(function)
         yield aliasing.base(source)
         yield from aliasing.sources(source)
@@ -122,5 +122,5 @@ class Provenance:
         return self._contents[function]
 
 
-def _function_around(op: Operation) -> Operation:
+def function_around(op: Operation) -> Operation:
     return op if isinstance(op, FunctionLike) else op.enclosing(FunctionLike) or op.root

@@ -41,7 +41,9 @@ class Rewriter:
 
     def memo(self, kind: type[_Memo]) -> _Memo:
         """The one object of its kind in which transforms leave for later ones what the IR cannot say."""
-        memo: _Memo = self._memos.setdefault(kind, kind())
+        if kind not in self._memos:
+            self._memos[kind] = kind()
+        memo: _Memo = self._memos[kind]
         return memo
 
     # Listeners

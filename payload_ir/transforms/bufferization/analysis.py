@@ -88,7 +88,7 @@ class Analysis:
             for pair in model.shared_results:
                 self._merge(*pair)
             for use in filter(model.must_stay_in_place, tensor_uses(op)):
-                conflict = self._overwrite_among(self._sets_joined_by(use))
+                conflict = self._conflict_among(self._sets_joined_by(use))
                 self._keep_in_place(use)
                 merged = self.alias_set(use.value)
                 merged.conflict = merged.conflict or conflict
@@ -96,7 +96,7 @@ class Analysis:
             return
         for use in (use for op in ops if self.flow.is_bufferizable(op) for use in tensor_uses(op)):
             sets = self._sets_joined_by(use, with_write=False)
-            conflict = self._overwrite_among(sets) or (self._read_only_among(sets) if use in self._in_place else None)
+            conflict = self._conflict_among(sets) or (self._read_only_among(sets) if use in self._in_place else None)
             if conflict:
                 raise unavoidable(use.op, conflict)
 
@@ -128,7 +128,7 @@ class Analysis:
         if use in self._in_place:
             return
         sets = self._sets_joined_by(use)
-        conflict = self._read_only_among(sets) or self._overwrite_among(sets)
+        conflict = self._read_only_among(sets) or self._conflict_among(sets)
         if conflict is None:
             self._keep_in_place(use)
             return
@@ -155,7 +155,7 @@ class Analysis:
         value = next((aliases.read_only for aliases in sets if aliases.read_only), None)
         return None if value is None else next((ReadOnly(write, value) for write in writes), None)
 
-    def _overwrite_among(self, sets: Sequence[AliasSet]) -> Conflict | None:
+    def _conflict_among(self, sets: Sequence[AliasSet]) -> Conflict | None:
         is_read = any(aliases.is_read for aliases in sets)
         for aliases in sets:
             if conflict := aliases.conflict or (aliases.race if is_read else None):

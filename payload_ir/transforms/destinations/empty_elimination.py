@@ -20,7 +20,6 @@ from payload_ir.ir.types import RankedType, TensorType, sizes_compatible
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema import Terminator
-from payload_ir.schema.functions import FunctionLike
 from payload_ir.transforms.bufferization.analysis import Analysis
 from payload_ir.transforms.bufferization.flow import TensorFlow
 from payload_ir.transforms.bufferization.model import owner_of, tensors
@@ -127,7 +126,7 @@ def _may_write_early(start: _Start, insertion: Insertion) -> bool:
         return False
     holders = reachable_from(tensors(start.use.op.results), _passed_on)
     users = [op.block.ancestor_of(user) for value in holders for user in value.users]
-    ops, memory = op.block.ops, Memory(op.enclosing(FunctionLike) or op.root)
+    ops, memory = op.block.ops, Memory(op)
     last = max(ops.index(user) if user else len(ops) for user in (op, *users))
     meanwhile = (member for each in ops[ops.index(first) : last + 1] for member in each.walk())
     return not any(member is not op and memory.may_touch(member, dest) for member in meanwhile)

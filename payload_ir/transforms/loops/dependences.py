@@ -14,7 +14,6 @@ from payload_ir.dialects.memref.accesses import ElementAccess
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, READ, Loop, Op
-from payload_ir.schema.functions import FunctionLike
 from payload_ir.schema.mixed import Mixed, constant_int
 from payload_ir.transforms.loops.footprints import are_disjoint, transfer_footprint
 
@@ -38,7 +37,7 @@ class Dependences:
     """For the ops of the function around a given one."""
 
     def __init__(self, inside: Operation) -> None:
-        self._memory = Memory(inside.enclosing(FunctionLike) or inside.root)
+        self._memory = Memory(inside)
 
     def between(self, first: Operation, second: Operation) -> Iterator[Conflict]:
         """The pairs of accesses, one in each op, whose order may matter."""
