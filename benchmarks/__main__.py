@@ -41,7 +41,7 @@ class Bench:
             ours = costs[workload] = self.cost(_OURS, workload)
             xdsl_opt = None if workload.has_script else self._xdsl_opt
             rivals = [*self._rival(self._mlir_opt, workload, ours), *self._rival(xdsl_opt, workload, ours)]
-            _row(workload.name, workload.size, _spell(ours), *rivals)
+            _row(workload.name, workload.size, _print(ours), *rivals)
         return costs
 
     def _rival(self, tool: str | None, workload: Workload, ours: Cost) -> tuple[str, str]:
@@ -51,14 +51,14 @@ class Bench:
             theirs = self.cost([tool], workload)
         except subprocess.CalledProcessError:
             return "failed", ""
-        return _spell(theirs), _ratio(ours.seconds, theirs.seconds)
+        return _print(theirs), _ratio(ours.seconds, theirs.seconds)
 
     def grow(self, costs: dict[Workload, Cost]) -> None:
         _header("workload", "size", "transform-opt", "time grows", "memory grows")
         for workload, small in costs.items():
             large = self.cost(_OURS, workload._replace(size=workload.size * _GROWTH))
             growth = (f"{after / before:.1f}x" for after, before in zip(large, small, strict=True))
-            _row(workload.name, workload.size * _GROWTH, _spell(large), *growth)
+            _row(workload.name, workload.size * _GROWTH, _print(large), *growth)
 
     def embed(self) -> None:
         _header("one small function", "in process", "mlir-opt as a process", "time ratio")
@@ -68,7 +68,7 @@ class Bench:
         _row("clone, hoist, deallocate", f"{ours * 1000:.1f} ms", *rival)
 
 
-def _spell(cost: Cost) -> str:
+def _print(cost: Cost) -> str:
     return f"{cost.seconds:.2f} s, {cost.megabytes:.0f} MB"
 
 

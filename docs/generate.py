@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 from interpreter.check.report import CheckReport
-from interpreter.passes import InterpreterPasses
+from interpreter.core.passes import InterpreterPasses
 from interpreter.records import DiagnosticRecord, RunOptions
 from interpreter.report.trace import Trace
 from payload_ir import load

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from interpreter.api import TransformError, apply
-from interpreter.builder import ScriptBuilder
-from interpreter.session import Handle, Session
+from interpreter.api.applying import TransformError, apply
+from interpreter.api.builder import ScriptBuilder
+from interpreter.api.session import Handle, Session
 from payload_ir.lazy import lazy_exports
 
 if TYPE_CHECKING:

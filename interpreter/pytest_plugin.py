@@ -21,9 +21,9 @@ from unittest.mock import patch
 
 import pytest
 
-from interpreter.api import TransformError
+from interpreter.api.applying import TransformError
+from interpreter.api.session import Handle
 from interpreter.cli import main
-from interpreter.session import Handle
 
 _RUN_LINE = re.compile(r"//\s*RUN:(.*)")
 

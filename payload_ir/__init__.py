@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from payload_ir.analysis.graphs import call_graph, control_flow_graph, def_use_graph
+from payload_ir.analysis.control_flow.graphs import call_graph, control_flow_graph, def_use_graph
 from payload_ir.analysis.verifier import verify
 from payload_ir.dialects.builtin import Module
 from payload_ir.ir.diagnostics import Diagnostic, DiagnosticError, Severity

@@ -13,7 +13,7 @@ _DIALECTS = (
 _PASSES = {
     "": "payload_ir.transforms",
     "canonicalize": "payload_ir.transforms.canonicalization.driver",
-    "lower-affine": "payload_ir.transforms.lowering.affine",
+    "lower-affine": "payload_ir.transforms.conversion.affine_to_standard",
     "cse": "payload_ir.transforms.cleanup.cse",
     "one-shot-bufferize": "payload_ir.transforms.bufferization.one_shot",
     "buffer-deallocation": "payload_ir.transforms.deallocation.driver",

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from interpreter.api import ScriptSource, as_transform_error, read_script
+from interpreter.api.applying import ScriptSource, as_transform_error, read_script
 from interpreter.check.checker import Checker
 from interpreter.check.report import CheckReport
-from interpreter.engine import Engine
-from interpreter.scripts import Script
+from interpreter.core.engine import Engine
+from interpreter.core.scripts import Script
 from payload_ir import Diagnostic, Module, verify
-from payload_ir.execution.comparison import Settings
-from payload_ir.execution.limits import Limits
+from payload_ir.execution.equivalence.comparison import Settings
+from payload_ir.execution.machine.limits import Limits
 from payload_ir.plugins import Plugin, registry_with
 from payload_ir.rewriting import Rewriter
 

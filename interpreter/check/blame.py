@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from interpreter.check.history import History, Step
 from payload_ir import DiagnosticError, Module, verify
-from payload_ir.execution.comparison import Baseline, Trial
-from payload_ir.execution.faults import Fault
-from payload_ir.execution.running import functions_in
+from payload_ir.execution.equivalence.comparison import Baseline, Trial
+from payload_ir.execution.machine.faults import Fault
+from payload_ir.execution.machine.running import functions_in
 
 
 class Blame(NamedTuple):

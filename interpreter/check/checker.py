@@ -9,15 +9,15 @@ import numpy as np
 from interpreter.check.blame import Bisector, Blame
 from interpreter.check.history import History
 from interpreter.check.report import CheckReport, Finding, FunctionReport, MemoryRecord, SiteRecord, Status, StepRecord
-from interpreter.progress import Progress
+from interpreter.cli.progress import Progress
 from interpreter.records import DiagnosticRecord, Place, as_text
 from payload_ir import Diagnostic, Module, Severity
-from payload_ir.execution.buffers import spell_shape
-from payload_ir.execution.cells import Array
-from payload_ir.execution.comparison import Baseline, Settings, Trial, Verdict
-from payload_ir.execution.faults import FaultKind
-from payload_ir.execution.memory import MemoryFigures
-from payload_ir.execution.running import functions_in
+from payload_ir.execution.equivalence.comparison import Baseline, Settings, Trial, Verdict
+from payload_ir.execution.machine.buffers import print_shape
+from payload_ir.execution.machine.cells import Array
+from payload_ir.execution.machine.faults import FaultKind
+from payload_ir.execution.machine.memory import MemoryFigures
+from payload_ir.execution.machine.running import functions_in
 from payload_ir.ir.location import UNKNOWN
 from payload_ir.rewriting.rewriter import Rewriter
 
@@ -115,7 +115,7 @@ def _abridged(array: Array) -> str:
     if not array.ndim:
         return str(array).lower()
     numbers = ", ".join(map(str, np.ravel(array)[:6]))
-    return f"{spell_shape(array.shape)} [{numbers.lower()}{', ...' * (array.size > 6)}]"
+    return f"{print_shape(array.shape)} [{numbers.lower()}{', ...' * (array.size > 6)}]"
 
 
 def _function_report(baseline: Baseline, verdict: Verdict) -> FunctionReport:

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from interpreter.engine import Engine, StepObserver
+from interpreter.core.engine import Engine, StepObserver
 from payload_ir.dialects import func
-from payload_ir.execution.running import qualified_name
+from payload_ir.execution.machine.running import qualified_name
 from payload_ir.ir.diagnostics import DiagnosticError
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.location import UNKNOWN, Location

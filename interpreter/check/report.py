@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import Field
 
 from interpreter.records import DiagnosticRecord, Place, Record
-from payload_ir.execution.faults import FaultKind
+from payload_ir.execution.machine.faults import FaultKind
 
 Status = Literal["passed", "failed", "not checked"]
 

@@ -12,7 +12,7 @@ from interpreter.cli.files import SPLIT_MARKER, read_source, split_source, write
 from interpreter.cli.job import Job
 from interpreter.cli.rendering import render, uses_colour
 from interpreter.cli.watching import Watch
-from interpreter.passes import InterpreterPasses
+from interpreter.core.passes import InterpreterPasses
 from payload_ir import Diagnostic, DiagnosticError, load
 from payload_ir.ir.runtime import bulk_work, skip_teardown
 from payload_ir.plugins import registry_with

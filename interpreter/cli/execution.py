@@ -14,16 +14,16 @@ import numpy as np
 from interpreter.check.checker import Checker
 from interpreter.check.report import CheckReport
 from interpreter.cli.arguments import Arguments
-from interpreter.engine import StepObserver
-from interpreter.progress import Progress
+from interpreter.cli.progress import Progress
+from interpreter.core.engine import StepObserver
 from payload_ir import DiagnosticError, Module, Severity
 from payload_ir.dialects import func
-from payload_ir.execution.cells import Array
-from payload_ir.execution.comparison import Settings
-from payload_ir.execution.inputs import InputGenerator
-from payload_ir.execution.limits import Limits
-from payload_ir.execution.outcome import Execution
-from payload_ir.execution.running import find_function, functions_in, run_function
+from payload_ir.execution.equivalence.comparison import Settings
+from payload_ir.execution.equivalence.inputs import InputGenerator
+from payload_ir.execution.machine.cells import Array
+from payload_ir.execution.machine.limits import Limits
+from payload_ir.execution.machine.outcome import Execution
+from payload_ir.execution.machine.running import find_function, functions_in, run_function
 from payload_ir.rewriting.rewriter import Rewriter
 
 _NUMBERED = re.compile(r"(?:arr_|arg)(\d+)")
@@ -63,7 +63,7 @@ class Examination:
             self._report(leak.as_diagnostic(Severity.WARNING))
         printed = execution.printed
         lines = [printed.removesuffix("\n")] if printed else []
-        return "".join(f"{line}\n" for line in (*lines, *map(_spell, execution.results)))
+        return "".join(f"{line}\n" for line in (*lines, *map(_print, execution.results)))
 
     def _execute(self, name: str, function: func.Func) -> Execution:
         def run(arrays: list[Array]) -> Execution:
@@ -88,7 +88,7 @@ class Examination:
         return first
 
 
-def _spell(array: Array) -> str:
+def _print(array: Array) -> str:
     """A question mark stands for what is undefined."""
     if np.ma.is_masked(array):
         array = np.where(np.ma.getmaskarray(array), "?", np.ma.getdata(array).astype(object))

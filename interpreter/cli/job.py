@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from interpreter.cli.arguments import Arguments
+from interpreter.cli.lint import lint_script
 from interpreter.cli.watching import Watch
-from interpreter.expectations import unmet_expectations
-from interpreter.lint import lint_script
-from interpreter.passes import InterpreterPasses
-from interpreter.scripts import Script
+from interpreter.core.passes import InterpreterPasses
+from interpreter.core.scripts import Script
+from interpreter.testing.expectations import unmet_expectations
 from payload_ir import Diagnostic, DiagnosticError, Module, Severity, verify
 from payload_ir.ir.diagnostics import describe_bug
 from payload_ir.ir.graph import Operation

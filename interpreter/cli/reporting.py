@@ -13,7 +13,7 @@ from interpreter.cli.arguments import Arguments
 from interpreter.cli.files import write_output
 from interpreter.cli.rendering import harmless, uses_colour
 from interpreter.cli.watching import Watch
-from interpreter.engine import StepObserver
+from interpreter.core.engine import StepObserver
 from interpreter.report.page import render_page
 from interpreter.report.recorder import Recorder
 from interpreter.report.steps import StepLog

@@ -10,8 +10,8 @@ from typing import Literal
 from interpreter.report.names import LastingNames
 from interpreter.report.places import shortened
 from interpreter.report.trace import Buffer, Release
-from payload_ir.analysis.aliasing import Aliasing, Origin, accessed, buffers_among
-from payload_ir.analysis.contracts import Contracts
+from payload_ir.analysis.buffers.aliasing import Aliasing, Origin, accessed, buffers_among
+from payload_ir.analysis.buffers.summaries import FunctionSummaries
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, ReturnLike, Terminator
 from payload_ir.schema.functions import CallLike, FunctionLike
@@ -35,14 +35,14 @@ class BufferHistory:
 
     def update(self, edited: Iterable[Operation], moment: int) -> None:
         ops = [op for op in edited if not op.erased and buffers_among((*op.operands, *op.results))]
-        contracts = Contracts()
-        analysis = cache(contracts.aliasing)
+        summaries = FunctionSummaries()
+        analysis = cache(summaries.aliasing)
         ops += [release for op in ops for value in _fed_by(op) for release in self._dependents.pop(value, ())]
         functions = {op: function for op in ops if not op.erased and (function := op.enclosing(FunctionLike))}
         for op, function in functions.items():
             self._note_allocations(op, function, analysis)
         for op, function in functions.items():
-            self._note_releases(op, self._released_by(op, function, contracts, analysis), moment)
+            self._note_releases(op, self._released_by(op, function, summaries, analysis), moment)
 
     def _note_allocations(self, op: Operation, function: Operation, analysis: _Analysis) -> None:
         for result in buffers_among(op.results):
@@ -60,11 +60,11 @@ class BufferHistory:
                 )
 
     def _released_by(
-        self, op: Operation, function: Operation, contracts: Contracts, analysis: _Analysis
+        self, op: Operation, function: Operation, summaries: FunctionSummaries, analysis: _Analysis
     ) -> list[tuple[int, _Kind]]:
         returns = isinstance(op, ReturnLike) and op.parent is function
         sources: list[Value] = []
-        for buffer in buffers_among(op.operands) if returns else [buffer for buffer, _ in contracts.frees(op)]:
+        for buffer in buffers_among(op.operands) if returns else [buffer for buffer, _ in summaries.frees(op)]:
             is_plain = buffer in self._numbers and not isinstance(buffer.producer, CallLike)
             sources += [buffer] if is_plain else analysis(function).upstream(buffer)
         for source in sources:

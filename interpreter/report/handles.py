@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from interpreter.handle_table import Binding, Invalidation
+from interpreter.core.handle_table import Binding, Invalidation
 from interpreter.report.trace import HandleRecord, Retargeting, Staleness, Target
 from payload_ir.ir.graph import Operation, Value
 from transform_ops.schema.handles import Entity, HandleType

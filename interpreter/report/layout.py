@@ -21,7 +21,7 @@ class Row:
 
 
 class ShallowPrinter(Printer):
-    """Spells an op without the ops inside it."""
+    """Prints an op without the ops inside it."""
 
     def __init__(self, root: Operation, *, unique_names: bool) -> None:
         super().__init__(root)
@@ -36,13 +36,13 @@ class ShallowPrinter(Printer):
     def parts(self, op: Operation, indent: str) -> list[str | tuple[str, Sequence[Operation]]]:
         """The op's own lines and, between them, the ops of its blocks with their indent."""
         try:
-            text = self._spell(op, indent, generic=False)
+            text = self._print(op, indent, generic=False)
         except Exception:  # a failed step can leave an op that its custom syntax has no spelling for
-            text = self._spell(op, indent, generic=True)
+            text = self._print(op, indent, generic=True)
         holes = self._holes
         return [(line.partition("\0")[0], holes[line]) if line in holes else line for line in text.split("\n")]
 
-    def _spell(self, op: Operation, indent: str, *, generic: bool) -> str:
+    def _print(self, op: Operation, indent: str, *, generic: bool) -> str:
         self.indent, self._holes, self._generic = indent, {}, generic
         self._default_dialect = op.parent.default_dialect if op.parent else "builtin"
         self.lasting_names.prepare(op)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from html import escape
 
-from interpreter.handle_table import Binding, HandleTable
+from interpreter.core.handle_table import Binding, HandleTable
 from payload_ir import Module, Operation
 from payload_ir.ir.terms import Attribute
 from payload_ir.syntax.markup import highlighted

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from interpreter.check.report import CheckReport
-from interpreter.engine import Engine
+from interpreter.core.engine import Engine
 from interpreter.records import as_text
 from interpreter.report.handles import HandleHistory
 from interpreter.report.payload import PayloadHistory

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from time import perf_counter
 
-from interpreter.engine import Engine, StepObserver
+from interpreter.core.engine import Engine, StepObserver
 from interpreter.records import Place, as_text
 from interpreter.report.layout import ShallowPrinter
 from interpreter.report.places import Places, shortened

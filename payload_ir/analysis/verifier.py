@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from payload_ir.analysis.dominance import Dominance
+from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.ir.diagnostics import DiagnosticError
 from payload_ir.ir.equivalence import outline
 from payload_ir.ir.graph import Block, Operation, UnregisteredOp, Value

@@ -67,7 +67,7 @@ class AllocTensor(CustomSyntax, name="bufferization.alloc_tensor"):
             copy = reader.check_type(copy, type)
         return cls(dynamic_sizes=sizes, copy=copy, size_hint=size_hint, attributes=attributes, result_types=[type])
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         copy = f" copy({printer.value(self.copy)})" if self.copy else ""
         hint = f" size_hint={printer.value(self.size_hint)}" if self.size_hint else ""
         operands = f"({printer.values(self.dynamic_sizes)}){copy}{hint}"

@@ -173,7 +173,7 @@ class Switch(Branch, Pure, CustomSyntax, name="cf.switch"):
         """MLIR's parser takes no `%name#1` among the values for the default."""
         return any(value.producer and len(value.producer.results) > 1 for value in self.default.values)
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         def line(label: object, jump: Jump) -> str:
             values = f"({printer.typed_values(jump.values)})" if jump.values else ""
             return f"\n{printer.indent}  {label}: {printer.successor(jump.target)}{values}"

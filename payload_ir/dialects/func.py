@@ -124,7 +124,7 @@ class CallIndirect(_Call, CustomSyntax, name="func.call_indirect"):
         reader.check_types([callee, *arguments], [signature, *signature.inputs])
         return cls(callee=callee, arguments=arguments, attributes=attributes, result_types=signature.results)
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         call = f"{printer.value(self.callee)}({printer.values(self.arguments)})"
         return f" {call}{printer.attr_dict(self)} : {printer.term(self.callee.type)}"
 

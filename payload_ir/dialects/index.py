@@ -7,7 +7,7 @@ from typing import Self
 
 from payload_ir.dialects.arith import INTEGER_PREDICATES
 from payload_ir.ir.graph import Value
-from payload_ir.ir.terms import Speller, TermReader
+from payload_ir.ir.terms import NestedPrinter, TermReader
 from payload_ir.ir.types import index
 from payload_ir.schema import Commutative, ConstantLike, NoEffects, Pure, attribute, operand, result_of
 from payload_ir.schema.constraints import BOOL, INDEX, INTEGER
@@ -23,7 +23,7 @@ class Predicate(EnumAttr):
     def read(cls, reader: TermReader) -> Self:
         return cls(read_case(reader, cls.cases))
 
-    def spell(self, nested: Speller) -> str:
+    def print(self, nested: NestedPrinter) -> str:
         return f"#index<cmp_predicate {self.value}>"
 
 

@@ -1,9 +1,9 @@
 """The reference machine: runs payload functions on numpy arrays, under a memory checker."""
 
-from payload_ir.execution.comparison import Settings, assert_same_behaviour, compare
-from payload_ir.execution.faults import ExecutionError, Fault, FaultKind
-from payload_ir.execution.outcome import Execution
-from payload_ir.execution.running import execute
+from payload_ir.execution.equivalence.comparison import Settings, assert_same_behaviour, compare
+from payload_ir.execution.machine.faults import ExecutionError, Fault, FaultKind
+from payload_ir.execution.machine.outcome import Execution
+from payload_ir.execution.machine.running import execute
 
 __all__ = [
     "Execution",

@@ -15,7 +15,7 @@ from payload_ir.ir.affine_expr import (
     as_expr,
     combine,
 )
-from payload_ir.ir.terms import Attribute, Speller
+from payload_ir.ir.terms import Attribute, NestedPrinter
 from payload_ir.ir.types import DYNAMIC, Layout, Shape, StridedLayout
 
 __all__ = [
@@ -42,7 +42,7 @@ def symbol_exprs(count: int, start: int = 0) -> tuple[AffineExpr, ...]:
     return tuple(map(AffineSymbol, range(start, start + count)))
 
 
-def _spell_inputs(num_dims: int, num_symbols: int) -> str:
+def _print_inputs(num_dims: int, num_symbols: int) -> str:
     symbols = f"[{', '.join(map(str, symbol_exprs(num_symbols)))}]" if num_symbols else ""
     return f"({', '.join(map(str, dim_exprs(num_dims)))}){symbols}"
 
@@ -172,12 +172,12 @@ class AffineMap(Layout):
             return None
         return StridedLayout(tuple(coefficients.get(dim, 0) for dim in range(self.num_dims)), coefficients.get(None, 0))
 
-    def spell_bare(self) -> str:
+    def print_bare(self) -> str:
         """The text inside `affine_map<...>`."""
-        return f"{_spell_inputs(self.num_dims, self.num_symbols)} -> ({', '.join(map(str, self.results))})"
+        return f"{_print_inputs(self.num_dims, self.num_symbols)} -> ({', '.join(map(str, self.results))})"
 
-    def spell(self, nested: Speller) -> str:
-        return f"affine_map<{self.spell_bare()}>"
+    def print(self, nested: NestedPrinter) -> str:
+        return f"affine_map<{self.print_bare()}>"
 
 
 def _coefficients(expr: AffineExpr) -> dict[int | None, int] | None:
@@ -222,7 +222,7 @@ class IntegerSet(Attribute):
         values = zip(self.as_map.evaluate(dims, symbols), self.equalities, strict=True)
         return all(value == 0 if equality else value >= 0 for value, equality in values)
 
-    def spell(self, nested: Speller) -> str:
+    def print(self, nested: NestedPrinter) -> str:
         pairs = zip(self.constraints, self.equalities, strict=True)
         constraints = ", ".join(f"{expr} {'==' if equality else '>='} 0" for expr, equality in pairs)
-        return f"affine_set<{_spell_inputs(self.num_dims, self.num_symbols)} : ({constraints})>"
+        return f"affine_set<{_print_inputs(self.num_dims, self.num_symbols)} : ({constraints})>"

@@ -116,12 +116,12 @@ class AffineExpr(Interned):
         """Replaces whole subexpressions, outermost first."""
         return replacements.get(self, self)
 
-    def spell(self, dims: Sequence[str] | None = None, symbols: Sequence[str] | None = None) -> str:
+    def print(self, dims: Sequence[str] | None = None, symbols: Sequence[str] | None = None) -> str:
         """The text, with the given names in place of `d0` and `s0`."""
         raise NotImplementedError
 
     def __str__(self) -> str:
-        return self.spell()
+        return self.print()
 
     def __repr__(self) -> str:
         return f"<AffineExpr {self}>"
@@ -141,7 +141,7 @@ class AffineConstant(AffineExpr):
     def evaluate(self, dims: Sequence[int] = (), symbols: Sequence[int] = ()) -> int:
         return self.value
 
-    def spell(self, dims: Sequence[str] | None = None, symbols: Sequence[str] | None = None) -> str:
+    def print(self, dims: Sequence[str] | None = None, symbols: Sequence[str] | None = None) -> str:
         return str(self.value)
 
 
@@ -158,7 +158,7 @@ class AffineDim(AffineExpr):
     def substitute(self, dims: Sequence[AffineExpr] = (), symbols: Sequence[AffineExpr] = ()) -> AffineExpr:
         return dims[self.position] if self.position < len(dims) else self
 
-    def spell(self, dims: Sequence[str] | None = None, symbols: Sequence[str] | None = None) -> str:
+    def print(self, dims: Sequence[str] | None = None, symbols: Sequence[str] | None = None) -> str:
         return f"d{self.position}" if dims is None else dims[self.position]
 
 
@@ -171,7 +171,7 @@ class AffineSymbol(AffineExpr):
     def substitute(self, dims: Sequence[AffineExpr] = (), symbols: Sequence[AffineExpr] = ()) -> AffineExpr:
         return symbols[self.position] if self.position < len(symbols) else self
 
-    def spell(self, dims: Sequence[str] | None = None, symbols: Sequence[str] | None = None) -> str:
+    def print(self, dims: Sequence[str] | None = None, symbols: Sequence[str] | None = None) -> str:
         return f"s{self.position}" if symbols is None else symbols[self.position]
 
 
@@ -223,24 +223,24 @@ class AffineBinary(AffineExpr):
     def _with_operands(self, lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
         return self if lhs is self.lhs and rhs is self.rhs else combine(self.kind, lhs, rhs)
 
-    def spell(self, dims: Sequence[str] | None = None, symbols: Sequence[str] | None = None) -> str:
+    def print(self, dims: Sequence[str] | None = None, symbols: Sequence[str] | None = None) -> str:
         def tight(operand: AffineExpr) -> str:
-            text = operand.spell(dims, symbols)
+            text = operand.print(dims, symbols)
             return f"({text})" if isinstance(operand, AffineBinary) else text
 
         if self.kind == MUL and self.rhs.constant == -1:
             return f"-{tight(self.lhs)}"
         if self.kind != ADD:
             return f"{tight(self.lhs)} {self.kind} {tight(self.rhs)}"
-        left = self.lhs.spell(dims, symbols)
+        left = self.lhs.print(dims, symbols)
         term, factor = _split_constant(self.rhs, MUL) or (self.rhs, 1)
         if factor == -1:
-            return f"{left} - {tight(term) if _operands(term, ADD) else term.spell(dims, symbols)}"
+            return f"{left} - {tight(term) if _operands(term, ADD) else term.print(dims, symbols)}"
         if factor < -1:
             return f"{left} - {tight(term)} * {-factor}"
         if (constant := self.rhs.constant) and constant < 0:
             return f"{left} - {-constant}"
-        return f"{left} + {self.rhs.spell(dims, symbols)}"
+        return f"{left} + {self.rhs.print(dims, symbols)}"
 
 
 _ON_INTEGERS: dict[AffineKind, Callable[[int, int], int]] = {

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from payload_ir.ir.location import UNKNOWN, CallSiteLocation, FileLocation, FusedLocation, Location, NamedLocation
-from payload_ir.ir.terms import Attribute, Speller, Type
+from payload_ir.ir.terms import Attribute, NestedPrinter, Type
 from payload_ir.ir.types import FloatType, IndexType, IntegerType, f64, i1, i64
 
 _BARE_NAME = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII)
@@ -21,13 +21,13 @@ def quote(text: str) -> str:
     return f'"{escaped.decode()}"'
 
 
-def spell_name(name: str) -> str:
+def print_name(name: str) -> str:
     return name if _BARE_NAME.fullmatch(name) else quote(name)
 
 
-def spell_entries(entries: Iterable[tuple[str, Attribute]], nested: Speller) -> str:
+def print_entries(entries: Iterable[tuple[str, Attribute]], nested: NestedPrinter) -> str:
     """An attribute dictionary, in the order given."""
-    items = (spell_name(key) if value is UNIT else f"{spell_name(key)} = {nested(value)}" for key, value in entries)
+    items = (print_name(key) if value is UNIT else f"{print_name(key)} = {nested(value)}" for key, value in entries)
     return f"{{{', '.join(items)}}}"
 
 
@@ -47,12 +47,12 @@ class TypedAttr(Attribute):
         @property
         def type(self) -> Type: ...
 
-    def spell_value(self, nested: Speller) -> str:
+    def print_value(self, nested: NestedPrinter) -> str:
         """The text without the type."""
         raise NotImplementedError
 
-    def spell(self, nested: Speller) -> str:
-        return f"{self.spell_value(nested)} : {nested(self.type)}"
+    def print(self, nested: NestedPrinter) -> str:
+        return f"{self.print_value(nested)} : {nested(self.type)}"
 
 
 class IntegerAttr(TypedAttr):
@@ -64,14 +64,14 @@ class IntegerAttr(TypedAttr):
         value, type = values
         return wrap_integer(int(value), type), type
 
-    def spell_value(self, nested: Speller) -> str:
+    def print_value(self, nested: NestedPrinter) -> str:
         return ("false", "true")[self.value] if self.type is i1 else str(self.value)
 
-    def spell(self, nested: Speller) -> str:
-        return self.spell_value(nested) if self.type is i1 else super().spell(nested)
+    def print(self, nested: NestedPrinter) -> str:
+        return self.print_value(nested) if self.type is i1 else super().print(nested)
 
-    def spell_short(self, nested: Speller) -> str:
-        return self.spell_value(nested) if self.type is i64 else nested(self)
+    def print_short(self, nested: NestedPrinter) -> str:
+        return self.print_value(nested) if self.type is i64 else nested(self)
 
 
 class FloatAttr(TypedAttr):
@@ -88,11 +88,11 @@ class FloatAttr(TypedAttr):
     def value(self) -> float:
         return self.type.format.decode(self.bits)
 
-    def spell_value(self, nested: Speller) -> str:
-        return self.type.format.spell(self.bits)
+    def print_value(self, nested: NestedPrinter) -> str:
+        return self.type.format.print(self.bits)
 
-    def spell_short(self, nested: Speller) -> str:
-        text = self.spell_value(nested)
+    def print_short(self, nested: NestedPrinter) -> str:
+        text = self.print_value(nested)
         return text if self.type is f64 and not text.startswith("0x") else nested(self)
 
 
@@ -100,27 +100,27 @@ class StringAttr(Attribute):
     value: str
     type: Type | None = None
 
-    def spell(self, nested: Speller) -> str:
+    def print(self, nested: NestedPrinter) -> str:
         return quote(self.value) + (f" : {nested(self.type)}" if self.type is not None else "")
 
 
 class UnitAttr(Attribute):
-    def spell(self, nested: Speller) -> str:
+    def print(self, nested: NestedPrinter) -> str:
         return "unit"
 
 
 class TypeAttr(Attribute):
     value: Type
 
-    def spell(self, nested: Speller) -> str:
+    def print(self, nested: NestedPrinter) -> str:
         return nested(self.value)
 
 
 class ArrayAttr(Attribute):
     items: tuple[Attribute, ...]
 
-    def spell(self, nested: Speller) -> str:
-        return f"[{', '.join(item.spell_short(nested) for item in self.items)}]"
+    def print(self, nested: NestedPrinter) -> str:
+        return f"[{', '.join(item.print_short(nested) for item in self.items)}]"
 
 
 class DenseArrayAttr(Attribute):
@@ -129,13 +129,13 @@ class DenseArrayAttr(Attribute):
     values: tuple[int, ...]
     element: IntegerType | FloatType = i64
 
-    def spell_values(self) -> str:
+    def print_values(self) -> str:
         if isinstance(self.element, FloatType):
-            return ", ".join(map(self.element.format.spell, self.values))
+            return ", ".join(map(self.element.format.print, self.values))
         return ", ".join(("false", "true")[value] if self.element is i1 else str(value) for value in self.values)
 
-    def spell(self, nested: Speller) -> str:
-        return f"array<{self.element}: {self.spell_values()}>" if self.values else f"array<{self.element}>"
+    def print(self, nested: NestedPrinter) -> str:
+        return f"array<{self.element}: {self.print_values()}>" if self.values else f"array<{self.element}>"
 
 
 class DictionaryAttr(Attribute):
@@ -148,29 +148,29 @@ class DictionaryAttr(Attribute):
     def as_dict(self) -> dict[str, Attribute]:
         return dict(self.entries)
 
-    def spell(self, nested: Speller) -> str:
-        return spell_entries(self.entries, nested)
+    def print(self, nested: NestedPrinter) -> str:
+        return print_entries(self.entries, nested)
 
 
 class SymbolRefAttr(Attribute):
     root: str
     nested: tuple[str, ...] = ()
 
-    def spell(self, nested: Speller) -> str:
-        return "::".join(f"@{spell_name(name)}" for name in (self.root, *self.nested))
+    def print(self, nested: NestedPrinter) -> str:
+        return "::".join(f"@{print_name(name)}" for name in (self.root, *self.nested))
 
 
 class LocationAttr(Attribute):
     value: Location
 
-    def spell(self, nested: Speller) -> str:
+    def print(self, nested: NestedPrinter) -> str:
         def inline(location: Location) -> str:
-            return spell_location(location, inline, nested)
+            return print_location(location, inline, nested)
 
         return f"loc({inline(self.value)})"
 
 
-def spell_location(location: Location, part: Callable[[Location], str], nested: Speller) -> str:
+def print_location(location: Location, part: Callable[[Location], str], nested: NestedPrinter) -> str:
     """The text inside `loc(...)`. `part` gives that of a location inside this one."""
     match location:
         case FileLocation(line=line, end=end):
@@ -192,7 +192,7 @@ class OpaqueAttr(Attribute):
     text: str
     type: Type | None = None
 
-    def spell(self, nested: Speller) -> str:
+    def print(self, nested: NestedPrinter) -> str:
         return self.text + (f" : {nested(self.type)}" if self.type is not None else "")
 
 

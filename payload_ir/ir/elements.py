@@ -8,8 +8,8 @@ from itertools import repeat
 from typing import Any
 from weakref import WeakValueDictionary
 
-from payload_ir.ir.attributes import UNIT, ArrayAttr, FloatAttr, IntegerAttr, TypedAttr, quote, spell_name, wrap_integer
-from payload_ir.ir.terms import Attribute, Speller, Type
+from payload_ir.ir.attributes import UNIT, ArrayAttr, FloatAttr, IntegerAttr, TypedAttr, print_name, quote, wrap_integer
+from payload_ir.ir.terms import Attribute, NestedPrinter, Type
 from payload_ir.ir.types import ComplexType, FloatType, IndexType, IntegerType, RankedType, Shape
 
 MAX_LISTED_ELEMENTS = 100
@@ -48,7 +48,7 @@ def _numbers_in(scalar: Attribute) -> list[int]:
     return [scalar.bits if isinstance(scalar, FloatAttr) else scalar.value]
 
 
-def _spell_nested(texts: list[str], shape: Shape) -> str:
+def _print_nested(texts: list[str], shape: Shape) -> str:
     """One text stands for every element."""
     if len(texts) <= 1:
         return "".join(texts)
@@ -134,7 +134,7 @@ class DenseElementsAttr(ElementsAttr):
         numbers = [int.from_bytes(data[start : start + size], "little") & mask for start in range(0, len(data), size)]
         return numbers if isinstance(part, FloatType) else [wrap_integer(number, part) for number in numbers]
 
-    def spell_literal(self, allow_hex: bool = True) -> str:
+    def print_literal(self, allow_hex: bool = True) -> str:
         """The text inside `dense<...>`."""
         part = self._number_type
         if allow_hex and not self.is_splat and self.type.element_count > MAX_LISTED_ELEMENTS:
@@ -142,15 +142,15 @@ class DenseElementsAttr(ElementsAttr):
             return f'"0x{data.hex().upper()}"'
         numbers = self._unpack(self.data)
         if isinstance(part, FloatType):
-            texts = list(map(part.format.spell, numbers))
+            texts = list(map(part.format.print, numbers))
         else:
             texts = [("false", "true")[number] if part.width == 1 else str(number) for number in numbers]
         if part is not self.type.element:
             texts = [f"({real},{imaginary})" for real, imaginary in zip(texts[::2], texts[1::2], strict=True)]
-        return _spell_nested(texts, self.type.shape)
+        return _print_nested(texts, self.type.shape)
 
-    def spell_value(self, nested: Speller) -> str:
-        return f"dense<{self.spell_literal()}>"
+    def print_value(self, nested: NestedPrinter) -> str:
+        return f"dense<{self.print_literal()}>"
 
 
 def _pack_bits(flags: bytes) -> bytes:
@@ -175,11 +175,11 @@ class DenseStringsAttr(ElementsAttr):
         type, strings = values
         return type, strings[:1] if len(set(strings)) == 1 else strings
 
-    def spell_literal(self) -> str:
-        return _spell_nested(list(map(quote, self.values)), self.type.shape)
+    def print_literal(self) -> str:
+        return _print_nested(list(map(quote, self.values)), self.type.shape)
 
-    def spell_value(self, nested: Speller) -> str:
-        return f"dense<{self.spell_literal()}>"
+    def print_value(self, nested: NestedPrinter) -> str:
+        return f"dense<{self.print_literal()}>"
 
 
 class SparseElementsAttr(ElementsAttr):
@@ -188,10 +188,10 @@ class SparseElementsAttr(ElementsAttr):
     indices: DenseElementsAttr
     values: DenseElementsAttr | DenseStringsAttr
 
-    def spell_value(self, nested: Speller) -> str:
+    def print_value(self, nested: NestedPrinter) -> str:
         if not self.indices.type.element_count:
             return "sparse<>"
-        return f"sparse<{self.indices.spell_literal(allow_hex=False)}, {self.values.spell_literal()}>"
+        return f"sparse<{self.indices.print_literal(allow_hex=False)}, {self.values.print_literal()}>"
 
 
 @dataclass(eq=False)
@@ -208,8 +208,8 @@ class DenseResourceAttr(ElementsAttr):
 
     _instances = WeakValueDictionary()  # noqa: RUF012
 
-    def spell_value(self, nested: Speller) -> str:
-        return f"dense_resource<{spell_name(self.resource.name)}>"
+    def print_value(self, nested: NestedPrinter) -> str:
+        return f"dense_resource<{print_name(self.resource.name)}>"
 
 
 class DistinctAttr(Attribute):
@@ -218,8 +218,8 @@ class DistinctAttr(Attribute):
     value: Attribute
     identity: object
 
-    def spell_numbered(self, number: str, nested: Speller) -> str:
+    def print_numbered(self, number: str, nested: NestedPrinter) -> str:
         return f"distinct[{number}]<{'' if self.value is UNIT else nested(self.value)}>"
 
-    def spell(self, nested: Speller) -> str:
-        return self.spell_numbered("0", nested)
+    def print(self, nested: NestedPrinter) -> str:
+        return self.print_numbered("0", nested)

@@ -95,15 +95,15 @@ class FloatFormat:
         significand, exponent = self._split(bits & ~self.sign_bit)
         return (-significand if bits & self.sign_bit else significand) * Fraction(2) ** exponent
 
-    def spell(self, bits: int) -> str:
+    def print(self, bits: int) -> str:
         """Six digits if they identify the number, else all that the format needs, else the bits in hexadecimal."""
-        text = self._spell_decimal(bits) if self.is_finite(bits) else None
+        text = self._print_decimal(bits) if self.is_finite(bits) else None
         # MLIR reads a decimal literal as an f64 first, which would lose the last bits of a wider format.
         if text is None or (self.width > 64 and self.encode(float(text)) != bits):
             return f"0x{bits:X}"
         return text
 
-    def _spell_decimal(self, bits: int) -> str | None:
+    def _print_decimal(self, bits: int) -> str | None:
         sign, magnitude = "-" if bits & self.sign_bit else "", bits & ~self.sign_bit
         significand, exponent = self._split(magnitude)
         if not significand:
@@ -111,7 +111,7 @@ class FloatFormat:
         digits, power = _decimal(significand, exponent, 6)
         if self._round(int(digits) * 10 ** max(power, 0), 10 ** max(-power, 0)) == magnitude:
             return f"{sign}{digits[0]}.{digits[1:]:0<6}e{power + len(digits) - 1:+03}"
-        text = _spell_in_full(significand, exponent, 2 + self.precision * 59 // 196)
+        text = _print_in_full(significand, exponent, 2 + self.precision * 59 // 196)
         return text and sign + text
 
     @cached_property
@@ -213,7 +213,7 @@ def _decimal(significand: int, exponent: int, precision: int) -> tuple[str, int]
     return significant, power + len(digits) - len(significant)
 
 
-def _spell_in_full(significand: int, exponent: int, precision: int) -> str | None:
+def _print_in_full(significand: int, exponent: int, precision: int) -> str | None:
     """None where LLVM's spelling has no point, and so would be read as an integer."""
     digits, power = _decimal(significand, exponent, precision)
     whole = len(digits) + power

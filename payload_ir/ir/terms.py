@@ -9,7 +9,7 @@ from payload_ir.ir.diagnostics import DiagnosticError
 
 _Item = TypeVar("_Item")
 
-Speller = Callable[["Term"], str]
+NestedPrinter = Callable[["Term"], str]
 """Gives the text of a nested term: `str`, or a printer that knows aliases."""
 
 
@@ -59,7 +59,7 @@ class Interned:
 
 
 class Term(Interned):
-    """A type or an attribute. A dialect's own term sets `mnemonic` and implements `read` and `spell_body`."""
+    """A type or an attribute. A dialect's own term sets `mnemonic` and implements `read` and `print_body`."""
 
     sigil: ClassVar[str]
     mnemonic: ClassVar[str] = ""
@@ -69,15 +69,15 @@ class Term(Interned):
         """Reads what follows the mnemonic, such as `<fast>`."""
         return cls()
 
-    def spell_body(self, nested: Speller) -> str:
+    def print_body(self, nested: NestedPrinter) -> str:
         """What follows the mnemonic."""
         return ""
 
-    def spell(self, nested: Speller) -> str:
-        return f"{self.sigil}{self.mnemonic}{self.spell_body(nested)}"
+    def print(self, nested: NestedPrinter) -> str:
+        return f"{self.sigil}{self.mnemonic}{self.print_body(nested)}"
 
     def __str__(self) -> str:
-        return self.spell(str)
+        return self.print(str)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self}>"
@@ -90,7 +90,7 @@ class Type(Term):
 class Attribute(Term):
     sigil: ClassVar[str] = "#"
 
-    def spell_short(self, nested: Speller) -> str:
+    def print_short(self, nested: NestedPrinter) -> str:
         """The text where a default type (i64, f64) may be left out, as in an array."""
         return nested(self)
 

@@ -7,7 +7,7 @@ from math import prod
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from payload_ir.ir.floats import FLOAT_FORMATS, FloatFormat
-from payload_ir.ir.terms import Attribute, Speller, Type
+from payload_ir.ir.terms import Attribute, NestedPrinter, Type
 
 DYNAMIC = -(2**63)
 """A size, stride or offset that is known only at run time. It is the number that MLIR's generic form prints."""
@@ -15,7 +15,7 @@ DYNAMIC = -(2**63)
 Shape = tuple[int, ...]
 
 
-def spell_size(size: int) -> str:
+def print_size(size: int) -> str:
     return "?" if size == DYNAMIC else str(size)
 
 
@@ -23,7 +23,7 @@ class IntegerType(Type):
     width: int
     signedness: Literal["", "s", "u"] = ""
 
-    def spell(self, nested: Speller) -> str:
+    def print(self, nested: NestedPrinter) -> str:
         return f"{self.signedness}i{self.width}"
 
 
@@ -31,7 +31,7 @@ class IndexType(Type):
     width: ClassVar[int] = 64
     signedness: ClassVar[str] = ""
 
-    def spell(self, nested: Speller) -> str:
+    def print(self, nested: NestedPrinter) -> str:
         return "index"
 
 
@@ -46,26 +46,26 @@ class FloatType(Type):
     def width(self) -> int:
         return self.format.width
 
-    def spell(self, nested: Speller) -> str:
+    def print(self, nested: NestedPrinter) -> str:
         return self.keyword
 
 
 class NoneType(Type):
-    def spell(self, nested: Speller) -> str:
+    def print(self, nested: NestedPrinter) -> str:
         return "none"
 
 
 class ComplexType(Type):
     element: Type
 
-    def spell(self, nested: Speller) -> str:
+    def print(self, nested: NestedPrinter) -> str:
         return f"complex<{nested(self.element)}>"
 
 
 class TupleType(Type):
     members: tuple[Type, ...]
 
-    def spell(self, nested: Speller) -> str:
+    def print(self, nested: NestedPrinter) -> str:
         return f"tuple<{', '.join(map(nested, self.members))}>"
 
 
@@ -73,11 +73,11 @@ class FunctionType(Type):
     inputs: tuple[Type, ...]
     results: tuple[Type, ...]
 
-    def spell(self, nested: Speller) -> str:
-        return f"({', '.join(map(nested, self.inputs))}) -> {spell_result_types(self.results, nested)}"
+    def print(self, nested: NestedPrinter) -> str:
+        return f"({', '.join(map(nested, self.inputs))}) -> {print_result_types(self.results, nested)}"
 
 
-def spell_result_types(types: Sequence[Type], nested: Speller) -> str:
+def print_result_types(types: Sequence[Type], nested: NestedPrinter) -> str:
     """What follows an arrow: one type stands bare, unless it has an arrow of its own."""
     text = ", ".join(map(nested, types))
     return text if len(types) == 1 and not isinstance(types[0], FunctionType) else f"({text})"
@@ -119,8 +119,8 @@ class RankedType(ShapedType):
     def with_shape(self, shape: Iterable[int]) -> Self:
         return self.replace(shape=tuple(shape))
 
-    def _spell_shape(self, nested: Speller) -> str:
-        return "".join(f"{spell_size(size)}x" for size in self.shape) + nested(self.element)
+    def _print_shape(self, nested: NestedPrinter) -> str:
+        return "".join(f"{print_size(size)}x" for size in self.shape) + nested(self.element)
 
 
 class VectorType(RankedType):
@@ -132,7 +132,7 @@ class VectorType(RankedType):
         shape, element, scalable = values
         return shape, element, scalable if any(scalable) else (False,) * len(shape)
 
-    def spell(self, nested: Speller) -> str:
+    def print(self, nested: NestedPrinter) -> str:
         sizes = (f"[{size}]x" if flag else f"{size}x" for size, flag in zip(self.shape, self.scalable, strict=True))
         return f"vector<{''.join(sizes)}{nested(self.element)}>"
 
@@ -144,15 +144,15 @@ class AnyTensorType(ShapedType):
 class TensorType(RankedType, AnyTensorType):
     encoding: Attribute | None = None
 
-    def spell(self, nested: Speller) -> str:
+    def print(self, nested: NestedPrinter) -> str:
         encoding = f", {nested(self.encoding)}" if self.encoding is not None else ""
-        return f"tensor<{self._spell_shape(nested)}{encoding}>"
+        return f"tensor<{self._print_shape(nested)}{encoding}>"
 
 
 class UnrankedTensorType(AnyTensorType):
     element: Type
 
-    def spell(self, nested: Speller) -> str:
+    def print(self, nested: NestedPrinter) -> str:
         return f"tensor<*x{nested(self.element)}>"
 
 
@@ -183,9 +183,9 @@ class StridedLayout(Layout):
     def strided(self, shape: Shape) -> StridedLayout:
         return self
 
-    def spell(self, nested: Speller) -> str:
-        offset = f", offset: {spell_size(self.offset)}" if self.offset else ""
-        return f"strided<[{', '.join(map(spell_size, self.strides))}]{offset}>"
+    def print(self, nested: NestedPrinter) -> str:
+        offset = f", offset: {print_size(self.offset)}" if self.offset else ""
+        return f"strided<[{', '.join(map(print_size, self.strides))}]{offset}>"
 
 
 class AnyMemRefType(ShapedType):
@@ -196,8 +196,8 @@ class AnyMemRefType(ShapedType):
         @property
         def memory_space(self) -> Attribute | None: ...
 
-    def _spell_space(self, nested: Speller) -> str:
-        return f", {self.memory_space.spell_short(nested)}" if self.memory_space is not None else ""
+    def _print_space(self, nested: NestedPrinter) -> str:
+        return f", {self.memory_space.print_short(nested)}" if self.memory_space is not None else ""
 
 
 def _unless_default_space(space: Attribute | None) -> Attribute | None:
@@ -218,9 +218,9 @@ class MemRefType(RankedType, AnyMemRefType):
     def strided(self) -> StridedLayout | None:
         return StridedLayout.row_major(self.shape) if self.layout is None else self.layout.strided(self.shape)
 
-    def spell(self, nested: Speller) -> str:
+    def print(self, nested: NestedPrinter) -> str:
         layout = f", {nested(self.layout)}" if self.layout is not None else ""
-        return f"memref<{self._spell_shape(nested)}{layout}{self._spell_space(nested)}>"
+        return f"memref<{self._print_shape(nested)}{layout}{self._print_space(nested)}>"
 
 
 class UnrankedMemRefType(AnyMemRefType):
@@ -232,8 +232,8 @@ class UnrankedMemRefType(AnyMemRefType):
         element, space = values
         return element, _unless_default_space(space)
 
-    def spell(self, nested: Speller) -> str:
-        return f"memref<*x{nested(self.element)}{self._spell_space(nested)}>"
+    def print(self, nested: NestedPrinter) -> str:
+        return f"memref<*x{nested(self.element)}{self._print_space(nested)}>"
 
 
 class OpaqueType(Type):
@@ -241,7 +241,7 @@ class OpaqueType(Type):
 
     text: str
 
-    def spell(self, nested: Speller) -> str:
+    def print(self, nested: NestedPrinter) -> str:
         return self.text
 
 

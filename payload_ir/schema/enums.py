@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
-from payload_ir.ir.terms import Attribute, Speller, TermReader
+from payload_ir.ir.terms import Attribute, NestedPrinter, TermReader
 
 RENAMED_CASES: dict[str, str] = {}
 """Today's word for each older one."""
@@ -35,7 +35,7 @@ class EnumAttr(Attribute):
         reader.expect(">")
         return cls(case)
 
-    def spell_body(self, nested: Speller) -> str:
+    def print_body(self, nested: NestedPrinter) -> str:
         return f"<{self.value}>"
 
 
@@ -59,7 +59,7 @@ class FlagsAttr(Attribute):
         reader.expect(">")
         return cls(frozenset(flags))
 
-    def spell_body(self, nested: Speller) -> str:
+    def print_body(self, nested: NestedPrinter) -> str:
         if self.word_for_all and len(self.flags) == len(self.cases):
             return f"<{self.word_for_all}>"
         return f"<{self.separator.join(case for case in self.cases if case in self.flags) or 'none'}>"

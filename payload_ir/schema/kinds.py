@@ -19,7 +19,7 @@ from payload_ir.ir.attributes import (
     TypedAttr,
     quote,
 )
-from payload_ir.ir.terms import Attribute, Speller, TermReader, Type
+from payload_ir.ir.terms import Attribute, NestedPrinter, TermReader, Type
 from payload_ir.schema.enums import EnumAttr, read_case
 
 _Value = TypeVar("_Value")
@@ -28,7 +28,7 @@ _Type = TypeVar("_Type", bound=Type)
 
 
 class Kind(Generic[_Value]):
-    """`decode`, and `spell` after it, only ever get attributes that `accepts` has passed."""
+    """`decode`, and `print` after it, only ever get attributes that `accepts` has passed."""
 
     def __init__(
         self,
@@ -37,21 +37,21 @@ class Kind(Generic[_Value]):
         decode: Callable[[Any], _Value],
         encode: Callable[[_Value], Attribute],
         read: Callable[[TermReader], Attribute] = lambda reader: reader.attribute(),
-        spell: Callable[[Any, Speller], str] = lambda attr, nested: nested(attr),
+        print: Callable[[Any, NestedPrinter], str] = lambda attr, nested: nested(attr),
     ) -> None:
         self.description = description
         self.accepts = accepts
         self.decode = decode
         self.encode = encode
         self.read = read
-        self.spell = spell
+        self.print = print
 
     def where(self, description: str, holds: Callable[[_Value], bool]) -> Kind[_Value]:
         """A narrower kind."""
         return Kind(
             f"{self.description} {description}",
             lambda attr: self.accepts(attr) and holds(self.decode(attr)),
-            *(self.decode, self.encode, self.read, self.spell),
+            *(self.decode, self.encode, self.read, self.print),
         )
 
 
@@ -60,17 +60,17 @@ def attr_of(kind: type[_Attr]) -> Kind[_Attr]:
     found = Kind[_Attr](kind.mnemonic or kind.__name__, lambda a: isinstance(a, kind), lambda a: a, lambda a: a)
     if kind.mnemonic:
         found.read = lambda reader: reader.attribute() if reader.peek("#") else kind.read(reader)
-        found.spell = lambda attr, nested: attr.spell_body(nested)
+        found.print = lambda attr, nested: attr.print_body(nested)
     return found
 
 
 def enum_of(kind: type[EnumAttr], *, bare: bool = False) -> Kind[str]:
     """The case of an enum attribute. In a format it is `<case>`, or with `bare` just `case`."""
     plain = attr_of(kind)
-    found = Kind[str](plain.description, plain.accepts, lambda attr: attr.value, kind, plain.read, plain.spell)
+    found = Kind[str](plain.description, plain.accepts, lambda attr: attr.value, kind, plain.read, plain.print)
     if bare:
         found.read = lambda reader: kind(read_case(reader, kind.cases))
-        found.spell = lambda attr, _: attr.value
+        found.print = lambda attr, _: attr.value
     return found
 
 
@@ -97,12 +97,12 @@ def integer_of(type: types.IntegerType | types.IndexType) -> Kind[int]:
         lambda attr: attr.value,
         lambda value: IntegerAttr(value, type),
         lambda reader: reader.attribute(type),
-        lambda attr, nested: attr.spell_value(nested),
+        lambda attr, nested: attr.print_value(nested),
     )
 
 
 def dense_array_of(element: types.IntegerType) -> Kind[Sequence[int]]:
-    """`array<i64: 1, 2>`, which a format spells `[1, 2]`."""
+    """`array<i64: 1, 2>`, which a format writes `[1, 2]`."""
 
     def read_number(reader: TermReader) -> int:
         number = reader.attribute(element)
@@ -116,7 +116,7 @@ def dense_array_of(element: types.IntegerType) -> Kind[Sequence[int]]:
         lambda attr: attr.values,
         lambda values: DenseArrayAttr(tuple(map(int, values)), element),
         lambda reader: DenseArrayAttr(tuple(reader.separated(lambda: read_number(reader), "[]")), element),
-        lambda attr, _: f"[{attr.spell_values()}]",
+        lambda attr, _: f"[{attr.print_values()}]",
     )
 
 
@@ -166,9 +166,9 @@ STRING = Kind[str](
 SYMBOL_NAME = Kind[str](
     *(STRING.description, STRING.accepts, STRING.decode, StringAttr),
     read=lambda reader: StringAttr(reader.symbol_name()),
-    spell=lambda attr, _: str(SymbolRefAttr(attr.value)),
+    print=lambda attr, _: str(SymbolRefAttr(attr.value)),
 )
-"""The name in a definition: a string that a format spells `@name`."""
+"""The name in a definition: a string that a format writes `@name`."""
 
 SYMBOL = Kind[str](
     "flat symbol reference attribute",

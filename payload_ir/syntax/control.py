@@ -23,13 +23,13 @@ def read_carried(reader: Reader, keyword: str) -> tuple[list[Argument], list[Val
     return arguments, inits, types
 
 
-def spell_carried(printer: Printer, keyword: str, arguments: Sequence[Value], inits: Sequence[Value]) -> str:
+def print_carried(printer: Printer, keyword: str, arguments: Sequence[Value], inits: Sequence[Value]) -> str:
     if not inits:
         return ""
     return f" {keyword}{printer.assignments(arguments, inits)} -> ({printer.types_of(inits)})"
 
 
-def spell_body(printer: Printer, op: Operation, region: Region) -> str:
+def print_body(printer: Printer, op: Operation, region: Region) -> str:
     """A region whose arguments have been named already, and whose terminator matters only if `op` has results."""
     return printer.region(region, arguments=False, terminator=bool(op.results))
 
@@ -40,5 +40,5 @@ def read_branches(reader: Reader, kind: type[ImplicitTerminator]) -> tuple[Regio
     return then_region, kind.terminated(reader.region()) if reader.accept("else") else Region()
 
 
-def spell_branches(printer: Printer, op: Operation) -> str:
-    return " else ".join(spell_body(printer, op, region) for region in op.regions if region.blocks)
+def print_branches(printer: Printer, op: Operation) -> str:
+    return " else ".join(print_body(printer, op, region) for region in op.regions if region.blocks)

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 
 
 class CustomSyntax(Op):
-    """Reads and spells what follows the op's name. An op that also has a format can reach it through `super()`.
+    """Reads and prints what follows the op's name. An op that also has a format can reach it through `super()`.
 
-    What `read` gives may depend on the text and on the types of operands, but on nothing else: see `precedents`.
+    What `read` gives may depend on the text and on the types of operands, but on nothing else: see `line_cache`.
     """
 
     @classmethod
@@ -24,9 +24,9 @@ class CustomSyntax(Op):
         assert isinstance(op, cls)
         return op
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         """Includes the leading space."""
-        return format_of(type(self)).spell(self, printer)
+        return format_of(type(self)).print(self, printer)
 
     @property
     def needs_generic_form(self) -> bool:
@@ -38,7 +38,7 @@ def has_custom_syntax(kind: type[Op]) -> bool:
     return kind.syntax is not None or issubclass(kind, CustomSyntax)
 
 
-def can_spell_custom(op: Op) -> bool:
+def can_print_custom(op: Op) -> bool:
     return not op.needs_generic_form if isinstance(op, CustomSyntax) else op.syntax is not None
 
 
@@ -46,5 +46,5 @@ def read_custom(kind: type[Op], reader: Reader) -> Op:
     return kind.read(reader) if issubclass(kind, CustomSyntax) else format_of(kind).read(reader)
 
 
-def spell_custom(op: Op, printer: Printer) -> str:
-    return op.spell(printer) if isinstance(op, CustomSyntax) else format_of(type(op)).spell(op, printer)
+def print_custom(op: Op, printer: Printer) -> str:
+    return op.print(printer) if isinstance(op, CustomSyntax) else format_of(type(op)).print(op, printer)

@@ -57,7 +57,7 @@ class FunctionSyntax(FunctionLike, CustomSyntax):
             attributes=attributes,
         )
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         inputs, results = self.function_type.inputs, self.function_type.results
         if self.body.blocks:
             parameters = [printer.argument(a, self.argument_attributes(a.position)) for a in self.body.entry.arguments]

@@ -1,24 +1,24 @@
-"""Prints ops as mlir-opt does, and offers the pieces from which an op spells its custom syntax."""
+"""Prints ops as mlir-opt does, and offers the pieces from which an op prints its custom syntax."""
 
 from __future__ import annotations
 
 from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
 
-from payload_ir.ir.attributes import quote, spell_entries
+from payload_ir.ir.attributes import print_entries, quote
 from payload_ir.ir.equivalence import outline
 from payload_ir.ir.graph import Block, BlockArgument, Operation, Region, UnregisteredOp, Value, types_of
 from payload_ir.ir.runtime import bulk_work
 from payload_ir.ir.terms import Attribute, Type
-from payload_ir.ir.types import FunctionType, spell_result_types
+from payload_ir.ir.types import FunctionType, print_result_types
 from payload_ir.schema.definition import SEGMENTS
 from payload_ir.schema.op import Op
 from payload_ir.schema.traits import ImplicitTerminator, IsolatedFromAbove
-from payload_ir.syntax.custom import CustomSyntax, can_spell_custom, spell_custom
+from payload_ir.syntax.custom import CustomSyntax, can_print_custom, print_custom
+from payload_ir.syntax.line_cache import MAX_CACHED_LINES, operand_placeholders, template_of
 from payload_ir.syntax.naming import Names, ValueNames
-from payload_ir.syntax.precedents import MAX_PRECEDENTS, operand_placeholders, template_of
-from payload_ir.syntax.term_printer import TermSpeller
+from payload_ir.syntax.term_printer import TermPrinter
 
-_SPELT_AFRESH = (CustomSyntax, UnregisteredOp)
+_NEVER_CACHED = (CustomSyntax, UnregisteredOp)
 
 
 def print_op(
@@ -55,8 +55,8 @@ class Printer:
         debuginfo: bool = False,
         skip_regions: bool = False,
     ) -> None:
-        self.term = TermSpeller(use_aliases)
-        """Spells a type or an attribute."""
+        self.term = TermPrinter(use_aliases)
+        """Prints a type or an attribute."""
         self.names = Names(scope, generic)
         self.indent = ""
         self._generic = generic
@@ -69,13 +69,13 @@ class Printer:
 
     def operation(self, op: Operation) -> str:
         location = f" {self.term.location(op.location, True)}" if self._debuginfo else ""
-        if op.regions or op.successors or isinstance(op, _SPELT_AFRESH):
+        if op.regions or op.successors or isinstance(op, _NEVER_CACHED):
             text = self.without_results(op)
         else:
-            text = self._by_precedent(op)
+            text = self._from_line_cache(op)
         return f"{self.names.definitions[op]} = {text}{location}" if op.results else text + location
 
-    def _by_precedent(self, op: Operation) -> str:
+    def _from_line_cache(self, op: Operation) -> str:
         """A format sees only an op's fields, so ops with one outline differ only in the names of their operands."""
         key = outline(op), self._default_dialect, self.indent
         template = self._templates.get(key)
@@ -83,7 +83,7 @@ class Printer:
             placeholders = operand_placeholders(op)
             if len(placeholders) < len(op.operands):
                 return self.without_results(op)
-            if len(self._templates) == MAX_PRECEDENTS:
+            if len(self._templates) == MAX_CACHED_LINES:
                 self._templates.clear()
             names, self.names.values = self.names.values, ValueNames(placeholders)
             template = self._templates[key] = template_of(self.without_results(op))
@@ -93,12 +93,12 @@ class Printer:
     def without_results(self, op: Operation) -> str:
         outer_dialect = self._default_dialect
         self._default_dialect = op.default_dialect
-        if self._generic or not isinstance(op, Op) or not can_spell_custom(op):
+        if self._generic or not isinstance(op, Op) or not can_print_custom(op):
             text = self._generic_operation(op)
         else:
             dialect, _, short_name = op.name.partition(".")
             name = short_name if dialect == outer_dialect and "." not in short_name else op.name
-            text = name + spell_custom(op, self)
+            text = name + print_custom(op, self)
         self._default_dialect = outer_dialect
         return text
 
@@ -115,7 +115,7 @@ class Printer:
         if op.successors:
             text += f"[{', '.join(map(self.successor, op.successors))}]"
         if properties := [entry for entry in entries if entry[0] in keys]:
-            text += f" <{spell_entries(properties, self.term)}>"
+            text += f" <{print_entries(properties, self.term)}>"
         elif isinstance(op, UnregisteredOp) and op.properties is not None:
             text += f" <{self.term.without_new_aliases(op.properties)}>"
         if op.regions:
@@ -142,7 +142,7 @@ class Printer:
 
     def result_types(self, types: Sequence[Type]) -> str:
         """` -> t`, ` -> (t, u)`, or nothing."""
-        return f" -> {spell_result_types(types, self.term)}" if types else ""
+        return f" -> {print_result_types(types, self.term)}" if types else ""
 
     def signature(self, operands: Iterable[Value], results: Iterable[Value]) -> str:
         return self.term(FunctionType(types_of(operands), types_of(results)))
@@ -167,7 +167,7 @@ class Printer:
 
     def dictionary(self, attributes: Mapping[str, Attribute]) -> str:
         """` {...}` or nothing."""
-        return f" {spell_entries(sorted(attributes.items()), self.term)}" if attributes else ""
+        return f" {print_entries(sorted(attributes.items()), self.term)}" if attributes else ""
 
     # Regions
 
@@ -178,7 +178,7 @@ class Printer:
         """`%name: type`"""
         text = f"{self.names.values[argument]}: {self.term(argument.type)}"
         if attributes:
-            text += f" {spell_entries(sorted(attributes.items()), self.term.without_new_aliases)}"
+            text += f" {print_entries(sorted(attributes.items()), self.term.without_new_aliases)}"
         return text + self.argument_location(argument)
 
     def argument_location(self, argument: BlockArgument) -> str:

@@ -17,7 +17,7 @@ from payload_ir.schema.registry import Registry
 from payload_ir.schema.traits import ImplicitTerminator
 from payload_ir.syntax.custom import has_custom_syntax, read_custom
 from payload_ir.syntax.limits import MAX_FILE_SIZE, MAX_LINES, MAX_OPS, MAX_REGION_DEPTH
-from payload_ir.syntax.precedents import LINE, MAX_PRECEDENTS, ReadPrecedent, abstract
+from payload_ir.syntax.line_cache import LINE, MAX_CACHED_LINES, CachedLine, abstract
 from payload_ir.syntax.scanner import GAP, token_pattern
 from payload_ir.syntax.scopes import NAME_SUFFIX, UNSTATED, VALUE_NAME, BlockNames, ValueNames
 from payload_ir.syntax.spellings import SPELLINGS
@@ -69,10 +69,10 @@ class Reader(TermParser):
         self._labels = [BlockNames(self)]
         self._default_dialect = "builtin"
         self._op_classes: dict[tuple[str, str], tuple[str, type[Op]]] = {}
-        self._precedents: dict[Hashable, ReadPrecedent] = {}
+        self._cached_lines: dict[Hashable, CachedLine] = {}
         self._op_offset = self._op_count = 0
         self._irregularities = 0
-        """Counts what keeps a line from being a precedent: upgrades, further ops and stated locations."""
+        """Counts what keeps a line out of the cache: upgrades, further ops and stated locations."""
         self._current_block = Block()
         self.results_as_written: dict[Operation, Sequence[Value]] = {}
         """For the ops whose older spelling has the results in another order."""
@@ -100,16 +100,16 @@ class Reader(TermParser):
         if line is None:
             return self._new_operation()
         key, named = abstract(line, self._values.visible, self._default_dialect)
-        precedent = self._precedents.get(key)
-        if precedent is None:
-            return self._new_operation() if key is None else self._set_precedent(line, key, named)
-        op = precedent.make(named, self.source.locate(line.start("op")))
+        cached = self._cached_lines.get(key)
+        if cached is None:
+            return self._new_operation() if key is None else self._read_and_cache(line, key, named)
+        op = cached.make(named, self.source.locate(line.start("op")))
         if result := line["result"]:
             self._values.define(result, op.results, self.offset)
         self.offset = line.end()
         return op
 
-    def _set_precedent(self, line: re.Match[str], key: Hashable, named: list[Value]) -> Operation:
+    def _read_and_cache(self, line: re.Match[str], key: Hashable, named: list[Value]) -> Operation:
         """Reads an op, and remembers it if its line says all there is to it."""
         irregularities, expansion = self._irregularities, self._aliases.expansion
         op = self._new_operation()
@@ -120,9 +120,9 @@ class Reader(TermParser):
             and self._irregularities == irregularities
             and self._worth_remembering(line, expansion)
         ):
-            if len(self._precedents) == MAX_PRECEDENTS:
-                self._precedents.clear()
-            self._precedents[key] = ReadPrecedent(op, named)
+            if len(self._cached_lines) == MAX_CACHED_LINES:
+                self._cached_lines.clear()
+            self._cached_lines[key] = CachedLine(op, named)
         return op
 
     def _new_operation(self) -> Operation:
@@ -170,7 +170,7 @@ class Reader(TermParser):
             position += count
 
     def _custom_operation(self) -> tuple[str, Operation]:
-        """The full name as it is spelt, and the op."""
+        """The full name as it is written, and the op."""
         name = self.optional_keyword()
         if name is None:
             raise self.expected("an operation")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from payload_ir.ir.attributes import quote, spell_name
+from payload_ir.ir.attributes import print_name, quote
 from payload_ir.ir.elements import Resource
 from payload_ir.syntax.element_reader import hex_bytes
 from payload_ir.syntax.scanner import Scanner
@@ -72,27 +72,27 @@ def _read_external_entry(scanner: Scanner) -> tuple[str, str]:
     if scanner.peek("true") or scanner.peek("false"):
         return key, scanner.keyword()
     if scanner.text.startswith('"0x', scanner.offset):
-        return key, _spell_blob(_read_blob(scanner, Resource(key)))
+        return key, _print_blob(_read_blob(scanner, Resource(key)))
     return key, quote(scanner.string())
 
 
-def _spell_blob(resource: Resource) -> str:
+def _print_blob(resource: Resource) -> str:
     return f'"0x{(resource.alignment.to_bytes(4, "little") + (resource.data or b"")).hex().upper()}"'
 
 
-def spell_resources(blobs: Iterable[Resource], external: ExternalResources) -> str:
+def print_resources(blobs: Iterable[Resource], external: ExternalResources) -> str:
     """The section with a blank line before it, or nothing if it would be empty."""
-    builtin = {blob.name: _spell_blob(blob) for blob in blobs if blob.data is not None}
+    builtin = {blob.name: _print_blob(blob) for blob in blobs if blob.data is not None}
     sections = {"dialect_resources": {"builtin": builtin}, "external_resources": external}
-    text = _spell_groups(sections, "  ")
+    text = _print_groups(sections, "  ")
     return f"\n{{-#\n{text}\n#-}}\n" if text else ""
 
 
-def _spell_groups(groups: Mapping[str, object], indent: str) -> str:
+def _print_groups(groups: Mapping[str, object], indent: str) -> str:
     lines = []
     for key, value in groups.items():
         if not isinstance(value, Mapping):
-            lines.append(f"{indent}{spell_name(key)}: {value}")
-        elif inner := _spell_groups(value, indent + "  "):
-            lines.append(f"{indent}{spell_name(key)}: {{\n{inner}\n{indent}}}")
+            lines.append(f"{indent}{print_name(key)}: {value}")
+        elif inner := _print_groups(value, indent + "  "):
+            lines.append(f"{indent}{print_name(key)}: {{\n{inner}\n{indent}}}")
     return ",\n".join(lines)

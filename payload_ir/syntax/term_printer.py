@@ -1,4 +1,4 @@
-"""Spells types, attributes and locations, and gives aliases to those that mlir-opt does."""
+"""Prints types, attributes and locations, and gives aliases to those that mlir-opt does."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from payload_ir.ir.affine import AffineMap, IntegerSet
-from payload_ir.ir.attributes import UNIT, LocationAttr, spell_location
+from payload_ir.ir.attributes import UNIT, LocationAttr, print_location
 from payload_ir.ir.elements import DenseResourceAttr, DistinctAttr, Resource
 from payload_ir.ir.location import Location
 from payload_ir.ir.terms import Term
 from payload_ir.ir.types import TupleType
-from payload_ir.syntax.resources import ExternalResources, spell_resources
+from payload_ir.syntax.resources import ExternalResources, print_resources
 
 _MAX_INLINE_TUPLE = 16
 _PLACEHOLDER = re.compile("\0([adu])([0-9]+)\0")
@@ -48,7 +48,7 @@ def _alias_of(term: Term) -> str | None:
     return None
 
 
-class TermSpeller:
+class TermPrinter:
     """Aliases are numbered by how deeply they nest, then by first use, which is known only at the end. So with
     `use_aliases` the text holds placeholders, and the whole of it, header and footer too, goes through `resolve`.
     """
@@ -85,7 +85,7 @@ class TermSpeller:
         return (
             self(term)
             if _alias_of(term) or isinstance(term, DistinctAttr)
-            else self._spell(term, self.without_new_aliases)
+            else self._print(term, self.without_new_aliases)
         )
 
     def header(self) -> str:
@@ -95,7 +95,7 @@ class TermSpeller:
     def footer(self, resources: ExternalResources | None = None) -> str:
         """The aliases that only the locations of ops use, and the resources."""
         late = self._definitions(lambda spelling: spelling not in self._early)
-        return late + spell_resources(self._blobs, resources or {})
+        return late + print_resources(self._blobs, resources or {})
 
     def resolve(self, text: str) -> str:
         distinct: dict[str, int] = {}
@@ -122,21 +122,21 @@ class TermSpeller:
             spelling.parts.append(self._spelling(part))
             return spelling.parts[-1].reference
 
-        spelling.text = self._spell(term, nested)
+        spelling.text = self._print(term, nested)
         spelling.reference = spelling.reference or spelling.text
         below = max([part.depth for part in spelling.parts]) if spelling.parts else 0
         spelling.depth = below + 1 if below or spelling.alias else 0
         return spelling
 
-    def _spell(self, term: Term, nested: Callable[[Term], str]) -> str:
+    def _print(self, term: Term, nested: Callable[[Term], str]) -> str:
         if isinstance(term, DistinctAttr):
             number, self._distinct_count = self._distinct_count, self._distinct_count + 1
-            return term.spell_numbered(f"\0d{number}\0" if self._use_aliases else str(number), nested)
+            return term.print_numbered(f"\0d{number}\0" if self._use_aliases else str(number), nested)
         if isinstance(term, LocationAttr) and self._use_aliases:
-            return f"loc({spell_location(term.value, lambda part: nested(LocationAttr(part)), nested)})"
+            return f"loc({print_location(term.value, lambda part: nested(LocationAttr(part)), nested)})"
         if isinstance(term, DenseResourceAttr):
             self._blobs[term.resource] = None
-        return term.spell(nested)
+        return term.print(nested)
 
     @cached_property
     def _names(self) -> dict[_Spelling, str]:

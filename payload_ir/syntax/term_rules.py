@@ -27,7 +27,7 @@ from payload_ir.ir.types import (
     UnrankedMemRefType,
     UnrankedTensorType,
     VectorType,
-    spell_size,
+    print_size,
 )
 from payload_ir.syntax.limits import MAX_AFFINE_DEPTH
 from payload_ir.syntax.literals import InvalidTerm, element_number
@@ -116,7 +116,7 @@ def _unranked_memref(_: object, element: Type, *attributes: Attribute) -> Type:
 def _vector(sizes: tuple[int | Scalable, ...], element: Type) -> Type:
     shape = tuple(size.size if isinstance(size, Scalable) else size for size in sizes)
     if any(size <= 0 for size in shape):
-        raise InvalidTerm(f"vector types must have positive constant sizes but got {', '.join(map(spell_size, shape))}")
+        raise InvalidTerm(f"vector types must have positive constant sizes but got {', '.join(map(print_size, shape))}")
     if not isinstance(element, _VECTOR_ELEMENTS):
         raise InvalidTerm(
             f"failed to verify 'elementType': VectorElementTypeInterface instance, got '{element}'", element

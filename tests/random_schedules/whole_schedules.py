@@ -8,8 +8,8 @@ from math import prod
 
 import payload_ir
 from interpreter import Session, TransformError
-from payload_ir.analysis.bounds import Size, upper_bound
-from payload_ir.analysis.dominance import Dominance
+from payload_ir.analysis.control_flow.dominance import Dominance
+from payload_ir.analysis.indices.bounds import Size, upper_bound
 from payload_ir.dialects import affine, func, linalg, memref, scf, tensor, vector
 from payload_ir.ir.attributes import IntegerAttr
 from payload_ir.ir.types import DYNAMIC, i64

@@ -13,7 +13,7 @@ import pytest
 import payload_ir
 from interpreter import CheckReport
 from interpreter.cli import main
-from interpreter.passes import InterpreterPasses
+from interpreter.core.passes import InterpreterPasses
 from interpreter.records import DiagnosticRecord, RunOptions
 from payload_ir.catalog import REGISTRY
 

@@ -101,7 +101,7 @@ def _read_pairs(reader: Reader) -> tuple[list[SymbolRefAttr], list[SymbolRefAttr
     return [matcher for matcher, _ in pairs], [action for _, action in pairs]
 
 
-def _spell_pairs(printer: Printer, matchers: Sequence[SymbolRefAttr], actions: Sequence[SymbolRefAttr]) -> str:
+def _print_pairs(printer: Printer, matchers: Sequence[SymbolRefAttr], actions: Sequence[SymbolRefAttr]) -> str:
     pairs = zip(matchers, actions, strict=True)
     return ", ".join(f"\n{printer.indent}    {matcher} -> {action}" for matcher, action in pairs)
 
@@ -125,7 +125,7 @@ class ForeachMatch(
     updated: OpHandle = produces(hint="updated_root")
     forwarded_outputs: Sequence[Value] = produces()
 
-    pairs = Directive(_read_pairs, _spell_pairs)
+    pairs = Directive(_read_pairs, _print_pairs)
 
     @property
     def allows_repeated_handles(self) -> bool:

@@ -11,10 +11,10 @@ from payload_ir.ir.graph import Operation
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.schema import Loop, attribute, flag
 from payload_ir.schema.kinds import I64, POSITIVE_I64
+from payload_ir.transforms.allocation.multibuffering import multibuffer, users_but_frees
+from payload_ir.transforms.allocation.storage import heap_to_stack_patterns, stack_to_global
 from payload_ir.transforms.buffers.alias_folding import ALIAS_FOLDING
 from payload_ir.transforms.buffers.dead_accesses import erase_dead_accesses
-from payload_ir.transforms.buffers.multibuffering import multibuffer, users_but_frees
-from payload_ir.transforms.buffers.storage import heap_to_stack_patterns, stack_to_global
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, Silenceable, consumes, produces, reads
 from transform_ops.schema.handles import handle_to
 from transform_ops.schema.patterns import PatternsOp

@@ -9,7 +9,7 @@ from payload_ir.analysis.verifier import verify
 from payload_ir.ir.attributes import UNIT, ArrayAttr, DictionaryAttr, IntegerAttr, StringAttr, TypedAttr, quote
 from payload_ir.ir.diagnostics import DiagnosticError
 from payload_ir.ir.graph import Value
-from payload_ir.ir.terms import Attribute, Speller, TermReader
+from payload_ir.ir.terms import Attribute, NestedPrinter, TermReader
 from payload_ir.rewriting.pipelines import Runner, compile_pass
 from payload_ir.schema import IsolatedFromAbove, attribute
 from payload_ir.schema.kinds import DICTIONARY, STRING
@@ -35,7 +35,7 @@ class ParamOperand(Attribute):
         reader.expect(">")
         return cls(index)
 
-    def spell_body(self, nested: Speller) -> str:
+    def print_body(self, nested: NestedPrinter) -> str:
         return f"<index = {nested(self.index)}>"
 
 
@@ -75,13 +75,13 @@ def _read_options(reader: Reader) -> tuple[DictionaryAttr, list[Value]]:
     return DictionaryAttr.of(dict(options)), params
 
 
-def _spell_options(printer: Printer, options: DictionaryAttr, params: Sequence[Value]) -> str:
-    def spell(value: Attribute) -> str:
+def _print_options(printer: Printer, options: DictionaryAttr, params: Sequence[Value]) -> str:
+    def text_of(value: Attribute) -> str:
         if isinstance(value, ArrayAttr):
-            return f"[{', '.join(map(spell, value.items))}]"
+            return f"[{', '.join(map(text_of, value.items))}]"
         return printer.value(params[value.index.value]) if isinstance(value, ParamOperand) else printer.term(value)
 
-    return f"{{{', '.join(f'{quote(key)} = {spell(value)}' for key, value in options.entries)}}}"
+    return f"{{{', '.join(f'{quote(key)} = {text_of(value)}' for key, value in options.entries)}}}"
 
 
 class ApplyRegisteredPass(
@@ -98,7 +98,7 @@ class ApplyRegisteredPass(
     dynamic_options: Sequence[Param] = reads()
     updated: OpHandle = produces()
 
-    option_list = Directive(_read_options, _spell_options)
+    option_list = Directive(_read_options, _print_options)
 
     def apply(self, context: Context) -> None:
         run, targets = self._configured(context), context[self.target]
@@ -135,7 +135,7 @@ class ApplyRegisteredPass(
             items = value.items if isinstance(value, ArrayAttr) else context[self.dynamic_options[value.index.value]]
             return ",".join(self._as_text(item, context) for item in items)
         if isinstance(value, TypedAttr):
-            return value.spell_value(str)
+            return value.print_value(str)
         return value.value if isinstance(value, StringAttr) else "" if value is UNIT else str(value)
 
     def verify(self) -> None:

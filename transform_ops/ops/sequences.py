@@ -91,7 +91,7 @@ def _read_bindings(reader: Reader) -> tuple[Value | None, Type | None, list[Valu
     return handles[0], types[0], handles[1:], types[1:]
 
 
-def _spell_bindings(printer: Printer, root: Value | None, _: object, extra: Sequence[Value], __: object) -> str:
+def _print_bindings(printer: Printer, root: Value | None, _: object, extra: Sequence[Value], __: object) -> str:
     if root is None or not extra:
         return printer.typed_values([root] if root else [])
     return f"{printer.values([root, *extra])} : ({printer.types_of([root, *extra])})"
@@ -114,7 +114,7 @@ class InlineSequence(
     body: Region = region()
 
     default_dialect = "transform"
-    bindings = Directive(_read_bindings, _spell_bindings)
+    bindings = Directive(_read_bindings, _print_bindings)
 
     def consumed_positions(self) -> Sequence[int]:
         return [a.position for a in self.body.entry.arguments[: len(self.operands)] if consuming_uses(a)]

@@ -10,7 +10,7 @@ from payload_ir.ir.attributes import IntegerAttr, TypeAttr, quote
 from payload_ir.ir.diagnostics import DiagnosticError
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.location import Location
-from payload_ir.ir.terms import Attribute, Speller, TermReader, Type
+from payload_ir.ir.terms import Attribute, NestedPrinter, TermReader, Type
 from payload_ir.ir.types import IntegerType
 from payload_ir.schema.constraints import Constraint
 from payload_ir.syntax.printer import print_op
@@ -66,7 +66,7 @@ class NamedOp(OpHandleType):
         reader.expect(">")
         return cls(SPELLINGS.names.get(name, name))
 
-    def spell_body(self, nested: Speller) -> str:
+    def print_body(self, nested: NestedPrinter) -> str:
         return f"<{quote(self.op_name)}>"
 
     def check(self, payload: Sequence[Entity], handle: Location) -> None:
@@ -97,7 +97,7 @@ class IntegerParam(ParamType):
         reader.expect(">")
         return cls(integer)
 
-    def spell_body(self, nested: Speller) -> str:
+    def print_body(self, nested: NestedPrinter) -> str:
         return f"<{self.integer}>"
 
     def check(self, payload: Sequence[Entity], handle: Location) -> None:

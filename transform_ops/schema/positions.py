@@ -21,7 +21,7 @@ def _read(reader: Reader) -> tuple[list[int], bool, bool]:
     return reader.separated(reader.integer, "()" if is_inverted else ""), is_inverted, False
 
 
-def _spell(printer: Printer, listed: Sequence[int], is_inverted: bool, is_all: bool) -> str:
+def _print(printer: Printer, listed: Sequence[int], is_inverted: bool, is_all: bool) -> str:
     text = ", ".join(map(str, listed))
     return "all" if is_all else f"except({text})" if is_inverted else text
 
@@ -31,7 +31,7 @@ class PicksPositions(TransformOp):
     is_inverted: bool = flag()
     is_all: bool = flag()
 
-    position_list = Directive(_read, _spell)
+    position_list = Directive(_read, _print)
 
     def positions_among(self, count: int) -> list[int]:
         """Negative positions count from the end. One out of range is a silenceable failure."""

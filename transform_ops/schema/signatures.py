@@ -31,13 +31,13 @@ def _read_at_most_one(reader: Reader) -> tuple[Type, Type | None]:
     return operand, results[0] if results else None
 
 
-def _spell(printer: Printer, operand: Type, results: Sequence[Type] | Type | None) -> str:
+def _print(printer: Printer, operand: Type, results: Sequence[Type] | Type | None) -> str:
     types = (results,) if isinstance(results, Type) else tuple(results or ())
     return printer.term(FunctionType((operand,), types) if types else operand)
 
 
-WITH_RESULTS = Directive(_read, _spell)
+WITH_RESULTS = Directive(_read, _print)
 """Takes `(type($operand), type($variadic_results))`, and spells `T` if there are no results, else `(T) -> R`."""
 
-WITH_OPTIONAL_RESULT = Directive(_read_at_most_one, _spell)
+WITH_OPTIONAL_RESULT = Directive(_read_at_most_one, _print)
 """Takes `(type($operand), type($optional_result))`."""

@@ -10,7 +10,7 @@ from payload_ir.ir.terms import Attribute
 from payload_ir.ir.types import DYNAMIC, index
 from payload_ir.schema.mixed import Mixed, constant_int, merge_mixed, split_mixed
 from payload_ir.syntax.formats import Directive
-from payload_ir.syntax.formats.directives import SHARED, read_int64, spell_mixed
+from payload_ir.syntax.formats.directives import SHARED, print_mixed, read_int64
 from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Reader
 from transform_ops.schema.context import Context
@@ -31,13 +31,13 @@ def _read(reader: Reader) -> tuple[list[Value], Sequence[int], list[bool]]:
     return dynamic, static, [is_scalable for _, is_scalable in entries]
 
 
-def _spell(printer: Printer, dynamic: Sequence[Value], static: Sequence[int], scalable: Sequence[int]) -> str:
-    entries = [spell_mixed(printer, [size]) for size in merge_mixed(static, dynamic)]
+def _print(printer: Printer, dynamic: Sequence[Value], static: Sequence[int], scalable: Sequence[int]) -> str:
+    entries = [print_mixed(printer, [size]) for size in merge_mixed(static, dynamic)]
     flags = scalable or [False] * len(entries)
     return f"[{', '.join(entry if flag else entry[1:-1] for entry, flag in zip(entries, flags, strict=True))}]"
 
 
-SCALABLE_LIST = Directive(_read, _spell)
+SCALABLE_LIST = Directive(_read, _print)
 """Takes `($dynamic_sizes, $static_sizes, $scalable_flags)`."""
 
 
@@ -51,11 +51,11 @@ def _read_packed(reader: Reader) -> tuple[Value | None, Sequence[Value], Sequenc
     return packed, (), ()
 
 
-def _spell_packed(printer: Printer, packed: Value | None, dynamic: Sequence[Value], static: Sequence[int]) -> str:
-    return f"*({printer.value(packed)})" if packed else SHARED["mixed"].spell(printer, dynamic, static)
+def _print_packed(printer: Printer, packed: Value | None, dynamic: Sequence[Value], static: Sequence[int]) -> str:
+    return f"*({printer.value(packed)})" if packed else SHARED["mixed"].print(printer, dynamic, static)
 
 
-PACKED_OR_LIST = Directive(_read_packed, _spell_packed)
+PACKED_OR_LIST = Directive(_read_packed, _print_packed)
 """Takes `($packed, $dynamic_sizes, $static_sizes)`. `*(%sizes)` is one handle or param that holds the whole list."""
 
 

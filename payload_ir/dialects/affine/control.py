@@ -7,12 +7,12 @@ from itertools import islice
 
 from payload_ir.dialects.affine.operands import BoundMap, verify_identifiers
 from payload_ir.dialects.affine.syntax import (
+    print_applied,
+    print_inputs,
+    print_subscripts,
     read_applied,
     read_inputs,
     read_subscripts,
-    spell_applied,
-    spell_inputs,
-    spell_subscripts,
 )
 from payload_ir.dialects.arith.flags import ATOMIC_KIND
 from payload_ir.ir.affine import AffineDim, AffineExpr, AffineMap, AffineSymbol, IntegerSet
@@ -37,7 +37,7 @@ from payload_ir.schema import (
 from payload_ir.schema.constraints import INDEX
 from payload_ir.schema.interfaces import ConcurrentLoop, CountingLoop
 from payload_ir.schema.kinds import AFFINE_MAP, I64, INDEX_ATTR, Kind, array_of, attr_of
-from payload_ir.syntax.control import read_branches, read_carried, spell_body, spell_branches, spell_carried
+from payload_ir.syntax.control import print_body, print_branches, print_carried, read_branches, read_carried
 from payload_ir.syntax.custom import CustomSyntax
 from payload_ir.syntax.formats.directives import read_int64
 from payload_ir.syntax.printer import Printer
@@ -137,12 +137,12 @@ class For(CountingLoop, _Structured, AllocationScope, name="affine.for"):
         loop.attributes = reader.attr_dict() | loop.attributes
         return loop
 
-    def spell(self, printer: Printer) -> str:
-        limits = f"{_spell_limit(printer, self.lower, 'max')} to {_spell_limit(printer, self.upper, 'min')}"
+    def print(self, printer: Printer) -> str:
+        limits = f"{_print_limit(printer, self.lower, 'max')} to {_print_limit(printer, self.upper, 'min')}"
         counter = printer.value(self.induction_variable) + printer.argument_location(self.induction_variable)
         header = f" {counter} = {limits}" + f" step {self.step}" * (self.step != 1)
-        header += spell_carried(printer, "iter_args", self.iter_args, self.inits)
-        return f"{header} {spell_body(printer, self, self.body)}{printer.dictionary(self.discardable_attributes)}"
+        header += print_carried(printer, "iter_args", self.iter_args, self.inits)
+        return f"{header} {print_body(printer, self, self.body)}{printer.dictionary(self.discardable_attributes)}"
 
     def verify(self) -> None:
         if self.induction_variable.type is not index:
@@ -169,12 +169,12 @@ def _read_limit(reader: Reader, combiner: str) -> BoundMap:
     return limit
 
 
-def _spell_limit(printer: Printer, limit: BoundMap, combiner: str) -> str:
+def _print_limit(printer: Printer, limit: BoundMap, combiner: str) -> str:
     if limit.map is _ONE_SYMBOL:
         return printer.value(limit.operands[0])
     if not limit.operands and limit.map.single_constant is not None:
         return str(limit.map.single_constant)
-    return f"{combiner} " * (len(limit.map.results) > 1) + spell_applied(printer, limit)
+    return f"{combiner} " * (len(limit.map.results) > 1) + print_applied(printer, limit)
 
 
 class If(RegionBranch, _Structured, name="affine.if"):
@@ -196,10 +196,10 @@ class If(RegionBranch, _Structured, name="affine.if"):
         regions = read_branches(reader, cls)
         return cls.create(inputs, types, reader.attr_dict() | {"condition": condition}, regions)
 
-    def spell(self, printer: Printer) -> str:
-        header = printer.term(self.condition) + spell_inputs(printer, self.constraints)
+    def print(self, printer: Printer) -> str:
+        header = printer.term(self.condition) + print_inputs(printer, self.constraints)
         header += printer.result_types(self.result_types)
-        return f" {header} {spell_branches(printer, self)}{printer.attr_dict(self, ['condition'])}"
+        return f" {header} {print_branches(printer, self)}{printer.attr_dict(self, ['condition'])}"
 
     def verify(self) -> None:
         if any(block.arguments for branch in self.regions for block in branch.blocks):
@@ -260,16 +260,16 @@ class Parallel(ConcurrentLoop, _Structured, AllocationScope, name="affine.parall
             attributes=reader.attr_dict(),
         )
 
-    def spell(self, printer: Printer) -> str:
-        lower = ", ".join(_spell_group(printer, group, "max") for group, _ in self.limits)
-        upper = ", ".join(_spell_group(printer, group, "min") for _, group in self.limits)
+    def print(self, printer: Printer) -> str:
+        lower = ", ".join(_print_group(printer, group, "max") for group, _ in self.limits)
+        upper = ", ".join(_print_group(printer, group, "min") for _, group in self.limits)
         header = f" ({printer.values(self.induction_variables)}) = ({lower}) to ({upper})"
         if any(step != 1 for step in self.steps):
             header += f" step ({', '.join(map(str, self.steps))})"
         if self.results:
             kinds = ", ".join(f'"{kind}"' for kind in self.reductions)
             header += f" reduce ({kinds}) -> ({printer.types(self.result_types)})"
-        return f"{header} {spell_body(printer, self, self.body)}{printer.dictionary(self.discardable_attributes)}"
+        return f"{header} {print_body(printer, self, self.body)}{printer.dictionary(self.discardable_attributes)}"
 
     def verify(self) -> None:
         counts = len(self.induction_variables), len(self.lower_groups), len(self.upper_groups), len(self.steps)
@@ -322,6 +322,6 @@ def _read_groups(reader: Reader, combiner: str) -> tuple[BoundMap, list[int]]:
     return merged, [len(group.map.results) for group in groups]
 
 
-def _spell_group(printer: Printer, group: BoundMap, combiner: str) -> str:
-    texts = spell_subscripts(printer, group)
+def _print_group(printer: Printer, group: BoundMap, combiner: str) -> str:
+    texts = print_subscripts(printer, group)
     return texts[0] if len(texts) == 1 else f"{combiner}({', '.join(texts)})"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Self
 
 from payload_ir.dialects.affine.operands import BoundMap, is_valid_dim, is_valid_symbol, scope_of
-from payload_ir.dialects.affine.syntax import read_applied, spell_applied
+from payload_ir.dialects.affine.syntax import print_applied, read_applied
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.attributes import FALSE, TRUE, UNIT
 from payload_ir.ir.graph import Value
@@ -45,8 +45,8 @@ class MapOp(Pure, CustomSyntax):
         bound = read_applied(reader)
         return cls.create(bound.operands, [index], reader.attr_dict() | {"map": bound.map})
 
-    def spell(self, printer: Printer) -> str:
-        return f" {spell_applied(printer, self.bound_map)}{printer.attr_dict(self, ['map'])}"
+    def print(self, printer: Printer) -> str:
+        return f" {print_applied(printer, self.bound_map)}{printer.attr_dict(self, ['map'])}"
 
     def verify(self) -> None:
         if len(self.operands) != self.map.num_inputs:

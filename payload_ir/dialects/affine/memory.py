@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import ClassVar, NamedTuple, Self
 
 from payload_ir.dialects.affine.operands import BoundMap, is_valid_dim, scope_of, verify_identifiers
-from payload_ir.dialects.affine.syntax import read_element, spell_element
+from payload_ir.dialects.affine.syntax import print_element, read_element
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.graph import Value
 from payload_ir.ir.terms import Attribute, Type
@@ -74,9 +74,9 @@ class _Transfer(Access):
             moved = reader.type()
         return [buffer, *subscripts.operands], attributes, moved
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         stored = "" if self.results else f" {printer.value(self._moved)},"
-        element = spell_element(printer, self.buffer, self.subscripts) + printer.attr_dict(self, ["map"])
+        element = print_element(printer, self.buffer, self.subscripts) + printer.attr_dict(self, ["map"])
         return f"{stored} {element} : {printer.types_of([self.buffer, self._moved][: 1 + self.moves_vector])}"
 
     def verify(self) -> None:
@@ -159,10 +159,10 @@ class Prefetch(Access, name="affine.prefetch"):
             attributes=attributes,
         )
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         access, cache = "write" if self.is_write else "read", "data" if self.is_data_cache else "instr"
         hints = f"{access}, locality<{self.locality}>, {cache}{printer.attr_dict(self, self.definition.property_keys)}"
-        return f" {spell_element(printer, self.memref, self.subscripts)}, {hints} : {printer.term(self.memref.type)}"
+        return f" {print_element(printer, self.memref, self.subscripts)}, {hints} : {printer.term(self.memref.type)}"
 
     def _verify_subscripts(self) -> None:
         if not all(is_valid_dim(subscript, scope_of(self)) for subscript in self.indices):
@@ -213,8 +213,8 @@ class _Dma(CustomSyntax):
         reader.check_types(buffers, reader.separated(reader.type))
         return cls.create([*operands, *counts], (), attributes)
 
-    def spell(self, printer: Printer) -> str:
-        elements = ", ".join(spell_element(printer, *element) for element in self.elements)
+    def print(self, printer: Printer) -> str:
+        elements = ", ".join(print_element(printer, *element) for element in self.elements)
         types = printer.types_of(buffer for buffer, _ in self.elements)
         return f" {elements}, {printer.values(self.counts)} : {types}"
 

@@ -24,7 +24,7 @@ def read_inputs(reader: Reader, affine_map: AffineMap) -> tuple[Value, ...]:
     return tuple(reader.check_type(value, index) for value in (*dims, *symbols))
 
 
-def spell_inputs(printer: Printer, bound: BoundMap) -> str:
+def print_inputs(printer: Printer, bound: BoundMap) -> str:
     return f"({printer.values(bound.dims)})" + (f"[{printer.values(bound.symbols)}]" if bound.symbols else "")
 
 
@@ -36,8 +36,8 @@ def read_applied(reader: Reader) -> BoundMap:
     return BoundMap(affine_map, read_inputs(reader, affine_map))
 
 
-def spell_applied(printer: Printer, bound: BoundMap) -> str:
-    return printer.term(bound.map) + spell_inputs(printer, bound)
+def print_applied(printer: Printer, bound: BoundMap) -> str:
+    return printer.term(bound.map) + print_inputs(printer, bound)
 
 
 def read_subscripts(reader: Reader, brackets: str = "[]") -> BoundMap:
@@ -48,10 +48,10 @@ def read_subscripts(reader: Reader, brackets: str = "[]") -> BoundMap:
     )
 
 
-def spell_subscripts(printer: Printer, bound: BoundMap) -> Sequence[str]:
+def print_subscripts(printer: Printer, bound: BoundMap) -> Sequence[str]:
     dims = [printer.value(dim) for dim in bound.dims]
     symbols = [f"symbol({printer.value(symbol)})" for symbol in bound.symbols]
-    return [result.spell(dims, symbols) for result in bound.map.results]
+    return [result.print(dims, symbols) for result in bound.map.results]
 
 
 def read_element(reader: Reader) -> tuple[Value, BoundMap]:
@@ -59,5 +59,5 @@ def read_element(reader: Reader) -> tuple[Value, BoundMap]:
     return reader.operand(), read_subscripts(reader)
 
 
-def spell_element(printer: Printer, buffer: Value, subscripts: BoundMap) -> str:
-    return f"{printer.value(buffer)}[{', '.join(spell_subscripts(printer, subscripts))}]"
+def print_element(printer: Printer, buffer: Value, subscripts: BoundMap) -> str:
+    return f"{printer.value(buffer)}[{', '.join(print_subscripts(printer, subscripts))}]"

@@ -207,7 +207,7 @@ class Select(Pure, Elementwise, CustomSyntax, name="arith.select"):
         reader.check_types(operands, (condition, type, type))
         return cls.create(operands, [type], attributes)
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         shown = [self.result] if self.condition.type is i1 else [self.condition, self.result]
         return f" {printer.values(self.operands)}{printer.attr_dict(self)} : {printer.types_of(shown)}"
 

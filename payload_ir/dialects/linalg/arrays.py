@@ -9,12 +9,12 @@ from typing import ClassVar, Self
 from payload_ir.dialects.linalg.named import ImpliedBody
 from payload_ir.dialects.linalg.scalars import Scalars
 from payload_ir.dialects.linalg.structured import PARALLEL, REDUCTION, Structured, Yield, scalar_type, shape_of
-from payload_ir.dialects.linalg.syntax import read_operands, spell_attributes, spell_operands
+from payload_ir.dialects.linalg.syntax import print_attributes, print_operands, read_operands
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.graph import Block, Operation, Region, UnregisteredOp, Value
 from payload_ir.ir.permutations import is_permutation
 from payload_ir.ir.terms import Attribute
-from payload_ir.ir.types import Shape, spell_size
+from payload_ir.ir.types import Shape, print_size
 from payload_ir.schema import Op, attribute, variadic_operand
 from payload_ir.schema.constraints import MEMREF, TENSOR
 from payload_ir.schema.kinds import DENSE_I64S
@@ -23,8 +23,8 @@ from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Reader
 
 
-def _spell_shape(shape: Shape) -> str:
-    return f"[{', '.join(map(spell_size, shape))}]"
+def _print_shape(shape: Shape) -> str:
+    return f"[{', '.join(map(print_size, shape))}]"
 
 
 class _ArrayOp(Structured, CustomSyntax, segments=False):
@@ -59,11 +59,11 @@ class _ArrayOp(Structured, CustomSyntax, segments=False):
         inputs, inits, attributes = cls._read_head(reader)
         return cls(inputs=inputs, inits=inits, attributes=attributes, location=reader.op_location())
 
-    def spell(self, printer: Printer) -> str:
-        text = spell_operands(self, printer)
+    def print(self, printer: Printer) -> str:
+        text = print_operands(self, printer)
         if self.list_key:
-            text += f" {self.list_key} = {DENSE_I64S.spell(self.attributes[self.list_key], printer.term)} "
-        return text + spell_attributes(self, printer, (self.list_key,))
+            text += f" {self.list_key} = {DENSE_I64S.print(self.attributes[self.list_key], printer.term)} "
+        return text + print_attributes(self, printer, (self.list_key,))
 
 
 class _WithBody(_ArrayOp):
@@ -89,11 +89,11 @@ class _WithBody(_ArrayOp):
             body.append(Yield(values=payload.results, location=payload.location))
         return cls(inputs=inputs, inits=inits, region=region, attributes=attributes)
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         if payload := self._only_op():
             flags = {key: attr for key, attr in payload.attributes.items() if str(attr) != "#arith.fastmath<none>"}
-            return f" {{ {payload.name}{printer.dictionary(flags)} }}{super().spell(printer)}"
-        head, outer = super().spell(printer), printer.indent
+            return f" {{ {payload.name}{printer.dictionary(flags)} }}{super().print(printer)}"
+        head, outer = super().print(printer), printer.indent
         printer.indent += "  "
         arguments = ", ".join(map(printer.argument, self.body.arguments))
         body = f"\n{printer.indent}({arguments}) {printer.region(self.region, arguments=False, terminator=True)}"
@@ -139,8 +139,8 @@ class Map(_WithBody, name="linalg.map"):
         for input in self.inputs:
             if shape_of(input) != shape_of(self.inits[0]):
                 raise self.error(
-                    f"expected shape of input ({_spell_shape(shape_of(input))}) "
-                    f"to match shape of output ({_spell_shape(shape_of(self.inits[0]))})"
+                    f"expected shape of input ({_print_shape(shape_of(input))}) "
+                    f"to match shape of output ({_print_shape(shape_of(self.inits[0]))})"
                 )
 
 
@@ -179,8 +179,8 @@ class Reduce(_WithBody, name="linalg.reduce"):
         reduced = tuple(shape[dim] for dim in self.parallel_dims)
         if reduced != shape_of(self.inits[0]):
             raise self.error(
-                f"init dimensions {_spell_shape(shape_of(self.inits[0]))} doesn't match "
-                f"input dimensions after reduction {_spell_shape(reduced)}"
+                f"init dimensions {_print_shape(shape_of(self.inits[0]))} doesn't match "
+                f"input dimensions after reduction {_print_shape(reduced)}"
             )
         self._verify_arguments()
 
@@ -224,8 +224,8 @@ class Transpose(_Rearrangement, name="linalg.transpose"):
         for dim, origin in enumerate(order):
             if source[origin] != target[dim]:
                 raise self.error(
-                    f"dim(result, {dim}) = {spell_size(target[dim])} doesn't match "
-                    f"dim(input, permutation[{dim}]) = {spell_size(source[origin])}"
+                    f"dim(result, {dim}) = {print_size(target[dim])} doesn't match "
+                    f"dim(input, permutation[{dim}]) = {print_size(source[origin])}"
                 )
 
 
@@ -265,5 +265,5 @@ class Broadcast(_Rearrangement, name="linalg.broadcast"):
             if source[origin] != target[dim]:
                 raise self.error(
                     f"input dim {origin} should match init dim {dim}. "
-                    f"input: {spell_size(source[origin])}, init: {spell_size(target[dim])}"
+                    f"input: {print_size(source[origin])}, init: {print_size(target[dim])}"
                 )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import ClassVar
 
-from payload_ir.dialects.linalg.named import CAST, FixedLoops, Loops, Named, read_indexing_maps, spell_indexing_maps
+from payload_ir.dialects.linalg.named import CAST, FixedLoops, Loops, Named, print_indexing_maps, read_indexing_maps
 from payload_ir.dialects.linalg.scalars import Scalars
 from payload_ir.dialects.linalg.structured import MAPS, PARALLEL, REDUCTION
 from payload_ir.ir.affine import AffineMap
@@ -103,8 +103,8 @@ class Contract(_WithMaps, name="linalg.contract"):
         init = self.indexing_maps[-1]
         return [PARALLEL if dim in init.used_dims else REDUCTION for dim in range(init.num_dims)]
 
-    def spell_prefix(self, printer: Printer) -> str:
-        return spell_indexing_maps(self, printer)
+    def print_prefix(self, printer: Printer) -> str:
+        return print_indexing_maps(self, printer)
 
     def verify(self) -> None:
         lhs, rhs, init = self.indexing_maps
@@ -129,8 +129,8 @@ class MatrixProduct(_WithMaps, FixedLoops):
     broadcasts: ClassVar[tuple[set[tuple[int, ...]], set[tuple[int, ...]]]]
     """For each input, the loops that it may keep when it drops some."""
 
-    def spell_prefix(self, printer: Printer) -> str:
-        return spell_indexing_maps(self, printer, self.loops.maps())
+    def print_prefix(self, printer: Printer) -> str:
+        return print_indexing_maps(self, printer, self.loops.maps())
 
     def verify(self) -> None:
         for stated, default, allowed in zip(self.indexing_maps, self.loops.maps(), self.broadcasts, strict=False):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from payload_ir.dialects.linalg.structured import MAPS, PARALLEL, REDUCTION, Structured
-from payload_ir.dialects.linalg.syntax import read_operands, spell_attributes, spell_operands
+from payload_ir.dialects.linalg.syntax import print_attributes, print_operands, read_operands
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.attributes import ArrayAttr, DictionaryAttr, StringAttr
 from payload_ir.ir.terms import Attribute
@@ -41,11 +41,11 @@ class Generic(Structured, CustomSyntax, name="linalg.generic"):
         operands, attributes = cls.encode_fields({"inputs": inputs, "inits": inits}, traits | attributes)
         return cls.create(operands, types, attributes, [region])
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         traits = {key: self.attributes[key] for key in _TRAITS if key in self.attributes}
         traits["iterator_types"] = ArrayAttr(tuple(map(StringAttr, self.iterator_types)))
-        text = printer.dictionary(traits) + spell_operands(self, printer)
-        if others := spell_attributes(self, printer, _TRAITS):
+        text = printer.dictionary(traits) + print_operands(self, printer)
+        if others := print_attributes(self, printer, _TRAITS):
             text += f" attrs = {others}"
         return f"{text} {printer.region(self.region, terminator=True)}{printer.result_types(self.result_types)}"
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 
 from payload_ir.dialects.linalg.scalars import Scalars, TypeFnAttr
 from payload_ir.dialects.linalg.structured import MAPS, PARALLEL, REDUCTION, Structured, Yield, scalar_type
-from payload_ir.dialects.linalg.syntax import read_operands, spell_attributes, spell_operands
+from payload_ir.dialects.linalg.syntax import print_attributes, print_operands, read_operands
 from payload_ir.ir.affine import AffineDim, AffineExpr, AffineMap
 from payload_ir.ir.graph import Block, Value
 from payload_ir.ir.location import Location
@@ -69,7 +69,7 @@ class Named(ImpliedBody, CustomSyntax):
     def read_prefix(cls, reader: Reader) -> dict[str, Attribute]:
         return {}
 
-    def spell_prefix(self, printer: Printer) -> str:
+    def print_prefix(self, printer: Printer) -> str:
         return ""
 
     keys_in_prefix: ClassVar[tuple[str, ...]] = ()
@@ -82,9 +82,9 @@ class Named(ImpliedBody, CustomSyntax):
         types, location = reader.result_types(), reader.op_location()
         return cls(inputs=inputs, inits=inits, attributes=attributes, result_types=types, location=location)
 
-    def spell(self, printer: Printer) -> str:
-        text = self.spell_prefix(printer) + spell_attributes(self, printer, (*self.keys_in_prefix, MEMOIZED_MAPS))
-        return text + spell_operands(self, printer) + printer.result_types(self.result_types)
+    def print(self, printer: Printer) -> str:
+        text = self.print_prefix(printer) + print_attributes(self, printer, (*self.keys_in_prefix, MEMOIZED_MAPS))
+        return text + print_operands(self, printer) + printer.result_types(self.result_types)
 
 
 class Loops:
@@ -149,7 +149,7 @@ def read_indexing_maps(reader: Reader) -> dict[str, Attribute]:
     return {"indexing_maps": reader.attribute()}
 
 
-def spell_indexing_maps(op: Structured, printer: Printer, implied: Sequence[AffineMap] | None = None) -> str:
+def print_indexing_maps(op: Structured, printer: Printer, implied: Sequence[AffineMap] | None = None) -> str:
     if implied is not None and tuple(op.indexing_maps) == tuple(implied):
         return ""
     return f" indexing_maps = {printer.term(MAPS.encode(op.indexing_maps))}"

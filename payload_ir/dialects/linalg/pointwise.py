@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from payload_ir.dialects.linalg.named import CAST, FixedLoops, Loops, Named, read_indexing_maps, spell_indexing_maps
+from payload_ir.dialects.linalg.named import CAST, FixedLoops, Loops, Named, print_indexing_maps, read_indexing_maps
 from payload_ir.dialects.linalg.scalars import ElementwiseKindAttr, Scalars, arity_of
 from payload_ir.dialects.linalg.structured import MAPS, Index, scalar_type, shape_of
 from payload_ir.ir.affine import AffineMap
@@ -189,8 +189,8 @@ class Elementwise(Named, name="linalg.elementwise"):
         reader.expect("=")
         return {"kind": reader.attribute(), **read_indexing_maps(reader)}
 
-    def spell_prefix(self, printer: Printer) -> str:
-        return f" kind={self.attributes['kind']}{spell_indexing_maps(self, printer, self._identity_maps)}"
+    def print_prefix(self, printer: Printer) -> str:
+        return f" kind={self.attributes['kind']}{print_indexing_maps(self, printer, self._identity_maps)}"
 
 
 class FillRng2D(FixedLoops, name="linalg.fill_rng_2d"):

@@ -55,7 +55,7 @@ class Yield(ReturnLike, Pure, CustomSyntax, name="linalg.yield"):
             reader.check_types(values, reader.types())
         return cls(values=values, attributes=attributes)
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         if not self.values:
             return printer.attr_dict(self)
         return f" {printer.values(self.values)}{printer.attr_dict(self)} : {printer.types_of(self.values)}"
@@ -270,9 +270,9 @@ class Structured(DestinationStyle, RecursiveEffects, ImplicitTerminator):
                 try:
                     low, high = sorted((expr.evaluate(first), expr.evaluate(last)))
                 except ZeroDivisionError:
-                    raise self.error(f"divides by zero at expression #{dim} in {map.spell_bare()}") from None
+                    raise self.error(f"divides by zero at expression #{dim} in {map.print_bare()}") from None
                 if low < 0:
-                    raise self.error(f"unexpected result less than 0 at expression #{dim} in {map.spell_bare()}")
+                    raise self.error(f"unexpected result less than 0 at expression #{dim} in {map.print_bare()}")
                 exact = isinstance(expr, AffineDim)
                 if high >= size or (exact and high + 1 != size):
                     raise self.error(

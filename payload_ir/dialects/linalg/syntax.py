@@ -50,11 +50,11 @@ def _read_group(reader: Reader, keyword: str) -> list[Value]:
     return values
 
 
-def spell_operands(op: Structured, printer: Printer) -> str:
+def print_operands(op: Structured, printer: Printer) -> str:
     groups = (("ins", op.inputs), ("outs", op.inits))
     return "".join(f" {keyword}({printer.typed_values(values)})" for keyword, values in groups if values)
 
 
-def spell_attributes(op: Structured, printer: Printer, skip: Container[str] = ()) -> str:
+def print_attributes(op: Structured, printer: Printer, skip: Container[str] = ()) -> str:
     """Unlike `Printer.attr_dict`, this shows a default value that was stated."""
     return printer.dictionary({key: attr for key, attr in op.attributes.items() if key != SEGMENTS and key not in skip})

@@ -192,7 +192,7 @@ class DmaStart(CustomSyntax, name="memref.dma_start", segments=False):
                 reader.check_type(value, index)
         return cls.create(operands, attributes=attributes)
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         def access(buffer: Value, indices: Sequence[Value]) -> str:
             return f"{printer.value(buffer)}[{printer.values(indices)}]"
 

@@ -129,7 +129,7 @@ class AllocaScope(
         types, body = reader.result_types(), cls.terminated(reader.region())
         return cls(body=body, attributes=reader.attr_dict(), result_types=types)
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         results = f" -> ({printer.types(types_of(self.results))})" if self.results else ""
         return f" {results} {printer.region(self.body)}{printer.attr_dict(self)}"
 
@@ -147,7 +147,7 @@ def _read_contents(reader: Reader) -> tuple[MemRefType, Attribute | None]:
     return type, UNIT if reader.accept("uninitialized") else reader.attribute(TensorType(type.shape, type.element))
 
 
-def _spell_contents(printer: Printer, type: MemRefType, value: Attribute | None) -> str:
+def _print_contents(printer: Printer, type: MemRefType, value: Attribute | None) -> str:
     text = printer.term(type)
     if isinstance(value, ElementsAttr):
         return f"{text} = {printer.term(value).removesuffix(f' : {printer.term(value.type)}')}"
@@ -166,7 +166,7 @@ class Global(
     constant: bool = flag()
     alignment: int | None = attribute(ALIGNMENT, default=None)
 
-    contents = Directive(_read_contents, _spell_contents)
+    contents = Directive(_read_contents, _print_contents)
 
     def verify(self) -> None:
         type, value = self.type, self.initial_value

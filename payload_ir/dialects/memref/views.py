@@ -35,8 +35,8 @@ from payload_ir.ir.types import (
     StridedLayout,
     i8,
     index,
+    print_size,
     sizes_compatible,
-    spell_size,
 )
 from payload_ir.schema import (
     READ,
@@ -215,7 +215,7 @@ class ReinterpretCast(
         ):
             for found, expected in zip(in_type, stated, strict=True):
                 if found not in (DYNAMIC, expected):
-                    raise self.error(f"expected result type with {noun} = {spell_size(expected)} instead of {found}")
+                    raise self.error(f"expected result type with {noun} = {print_size(expected)} instead of {found}")
 
 
 def _verify_regrouping(op: Regrouping, expected: MemRefType) -> None:
@@ -279,7 +279,7 @@ class Transpose(
     permutation: AffineMap = attribute(AFFINE_MAP)
     result: Value = result_of(STRIDED, hint="transpose")
 
-    bare_map = Directive(lambda reader: (reader.bare_affine_map(),), lambda _, map: map.spell_bare())
+    bare_map = Directive(lambda reader: (reader.bare_affine_map(),), lambda _, map: map.print_bare())
 
     @property
     def order(self) -> list[int]:

@@ -25,7 +25,7 @@ from payload_ir.schema import (
 )
 from payload_ir.schema.constraints import BOOL, INDEX
 from payload_ir.schema.kinds import DENSE_I64S
-from payload_ir.syntax.control import read_branches, spell_branches
+from payload_ir.syntax.control import print_branches, read_branches
 from payload_ir.syntax.custom import CustomSyntax
 from payload_ir.syntax.formats.directives import read_int64
 from payload_ir.syntax.printer import Printer
@@ -65,7 +65,7 @@ class ExecuteRegion(RunsOneRegion, Guarded, CustomSyntax, name="scf.execute_regi
         attributes = reader.attr_dict() | ({"no_inline": UNIT} if no_inline else {})
         return cls.create((), types, attributes, [body])
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         header = printer.result_types(self.result_types) + " no_inline" * self.no_inline
         return f"{header} {printer.region(self.body, arguments=False)}{printer.attr_dict(self, ['no_inline'])}"
 
@@ -101,9 +101,9 @@ class If(RunsOneRegion, ImplicitTerminator, CustomSyntax, name="scf.if"):
         regions = read_branches(reader, cls)
         return cls.create([condition], types, reader.attr_dict(), regions)
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         types = f" -> ({printer.types(self.result_types)})" if self.results else ""
-        return f" {printer.value(self.condition)}{types} {spell_branches(printer, self)}{printer.attr_dict(self)}"
+        return f" {printer.value(self.condition)}{types} {print_branches(printer, self)}{printer.attr_dict(self)}"
 
     def verify(self) -> None:
         if self.results and self.else_block is None:
@@ -139,7 +139,7 @@ class IndexSwitch(RunsOneRegion, ImplicitTerminator, Guarded, CustomSyntax, name
             result_types=types,
         )
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         types = f" -> {printer.types(self.result_types)}" if self.results else ""
         lines = [f" {printer.value(self.selector)}{printer.attr_dict(self, ['cases'])}{types} "]
         for case, branch in zip(self.cases, self.case_regions, strict=True):

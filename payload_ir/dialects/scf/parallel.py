@@ -29,9 +29,9 @@ from payload_ir.schema.constraints import INDEX, TENSOR
 from payload_ir.schema.interfaces import ConcurrentLoop
 from payload_ir.schema.kinds import DENSE_I64S, attr_of
 from payload_ir.schema.mixed import Mixed, constant_int, merge_mixed, split_mixed, verify_mixed
-from payload_ir.syntax.control import read_carried, spell_body, spell_carried
+from payload_ir.syntax.control import print_body, print_carried, read_carried
 from payload_ir.syntax.custom import CustomSyntax
-from payload_ir.syntax.formats.directives import read_mixed, spell_mixed
+from payload_ir.syntax.formats.directives import print_mixed, read_mixed
 from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Reader
 
@@ -153,13 +153,13 @@ class Forall(DestinationStyle, ParallelLoop, name="scf.forall"):
         operands, attributes = cls.encode_fields({**cls.bound_fields(bounds), "inits": inits}, reader.attr_dict())
         return cls.create(operands, types, attributes, [body])
 
-    def spell(self, printer: Printer) -> str:
-        lower, upper, step = (spell_mixed(printer, merge_mixed(*part), "()") for part in self._limits)
+    def print(self, printer: Printer) -> str:
+        lower, upper, step = (print_mixed(printer, merge_mixed(*part), "()") for part in self._limits)
         limits = f"in {upper}" if self.is_normalized else f"= {lower} to {upper} step {step}"
         header = f" ({printer.values(self.induction_variables)}) {limits}"
-        header += spell_carried(printer, "shared_outs", self.iter_args, self.inits)
+        header += print_carried(printer, "shared_outs", self.iter_args, self.inits)
         spelled = ("staticLowerBound", "staticUpperBound", "staticStep")
-        return f"{header} {spell_body(printer, self, self.body)}{printer.attr_dict(self, spelled)}"
+        return f"{header} {print_body(printer, self, self.body)}{printer.attr_dict(self, spelled)}"
 
     def verify(self) -> None:
         if len(self.results) != len(self.inits):
@@ -275,7 +275,7 @@ class Parallel(ParallelLoop, name="scf.parallel"):
         operands, attributes = cls.encode_fields({**fields, "inits": inits}, reader.attr_dict())
         return cls.create(operands, types, attributes, [body])
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         counters, lower, upper, step = map(
             printer.values, (self.induction_variables, self.lower, self.upper, self.step)
         )

@@ -29,7 +29,7 @@ from payload_ir.schema import (
 from payload_ir.schema.constraints import BOOL, SIGNLESS_OR_INDEX, SameType
 from payload_ir.schema.interfaces import CountingLoop
 from payload_ir.schema.mixed import constant_int
-from payload_ir.syntax.control import read_carried, spell_body, spell_carried
+from payload_ir.syntax.control import print_body, print_carried, read_carried
 from payload_ir.syntax.custom import CustomSyntax
 from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Reader
@@ -81,13 +81,13 @@ class For(CountingLoop, ImplicitTerminator, RecursiveEffects, AllocationScope, C
         attributes = reader.attr_dict() | ({"unsignedCmp": UNIT} if unsigned else {})
         return cls.create([*limits, *inits], types, attributes, [body])
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         counter, lower, upper, step = map(printer.value, (self.induction_variable, *self.operands[:3]))
         header = f"{' unsigned' * self.unsigned} {counter} = {lower} to {upper} step {step}"
-        header += spell_carried(printer, "iter_args", self.iter_args, self.inits)
+        header += print_carried(printer, "iter_args", self.iter_args, self.inits)
         if self.lower.type is not index:
             header += f"  : {printer.term(self.lower.type)}"
-        return f"{header} {spell_body(printer, self, self.body)}{printer.attr_dict(self, ['unsignedCmp'])}"
+        return f"{header} {print_body(printer, self, self.body)}{printer.attr_dict(self, ['unsignedCmp'])}"
 
     def verify(self) -> None:
         if self.induction_variable.type is not self.lower.type:
@@ -154,7 +154,7 @@ class While(Loop, RegionBranch, Guarded, CustomSyntax, name="scf.while"):
         regions = before, reader.region()
         return cls.create(inits, signature.results, reader.attr_dict(keyword=True), regions)
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         inits = f" {printer.assignments(self.iter_args, self.inits)}" if self.inits else ""
         header = f"{inits} : {printer.signature(self.inits, self.results)}"
         regions = f"{printer.region(self.before, arguments=False)} do {printer.region(self.after)}"

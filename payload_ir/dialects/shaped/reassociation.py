@@ -9,7 +9,7 @@ from typing import Any
 
 from payload_ir.dialects.shaped.sizes import verify_same_element
 from payload_ir.ir.graph import Value
-from payload_ir.ir.types import DYNAMIC, RankedType, Shape, spell_size
+from payload_ir.ir.types import DYNAMIC, RankedType, Shape, print_size
 from payload_ir.schema import Pure, attribute, operand, result_of, variadic_operand
 from payload_ir.schema.constraints import INDEX
 from payload_ir.schema.kinds import DENSE_I64S, I64, array_of
@@ -85,8 +85,8 @@ class Regrouping(Pure):
         for dim, (size, product) in enumerate(zip(collapsed.shape, products, strict=True)):
             if size != product:
                 raise self.error(
-                    f"collapsed dim {dim} has size {spell_size(size)}, "
-                    f"but its reassociation group has size {spell_size(product)}"
+                    f"collapsed dim {dim} has size {print_size(size)}, "
+                    f"but its reassociation group has size {print_size(product)}"
                 )
         verify_same_element(self, self.source, self.result)
 

@@ -85,7 +85,7 @@ class Contract(Pure, Maskable, CustomSyntax, name="vector.contract"):
         attributes["iterator_types"] = ArrayAttr(tuple(_read_iterator(reader, item) for item in iterators.items))
         return cls.create(operands, [result], cls.definition.stored_defaults | attributes)
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         traits = {key: self.attributes[key] for key in self.definition.property_keys}
         traits["iterator_types"] = ArrayAttr(tuple(map(StringAttr, self.iterator_types)))
         return (
@@ -244,7 +244,7 @@ class OuterProduct(Pure, Maskable, CustomSyntax, name="vector.outerproduct"):
         reader.check_types(operands, [*types, result][: len(operands)])
         return cls.create(operands, [result], cls.definition.stored_defaults | attributes)
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         attributes = printer.dictionary(self.attributes if self.acc else self.discardable_attributes)
         return f" {printer.values(self.operands)}{attributes} : {printer.types_of(self.operands[:2])}"
 

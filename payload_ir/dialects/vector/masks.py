@@ -91,7 +91,7 @@ class Mask(Wrapper, RecursiveEffects, ImplicitTerminator, CustomSyntax, name="ve
             reader.check_type(passthru, types[0])
         return cls(mask=mask, passthru=passthru, body=cls.terminated(body), attributes=attributes, result_types=types)
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         inner = printer.without_results(self.masked or self.body.entry.terminator)
         head = f" {printer.values(self.operands)} {{ {inner} }}{printer.attr_dict(self)}"
         results = f" -> {printer.types_of(self.results)}" if len(self.results) == 1 else ""

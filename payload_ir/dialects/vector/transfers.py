@@ -89,7 +89,7 @@ class Transfer(Pure, Maskable, CustomSyntax):
     def is_speculatable(self) -> bool:
         return isinstance(self.base.type, TensorType)
 
-    def _spell_tail(self, printer: Printer) -> str:
+    def _print_tail(self, printer: Printer) -> str:
         defaults = {"permutation_map": self.permutation_map.is_minor_identity, "in_bounds": not any(self.in_bounds)}
         mask = f", {printer.value(self.mask)}" if self.mask else ""
         return mask + printer.attr_dict(self, [key for key, is_default in defaults.items() if is_default])
@@ -181,9 +181,9 @@ class TransferRead(Transfer, name="vector.transfer_read"):
         reader.check_type(padding, base.type_as(RankedType).element)
         return cls(padding=padding, result_types=[vector], **fields)
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         head = f" {printer.value(self.base)}[{printer.values(self.indices)}], {printer.value(self.padding)}"
-        return f"{head}{self._spell_tail(printer)} : {printer.types_of([self.base, self.vector])}"
+        return f"{head}{self._print_tail(printer)} : {printer.types_of([self.base, self.vector])}"
 
 
 class TransferWrite(Transfer, DestinationStyle, name="vector.transfer_write"):
@@ -210,9 +210,9 @@ class TransferWrite(Transfer, DestinationStyle, name="vector.transfer_write"):
         vector, fields = _read_tail(reader, reader.operand(), reader.operands("[]"), base_first=False)
         return cls(vector=reader.check_type(value, vector), **fields)
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         head = f" {printer.values([self.vector, self.base])}[{printer.values(self.indices)}]"
-        return f"{head}{self._spell_tail(printer)} : {printer.types_of([self.vector, self.base])}"
+        return f"{head}{self._print_tail(printer)} : {printer.types_of([self.vector, self.base])}"
 
     def verify(self) -> None:
         if self.has_broadcast:

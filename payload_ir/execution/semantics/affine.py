@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from payload_ir.dialects import affine
 from payload_ir.dialects.affine.operands import BoundMap
-from payload_ir.execution import access
-from payload_ir.execution.cells import INDEX_MASK, signed_index
-from payload_ir.execution.faults import FaultKind, Trap, Unsupported
-from payload_ir.execution.kernels import combiner_op, identity_of
-from payload_ir.execution.machine import SEMANTICS, Frame, Results
+from payload_ir.execution.machine import access
+from payload_ir.execution.machine.cells import INDEX_MASK, signed_index
+from payload_ir.execution.machine.core import SEMANTICS, Frame, Results
+from payload_ir.execution.machine.faults import FaultKind, Trap, Unsupported
+from payload_ir.execution.machine.kernels import combiner_op, identity_of
 from payload_ir.execution.semantics.memref import transfer_elements
 from payload_ir.execution.semantics.scf import counting, parallel_iterations
 from payload_ir.execution.semantics.vector.memory import read_block, write_block

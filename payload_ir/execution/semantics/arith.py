@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from payload_ir.dialects import arith
-from payload_ir.execution.cells import number_of, shape_of_type
-from payload_ir.execution.constants import array_constant
-from payload_ir.execution.machine import SEMANTICS, Frame, Results
+from payload_ir.execution.machine.cells import number_of, shape_of_type
+from payload_ir.execution.machine.constants import array_constant
+from payload_ir.execution.machine.core import SEMANTICS, Frame, Results
 from payload_ir.ir.types import ShapedType
 
 

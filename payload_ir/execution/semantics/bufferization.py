@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from payload_ir.dialects import bufferization
-from payload_ir.execution.access import check_same_shape
-from payload_ir.execution.buffers import Buffer, Storage
-from payload_ir.execution.machine import SEMANTICS, Frame, Results
+from payload_ir.execution.machine.access import check_same_shape
+from payload_ir.execution.machine.buffers import Buffer, Storage
+from payload_ir.execution.machine.core import SEMANTICS, Frame, Results
 from payload_ir.ir.types import TensorType
 from payload_ir.schema.mixed import merge_mixed
 

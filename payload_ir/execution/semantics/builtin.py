@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from payload_ir.dialects import builtin
-from payload_ir.execution.faults import Unsupported
-from payload_ir.execution.machine import SEMANTICS, Frame, Results
+from payload_ir.execution.machine.core import SEMANTICS, Frame, Results
+from payload_ir.execution.machine.faults import Unsupported
 from payload_ir.ir.graph import types_of
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from payload_ir.dialects import cf
-from payload_ir.execution.cells import number_of
-from payload_ir.execution.faults import FaultKind, Trap
-from payload_ir.execution.machine import BRANCHES, SEMANTICS, Frame
+from payload_ir.execution.machine.cells import number_of
+from payload_ir.execution.machine.core import BRANCHES, SEMANTICS, Frame
+from payload_ir.execution.machine.faults import FaultKind, Trap
 
 
 @SEMANTICS.of(cf.Assert)

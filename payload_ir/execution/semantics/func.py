@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 
 from payload_ir.dialects import func
-from payload_ir.execution.cells import number_of
-from payload_ir.execution.faults import BoundReached, Unsupported
-from payload_ir.execution.machine import SEMANTICS, Datum, Frame, Machine, Results
-from payload_ir.execution.printing import tokens_of
+from payload_ir.execution.machine.cells import number_of
+from payload_ir.execution.machine.core import SEMANTICS, Datum, Frame, Machine, Results
+from payload_ir.execution.machine.faults import BoundReached, Unsupported
+from payload_ir.execution.machine.printing import tokens_of
 from payload_ir.ir.graph import Operation, Value
 
 _MAX_CALL_DEPTH = 1000

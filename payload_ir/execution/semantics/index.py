@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from payload_ir.dialects import index
-from payload_ir.execution.cells import INDEX_MASK
-from payload_ir.execution.machine import SEMANTICS, Frame, Results
+from payload_ir.execution.machine.cells import INDEX_MASK
+from payload_ir.execution.machine.core import SEMANTICS, Frame, Results
 
 
 @SEMANTICS.of(index.Constant, index.BoolConstant)

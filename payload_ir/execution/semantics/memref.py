@@ -8,14 +8,14 @@ import numpy as np
 
 from payload_ir.dialects import memref
 from payload_ir.dialects.shaped.slices import without_dims
-from payload_ir.execution import access
-from payload_ir.execution.buffers import Buffer, Storage, element_bytes, row_major, spell_shape
-from payload_ir.execution.cells import INDEX_MASK, as_signed, number_of
-from payload_ir.execution.constants import array_constant
-from payload_ir.execution.faults import FaultKind, Trap, Unsupported
-from payload_ir.execution.kernels import combiner_op
-from payload_ir.execution.machine import ELEMENTS_PER_STEP, SEMANTICS, Frame, Results, check_shape
-from payload_ir.execution.races import Touch
+from payload_ir.execution.machine import access
+from payload_ir.execution.machine.buffers import Buffer, Storage, element_bytes, print_shape, row_major
+from payload_ir.execution.machine.cells import INDEX_MASK, as_signed, number_of
+from payload_ir.execution.machine.constants import array_constant
+from payload_ir.execution.machine.core import ELEMENTS_PER_STEP, SEMANTICS, Frame, Results, check_shape
+from payload_ir.execution.machine.faults import FaultKind, Trap, Unsupported
+from payload_ir.execution.machine.kernels import combiner_op
+from payload_ir.execution.machine.races import Touch
 from payload_ir.ir.attributes import UNIT
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import DYNAMIC, MemRefType, Shape, StridedLayout
@@ -178,7 +178,7 @@ def _subview(op: memref.SubView, frame: Frame) -> Results:
 def _reinterpret(op: memref.ReinterpretCast, frame: Frame) -> Results:
     (offset,), sizes, strides = access.Window.of(op, frame)
     if min(sizes, default=0) < 0:
-        raise Trap(FaultKind.UNDEFINED, f"the shape {spell_shape(sizes)} has a negative size")
+        raise Trap(FaultKind.UNDEFINED, f"the shape {print_shape(sizes)} has a negative size")
     return _as_declared(frame.buffer(op.source).view(offset, sizes, strides), op.result)
 
 
@@ -211,7 +211,7 @@ def requested_shape(frame: Frame, source: Value, shape: Value) -> Shape:
         raise frame.machine.misuse(flaw, "an index or a size")
     sizes = tuple(as_signed(cells["bits"], number_of(shape.type).width).tolist())
     if min(sizes, default=0) < 0 or prod(sizes) != prod(frame.shape(source)):
-        message = f"{spell_shape(frame.shape(source))} elements can't take the shape {spell_shape(sizes)}"
+        message = f"{print_shape(frame.shape(source))} elements can't take the shape {print_shape(sizes)}"
         raise Trap(FaultKind.SHAPE_MISMATCH, message)
     return sizes
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from payload_ir.analysis.evaluation.integers import signed
 from payload_ir.dialects import scf, tensor
-from payload_ir.execution.cells import INDEX_MASK, number_of
-from payload_ir.execution.faults import FaultKind, Trap, Unsupported
-from payload_ir.execution.machine import SEMANTICS, Datum, Frame, Results
-from payload_ir.execution.races import RaceDetector, Touch
+from payload_ir.execution.machine.cells import INDEX_MASK, number_of
+from payload_ir.execution.machine.core import SEMANTICS, Datum, Frame, Results
+from payload_ir.execution.machine.faults import FaultKind, Trap, Unsupported
+from payload_ir.execution.machine.races import RaceDetector, Touch
 from payload_ir.execution.semantics.tensor import insert_slice
 from payload_ir.ir.graph import Operation, Value
 

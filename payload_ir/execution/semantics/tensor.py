@@ -8,11 +8,11 @@ import numpy as np
 
 from payload_ir.dialects import tensor
 from payload_ir.dialects.shaped.slices import without_dims
-from payload_ir.execution import access
-from payload_ir.execution.cells import Array, Cells, as_cell, as_signed, cells_of_scalars, number_of, part_of
-from payload_ir.execution.faults import FaultKind, Trap
-from payload_ir.execution.lockstep import Lockstep, runs_in_lockstep
-from payload_ir.execution.machine import SEMANTICS, Frame, Results
+from payload_ir.execution.machine import access
+from payload_ir.execution.machine.cells import Array, Cells, as_cell, as_signed, cells_of_scalars, number_of, part_of
+from payload_ir.execution.machine.core import SEMANTICS, Frame, Results
+from payload_ir.execution.machine.faults import FaultKind, Trap
+from payload_ir.execution.machine.lockstep import Lockstep, runs_in_lockstep
 from payload_ir.execution.semantics.memref import requested_shape
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import Shape, TensorType

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from payload_ir.dialects import test
-from payload_ir.execution.machine import SEMANTICS, Frame
+from payload_ir.execution.machine.core import SEMANTICS, Frame
 
 
 @SEMANTICS.of(test.Copy)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from payload_ir.dialects import ub
-from payload_ir.execution.cells import shape_of_type
-from payload_ir.execution.faults import FaultKind, Trap, Unsupported
-from payload_ir.execution.machine import SEMANTICS, Frame, Results
+from payload_ir.execution.machine.cells import shape_of_type
+from payload_ir.execution.machine.core import SEMANTICS, Frame, Results
+from payload_ir.execution.machine.faults import FaultKind, Trap, Unsupported
 from payload_ir.ir.types import DYNAMIC, AnyMemRefType, UnrankedTensorType
 
 

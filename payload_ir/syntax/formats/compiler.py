@@ -38,8 +38,8 @@ class Format:
         stated |= {slot.field for slot, _ in self._rules if slot.arity is Arity.ONE}
         self._infers_results = "results" not in stated and any(s.field not in stated for s in definition.results.slots)
 
-    def spell(self, op: Op, printer: Printer) -> str:
-        return elements.spell_all(self._elements, op, printer)
+    def print(self, op: Op, printer: Printer) -> str:
+        return elements.print_all(self._elements, op, printer)
 
     def read(self, reader: Reader) -> Op:
         parts = Parts()

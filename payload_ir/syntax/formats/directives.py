@@ -17,11 +17,11 @@ class Directive(NamedTuple):
     """Found by name among the attributes of the op's class, or in `SHARED`.
 
     `read(reader, *references)` gives a tuple with the Python value of each parameter that is no `ref(...)`.
-    `spell(printer, *parameters)` gets them all. Where it gives no text, no space is printed either.
+    `print(printer, *parameters)` gets them all. Where it gives no text, no space is printed either.
     """
 
     read: Callable[..., tuple[Any, ...]]
-    spell: Callable[..., str]
+    print: Callable[..., str]
 
 
 def read_mixed(reader: Reader, brackets: str = "[]") -> list[Mixed]:
@@ -37,7 +37,7 @@ def read_int64(reader: Reader) -> int:
     return number
 
 
-def spell_mixed(printer: Printer, items: Sequence[Mixed], brackets: str = "[]") -> str:
+def print_mixed(printer: Printer, items: Sequence[Mixed], brackets: str = "[]") -> str:
     text = ", ".join(str(item) if isinstance(item, int) else printer.value(item) for item in items)
     return f"{brackets[0]}{text}{brackets[1]}"
 
@@ -45,10 +45,10 @@ def spell_mixed(printer: Printer, items: Sequence[Mixed], brackets: str = "[]") 
 def mixed_list(brackets: str) -> Directive:
     """Takes `($dynamic_values, $static_numbers)`."""
 
-    def spell(printer: Printer, dynamic: Sequence[Value], static: Sequence[int] | None) -> str:
-        return spell_mixed(printer, merge_mixed(static or (), dynamic), brackets)
+    def print_list(printer: Printer, dynamic: Sequence[Value], static: Sequence[int] | None) -> str:
+        return print_mixed(printer, merge_mixed(static or (), dynamic), brackets)
 
-    return Directive(lambda reader: split_mixed(read_mixed(reader, brackets))[::-1], spell)
+    return Directive(lambda reader: split_mixed(read_mixed(reader, brackets))[::-1], print_list)
 
 
 SHARED = {"mixed": mixed_list("[]"), "mixed_in_parentheses": mixed_list("()")}

@@ -1,4 +1,4 @@
-"""The elements of a format. Each reads its piece of an op's text, and spells it."""
+"""The elements of a format. Each reads its piece of an op's text, and prints it."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class Element:
     def read(self, reader: Reader, parts: Parts) -> None:
         raise NotImplementedError
 
-    def spell(self, op: Op, printer: Printer) -> str:
+    def print(self, op: Op, printer: Printer) -> str:
         raise NotImplementedError
 
     def try_read(self, reader: Reader, parts: Parts) -> bool:
@@ -55,8 +55,8 @@ class Element:
         return False
 
 
-def spell_all(elements: Sequence[Element], op: Op, printer: Printer) -> str:
-    return "".join([element.spell(op, printer) for element in elements])
+def print_all(elements: Sequence[Element], op: Op, printer: Printer) -> str:
+    return "".join([element.print(op, printer) for element in elements])
 
 
 class Literal(Element):
@@ -69,7 +69,7 @@ class Literal(Element):
     def try_read(self, reader: Reader, parts: Parts) -> bool:
         return reader.accept(self.text)
 
-    def spell(self, op: Op, printer: Printer) -> str:
+    def print(self, op: Op, printer: Printer) -> str:
         return self.space + self.text
 
 
@@ -82,7 +82,7 @@ class Spacing(Element):
     def read(self, reader: Reader, parts: Parts) -> None:
         pass
 
-    def spell(self, op: Op, printer: Printer) -> str:
+    def print(self, op: Op, printer: Printer) -> str:
         return f"\n{printer.indent}" if self.text == "\\n" else self.text
 
 
@@ -144,7 +144,7 @@ class Operands(_Marked):
     def read_items(self, reader: Reader) -> Sequence[object]:
         return reader.operands()
 
-    def spell(self, op: Op, printer: Printer) -> str:
+    def print(self, op: Op, printer: Printer) -> str:
         return self.space + printer.values(self.items_in(op))
 
 
@@ -154,7 +154,7 @@ class Successors(_Marked):
     def read_item(self, reader: Reader) -> object:
         return reader.successor()
 
-    def spell(self, op: Op, printer: Printer) -> str:
+    def print(self, op: Op, printer: Printer) -> str:
         return self.space + ", ".join(map(printer.successor, self.items_in(op)))
 
 
@@ -167,7 +167,7 @@ class Regions(_Marked):
     def is_present(self, op: Op) -> bool:
         return any(region.blocks for region in self.items_in(op))
 
-    def spell(self, op: Op, printer: Printer) -> str:
+    def print(self, op: Op, printer: Printer) -> str:
         return self.space + ", ".join(map(printer.region, self.items_in(op)))
 
 
@@ -188,7 +188,7 @@ class Types(Variable):
         else:
             parts.types[self.field] = reader.types() if self.arity is Arity.VARIADIC else reader.optional_type()
 
-    def spell(self, op: Op, printer: Printer) -> str:
+    def print(self, op: Op, printer: Printer) -> str:
         return self.space + printer.types(self.items_in(op))
 
 
@@ -207,7 +207,7 @@ class Signature(Element):
             else:
                 raise reader.op_error(f"expected one type for '{side.field}', but got {len(types)}")
 
-    def spell(self, op: Op, printer: Printer) -> str:
+    def print(self, op: Op, printer: Printer) -> str:
         signature = FunctionType(tuple(self.inputs.items_in(op)), tuple(self.outputs.items_in(op)))
         return self.space + printer.term(signature)
 
@@ -252,12 +252,12 @@ class AttributeVariable(Variable):
     def is_present(self, op: Op) -> bool:
         return op.attributes.get(self.slot.key) not in (None, self.slot.default)
 
-    def spell(self, op: Op, printer: Printer) -> str:
+    def print(self, op: Op, printer: Printer) -> str:
         attribute = op.attributes.get(self.slot.key, self.slot.default)
         if attribute is None or self.slot.kind is FLAG:
             return ""
         return self.space + (
-            printer.term(attribute) if self.qualified else self.slot.kind.spell(attribute, printer.term)
+            printer.term(attribute) if self.qualified else self.slot.kind.print(attribute, printer.term)
         )
 
 
@@ -269,7 +269,7 @@ class AttributeDictionary(Element):
     def read(self, reader: Reader, parts: Parts) -> None:
         parts.attributes |= reader.attr_dict(keyword=self.keyword)
 
-    def spell(self, op: Op, printer: Printer) -> str:
+    def print(self, op: Op, printer: Printer) -> str:
         return printer.attr_dict(op, self.spelled_elsewhere, keyword=self.keyword)
 
 
@@ -288,8 +288,8 @@ class Custom(Element):
     def is_present(self, op: Op) -> bool:
         return any(output.is_present(op) for output in self.outputs)
 
-    def spell(self, op: Op, printer: Printer) -> str:
-        text = self.directive.spell(printer, *(parameter.value_in(op) for parameter in self.parameters))
+    def print(self, op: Op, printer: Printer) -> str:
+        text = self.directive.print(printer, *(parameter.value_in(op) for parameter in self.parameters))
         return text and self.space + text
 
 
@@ -310,8 +310,8 @@ class OptionalGroup(Element):
     def is_present(self, op: Op) -> bool:
         return self.anchor.is_present(op)
 
-    def spell(self, op: Op, printer: Printer) -> str:
-        return spell_all(self.elements if self.anchor.is_present(op) else self.otherwise, op, printer)
+    def print(self, op: Op, printer: Printer) -> str:
+        return print_all(self.elements if self.anchor.is_present(op) else self.otherwise, op, printer)
 
 
 class Clauses(Element):
@@ -327,5 +327,5 @@ class Clauses(Element):
             for element in clause.rest:
                 element.read(reader, parts)
 
-    def spell(self, op: Op, printer: Printer) -> str:
-        return spell_all(self.clauses, op, printer)
+    def print(self, op: Op, printer: Printer) -> str:
+        return print_all(self.clauses, op, printer)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.contracts import Contracts
-from payload_ir.analysis.lifetimes import Lifetimes
+from payload_ir.analysis.buffers.lifetimes import Lifetimes
+from payload_ir.analysis.buffers.summaries import FunctionSummaries
 from payload_ir.dialects import bufferization, memref
 from payload_ir.ir.graph import Operation
 from payload_ir.rewriting.passes import define_pass
@@ -14,9 +14,9 @@ from payload_ir.schema.functions import FunctionLike
 @define_pass("optimize-allocation-liveness")
 def optimize_allocation_liveness(rewriter: Rewriter, root: Operation) -> None:
     """Moves each deallocation up to just after the last use of its buffer, within their block."""
-    contracts = Contracts()
+    summaries = FunctionSummaries()
     for function in root.walk(FunctionLike):
-        lifetimes = Lifetimes(function, contracts)
+        lifetimes = Lifetimes(function, summaries)
         for op in lifetimes.aliasing.flow.ops:
             if isinstance(op, memref.Alloc | memref.Realloc | bufferization.Clone):
                 _shorten(rewriter, op, lifetimes)

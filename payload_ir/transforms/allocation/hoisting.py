@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cache
 
-from payload_ir.analysis.contracts import Contracts
-from payload_ir.analysis.dominance import Dominance
-from payload_ir.analysis.lifetimes import Lifetimes
-from payload_ir.analysis.timeline import cyclic_blocks, runs_one_region_once
+from payload_ir.analysis.buffers.lifetimes import Lifetimes
+from payload_ir.analysis.buffers.summaries import FunctionSummaries
+from payload_ir.analysis.control_flow.dominance import Dominance
+from payload_ir.analysis.control_flow.op_order import cyclic_blocks, runs_one_region_once
 from payload_ir.dialects import memref
 from payload_ir.ir.graph import Block, Operation, Region, Value
 from payload_ir.rewriting.passes import define_pass
@@ -19,8 +19,8 @@ from payload_ir.schema.functions import FunctionLike
 
 def hoist_buffers_from_loops(rewriter: Rewriter, root: Operation) -> None:
     """Moves allocations out of loop nests, as far as their operands and aliases allow."""
-    contracts = Contracts()
-    analyse = cache(lambda scope: Lifetimes(scope, contracts))
+    summaries = FunctionSummaries()
+    analyse = cache(lambda scope: Lifetimes(scope, summaries))
     for op in root.walk(memref.AllocLike):
         if _can_leave(op, op.parent, root):
             _hoist_from_loops(rewriter, op, analyse(op.enclosing(FunctionLike) or root.root), root)
@@ -54,16 +54,16 @@ def _can_leave(op: Operation, loop: Operation | None, root: Operation) -> bool:
 @define_pass("buffer-hoisting")
 def hoist_buffers(rewriter: Rewriter, root: Operation) -> None:
     """Moves allocations up to the block that dominates all uses of their aliases, but out of no loop."""
-    contracts = Contracts()
+    summaries = FunctionSummaries()
     for function in root.walk(FunctionLike):
         if not function.is_declaration:
-            _BranchHoisting(function, contracts).run(rewriter)
+            _BranchHoisting(function, summaries).run(rewriter)
 
 
 class _BranchHoisting:
-    def __init__(self, function: FunctionLike, contracts: Contracts) -> None:
+    def __init__(self, function: FunctionLike, summaries: FunctionSummaries) -> None:
         self._function = function
-        self._lifetimes = Lifetimes(function, contracts)
+        self._lifetimes = Lifetimes(function, summaries)
         self._dominance = Dominance()
         self._cyclic: dict[Region, set[Block]] = {}
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.contracts import Contracts
-from payload_ir.analysis.lifetimes import Lifetimes
-from payload_ir.analysis.timeline import cyclic_blocks, runs_one_region_once
+from payload_ir.analysis.buffers.lifetimes import Lifetimes
+from payload_ir.analysis.buffers.summaries import FunctionSummaries
+from payload_ir.analysis.control_flow.op_order import cyclic_blocks, runs_one_region_once
 from payload_ir.dialects import memref
 from payload_ir.ir.graph import Block, Operation
 from payload_ir.ir.terms import Type
@@ -20,9 +20,9 @@ def promote_buffers_to_stack(
     rewriter: Rewriter, root: Operation, *, max_alloc_size_in_bytes: int = 1024, max_rank_of_allocated_memref: int = 1
 ) -> None:
     """Allocates small buffers on the stack, if nothing frees them and they stay in their scope."""
-    contracts = Contracts()
+    summaries = FunctionSummaries()
     for function in root.walk(FunctionLike):
-        lifetimes = Lifetimes(function, contracts)
+        lifetimes = Lifetimes(function, summaries)
         flow = lifetimes.aliasing.flow
         regions = dict.fromkeys(block.region for block in flow.blocks if block.region)
         cyclic = {block for region in regions for block in cyclic_blocks(region)}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
-from payload_ir.analysis.dominance import reverse_post_order
+from payload_ir.analysis.control_flow.dominance import reverse_post_order
 from payload_ir.dialects import bufferization
 from payload_ir.ir.attributes import IntegerAttr
 from payload_ir.ir.diagnostics import Refusal

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import combinations
 
-from payload_ir.analysis.graphs import call_graph
+from payload_ir.analysis.control_flow.graphs import call_graph
 from payload_ir.dialects import func, memref
 from payload_ir.ir.attributes import ArrayAttr, IntegerAttr, StringAttr
 from payload_ir.ir.graph import Operation, Value

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from payload_ir.analysis.dominance import Dominance
+from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.dialects import scf
 from payload_ir.ir.graph import Block, Operation, Region, Value
 from payload_ir.ir.reachability import blocks_after

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from payload_ir.analysis.bounds import constant_difference
+from payload_ir.analysis.indices.bounds import constant_difference
 from payload_ir.dialects import tensor
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.graph import Use, Value

@@ -1,1 +1,1 @@
-"""Transforms of single buffers: where they live, how they are addressed, and which accesses they need."""
+"""Transforms of the loads and stores of buffers."""

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from payload_ir.analysis.aliasing import Aliasing
-from payload_ir.analysis.transfers import are_disjoint, same_lanes
+from payload_ir.analysis.buffers.aliasing import Aliasing
+from payload_ir.analysis.vector.transfers import are_disjoint, same_lanes
 from payload_ir.dialects import memref, scf, vector
 from payload_ir.ir.graph import Block, Operation, Value
 from payload_ir.ir.reachability import reachable_from

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from math import prod
 
+from payload_ir.analysis.indices.affine_maps import bind_mixed, composed, composed_separately, identifiers
 from payload_ir.dialects import affine
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.affine import AffineConstant, AffineExpr, AffineMap, dim_exprs, symbol_exprs
 from payload_ir.ir.graph import Value
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema.mixed import Mixed, folded
-from payload_ir.transforms.building.affine_maps import bind_mixed, composed, composed_separately, identifiers
 
 Formula = AffineMap | AffineExpr | Callable[..., AffineExpr]
 """A map; an expression, whose operands are its dimensions and then its symbols; or a function of one symbol for

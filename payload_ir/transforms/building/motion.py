@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from payload_ir.analysis.dominance import Dominance
+from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.ir.graph import Operation, Use, Value
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.traits import is_pure

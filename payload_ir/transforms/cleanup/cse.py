@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Mapping
 
-from payload_ir.analysis.dominance import DominatorTree, is_graph
+from payload_ir.analysis.control_flow.dominance import DominatorTree, is_graph
 from payload_ir.ir.equivalence import signature
 from payload_ir.ir.graph import Block, Operation, Region, UnregisteredOp, Value, types_of
 from payload_ir.rewriting.passes import define_pass

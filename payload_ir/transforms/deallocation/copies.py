@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from payload_ir.analysis.aliasing import Origin, accessed, is_buffer
-from payload_ir.analysis.contracts import Contracts
-from payload_ir.analysis.junctions import Junction, Sender, Slot
-from payload_ir.analysis.timeline import Timeline
+from payload_ir.analysis.buffers.aliasing import Origin, accessed, is_buffer
+from payload_ir.analysis.buffers.summaries import FunctionSummaries
+from payload_ir.analysis.control_flow.junctions import Junction, Sender, Slot
+from payload_ir.analysis.control_flow.op_order import Timeline
 from payload_ir.dialects import bufferization, memref, ub
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
@@ -64,10 +64,10 @@ def _can_clone(type: Type) -> bool:
 class Copies:
     """The copies that a function would need."""
 
-    def __init__(self, ownership: Ownership, contracts: Contracts) -> None:
+    def __init__(self, ownership: Ownership, summaries: FunctionSummaries) -> None:
         self._ownership = ownership
         self._aliasing = ownership.aliasing
-        self._contracts = contracts
+        self._summaries = summaries
         sent = (Copy(slot, by) for slot in ownership.owning for by in ownership.flow.live_senders(slot.junction))
         self.needed = [copy for copy in sent if not _is_made(copy)]
 
@@ -142,11 +142,11 @@ class Copies:
     @cached_property
     def _is_called(self) -> bool:
         function = self._aliasing.flow.scope
-        return isinstance(function, FunctionLike) and self._contracts.is_referenced(function)
+        return isinstance(function, FunctionLike) and self._summaries.is_referenced(function)
 
     @cached_property
     def _frees_shared(self) -> bool:
-        freed = (buffer for op in self._aliasing.flow.ops for buffer, _ in self._contracts.frees(op))
+        freed = (buffer for op in self._aliasing.flow.ops for buffer, _ in self._summaries.frees(op))
         return any(self._aliasing.origins(buffer) & _SHARED for buffer in freed)
 
     @cached_property

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal
 
-from payload_ir.analysis.aliasing import Aliasing, Origin, is_buffer
-from payload_ir.analysis.contracts import Contracts
-from payload_ir.analysis.dominance import is_graph
+from payload_ir.analysis.buffers.aliasing import Aliasing, Origin, is_buffer
+from payload_ir.analysis.buffers.summaries import FunctionSummaries
+from payload_ir.analysis.control_flow.dominance import is_graph
 from payload_ir.dialects import scf
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation
@@ -37,42 +37,44 @@ def deallocate(
     rewriter: Rewriter, functions: Sequence[FunctionLike], strategy: Strategy = "auto"
 ) -> dict[FunctionLike, Refusal]:
     """Gives the reason for each function that had to stay as it was."""
-    contracts, targets, refused = Contracts(), set(functions), {}
-    for function in contracts.callees_first(functions):
+    summaries, targets, refused = FunctionSummaries(), set(functions), {}
+    for function in summaries.callees_first(functions):
         if function in targets and any(is_buffer(result) for op in function.walk() for result in op.results):
             try:
                 with rewriter.transaction():
-                    _deallocate_in(rewriter, function, strategy, contracts)
+                    _deallocate_in(rewriter, function, strategy, summaries)
             except Refusal as refusal:
                 refused[function] = refusal
-            contracts.forget(function)
+            summaries.forget(function)
     return refused
 
 
-def _deallocate_in(rewriter: Rewriter, function: FunctionLike, strategy: Strategy, contracts: Contracts) -> None:
+def _deallocate_in(
+    rewriter: Rewriter, function: FunctionLike, strategy: Strategy, summaries: FunctionSummaries
+) -> None:
     inline_helper_calls(rewriter, function)
     with edges_split(rewriter, function):
-        aliasing = contracts.aliasing(function)
+        aliasing = summaries.aliasing(function)
         refuse_unordered_uses(aliasing)
         if strip_deallocations(rewriter, aliasing):
-            aliasing = contracts.aliasing(function)
-        if _add_missing_arms(rewriter, aliasing, contracts):
-            aliasing = contracts.aliasing(function)
-        refuse_escapes(aliasing, contracts)
+            aliasing = summaries.aliasing(function)
+        if _add_missing_arms(rewriter, aliasing, summaries):
+            aliasing = summaries.aliasing(function)
+        refuse_escapes(aliasing, summaries)
         ownership = Ownership(aliasing)
-        if strategy != "ownership" and _should_copy(copies := Copies(ownership, contracts), strategy):
+        if strategy != "ownership" and _should_copy(copies := Copies(ownership, summaries), strategy):
             copies.insert(rewriter)
-            ownership = Ownership(contracts.aliasing(function))
-        carry_out(rewriter, plan_deallocation(ownership, contracts), ownership.aliasing, contracts)
+            ownership = Ownership(summaries.aliasing(function))
+        carry_out(rewriter, plan_deallocation(ownership, summaries), ownership.aliasing, summaries)
 
 
-def _add_missing_arms(rewriter: Rewriter, aliasing: Aliasing, contracts: Contracts) -> bool:
+def _add_missing_arms(rewriter: Rewriter, aliasing: Aliasing, summaries: FunctionSummaries) -> bool:
     """Where a callee frees a buffer under a condition, the other path needs a place to do the same."""
     skippable = dict.fromkeys(
         op
         for call in aliasing.flow.ops
         if isinstance(call, CallLike)
-        for buffer, _ in contracts.frees(call)
+        for buffer, _ in summaries.frees(call)
         if Origin.HEAP in aliasing.origins(buffer)
         for op in call.ancestors()
         if isinstance(op, scf.If) and not op.regions[1].blocks and not op.contains(buffer)
@@ -91,10 +93,10 @@ def _should_copy(copies: Copies, strategy: Strategy) -> bool:
     return bool(copies.needed) and not objection
 
 
-def refuse_escapes(aliasing: Aliasing, contracts: Contracts) -> None:
+def refuse_escapes(aliasing: Aliasing, summaries: FunctionSummaries) -> None:
     """Once a buffer is in memory, there is no telling when its last use is."""
     for op in aliasing.flow.ops:
-        for stored in contracts.stores(op, aliasing):
+        for stored in summaries.stores(op, aliasing):
             if Origin.HEAP in aliasing.origins(stored):
                 behind = aliasing.upstream(stored)
                 allocation = next(each for each in behind if Origin.HEAP in aliasing.definitions[each].origin)

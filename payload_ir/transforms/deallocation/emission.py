@@ -6,9 +6,9 @@ from collections import deque
 from collections.abc import Callable
 from functools import cached_property, reduce
 
-from payload_ir.analysis.aliasing import Aliasing, is_buffer, viewed, without_views
-from payload_ir.analysis.contracts import Contracts, shifts_address
-from payload_ir.analysis.junctions import Junction, Sender, Slot
+from payload_ir.analysis.buffers.aliasing import Aliasing, is_buffer, viewed, without_views
+from payload_ir.analysis.buffers.summaries import FunctionSummaries, shifts_address
+from payload_ir.analysis.control_flow.junctions import Junction, Sender, Slot
 from payload_ir.dialects import arith, memref
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
@@ -25,8 +25,8 @@ from payload_ir.transforms.deallocation.reallocation import replace_by_copy
 from payload_ir.transforms.deallocation.rewiring import NewSlot, add_slots
 
 
-def carry_out(rewriter: Rewriter, plan: Plan, aliasing: Aliasing, contracts: Contracts) -> None:
-    emitter = _Emitter(rewriter, plan, aliasing, contracts)
+def carry_out(rewriter: Rewriter, plan: Plan, aliasing: Aliasing, summaries: FunctionSummaries) -> None:
+    emitter = _Emitter(rewriter, plan, aliasing, summaries)
     guards = [None if free.condition is True else emitter.value(free.condition, free.before) for free in plan.frees]
     additions = emitter.finish()
     # Only now, so that no address is taken from a buffer that has just been freed.
@@ -43,11 +43,11 @@ def carry_out(rewriter: Rewriter, plan: Plan, aliasing: Aliasing, contracts: Con
 
 
 class _Emitter:
-    def __init__(self, rewriter: Rewriter, plan: Plan, aliasing: Aliasing, contracts: Contracts) -> None:
+    def __init__(self, rewriter: Rewriter, plan: Plan, aliasing: Aliasing, summaries: FunctionSummaries) -> None:
         self._rewriter = rewriter
         self._plan = plan
         self._aliasing = aliasing
-        self._contracts = contracts
+        self._summaries = summaries
         self._symbols = Symbols()
         self._conditions: dict[tuple[Operation, Condition], Value] = {}
         self._addresses: dict[tuple[Operation, Value | str], Value] = {}
@@ -125,7 +125,7 @@ class _Emitter:
     def _is_shifted_from_source(self, buffer: Value) -> bool:
         op = buffer.producer
         if isinstance(op, CallLike):
-            returned = self._contracts.of_call(op).results[buffer.position]
+            returned = self._summaries.of_call(op).results[buffer.position]
             return returned.shifted and bool(returned.arguments or returned.globals or returned.earlier_results)
         return op is not None and viewed(buffer) is not None and shifts_address(op)
 

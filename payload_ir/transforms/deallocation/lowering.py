@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cache, reduce
 
-from payload_ir.analysis.aliasing import Aliasing
+from payload_ir.analysis.buffers.aliasing import Aliasing
 from payload_ir.dialects import arith, bufferization
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.rewriting.rewriter import Builder, Rewriter

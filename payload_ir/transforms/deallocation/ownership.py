@@ -6,9 +6,9 @@ goes out of scope on the way has to change hands, and makes the receivers owners
 
 from __future__ import annotations
 
-from payload_ir.analysis.aliasing import Aliasing, Origin, is_buffer, viewed
-from payload_ir.analysis.dominance import Dominance
-from payload_ir.analysis.junctions import Junction, Slot
+from payload_ir.analysis.buffers.aliasing import Aliasing, Origin, is_buffer, viewed
+from payload_ir.analysis.control_flow.dominance import Dominance
+from payload_ir.analysis.control_flow.junctions import Junction, Slot
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.reachability import reachable_from
 

@@ -4,10 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterable, Sequence
 
-from payload_ir.analysis.aliasing import Aliasing, Origin, accessed, buffers_among, is_buffer, viewed, without_views
-from payload_ir.analysis.contracts import MANUAL, Contracts, shifts_address
-from payload_ir.analysis.junctions import Junction, Sender, Slot, ValueFlow
-from payload_ir.analysis.liveness import Liveness
+from payload_ir.analysis.buffers.aliasing import (
+    Aliasing,
+    Origin,
+    accessed,
+    buffers_among,
+    is_buffer,
+    viewed,
+    without_views,
+)
+from payload_ir.analysis.buffers.summaries import MANUAL, FunctionSummaries, shifts_address
+from payload_ir.analysis.control_flow.junctions import Junction, Sender, Slot, ValueFlow
+from payload_ir.analysis.control_flow.liveness import Liveness
 from payload_ir.dialects import arith, bufferization, cf, func, memref, scf
 from payload_ir.ir.attributes import DictionaryAttr
 from payload_ir.ir.diagnostics import Refusal
@@ -49,13 +57,13 @@ def _prepare(rewriter: Rewriter, functions: Sequence[FunctionLike]) -> None:
     for function in functions:
         inline_helper_calls(rewriter, function)
         expand_reallocs(rewriter, function, emit_deallocs=False)
-    contracts = Contracts()
+    summaries = FunctionSummaries()
     for function in functions:
-        aliasing = contracts.aliasing(function)
+        aliasing = summaries.aliasing(function)
         refuse_unordered_uses(aliasing)
-        refuse_escapes(aliasing, contracts)
+        refuse_escapes(aliasing, summaries)
         for call in function.walk(CallLike):
-            if any(Origin.HEAP in aliasing.origins(buffer) for buffer, _ in contracts.frees(call)):
+            if any(Origin.HEAP in aliasing.origins(buffer) for buffer, _ in summaries.frees(call)):
                 raise Refusal("the callee may free a buffer that this call passes", call.location)
         _refuse_merged_windows(function, aliasing)
         strip_deallocations(rewriter, aliasing)

@@ -12,12 +12,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from payload_ir.analysis.aliasing import Origin, accessed, buffers_among, is_buffer
-from payload_ir.analysis.contracts import Contracts, always_frees_argument
-from payload_ir.analysis.dominance import reverse_post_order
-from payload_ir.analysis.junctions import Junction, Sender, Slot
-from payload_ir.analysis.liveness import Liveness
-from payload_ir.analysis.timeline import runs_one_region_once
+from payload_ir.analysis.buffers.aliasing import Origin, accessed, buffers_among, is_buffer
+from payload_ir.analysis.buffers.summaries import FunctionSummaries, always_frees_argument
+from payload_ir.analysis.control_flow.dominance import reverse_post_order
+from payload_ir.analysis.control_flow.junctions import Junction, Sender, Slot
+from payload_ir.analysis.control_flow.liveness import Liveness
+from payload_ir.analysis.control_flow.op_order import runs_one_region_once
 from payload_ir.dialects import memref
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Block, Operation, Region, UnregisteredOp, Value
@@ -44,8 +44,8 @@ class Plan:
     """Those that must leave their source to its owner."""
 
 
-def plan_deallocation(ownership: Ownership, contracts: Contracts) -> Plan:
-    planner = _Planner(ownership, contracts)
+def plan_deallocation(ownership: Ownership, summaries: FunctionSummaries) -> Plan:
+    planner = _Planner(ownership, summaries)
     _RegionWalk(planner, ownership.flow.scope.regions[0], []).run()
     return planner.plan
 
@@ -53,10 +53,10 @@ def plan_deallocation(ownership: Ownership, contracts: Contracts) -> Plan:
 class _Planner:
     """What holds for the whole function: who owns, who borrows, and what becomes of released owners."""
 
-    def __init__(self, ownership: Ownership, contracts: Contracts) -> None:
+    def __init__(self, ownership: Ownership, summaries: FunctionSummaries) -> None:
         self.ownership = ownership
         self.aliasing = ownership.aliasing
-        self.contracts = contracts
+        self.summaries = summaries
         self.plan = Plan()
         self.lenders: dict[Value, list[Value]] = {}
         self.owns: dict[Value, Condition] = {}
@@ -86,7 +86,7 @@ class _Planner:
         self.lenders[root] = self.ownership.source_roots(root)
         self.owns[root] = self.ownership.allocates(root)
         if isinstance(call := root.producer, CallLike) and self.owns[root]:
-            returned = self.contracts.of_call(call).results[root.position]
+            returned = self.summaries.of_call(call).results[root.position]
             if returned.untraceable:
                 raise Refusal(
                     "the callee may return a new buffer or one that is kept elsewhere, and nothing shows which",
@@ -157,7 +157,7 @@ class _Planner:
 
     def account_for_frees(self, op: Operation, released: list[Value]) -> None:
         """Takes out of `released` the owners whose buffers the op frees itself."""
-        for buffer, surely in self.contracts.frees(op):
+        for buffer, surely in self.summaries.frees(op):
             if self.ownership.root(buffer) is None:
                 may_be_argument = Origin.ARGUMENT in self.aliasing.origins(buffer)
                 if isinstance(op, memref.Realloc) and may_be_argument:
@@ -237,7 +237,7 @@ class _RegionWalk:
         planner = self._planner
         passed = (root for slot in planner.slots_at(op) for root in self._ownership.nearest[slot])
         calls = (user for root in roots for user in root.users if isinstance(user, CallLike) and op.contains(user))
-        return not set(roots).isdisjoint(passed) or any(map(planner.contracts.frees, calls))
+        return not set(roots).isdisjoint(passed) or any(map(planner.summaries.frees, calls))
 
     def _can_pass_roots_in(self, op: Operation) -> bool:
         """Whether exactly one region runs, once, so that it can free what dies in the op."""

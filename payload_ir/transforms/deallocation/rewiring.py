@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from payload_ir.analysis.dominance import reverse_post_order
-from payload_ir.analysis.junctions import Junction, Sender
+from payload_ir.analysis.control_flow.dominance import reverse_post_order
+from payload_ir.analysis.control_flow.junctions import Junction, Sender
 from payload_ir.dialects import cf
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Block, Operation, Value, types_of

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import chain
 
-from payload_ir.analysis.aliasing import Aliasing, Origin, without_views
+from payload_ir.analysis.buffers.aliasing import Aliasing, Origin, without_views
 from payload_ir.dialects.bufferization import Dealloc
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.rewriting.greedy import GreedyDriver

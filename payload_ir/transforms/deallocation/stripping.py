@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from payload_ir.analysis.aliasing import Aliasing, Origin, is_buffer, viewed
-from payload_ir.analysis.contracts import MANUAL, frees_only_new
-from payload_ir.analysis.junctions import Junction, Slot, ValueFlow
+from payload_ir.analysis.buffers.aliasing import Aliasing, Origin, is_buffer, viewed
+from payload_ir.analysis.buffers.summaries import MANUAL, frees_only_new
+from payload_ir.analysis.control_flow.junctions import Junction, Slot, ValueFlow
 from payload_ir.dialects import bufferization, memref, scf
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Use, Value

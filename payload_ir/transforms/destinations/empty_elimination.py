@@ -8,10 +8,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from payload_ir.analysis.aliasing import is_buffer
-from payload_ir.analysis.bounds import Size, constant_difference
-from payload_ir.analysis.dominance import Dominance
-from payload_ir.analysis.memory import Memory
+from payload_ir.analysis.buffers.aliasing import is_buffer
+from payload_ir.analysis.buffers.mod_ref import ModRef
+from payload_ir.analysis.control_flow.dominance import Dominance
+from payload_ir.analysis.indices.bounds import Size, constant_difference
 from payload_ir.dialects import bufferization, builtin, linalg, tensor
 from payload_ir.dialects.shaped.slices import Subset
 from payload_ir.ir.graph import Operation, Use, Value
@@ -126,7 +126,7 @@ def _may_write_early(start: _Start, insertion: Insertion) -> bool:
         return False
     holders = reachable_from(tensors(start.use.op.results), _passed_on)
     users = [op.block.ancestor_of(user) for value in holders for user in value.users]
-    ops, memory = op.block.ops, Memory(op)
+    ops, memory = op.block.ops, ModRef(op)
     last = max(ops.index(user) if user else len(ops) for user in (op, *users))
     meanwhile = (member for each in ops[ops.index(first) : last + 1] for member in each.walk())
     return not any(member is not op and memory.may_touch(member, dest) for member in meanwhile)

@@ -7,7 +7,7 @@ from functools import reduce
 from math import prod
 from typing import TypeVar
 
-from payload_ir.analysis.bounds import proves
+from payload_ir.analysis.indices.bounds import proves
 from payload_ir.dialects import affine, arith, scf
 from payload_ir.dialects.affine.operands import is_valid_symbol, scope_of
 from payload_ir.ir.affine import AffineDim, AffineExpr, AffineMap, symbol_exprs

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from payload_ir.analysis.aliasing import buffers_among, viewed
-from payload_ir.analysis.memory import Memory
-from payload_ir.analysis.sweeps import Sweep
-from payload_ir.analysis.trip_counts import runs_once
+from payload_ir.analysis.buffers.aliasing import buffers_among, viewed
+from payload_ir.analysis.buffers.mod_ref import ModRef
+from payload_ir.analysis.indices.footprints import are_disjoint, transfer_footprint
+from payload_ir.analysis.indices.sweeps import Sweep
+from payload_ir.analysis.indices.trip_counts import runs_once
 from payload_ir.dialects import bufferization, memref, tensor, vector
 from payload_ir.dialects.memref.accesses import ElementAccess
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, READ, Loop, Op
 from payload_ir.schema.mixed import Mixed, constant_int
-from payload_ir.transforms.loops.footprints import are_disjoint, transfer_footprint
 
 _ON_TENSORS_ONLY = bufferization.AllocTensor, tensor.ParallelInsertSlice
 """These leave their effects unknown only so that they are not merged or erased."""
@@ -37,7 +37,7 @@ class Dependences:
     """For the ops of the function around a given one."""
 
     def __init__(self, inside: Operation) -> None:
-        self._memory = Memory(inside)
+        self._memory = ModRef(inside)
 
     def between(self, first: Operation, second: Operation) -> Iterator[Conflict]:
         """The pairs of accesses, one in each op, whose order may matter."""

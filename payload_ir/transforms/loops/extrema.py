@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.bounds import proves
+from payload_ir.analysis.indices.bounds import proves
 from payload_ir.dialects import affine
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.affine import AffineExpr

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.dominance import Dominance
+from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.dialects import scf
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation

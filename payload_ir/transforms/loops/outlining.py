@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.aliasing import Aliasing
+from payload_ir.analysis.buffers.aliasing import Aliasing
 from payload_ir.dialects import arith, func, memref, scf
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Block, Operation, Region, Value, types_of

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from functools import partial
 
-from payload_ir.analysis.bounds import proves
-from payload_ir.analysis.bounds.facts import Facts
+from payload_ir.analysis.indices.affine_maps import composed
+from payload_ir.analysis.indices.bounds import proves
+from payload_ir.analysis.indices.bounds.facts import Facts
 from payload_ir.dialects import affine, arith, scf
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.affine import AffineExpr, AffineMap, symbol_exprs
@@ -13,7 +14,6 @@ from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Value
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.transforms.building.affine import maximum, minimum
-from payload_ir.transforms.building.affine_maps import composed
 from payload_ir.transforms.building.arith import as_value, number_constant
 from payload_ir.transforms.canonicalization.driver import fold_or_insert
 from payload_ir.transforms.loops import ranges

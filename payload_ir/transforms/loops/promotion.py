@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.trip_counts import trip_count
+from payload_ir.analysis.indices.trip_counts import trip_count
 from payload_ir.dialects import affine, scf
 from payload_ir.ir.graph import Operation
 from payload_ir.rewriting.rewriter import Rewriter

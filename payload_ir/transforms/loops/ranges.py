@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from payload_ir.analysis.bounds import proves
+from payload_ir.analysis.indices.affine_maps import Inputs, composed
+from payload_ir.analysis.indices.bounds import proves
 from payload_ir.dialects import affine, arith, scf
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.diagnostics import Refusal
@@ -14,7 +15,6 @@ from payload_ir.ir.types import IndexType, IntegerType, index
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.interfaces import CountingLoop
 from payload_ir.schema.mixed import constant_int
-from payload_ir.transforms.building.affine_maps import Inputs, composed
 
 _Loop = TypeVar("_Loop", bound=CountingLoop)
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from payload_ir.analysis.bounds.facts import Facts, stated_range
+from payload_ir.analysis.indices.affine_maps import canonical
+from payload_ir.analysis.indices.bounds.facts import Facts, stated_range
 from payload_ir.dialects import affine, memref, scf, tensor
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.graph import Operation, Value
@@ -12,7 +13,6 @@ from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import constant_int
-from payload_ir.transforms.building.affine_maps import canonical
 from payload_ir.transforms.canonicalization.driver import apply_patterns
 
 LOOP_SIMPLIFICATION = PatternSet()

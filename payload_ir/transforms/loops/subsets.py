@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from payload_ir.analysis.transfers import can_carry
-from payload_ir.analysis.trip_counts import trip_count
+from payload_ir.analysis.indices.footprints import are_disjoint, transfer_footprint
+from payload_ir.analysis.indices.trip_counts import trip_count
+from payload_ir.analysis.vector.transfers import can_carry
 from payload_ir.dialects import tensor, vector
 from payload_ir.dialects.shaped.slices import Slice, Sliced
 from payload_ir.ir.graph import Operation, Use, Value
@@ -15,7 +16,6 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.interfaces import CountingLoop
 from payload_ir.schema.traits import Wrapper
 from payload_ir.transforms.building.control import carry_one_more, inits_of
-from payload_ir.transforms.loops.footprints import are_disjoint, transfer_footprint
 
 
 class _Access(NamedTuple):

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from payload_ir.analysis.bounds import proves
+from payload_ir.analysis.indices.affine_maps import Inputs, composed
+from payload_ir.analysis.indices.bounds import proves
 from payload_ir.dialects import affine, arith, scf
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.affine import AffineDim, AffineMap
@@ -14,7 +15,6 @@ from payload_ir.ir.graph import Value
 from payload_ir.ir.types import index
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.interfaces import CountingLoop
-from payload_ir.transforms.building.affine_maps import Inputs, composed
 from payload_ir.transforms.building.arith import number_constant
 from payload_ir.transforms.loops import ranges
 from payload_ir.transforms.loops.promotion import promote_if_one_iteration

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from payload_ir.analysis.iteration_order import IterationOrder
-from payload_ir.analysis.loop_roles import contraction_dims
+from payload_ir.analysis.linalg.iteration_order import IterationOrder
+from payload_ir.analysis.linalg.loop_roles import contraction_dims
 from payload_ir.dialects import linalg
 from payload_ir.ir.affine import AffineDim, AffineMap, dim_exprs, symbol_exprs
 from payload_ir.ir.attributes import TypedAttr

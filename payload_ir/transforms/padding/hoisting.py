@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from payload_ir.analysis.bounds import lower_bound, proves, upper_bound
+from payload_ir.analysis.indices.bounds import lower_bound, proves, upper_bound
 from payload_ir.dialects import linalg, scf, tensor
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.affine import dim_exprs, symbol_exprs

@@ -11,7 +11,7 @@ from itertools import islice, product
 from math import inf
 
 from payload_ir.analysis.evaluation.table import Poisoned, Undefined, evaluator_of, width_of
-from payload_ir.analysis.reductions import combiner_of
+from payload_ir.analysis.linalg.reductions import combiner_of
 from payload_ir.dialects import arith, linalg, tensor
 from payload_ir.ir.attributes import FloatAttr, IntegerAttr, TypedAttr
 from payload_ir.ir.diagnostics import Refusal

@@ -6,8 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from payload_ir.analysis.bounds import Size, constant_value, full_tile_bound
-from payload_ir.analysis.overlap import overlapping_buffers
+from payload_ir.analysis.indices.bounds import Size, constant_value, full_tile_bound
+from payload_ir.analysis.linalg.overlap import overlapping_buffers
 from payload_ir.dialects import arith, linalg, memref
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.attributes import TypedAttr

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from payload_ir.analysis.bounds import Size, constant_value, full_tile_bound
+from payload_ir.analysis.indices.bounds import Size, constant_value, full_tile_bound
 from payload_ir.dialects import linalg
 from payload_ir.ir.affine import AffineDim, AffineExpr, AffineMap, dim_exprs
 from payload_ir.ir.diagnostics import Refusal

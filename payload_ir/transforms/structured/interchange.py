@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from payload_ir.analysis.iteration_order import IterationOrder
+from payload_ir.analysis.linalg.iteration_order import IterationOrder
 from payload_ir.dialects import linalg
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.diagnostics import Refusal

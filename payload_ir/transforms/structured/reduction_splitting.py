@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
-from payload_ir.analysis.reductions import combiner_of
+from payload_ir.analysis.linalg.reductions import combiner_of
 from payload_ir.dialects import bufferization, linalg, tensor
 from payload_ir.ir.affine import AffineDim, AffineExpr, AffineMap, dim_exprs
 from payload_ir.ir.attributes import TypedAttr

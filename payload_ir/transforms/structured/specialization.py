@@ -9,8 +9,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from payload_ir.analysis.loop_roles import contraction_dims, convolution_dims
-from payload_ir.analysis.reductions import depends_on_order
+from payload_ir.analysis.linalg.loop_roles import contraction_dims, convolution_dims
+from payload_ir.analysis.linalg.reductions import depends_on_order
 from payload_ir.dialects import linalg
 from payload_ir.dialects.linalg import convolutions, pointwise
 from payload_ir.ir.affine import AffineMap

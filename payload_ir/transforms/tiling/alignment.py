@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from math import gcd, prod
 
-from payload_ir.analysis.trip_counts import runs_once
+from payload_ir.analysis.indices.affine_maps import composed
+from payload_ir.analysis.indices.trip_counts import runs_once
 from payload_ir.dialects import affine, arith
 from payload_ir.ir.affine import dim_exprs
 from payload_ir.ir.graph import Value
 from payload_ir.schema import Bounds, Loop
 from payload_ir.schema.mixed import Mixed, constant_int
-from payload_ir.transforms.building.affine_maps import composed
 
 _DEPTH = 6
 

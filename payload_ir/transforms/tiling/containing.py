@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from payload_ir.analysis.dominance import Dominance
-from payload_ir.analysis.sweeps import Sweep
+from payload_ir.analysis.control_flow.dominance import Dominance
+from payload_ir.analysis.indices.sweeps import Sweep
 from payload_ir.dialects import linalg, scf, tensor
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Use, Value, types_of

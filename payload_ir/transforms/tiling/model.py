@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from payload_ir.analysis.sweeps import Span
+from payload_ir.analysis.indices.sweeps import Span
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value

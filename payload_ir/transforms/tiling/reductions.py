@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from payload_ir.analysis.reductions import combiner_of, depends_on_order
+from payload_ir.analysis.linalg.reductions import combiner_of, depends_on_order
 from payload_ir.dialects import arith, linalg, tensor
 from payload_ir.dialects.arith.flags import Overflow
 from payload_ir.dialects.shaped.slices import Slice

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from payload_ir.analysis.sweeps import Span
+from payload_ir.analysis.indices.sweeps import Span
 from payload_ir.ir.graph import Block
 from payload_ir.schema import Loop
 

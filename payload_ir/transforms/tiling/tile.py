@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from payload_ir.analysis.dominance import Dominance
+from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.dialects import linalg
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.attributes import ArrayAttr

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from payload_ir.analysis.loop_roles import ConvolutionDims, convolution_dims
+from payload_ir.analysis.linalg.loop_roles import ConvolutionDims, convolution_dims
 from payload_ir.dialects import arith, linalg, vector
 from payload_ir.dialects.vector import Dim
 from payload_ir.ir.affine import AffineMap

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import prod
 
-from payload_ir.analysis.transfers import covers_base
-from payload_ir.analysis.vectors import splat_source, vscale_multiple
+from payload_ir.analysis.vector.contents import splat_source, vscale_multiple
+from payload_ir.analysis.vector.transfers import covers_base
 from payload_ir.dialects import linalg, tensor, vector
 from payload_ir.dialects.vector import Dim
 from payload_ir.ir.affine import AffineMap

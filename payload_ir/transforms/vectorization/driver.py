@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from payload_ir.analysis.bounds import Size, upper_bound
-from payload_ir.analysis.loop_roles import is_convolution
-from payload_ir.analysis.overlap import overlapping_buffers
+from payload_ir.analysis.indices.bounds import Size, upper_bound
+from payload_ir.analysis.linalg.loop_roles import is_convolution
+from payload_ir.analysis.linalg.overlap import overlapping_buffers
 from payload_ir.dialects import linalg, memref, tensor
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value

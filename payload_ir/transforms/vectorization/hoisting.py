@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.bounds import constant_difference, proves
-from payload_ir.analysis.memory import Memory
-from payload_ir.analysis.transfers import are_disjoint, can_carry
+from payload_ir.analysis.buffers.mod_ref import ModRef
+from payload_ir.analysis.indices.bounds import constant_difference, proves
+from payload_ir.analysis.vector.transfers import are_disjoint, can_carry
 from payload_ir.dialects import func, vector
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.types import MemRefType
@@ -25,7 +25,7 @@ def hoist_redundant_transfers(rewriter: Rewriter, function: func.Func, *, only_i
         for op in function.walk_post_order():
             if isinstance(op, Loop):
                 hoist_loop_invariants(rewriter, op)
-        changed, memory = False, Memory(function)
+        changed, memory = False, ModRef(function)
         for read in function.walk(vector.TransferRead):
             loop = read.parent
             if isinstance(loop, CountingLoop) and (_runs(loop) if only_if_loop_runs else not _never_runs(loop)):
@@ -40,7 +40,7 @@ def _never_runs(loop: CountingLoop) -> bool:
     return loop.bounds is not None and proves(loop.bounds[0].lower, ">=", loop.bounds[0].upper)
 
 
-def _hoist(rewriter: Rewriter, read: vector.TransferRead, loop: CountingLoop, memory: Memory) -> bool:
+def _hoist(rewriter: Rewriter, read: vector.TransferRead, loop: CountingLoop, memory: ModRef) -> bool:
     if not isinstance(read.base.type, MemRefType) or any(map(loop.contains, read.operands)):
         return False
     others = [op for op in loop.walk() if op is not read and memory.may_touch(op, read.base)]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from payload_ir.analysis.loop_roles import is_contraction
-from payload_ir.analysis.reductions import combiner_of
+from payload_ir.analysis.linalg.loop_roles import is_contraction
+from payload_ir.analysis.linalg.reductions import combiner_of
 from payload_ir.dialects import affine, arith, linalg, tensor, vector
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
@@ -48,7 +48,7 @@ def _check_operands(op: linalg.Structured) -> None:
         check_lane_type(op, op.body.arguments[position].type)
         if not map.is_projected_permutation_with_zeros:
             raise Refusal(
-                f"the indexing map of operand #{position}, {map.spell_bare()}, is not a projected permutation",
+                f"the indexing map of operand #{position}, {map.print_bare()}, is not a projected permutation",
                 op.location,
             )
 

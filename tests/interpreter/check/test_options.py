@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from interpreter.progress import Progress
+from interpreter.cli.progress import Progress
 
 PLUGIN = Path(__file__).with_name("faulty_ops.py")
 

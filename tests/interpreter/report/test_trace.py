@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from interpreter import Session
+from interpreter.cli.progress import Progress
 from interpreter.cli.watching import Watch
-from interpreter.progress import Progress
 from interpreter.report.payload import PayloadHistory
 from interpreter.report.places import Places
 from interpreter.report.trace import Trace
@@ -236,7 +236,7 @@ def test_a_plain_run_loads_no_recorder():
     program = "import sys; from interpreter.cli import main; main(); print(*sys.modules)"
     words = [sys.executable, "-c", program, SCRATCH, "--transform", SCRIPT]
     modules = subprocess.run(words, cwd=ROOT, capture_output=True, text=True, check=True).stdout.split()
-    assert "interpreter.engine" in modules
+    assert "interpreter.core.engine" in modules
     assert not {"interpreter.report", "pydantic"} & set(modules)
 
 

@@ -40,7 +40,7 @@ def test_strides_and_dilations_shape_the_window():
         "%0 = linalg.conv_1d_nwc_wcf {strides = dense<2> : vector<1xi64>, dilations = dense<3> : vector<1xi64>}"
         " ins(%i, %w : tensor<1x?x2xf32>, tensor<3x2x5xf32>) outs(%o : tensor<1x?x5xf32>) -> tensor<1x?x5xf32>",
     ).walk(linalg.Structured)
-    assert conv.indexing_maps[0].spell_bare() == "(d0, d1, d2, d3, d4) -> (d0, d1 * 2 + d3 * 3, d4)"
+    assert conv.indexing_maps[0].print_bare() == "(d0, d1, d2, d3, d4) -> (d0, d1 * 2 + d3 * 3, d4)"
     assert conv.static_loop_ranges == (1, DYNAMIC, 5, 3, 2)
     assert conv.reduction_dims == [3, 4]
 

@@ -7,7 +7,7 @@ from typing import Self
 
 from payload_ir.ir.attributes import TypedAttr, quote
 from payload_ir.ir.graph import Operation, OpResult, Region, Value, types_of
-from payload_ir.ir.terms import Attribute, Speller, TermReader, Type
+from payload_ir.ir.terms import Attribute, NestedPrinter, TermReader, Type
 from payload_ir.ir.types import i16
 from payload_ir.schema import (
     HasParent,
@@ -52,7 +52,7 @@ class PdlRange(Type):
         reader.expect(">")
         return cls(kind)
 
-    def spell_body(self, nested: Speller) -> str:
+    def print_body(self, nested: NestedPrinter) -> str:
         return f"<{self.of}>"
 
 
@@ -153,7 +153,7 @@ def _read_attributes(reader: Reader) -> tuple[list[Value], list[str]]:
     return [value for _, value in entries], [key for key, _ in entries]
 
 
-def _spell_attributes(printer: Printer, values: Sequence[Value], keys: Sequence[str]) -> str:
+def _print_attributes(printer: Printer, values: Sequence[Value], keys: Sequence[str]) -> str:
     entries = ", ".join(f"{quote(key)} = {printer.value(value)}" for key, value in zip(keys, values, strict=True))
     return entries and f" {{{entries}}}"
 
@@ -172,7 +172,7 @@ class OperationVariable(
     types: Sequence[Value] = variadic_operand()
     result: Value = result_of(PdlOperation())
 
-    named = Directive(_read_attributes, _spell_attributes)
+    named = Directive(_read_attributes, _print_attributes)
 
     def allows(self, entity: object, bindings: Bindings) -> bool:
         return (

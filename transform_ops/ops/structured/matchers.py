@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
-from payload_ir.analysis.bodies import is_elementwise, is_single_reduction
-from payload_ir.analysis.loop_roles import contraction_dims, convolution_dims
+from payload_ir.analysis.linalg.bodies import is_elementwise, is_single_reduction
+from payload_ir.analysis.linalg.loop_roles import contraction_dims, convolution_dims
 from payload_ir.dialects import linalg
 from payload_ir.dialects.linalg.contractions import contraction_ops_of
 from payload_ir.ir.attributes import IntegerAttr, quote

@@ -132,7 +132,7 @@ class _SizeChoice(EachOp, CustomSyntax):
         types = type.results * len(cls.definition.results.slots)
         return cls.create([reader.check_type(target, type.inputs[0])], types, attributes)
 
-    def spell(self, printer: Printer) -> str:
+    def print(self, printer: Printer) -> str:
         signature = printer.signature(self.operands, self.results[:1])
         return f" {printer.value(self.target)}{printer.attr_dict(self)} : {signature}"
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from payload_ir.dialects import linalg
-from payload_ir.execution.access import check_same_shape
-from payload_ir.execution.buffers import Buffer
-from payload_ir.execution.cells import Cells, decode, encode, make_cells, number_of
-from payload_ir.execution.faults import FaultKind, Trap, Unsupported
-from payload_ir.execution.machine import SEMANTICS, Frame, Results
+from payload_ir.execution.machine.access import check_same_shape
+from payload_ir.execution.machine.buffers import Buffer
+from payload_ir.execution.machine.cells import Cells, decode, encode, make_cells, number_of
+from payload_ir.execution.machine.core import SEMANTICS, Frame, Results
+from payload_ir.execution.machine.faults import FaultKind, Trap, Unsupported
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import FloatType, Shape
 

@@ -11,13 +11,13 @@ from math import prod
 import numpy as np
 
 from payload_ir.dialects import linalg
-from payload_ir.execution import access
-from payload_ir.execution.buffers import Buffer
-from payload_ir.execution.cells import Array, Cells, part_of
-from payload_ir.execution.faults import FaultKind, Trap
-from payload_ir.execution.kernels import Lanes
-from payload_ir.execution.lockstep import Lockstep, map_indices, runs_in_lockstep
-from payload_ir.execution.machine import ELEMENTS_PER_STEP, SEMANTICS, Datum, Frame, Results
+from payload_ir.execution.machine import access
+from payload_ir.execution.machine.buffers import Buffer
+from payload_ir.execution.machine.cells import Array, Cells, part_of
+from payload_ir.execution.machine.core import ELEMENTS_PER_STEP, SEMANTICS, Datum, Frame, Results
+from payload_ir.execution.machine.faults import FaultKind, Trap
+from payload_ir.execution.machine.kernels import Lanes
+from payload_ir.execution.machine.lockstep import Lockstep, map_indices, runs_in_lockstep
 from payload_ir.execution.semantics.scf import points
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.graph import Operation, Value

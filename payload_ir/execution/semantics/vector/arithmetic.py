@@ -7,10 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from payload_ir.dialects import arith, math, vector
-from payload_ir.execution.cells import Array, Cells, number_of, part_of, shape_of_type
-from payload_ir.execution.kernels import Lanes, choose, combiner_op, identity_of, scalar_op
-from payload_ir.execution.lockstep import map_indices
-from payload_ir.execution.machine import ELEMENTS_PER_STEP, SEMANTICS, Frame, Results
+from payload_ir.execution.machine.cells import Array, Cells, number_of, part_of, shape_of_type
+from payload_ir.execution.machine.core import ELEMENTS_PER_STEP, SEMANTICS, Frame, Results
+from payload_ir.execution.machine.kernels import Lanes, choose, combiner_op, identity_of, scalar_op
+from payload_ir.execution.machine.lockstep import map_indices
 from payload_ir.execution.semantics.vector.masks import active_lanes
 from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Value

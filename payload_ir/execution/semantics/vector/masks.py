@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from payload_ir.dialects import vector
-from payload_ir.execution.cells import VSCALE, Array, Cells, make_cells, shape_of_type
-from payload_ir.execution.machine import SEMANTICS, Frame, Results
+from payload_ir.execution.machine.cells import VSCALE, Array, Cells, make_cells, shape_of_type
+from payload_ir.execution.machine.core import SEMANTICS, Frame, Results
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import VectorType
 

@@ -8,11 +8,11 @@ from math import prod
 import numpy as np
 
 from payload_ir.dialects import vector
-from payload_ir.execution import access
-from payload_ir.execution.buffers import Buffer, check_bounds, row_major
-from payload_ir.execution.cells import Array, Cells, as_signed, number_of, shape_of_type
-from payload_ir.execution.faults import Unsupported
-from payload_ir.execution.machine import SEMANTICS, Frame, Results
+from payload_ir.execution.machine import access
+from payload_ir.execution.machine.buffers import Buffer, check_bounds, row_major
+from payload_ir.execution.machine.cells import Array, Cells, as_signed, number_of, shape_of_type
+from payload_ir.execution.machine.core import SEMANTICS, Frame, Results
+from payload_ir.execution.machine.faults import Unsupported
 from payload_ir.execution.semantics.vector.masks import active_lanes, in_vector_order
 from payload_ir.ir.graph import Value
 from payload_ir.ir.terms import Type

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from payload_ir.dialects import vector
-from payload_ir.execution.buffers import check_bounds
-from payload_ir.execution.cells import (
+from payload_ir.execution.machine.buffers import check_bounds
+from payload_ir.execution.machine.cells import (
     VSCALE,
     cells_of_scalars,
     make_cells,
@@ -15,8 +15,8 @@ from payload_ir.execution.cells import (
     regroup_bits,
     shape_of_type,
 )
-from payload_ir.execution.machine import SEMANTICS, Frame, Results
-from payload_ir.execution.printing import tokens_of
+from payload_ir.execution.machine.core import SEMANTICS, Frame, Results
+from payload_ir.execution.machine.printing import tokens_of
 from payload_ir.ir.types import Shape, VectorType
 
 _PUNCTUATION = {"no_punctuation": "", "newline": "\n", "comma": ", ", "open": "( ", "close": " )"}

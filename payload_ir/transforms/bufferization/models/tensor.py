@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import product
 
-from payload_ir.analysis.bounds import Size, proves
+from payload_ir.analysis.indices.bounds import Size, proves
 from payload_ir.dialects import bufferization, linalg, memref, tensor
 from payload_ir.dialects.memref.layouts import collapsed_type, expanded_type
 from payload_ir.dialects.shaped.slices import Slice

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.trip_counts import trip_count
+from payload_ir.analysis.indices.affine_maps import canonical, composed
+from payload_ir.analysis.indices.trip_counts import trip_count
 from payload_ir.dialects import affine
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.graph import Value
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.transforms.building.affine_maps import canonical, composed
 from payload_ir.transforms.building.control import replace_by_block
 from payload_ir.transforms.canonicalization.affine.counters import without_dominated_results
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from math import gcd, inf
 
+from payload_ir.analysis.indices.affine_maps import identifiers
 from payload_ir.dialects import affine
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.affine import AffineBinary, AffineConstant, AffineExpr, AffineKind, combine
 from payload_ir.ir.graph import Value
-from payload_ir.transforms.building.affine_maps import identifiers
 
 ADD, MUL, MOD, FLOORDIV, CEILDIV = AffineKind
 

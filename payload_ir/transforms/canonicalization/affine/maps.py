@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from payload_ir.analysis.indices.affine_maps import Inputs, canonical, composed, identifiers
 from payload_ir.dialects import affine, memref
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.affine import AffineConstant, AffineExpr, dim_exprs, symbol_exprs
@@ -13,7 +14,6 @@ from payload_ir.ir.types import index
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import constant_int
 from payload_ir.schema.symbols import Symbols
-from payload_ir.transforms.building.affine_maps import Inputs, canonical, composed, identifiers
 from payload_ir.transforms.canonicalization.affine.counters import simplified_in_loops
 from payload_ir.transforms.canonicalization.memref.casts import before_cast
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from payload_ir.analysis.trip_counts import trip_count
+from payload_ir.analysis.indices.trip_counts import trip_count
 from payload_ir.dialects import scf, tensor
 from payload_ir.ir.graph import Use, types_of
 from payload_ir.ir.types import index

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis import bounds
-from payload_ir.analysis.trip_counts import trip_count
+from payload_ir.analysis.indices import bounds
+from payload_ir.analysis.indices.trip_counts import trip_count
 from payload_ir.dialects import arith, scf
 from payload_ir.ir.graph import Value, types_of
 from payload_ir.ir.types import DYNAMIC, TensorType

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import product
 from math import prod
 
-from payload_ir.analysis.vectors import broadcast_source, splat_source
+from payload_ir.analysis.vector.contents import broadcast_source, splat_source
 from payload_ir.dialects import ub, vector
 from payload_ir.ir.attributes import FloatAttr, IntegerAttr
 from payload_ir.ir.elements import DenseElementsAttr

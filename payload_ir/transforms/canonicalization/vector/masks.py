@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from payload_ir.analysis.vectors import mask_sizes, uniform_mask, vscale_multiple
+from payload_ir.analysis.vector.contents import mask_sizes, uniform_mask, vscale_multiple
 from payload_ir.dialects import arith, vector
 from payload_ir.ir.graph import Operation, Value, types_of
 from payload_ir.ir.types import MemRefType, VectorType

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.vectors import mask_sizes
+from payload_ir.analysis.vector.contents import mask_sizes
 from payload_ir.dialects import arith, vector
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import VectorType

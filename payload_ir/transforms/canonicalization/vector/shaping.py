@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import product
 from math import prod
 
-from payload_ir.analysis.vectors import splat_source, without_leading_units
+from payload_ir.analysis.vector.contents import splat_source, without_leading_units
 from payload_ir.dialects import ub, vector
 from payload_ir.ir.attributes import FloatAttr, IntegerAttr
 from payload_ir.ir.elements import DenseElementsAttr, number_type

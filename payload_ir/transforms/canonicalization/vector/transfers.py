@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.transfers import are_disjoint, covers_base, same_indices, same_lanes
-from payload_ir.analysis.vectors import uniform_mask
+from payload_ir.analysis.vector.contents import uniform_mask
+from payload_ir.analysis.vector.transfers import are_disjoint, covers_base, same_indices, same_lanes
 from payload_ir.dialects import memref, tensor, vector
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.permutations import inverse

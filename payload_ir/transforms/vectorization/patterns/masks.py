@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.vectors import uniform_mask
+from payload_ir.analysis.vector.contents import uniform_mask
 from payload_ir.dialects import arith, vector
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Rewriter

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from payload_ir.analysis.vectors import broadcast_source
+from payload_ir.analysis.vector.contents import broadcast_source
 from payload_ir.dialects import arith, vector
 from payload_ir.ir.elements import DenseElementsAttr
 from payload_ir.ir.graph import Operation, Value

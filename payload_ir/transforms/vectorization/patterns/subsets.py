@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from payload_ir.analysis.transfers import covers_base
+from payload_ir.analysis.vector.transfers import covers_base
 from payload_ir.dialects import tensor, vector
 from payload_ir.dialects.shaped.slices import Subset, without_dims
 from payload_ir.ir.affine import AffineMap

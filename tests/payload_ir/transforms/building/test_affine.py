@@ -29,7 +29,7 @@ def test_earlier_ops_are_composed(place):
     assert affine.subtract(builder, total, b) is a
     rest = affine.apply(builder, AffineDim(0) * 2 - AffineSymbol(0), [total, 3])
     least = affine.minimum(builder, [rest, 8]).producer
-    assert (least.map.spell_bare(), least.operands) == ("()[s0, s1] -> (s0 * 2 + s1 * 2 - 3, 8)", (a, b))
+    assert (least.map.print_bare(), least.operands) == ("()[s0, s1] -> (s0 * 2 + s1 * 2 - 3, 8)", (a, b))
 
 
 def test_a_long_chain_stays_shallow(place):

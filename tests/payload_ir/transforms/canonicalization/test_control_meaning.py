@@ -6,13 +6,13 @@ import random
 import pytest
 
 import payload_ir
-from payload_ir.analysis import bounds
+from payload_ir.analysis.indices import bounds
 from payload_ir.analysis.verifier import verify
 from payload_ir.dialects import func
 from payload_ir.ir.types import index
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.canonicalization.driver import canonicalize
-from payload_ir.transforms.lowering.affine import lower_affine
+from payload_ir.transforms.conversion.affine_to_standard import lower_affine
 
 CONSTANTS = ["%k0", "%k1", "%k2", "%k5"]
 

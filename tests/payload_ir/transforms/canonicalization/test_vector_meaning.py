@@ -13,7 +13,7 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.canonicalization.driver import canonicalize
 
 
-def spell(shape):
+def print(shape):
     return f"vector<{'x'.join(map(str, shape))}xi32>" if shape else "i32"
 
 
@@ -29,8 +29,8 @@ class Chain:
         for _ in range(self.random.randint(2, 5)):
             text, shape = (self.random.choice(steps) if shape else self.broadcast)(value, shape)
             value = self.define(text)
-        body, signature = "\n".join(self.lines), f"({', '.join(self.arguments)}) -> {spell(shape)}"
-        self.text = f"func.func @f{signature} {{\n{body}\nreturn {value} : {spell(shape)}\n}}"
+        body, signature = "\n".join(self.lines), f"({', '.join(self.arguments)}) -> {print(shape)}"
+        self.text = f"func.func @f{signature} {{\n{body}\nreturn {value} : {print(shape)}\n}}"
 
     def sizes(self, count):
         return [self.random.choice([1, 2, 2, 3]) for _ in range(count)]
@@ -42,24 +42,24 @@ class Chain:
     def fresh(self, shape):
         if shape and self.random.random() < 0.2:
             numbers = np.reshape([self.random.randrange(99) for _ in range(np.prod(shape))], shape)
-            return self.define(f"arith.constant dense<{numbers.tolist()}> : {spell(shape)}")
-        self.arguments.append(f"%a{len(self.arguments)}: {spell(shape)}")
+            return self.define(f"arith.constant dense<{numbers.tolist()}> : {print(shape)}")
+        self.arguments.append(f"%a{len(self.arguments)}: {print(shape)}")
         return f"%a{len(self.arguments) - 1}"
 
     def broadcast(self, value, shape):
         new = self.sizes(self.random.randint(not shape, 1)) + [self.sizes(1)[0] if n == 1 else n for n in shape]
-        return f"vector.broadcast {value} : {spell(shape)} to {spell(new)}", new
+        return f"vector.broadcast {value} : {print(shape)} to {print(new)}", new
 
     def transpose(self, value, shape):
         order = self.random.sample(range(len(shape)), len(shape))
         new = [shape[dim] for dim in order]
-        return f"vector.transpose {value}, {order} : {spell(shape)} to {spell(new)}", new
+        return f"vector.transpose {value}, {order} : {print(shape)} to {print(new)}", new
 
     def shape_cast(self, value, shape):
         new = [1] * self.random.randint(1, 3)
         for size in shape:
             new[self.random.randrange(len(new))] *= size
-        return f"vector.shape_cast {value} : {spell(shape)} to {spell(new)}", new
+        return f"vector.shape_cast {value} : {print(shape)} to {print(new)}", new
 
     def position(self, shape):
         depth = self.random.randint(1, len(shape))
@@ -67,11 +67,11 @@ class Chain:
 
     def extract(self, value, shape):
         position, part = self.position(shape)
-        return f"vector.extract {value}{position} : {spell(part)} from {spell(shape)}", part
+        return f"vector.extract {value}{position} : {print(part)} from {print(shape)}", part
 
     def insert(self, value, shape):
         position, part = self.position(shape)
-        return f"vector.insert {self.fresh(part)}, {value}{position} : {spell(part)} into {spell(shape)}", shape
+        return f"vector.insert {self.fresh(part)}, {value}{position} : {print(part)} into {print(shape)}", shape
 
     def window(self, shape):
         sizes = [self.random.randint(1, size) for size in shape]
@@ -83,13 +83,13 @@ class Chain:
             sizes + shape[len(sizes) :],
             f"offsets = {offsets}, sizes = {sizes}, strides = {[1] * len(sizes)}",
         )
-        return f"vector.extract_strided_slice {value} {{{attributes}}} : {spell(shape)} to {spell(new)}", new
+        return f"vector.extract_strided_slice {value} {{{attributes}}} : {print(shape)} to {print(new)}", new
 
     def paste(self, value, shape):
         offsets, sizes = self.window(shape)
         part = sizes[self.random.randrange(len(sizes)) :]
         operands, attributes = f"{self.fresh(part)}, {value}", f"offsets = {offsets}, strides = {[1] * len(part)}"
-        return f"vector.insert_strided_slice {operands} {{{attributes}}} : {spell(part)} into {spell(shape)}", shape
+        return f"vector.insert_strided_slice {operands} {{{attributes}}} : {print(part)} into {print(shape)}", shape
 
 
 def shape_of(value):

@@ -6,8 +6,8 @@ counters in every tile, apart from a shift forwards, which becomes the offset of
 
 from __future__ import annotations
 
-from payload_ir.analysis.bounds import proves
-from payload_ir.analysis.iteration_order import shift_of
+from payload_ir.analysis.indices.bounds import proves
+from payload_ir.analysis.linalg.iteration_order import shift_of
 from payload_ir.dialects import linalg
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.affine import AffineDim, AffineExpr, AffineMap, dim_exprs

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from payload_ir.analysis.bounds import Size
-from payload_ir.analysis.polynomials import Algebra
-from payload_ir.analysis.sweeps import Span
+from payload_ir.analysis.indices.bounds import Size
+from payload_ir.analysis.indices.polynomials import Algebra
+from payload_ir.analysis.indices.sweeps import Span
 from payload_ir.dialects import linalg
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.graph import Value, types_of

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from payload_ir.analysis.bounds import Size
-from payload_ir.analysis.iteration_order import IterationOrder, separated_loops
-from payload_ir.analysis.reductions import combiner_of
-from payload_ir.analysis.sweeps import Span
+from payload_ir.analysis.indices.bounds import Size
+from payload_ir.analysis.indices.sweeps import Span
+from payload_ir.analysis.linalg.iteration_order import IterationOrder, separated_loops
+from payload_ir.analysis.linalg.reductions import combiner_of
 from payload_ir.dialects import linalg
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.affine import dim_exprs
@@ -68,7 +68,7 @@ class StructuredTiling(Tiling[linalg.Structured]):
     def tile_giving(self, builder: Builder, part: Slice, result: int) -> Slice:
         map = self.op.init_maps[result]
         if not map.is_projected_permutation:
-            raise self.refusal(f"result #{result} is indexed by {map.spell_bare()}, which has no inverse")
+            raise self.refusal(f"result #{result} is indexed by {map.print_bare()}, which has no inverse")
         self._check_stands_alone(result)
         offsets: list[Mixed] = [0] * self.num_loops
         sizes = list(offsets) if map.is_permutation else loop_ranges(builder, self.op)

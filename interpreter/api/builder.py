@@ -1,0 +1,131 @@
+"""Scripts built from Python."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from interpreter.api.fields import checked_fields
+from interpreter.core.scripts import DEFAULT_ENTRY_POINT
+from payload_ir import Block, DiagnosticError, Module, Region, Value, verify
+from payload_ir.ir.attributes import UNIT, DictionaryAttr
+from payload_ir.ir.diagnostics import did_you_mean
+from payload_ir.ir.graph import types_of
+from payload_ir.ir.location import FileLocation, Location, Source
+from payload_ir.ir.terms import Type
+from payload_ir.ir.types import FunctionType
+from payload_ir.plugins import Plugin, registry_with
+from payload_ir.schema import Op
+from payload_ir.schema.slots import Arity, RegionSlot
+from transform_ops.checks.structure import consuming_uses
+from transform_ops.ops.sequences import CONSUMED, READONLY, NamedSequence, Yield, YieldsHandles
+from transform_ops.schema.handles import ANY_OP
+
+_PREFIXES = ("transform.", "transform.apply_patterns.", "")
+
+
+class ScriptBuilder:
+    """Collects transform ops into `@__transform_main`. `str()` gives text that mlir-opt runs."""
+
+    def __init__(self, *, plugins: Sequence[Plugin] = ()) -> None:
+        self._registry = registry_with(plugins)
+        self._block = Block([ANY_OP])
+        self._main = NamedSequence(
+            sym_name=DEFAULT_ENTRY_POINT, function_type=FunctionType((ANY_OP,), ()), body=Region(self._block)
+        )
+        self._module = Module(body=Region(Block([], [self._main])), attributes={"transform.with_named_sequence": UNIT})
+        self._block.append(Yield())
+        self.root: Value = self._block.arguments[0]
+        """The handle to the payload's root."""
+
+    def add(
+        self, op: str | type[Op], /, *handles: Value, results: int | Sequence[Type] | None = None, **fields: Any
+    ) -> Any:
+        """Appends an op, and gives None, its one result, or a tuple of its results.
+
+        `op` is a class, or a name, which may leave out "transform.". `handles` fill the operands in order, and
+        `fields` are the op's other fields. A region is a list of pattern names, or a function that takes the
+        block's arguments, adds ops and returns what to yield. `results` gives the number or the types of the
+        results, where the op does not imply them.
+        """
+        return unpacked(self._append(op, handles, results, fields).results)
+
+    def _append(
+        self, op: str | type[Op], handles: Sequence[Value], results: int | Sequence[Type] | None, fields: dict[str, Any]
+    ) -> Op:
+        kind, location = op if isinstance(op, type) else self._find(str(op)), _caller()
+        fields = checked_fields(kind, handles, fields, location)
+        for slot in kind.definition.regions.slots:
+            fields[slot.field] = self._regions(kind, slot, fields.get(slot.field, ()), handles)
+        created = kind(**fields, location=location)
+        types = _result_types(created, results)
+        if types != types_of(created.results):
+            for region in created.regions:
+                region.op = None
+            created = kind(**fields, location=location, result_types=types)
+        self._block.link(created, self._block.last if isinstance(self._block.last, Yield) else None)
+        return created
+
+    def _find(self, name: str) -> type[Op]:
+        for prefix in _PREFIXES:
+            found: type[Op] | None = self._registry.find("op", prefix + name)
+            if found is not None:
+                return found
+        raise DiagnosticError(f"no transform op is named '{name}'", _caller()).advise(
+            did_you_mean(f"transform.{name.removeprefix('transform.')}", self._registry.names("op"))
+        )
+
+    def _regions(self, kind: type[Op], slot: RegionSlot, given: Any, handles: Sequence[Value]) -> Region | list[Region]:
+        if slot.arity is Arity.VARIADIC:
+            return [self._region(kind, each, handles) for each in given]
+        return self._region(kind, given, handles)
+
+    def _region(self, kind: type[Op], contents: Callable[..., Any] | Iterable[str], handles: Sequence[Value]) -> Region:
+        yields = issubclass(kind, YieldsHandles)
+        outer, block = self._block, Block(types_of(handles) if yields else ())
+        self._block, yielded = block, None
+        try:
+            if callable(contents):
+                yielded = contents(*block.arguments)
+            else:
+                for name in contents:
+                    self.add(name)
+        finally:
+            self._block = outer
+        if yields:
+            block.append(Yield(**checked_fields(Yield, (), {"handles": () if yielded is None else yielded}, _caller())))
+        return Region(block)
+
+    @property
+    def module(self) -> Module:
+        """The script so far. Raises DiagnosticError if it is not valid."""
+        mark = DictionaryAttr.of({CONSUMED if consuming_uses(self.root) else READONLY: UNIT})
+        self._main.attributes = self._main.with_fields(arg_attrs=[mark])[1]
+        verify(self._module)
+        return self._module
+
+    def __str__(self) -> str:
+        return str(self.module)
+
+
+def unpacked(items: Sequence[object]) -> Any:
+    return None if not items else items[0] if len(items) == 1 else tuple(items)
+
+
+def _result_types(op: Op, results: int | Sequence[Type] | None) -> tuple[Type, ...]:
+    inferred = types_of(op.results)
+    if isinstance(results, int):
+        return (*inferred, *[ANY_OP] * results)[:results]
+    if results is None and isinstance(op, YieldsHandles):
+        return types_of(op.regions[0].entry.terminator.operands)
+    return inferred if results is None else tuple(results)
+
+
+def _caller() -> Location:
+    """The line of the user's program, so that diagnostics point there."""
+    frame = sys._getframe()
+    while frame.f_back is not None and Path(frame.f_code.co_filename).parent == Path(__file__).parent:
+        frame = frame.f_back
+    return FileLocation(Source(frame.f_code.co_filename), frame.f_lineno, 1)

@@ -1,0 +1,1 @@
+"""Runs a script: the handle table, invalidation, tracking and the engine."""

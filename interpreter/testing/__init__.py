@@ -1,0 +1,1 @@
+"""Support for tests that are written as `.mlir` files."""

@@ -1,0 +1,1 @@
+"""Which buffers alias, which ops access them, and how long they live."""

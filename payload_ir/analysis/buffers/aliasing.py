@@ -1,0 +1,279 @@
+"""Which buffers may, and which must, be parts of one allocation."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from enum import IntFlag, auto
+from typing import NamedTuple
+
+from payload_ir.analysis.control_flow.junctions import ValueFlow
+from payload_ir.ir.graph import Operation, UnregisteredOp, Value
+from payload_ir.ir.reachability import reachable_from
+from payload_ir.ir.terms import Type
+from payload_ir.ir.types import AnyMemRefType, AnyTensorType, OpaqueType, element_type
+from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, FREE, WRITE, Cast, Op, View
+from payload_ir.schema.effects import Access
+from payload_ir.schema.functions import FunctionLike
+
+_MOST_ORIGINS = 16
+"""Beyond this many, a buffer's origins are not listed, which keeps the analysis linear."""
+_MOST_PAIRS = 400
+
+_EXPOSING = ("bufferization.to_tensor", "memref.extract_aligned_pointer_as_index")
+_ADDRESS_ARITHMETIC = ("arith.addi", "arith.index_cast", "arith.index_castui", "index.add")
+
+
+class Origin(IntFlag):
+    """Where an allocation comes from."""
+
+    HEAP = auto()
+    STACK = auto()
+    ARGUMENT = auto()
+    GLOBAL = auto()
+    UNKNOWN = auto()
+
+
+NOWHERE = Origin(0)
+_OUTSIDE = Origin.ARGUMENT | Origin.GLOBAL
+
+
+class Definition(NamedTuple):
+    """A buffer is either memory from its own `origin`, or part of the same allocation as one of its `sources`."""
+
+    origin: Origin
+    sources: Sequence[Value] = ()
+
+
+def is_buffer(value: Value) -> bool:
+    return isinstance(value.type, AnyMemRefType)
+
+
+def buffers_among(values: Iterable[Value]) -> list[Value]:
+    return [value for value in values if isinstance(value.type, AnyMemRefType)]
+
+
+def accessed(op: Operation, access: Access) -> list[Value]:
+    """The buffers on which the op itself is known to have an effect."""
+    effects = op.effects() if isinstance(op, Op) else None
+    return [effect.value for effect in effects or () if effect.access & access and effect.value is not None]
+
+
+def freed_by(op: Operation) -> list[Value]:
+    """The buffers that the op may free."""
+    if op.name == "bufferization.dealloc":
+        assert isinstance(op, Op)
+        return [op.operands[position] for position in op.positions_of("memrefs")]
+    return accessed(op, FREE)
+
+
+def stored_by(op: Operation) -> list[Value]:
+    """The buffers that the op may put into a buffer of buffers."""
+    elements = [element_type(target.type) for target in accessed(op, WRITE)]
+    return [buffer for buffer in buffers_among(op.operands) if buffer.type in elements]
+
+
+def viewed(buffer: Value) -> Value | None:
+    op = buffer.producer
+    return op.viewed if isinstance(op, View) and buffer.position == 0 and is_buffer(op.viewed) else None
+
+
+def without_views(buffer: Value) -> Value:
+    """The buffer at the start of a chain of views and casts."""
+    seen = set()  # in unreachable code, a view can be of itself
+    while (source := viewed(buffer)) is not None and source not in seen:
+        seen.add(buffer := source)
+    return buffer
+
+
+class Aliasing:
+    """The flow of buffers inside one op. It holds until values are added or replaced.
+
+    An op that says nothing of its results may give one of the buffers that it uses, or any other memory.
+    `known` overrides that for the values of which the caller knows more. A tensor or an address that is taken from
+    a buffer counts as derived from it, as far as it is used directly.
+    """
+
+    def __init__(self, scope: Operation, known: Callable[[Value], Definition | None] = lambda _: None) -> None:
+        self.flow = ValueFlow(scope)
+        self.definitions: dict[Value, Definition] = {}
+        for value in self.flow.rank:
+            if is_buffer(value):
+                self.definitions[value] = known(value) or self._define(value)
+            elif (op := value.producer) and (sources := self._referred_to(op, value.type)):
+                self.definitions[value] = Definition(Origin.UNKNOWN, sources)
+        for outer in [source for each in self.definitions.values() for source in each.sources]:
+            self.definitions.setdefault(outer, Definition(Origin.UNKNOWN))
+        self._derived: dict[Value, list[Value]] = {buffer: [] for buffer in self.definitions}
+        for buffer, definition in self.definitions.items():
+            for source in definition.sources:
+                self._derived[source].append(buffer)
+        self._families = self._find_families()
+        self._kinds = {buffer: definition.origin for buffer, definition in self.definitions.items()}
+        self._sites: dict[Value, frozenset[Hashable] | None] = {
+            buffer: frozenset([_site(buffer)] if kind else []) for buffer, kind in self._kinds.items()
+        }
+        self._propagate()
+        self._bases = self._find_bases()
+
+    # Queries
+
+    def sources(self, buffer: Value) -> Sequence[Value]:
+        """The buffers that this one is directly taken from."""
+        return self.definitions[buffer].sources if buffer in self.definitions else ()
+
+    def derived(self, buffer: Value) -> Sequence[Value]:
+        """The buffers that are directly taken from this one."""
+        return self._derived.get(buffer, ())
+
+    def downstream(self, *buffers: Value) -> Mapping[Value, None]:
+        """The buffers themselves, and all that they flow into."""
+        return reachable_from(buffers, self.derived)
+
+    def upstream(self, *buffers: Value) -> Mapping[Value, None]:
+        """The buffers themselves, and all that flow into them."""
+        return reachable_from(buffers, self.sources)
+
+    def origins(self, buffer: Value) -> Origin:
+        """Every kind of place that the allocation may come from."""
+        return self._kinds.get(self.base(buffer), Origin.UNKNOWN)
+
+    def base(self, buffer: Value) -> Value:
+        """The earliest buffer that is surely part of the same allocation. It need not be in scope."""
+        if buffer not in self._bases:
+            buffer = without_views(buffer)
+        return self._bases.get(buffer, buffer)
+
+    def family(self, buffer: Value) -> Value:
+        """One representative for all buffers that flow connects, whichever way."""
+        base = self.base(buffer)
+        return self._families.get(base, base)
+
+    def must_alias(self, left: Value, right: Value) -> bool:
+        """Whether both are parts of one allocation. They need not overlap."""
+        return self.base(left) is self.base(right)
+
+    def may_alias(self, left: Value, right: Value) -> bool:
+        """Whether the two could ever be parts of one allocation. Different arguments can."""
+        left, right = self.base(left), self.base(right)
+        one, other = self.origins(left), self.origins(right)
+        if left is right or Origin.UNKNOWN in one | other:
+            return True
+        if Origin.ARGUMENT in one | other and one & _OUTSIDE and other & _OUTSIDE:
+            return True
+        these, those = self._sites[left], self._sites[right]
+        if these is None or those is None:
+            return self.family(left) is self.family(right) or Origin.GLOBAL in one & other
+        return not these.isdisjoint(those)
+
+    def may_share_heap(self, left: Value, right: Value) -> bool:
+        """Whether two buffers that are in scope together can be parts of one heap allocation made inside the scope.
+
+        This knows that the buffers of one iteration are not those of the last, and that swapping keeps two apart.
+        """
+        pending, seen = [(left, right)], set()
+        while pending:
+            pair = tuple(map(self.base, pending.pop()))
+            if pair in seen or self.family(pair[0]) is not self.family(pair[1]):
+                continue
+            seen.add(pair)
+            if all(Origin.HEAP in self.origins(each) for each in pair) and self.may_alias(*pair):
+                older, newer = sorted(pair, key=self.flow.rank.__getitem__)
+                if older is newer or len(seen) > _MOST_PAIRS:
+                    return True
+                pending += self._pairs_before(older, newer)
+        return False
+
+    def _pairs_before(self, older: Value, newer: Value) -> Iterable[tuple[Value, Value]]:
+        """What the two were just before the newer one was defined."""
+        one, other = self.flow.slot_of.get(older), self.flow.slot_of.get(newer)
+        if (
+            one
+            and other
+            and is_buffer(older)
+            and is_buffer(newer)
+            and one.junction is other.junction
+            and older.block is newer.block
+        ):
+            return zip(self.flow.inputs(one), self.flow.inputs(other), strict=True)
+        return [(older, source) for source in self.sources(newer)]
+
+    # Construction
+
+    def _define(self, buffer: Value) -> Definition:
+        if slot := self.flow.slot_of.get(buffer):
+            return Definition(NOWHERE, self.flow.inputs(slot))
+        op = buffer.producer
+        if op is None:
+            return _define_argument(buffer)
+        if source := viewed(buffer):
+            return Definition(NOWHERE, [source])
+        if op.name == "arith.select":
+            return Definition(NOWHERE, op.operands[1:])
+        if op.name == "memref.get_global":
+            return Definition(Origin.GLOBAL)
+        for access, origin in (ALLOCATE, Origin.HEAP), (ALLOCATE_ON_STACK, Origin.STACK):
+            if buffer in accessed(op, access):
+                return Definition(origin)
+        used = dict.fromkeys(each for member in op.walk() for each in member.operands if not op.contains(each))
+        sources = [each for each in used if is_buffer(each) or each in self.definitions]
+        return Definition(Origin.UNKNOWN, [each for each in sources if element_type(each.type) is not buffer.type])
+
+    def _referred_to(self, op: Operation, result: Type) -> list[Value]:
+        """The operands into whose memory a result that is no buffer may still lead."""
+        if op.name in _EXPOSING:
+            return list(op.operands)
+        operands = [operand for operand in op.operands if operand in self.definitions]
+        if not operands or (isinstance(result, OpaqueType) and isinstance(op, Cast | UnregisteredOp)):
+            return operands
+        passes_on = isinstance(result, AnyTensorType) or isinstance(op, Cast) or op.name in _ADDRESS_ARITHMETIC
+        return [operand for operand in operands if passes_on and not is_buffer(operand)]
+
+    def _find_bases(self) -> dict[Value, Value]:
+        bases: dict[Value, Value] = {}
+        for buffer, (origin, sources) in self.definitions.items():
+            behind = (source if source in bases else without_views(source) for source in sources)
+            candidates = {bases.get(source, source) for source in behind} - {buffer}
+            is_copy = not origin and len(candidates) == 1
+            site, *others = self._sites[buffer] or [None]
+            bases[buffer] = site if isinstance(site, Value) and not others else candidates.pop() if is_copy else buffer
+        return bases
+
+    def _find_families(self) -> dict[Value, Value]:
+        families: dict[Value, Value] = {}
+        for buffer in self.definitions:
+            if buffer not in families:
+                related = reachable_from([buffer], lambda each: (*self.sources(each), *self._derived[each]))
+                families |= dict.fromkeys(related, buffer)
+        return families
+
+    def _propagate(self) -> None:
+        pending, queued = deque(self.definitions), set(self.definitions)
+        while pending:
+            queued.remove(source := pending.popleft())
+            for buffer in self._derived[source]:
+                if self._absorb(buffer, source) and buffer not in queued:
+                    queued.add(buffer)
+                    pending.append(buffer)
+
+    def _absorb(self, buffer: Value, source: Value) -> bool:
+        before = kinds, sites = self._kinds[buffer], self._sites[buffer]
+        more = self._sites[source]
+        sites = None if sites is None or more is None or len(sites | more) > _MOST_ORIGINS else sites | more
+        after = self._kinds[buffer], self._sites[buffer] = kinds | self._kinds[source], sites
+        return after != before
+
+
+def _define_argument(argument: Value) -> Definition:
+    block = argument.block
+    assert block is not None and block.parent is not None
+    if not block.is_entry:
+        return Definition(Origin.UNKNOWN, [each for op, _ in block.incoming for each in buffers_among(op.operands)])
+    if isinstance(block.parent, FunctionLike):
+        return Definition(Origin.ARGUMENT)
+    return Definition(Origin.UNKNOWN, buffers_among(block.parent.operands))
+
+
+def _site(buffer: Value) -> Hashable:
+    op = buffer.producer
+    return op.attributes["name"] if op is not None and op.name == "memref.get_global" else buffer

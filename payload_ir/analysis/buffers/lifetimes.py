@@ -1,0 +1,52 @@
+"""Which buffers of a function are freed, stored in memory, or passed out of a region."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from payload_ir.analysis.buffers.summaries import FunctionSummaries
+from payload_ir.dialects import memref
+from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.reachability import explore, reachable_from
+from payload_ir.schema.interfaces import exits
+
+
+class Lifetimes:
+    """What becomes of the buffers of one function. Most answers are worked out backwards, for all buffers at once."""
+
+    def __init__(self, function: Operation, summaries: FunctionSummaries) -> None:
+        self.aliasing = aliasing = summaries.aliasing(function)
+        self._frees: dict[Value, list[Operation]] = {}
+        for op in aliasing.flow.ops:
+            for buffer, _ in summaries.frees(op):
+                self._frees.setdefault(buffer, []).append(op)
+        self.freed = aliasing.upstream(*self._frees)
+        """The buffers that something may free."""
+        self.stored = aliasing.upstream(*(b for op in aliasing.flow.ops for b in summaries.stores(op, aliasing)))
+        """The buffers that may escape into memory."""
+        self._leaving: dict[Operation, dict[Value, None]] = {}
+
+    def can_run(self, op: Operation) -> bool:
+        return op.block in self.aliasing.flow.blocks
+
+    def sole_dealloc(self, buffer: Value) -> memref.Dealloc | None:
+        """The one op that frees the buffer, if that frees nothing else."""
+        frees: list[Operation] = []
+        for alias in explore([buffer], lambda each: filter(self.freed.__contains__, self.aliasing.derived(each))):
+            if not self.aliasing.must_alias(alias, buffer):
+                return None
+            frees += self._frees.get(alias, ())
+        return frees[0] if len(frees) == 1 and isinstance(frees[0], memref.Dealloc) else None
+
+    def aliases(self, buffer: Value) -> Iterator[Value]:
+        return explore([buffer], self.aliasing.derived)
+
+    def leaves(self, buffer: Value, parent: Operation) -> bool:
+        """Whether a buffer that is allocated inside an op may be passed on at the end of one of its regions."""
+        if parent not in self._leaving:
+            ends = (op for region in parent.regions for last in exits(region) for op in last.walk())
+            self._leaving[parent] = reachable_from(
+                (operand for op in ends for operand in op.operands),
+                lambda each: self.aliasing.sources(each) if parent.contains(each) else (),
+            )
+        return buffer in self._leaving[parent]

@@ -1,0 +1,39 @@
+"""Which ops of a function may access which buffers."""
+
+from __future__ import annotations
+
+from payload_ir.analysis.buffers.aliasing import Aliasing, Origin, buffers_among
+from payload_ir.analysis.buffers.provenance import Provenance, function_around
+from payload_ir.dialects import cf, vector
+from payload_ir.ir.graph import Operation, Value
+from payload_ir.schema import Op
+from payload_ir.schema.functions import CallLike
+
+
+class ModRef:
+    """Which ops may access a buffer. A call may access any; another op of unknown effects, those that it is given."""
+
+    def __init__(self, inside: Operation) -> None:
+        """For the function that the op is, or lies in."""
+        function = function_around(inside)
+        self.aliasing = Aliasing(function)
+        self._provenance = Provenance(function, self.aliasing)
+
+    def may_touch(self, op: Operation, buffer: Value) -> bool:
+        effects = op.effects() if isinstance(op, Op) and not isinstance(op, vector.Print | cf.Assert) else None
+        if effects is not None:
+            return any(effect.value is None or self.may_alias(effect.value, buffer) for effect in effects)
+        return isinstance(op, CallLike) or any(
+            self.may_alias(operand, buffer) for operand in buffers_among(op.operands)
+        )
+
+    def may_alias(self, left: Value, right: Value) -> bool:
+        """Different arguments count as apart, unless a call in the module may pass one buffer for both."""
+        if not self.aliasing.may_alias(left, right):
+            return False
+        are_arguments = self.aliasing.origins(left) == self.aliasing.origins(right) == Origin.ARGUMENT
+        return not are_arguments or self._provenance.links(left, right)
+
+    def is_shown_to_alias(self, left: Value, right: Value) -> bool:
+        """Like `may_alias`, but all buffers of unknown origin count as apart, unless the module links them."""
+        return self.aliasing.may_alias(left, right) and self._provenance.links(left, right)

@@ -1,0 +1,1 @@
+"""What is known of index values: their bounds, trip counts, and which elements they reach."""

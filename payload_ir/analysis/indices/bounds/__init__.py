@@ -1,0 +1,60 @@
+"""What can be proved of index values and of the sizes of tensors and buffers.
+
+Index arithmetic is taken not to overflow. An answer holds wherever the values in question are defined.
+"""
+
+from __future__ import annotations
+
+from math import inf
+from typing import Literal
+
+from payload_ir.analysis.indices.bounds.facts import Quantity, Size, ValueBounds
+
+__all__ = [
+    "Quantity",
+    "Size",
+    "constant_difference",
+    "constant_value",
+    "full_tile_bound",
+    "lower_bound",
+    "proves",
+    "upper_bound",
+]
+
+Relation = Literal["<", "<=", "==", ">=", ">"]
+
+_DIFFERENCES = {"<": (-inf, -1), "<=": (-inf, 0), "==": (0, 0), ">=": (0, inf), ">": (1, inf)}
+
+
+def lower_bound(quantity: Quantity) -> int | None:
+    """A number that the quantity is never below."""
+    low, _ = ValueBounds().range_of(quantity)
+    return None if low == -inf else int(low)
+
+
+def upper_bound(quantity: Quantity) -> int | None:
+    """A number that the quantity is never above."""
+    _, high = ValueBounds().range_of(quantity)
+    return None if high == inf else int(high)
+
+
+def full_tile_bound(quantity: Quantity) -> int | None:
+    """An upper bound that, for the size of a tile, is that of a full one, even if its loop is too short to have any."""
+    _, high = ValueBounds(knows_counters=False).range_of(quantity)
+    return upper_bound(quantity) if high == inf else int(high)
+
+
+def constant_value(quantity: Quantity) -> int | None:
+    return constant_difference(quantity, 0)
+
+
+def constant_difference(lhs: Quantity, rhs: Quantity) -> int | None:
+    """`lhs - rhs`, if that is always the same."""
+    low, high = ValueBounds().range_of(lhs, rhs)
+    return int(low) if low == high else None
+
+
+def proves(lhs: Quantity, relation: Relation, rhs: Quantity) -> bool:
+    """False means only that no proof was found."""
+    (low, high), (least, most) = ValueBounds().range_of(lhs, rhs), _DIFFERENCES[relation]
+    return least <= low and high <= most

@@ -1,0 +1,134 @@
+"""Whether the slices that a nest of loops takes are disjoint, and whether they leave nothing out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from payload_ir.analysis.indices.bounds import Size
+from payload_ir.analysis.indices.polynomials import ONE, ZERO, Algebra, Polynomial
+from payload_ir.analysis.indices.trip_counts import runs_once
+from payload_ir.dialects.shaped.slices import Slice
+from payload_ir.ir.graph import Value
+from payload_ir.schema import Bounds, Loop
+from payload_ir.schema.mixed import Mixed, constant_int
+
+
+class Span(NamedTuple):
+    """A dimension that is known to be exactly as long as some number or index value."""
+
+    size: Size
+    extent: Mixed
+
+
+class _Course(NamedTuple):
+    """A slice's offset is `scale` times a number that counts like a loop."""
+
+    scale: Polynomial
+    lower: Polynomial
+    upper: Polynomial
+    step: Polynomial
+
+    @property
+    def stride(self) -> Polynomial:
+        return self.scale * self.step
+
+
+class Sweep:
+    """The slices of a tensor or a buffer that some loops go through. It knows the forms that tiling gives them."""
+
+    def __init__(self, loops: Sequence[Loop], part: Slice, algebra: Algebra | None = None) -> None:
+        self._loops, self._part, self._algebra = loops, part, algebra or Algebra()
+        self._counters: dict[Value, Bounds] = {}
+        for loop in loops:
+            for counter, bounds in zip(loop.induction_variables, loop.bounds or (), strict=True):
+                if runs_once(bounds):
+                    self._algebra.assume(counter, constant_int(bounds.lower) or 0)
+                else:
+                    self._counters[counter] = bounds
+
+    def is_at(self, other: Slice) -> bool:
+        """Whether another slice is the same in every iteration."""
+        return all(
+            list(map(self._algebra.of, ours)) == list(map(self._algebra.of, theirs))
+            for ours, theirs in zip(self._part, other, strict=True)
+        )
+
+    @property
+    def is_disjoint(self) -> bool:
+        """Whether no element is in the slices of two iterations."""
+        dims = range(len(self._part.sizes))
+        return self._part.has_unit_strides and all(
+            any(self._steps_past(dim, counter) for dim in dims) for counter in self._counters
+        )
+
+    def keeps_pace_with(self, loop: Loop, part: Slice) -> bool:
+        """Whether the slices that a loop with the same bounds takes can meet these only in the same iteration."""
+        other, dims = Sweep([loop], part, self._algebra), range(len(part.sizes))
+
+        def moves_both(dim: int, ours: Value, theirs: Value) -> bool:
+            in_step = self._course(dim, ours) == other._course(dim, theirs)
+            return in_step and self._steps_past(dim, ours) and other._steps_past(dim, theirs)
+
+        pairs = zip(self._counters, other._counters, strict=True)
+        is_dense = self._part.has_unit_strides and part.has_unit_strides
+        return is_dense and all(any(moves_both(dim, *pair) for dim in dims) for pair in pairs)
+
+    def partitions(self, whole: Value, spans: Sequence[Span]) -> bool:
+        """Whether each element is in the slice of exactly one iteration."""
+        dims = range(len(self._part.sizes))
+        movers = [next((each for each in self._counters if self._steps_past(dim, each)), None) for dim in dims]
+        return (
+            self._part.has_unit_strides
+            and all(movers.count(counter) == 1 for counter in self._counters)
+            and all(
+                any(self._covers(dim, movers[dim], extent) for extent in self._extents(whole, dim, spans))
+                for dim in dims
+            )
+        )
+
+    def _extents(self, whole: Value, dim: int, spans: Sequence[Span]) -> Iterator[Polynomial]:
+        """The ways to write the size of one dimension."""
+        yield (own := self._algebra.extent(whole, dim))
+        yield from (self._algebra.of(extent) for size, extent in spans if self._algebra.extent(*size) == own)
+
+    def _course(self, dim: int, counter: Value) -> _Course | None:
+        """How a counter moves the slice along a dimension, if that stays the same throughout the loops."""
+        algebra = self._algebra
+        offset, name = algebra.of(self._part.offsets[dim]), algebra.of(counter)
+        lower, upper, step = map(algebra.of, self._counters[counter])
+        if (scale := offset.divided_by(name)) is not None:
+            course = _Course(scale, lower, upper, step)
+        elif lower == ZERO and offset == algebra.floor_divide(name, step):  # the number of the iteration
+            course = _Course(ONE, ZERO, algebra.ceil_divide(upper, step), ONE)
+        else:
+            return None
+        return course if self._is_invariant(*course) else None
+
+    def _is_invariant(self, *items: Polynomial) -> bool:
+        return not any(self._loops[0].contains(value) for item in items for value in self._algebra.inputs(item))
+
+    def _steps_past(self, dim: int, counter: Value) -> bool:
+        """Whether each step of a counter moves the slice by at least its size."""
+        course = self._course(dim, counter)
+        return course is not None and self._algebra.is_at_most(self._algebra.of(self._part.sizes[dim]), course.stride)
+
+    def _covers(self, dim: int, counter: Value | None, extent: Polynomial) -> bool:
+        algebra = self._algebra
+        offset, size = algebra.of(self._part.offsets[dim]), algebra.of(self._part.sizes[dim])
+        if counter is None:
+            return offset == ZERO and size == extent
+        course = self._course(dim, counter)
+        assert course is not None
+        clipped = algebra.minimum(extent - offset, course.stride)
+        return size in (course.stride, clipped, algebra.maximum(ZERO, clipped)) and self._reaches(course, extent)
+
+    def _reaches(self, course: _Course, extent: Polynomial) -> bool:
+        algebra, (scale, lower, upper, step) = self._algebra, course
+        spare = (algebra.ceil_divide(upper, step) * step * scale - extent).constant
+        return lower == ZERO and (
+            upper * scale == extent
+            or (spare is not None and spare >= 0)
+            or (step == ONE and upper == algebra.ceil_divide(extent, scale))
+            or (step == ONE and scale == algebra.ceil_divide(extent, upper))
+        )

@@ -1,0 +1,1 @@
+"""What the indexing maps and the body of a structured op say about its computation."""

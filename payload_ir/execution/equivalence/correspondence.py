@@ -1,0 +1,81 @@
+"""Which values to compare, where a transform has changed the type of a function."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from payload_ir.dialects import func
+from payload_ir.execution.equivalence.differences import contents_difference
+from payload_ir.execution.machine.faults import ExecutionError
+from payload_ir.execution.machine.outcome import Contents, Ending
+from payload_ir.execution.machine.running import Blank
+from payload_ir.ir.terms import Type
+from payload_ir.ir.types import AnyMemRefType, AnyTensorType, element_type
+
+Pair = tuple[str, Contents, Contents]
+"""What it is called, what it was, and what it is."""
+
+
+class Correspondence:
+    """A tensor may become a buffer. A result may become a further argument, or stay in an argument that held it.
+
+    Any other change raises ExecutionError.
+    """
+
+    def __init__(self, original: func.Func, changed: func.Func, tolerance: float | None) -> None:
+        self._old, self._new, self._location = original.function_type, changed.function_type, changed.location
+        self._tolerance = tolerance
+        has_more = len(self._new.inputs) > len(self._old.inputs)
+        self._moved = [at for at, type in enumerate(self._old.results) if has_more and _is_array(type)]
+        expected = [*self._old.inputs, *(self._old.results[at] for at in self._moved)]
+        if len(expected) != len(self._new.inputs) or not all(map(_stands_for, expected, self._new.inputs)):
+            raise self._mismatch()
+
+    def out_parameters(self, old: Ending) -> list[Blank]:
+        return [Blank(old.results[at].cells.shape) for at in self._moved]
+
+    def pairs(self, old: Ending, new: Ending) -> Iterator[Pair]:
+        """A tensor argument that became a buffer is the function's to overwrite, and so is left out."""
+        yield from self._results(old, new)
+        yield from ((f"argument #{at}", contents, new.buffers[at]) for at, contents in old.buffers.items())
+        yield from ((f"@{name}", it, new.globals[name]) for name, it in old.globals.items() if name in new.globals)
+
+    def _results(self, old: Ending, new: Ending) -> Iterator[Pair]:
+        returned = list(zip(self._new.results, new.results, strict=True))
+        dropped = len(old.results) - len(self._moved) - len(returned)
+        for at, (type, expected) in enumerate(zip(self._old.results, old.results, strict=True)):
+            following = returned[0][1] if returned and _stands_for(type, returned[0][0]) else None
+            if at in self._moved:
+                yield f"result #{at}", expected, new.buffers[len(self._old.inputs) + self._moved.index(at)]
+            elif dropped > 0 and _is_array(type) and (home := self._home(expected, following, new)):
+                dropped -= 1
+                yield f"result #{at}, now left in an argument,", expected, home
+            elif following:
+                yield f"result #{at}", expected, returned.pop(0)[1]
+            else:
+                raise self._mismatch()
+
+    def _home(self, expected: Contents, following: Contents | None, new: Ending) -> Contents | None:
+        """The argument that holds a result, unless the next value returned is the better match."""
+        if following and self._agree(expected, following):
+            return None
+        homes = [it for it in new.buffers.values() if it.cells.shape == expected.cells.shape]
+        last_resort = homes[-1] if homes and not following else None
+        return next((home for home in homes if self._agree(expected, home)), last_resort)
+
+    def _agree(self, expected: Contents, actual: Contents) -> bool:
+        return contents_difference("", expected, actual, self._tolerance) is None
+
+    def _mismatch(self) -> ExecutionError:
+        return ExecutionError(f"its type became {self._new}, which the check can't map", self._location)
+
+
+def _is_array(type: Type) -> bool:
+    return isinstance(type, AnyTensorType | AnyMemRefType)
+
+
+def _stands_for(old: Type, new: Type) -> bool:
+    if _is_array(old) and _is_array(new):
+        keeps_effects = isinstance(old, AnyTensorType) or isinstance(new, AnyMemRefType)
+        return keeps_effects and element_type(old) is element_type(new)
+    return old is new
