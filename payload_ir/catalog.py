@@ -30,7 +30,7 @@ _PASSES = {
     "fold-memref-alias-ops": "payload_ir.transforms.buffers.alias_folding",
 }
 
-REGISTRY = Registry(entry_points="transform_opt.plugins")
+REGISTRY = Registry.default = Registry(entry_points="transform_opt.plugins")
 """The built-in and the installed definitions. The transform dialect is installed like any plugin."""
 
 REGISTRY.add_homes({f"{dialect}.": f"payload_ir.dialects.{dialect}" for dialect in _DIALECTS})

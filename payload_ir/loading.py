@@ -50,7 +50,7 @@ def decode(name: str, data: bytes) -> Source:
 
 def read_module(source: Source, registry: Registry, allow_unregistered: bool) -> Module:
     """A file that is not a single module gets one around it."""
-    with bulk_work():
+    with bulk_work(), registry.activated():
         reader = Reader(source, registry, allow_unregistered)
         block = reader.top_level_block()
         module = block.first

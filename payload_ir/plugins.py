@@ -1,10 +1,10 @@
-"""Users' own ops, types, attributes and passes."""
+"""Users' own ops, types, attributes, passes and models."""
 
 from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.util import module_from_spec, spec_from_file_location
 from os import PathLike
 from pathlib import Path
@@ -16,8 +16,8 @@ from payload_ir.ir.diagnostics import DiagnosticError, describe_bug
 from payload_ir.rewriting.passes import Pass
 from payload_ir.schema.registry import Registry
 
-Plugin = str | PathLike[str] | ModuleType | type | Pass
-"""A Python file or a module, whose top-level definitions are all taken, or one definition."""
+Plugin = str | PathLike[str] | ModuleType | Pass | Callable[..., object]
+"""A Python file or a module, whose top-level definitions and models are all taken, or one definition or model."""
 
 _MODULE_PREFIX = "_plugin_"
 

@@ -35,11 +35,11 @@ def check_script(
     """
     settings = Settings(trials, seed, tolerance, Limits(max_steps, max_memory))
     reported: list[Diagnostic] = []
-    with as_transform_error(reported):
+    with as_transform_error(reported), (registry := registry_with(plugins)).activated():
         payload, rewriter = module.clone(), Rewriter(reported.append)
         checker = Checker(payload, rewriter, settings)
         main = payload if script is None else read_script(script, plugins)
         loaded = Script(main, [read_script(library, plugins) for library in libraries])
-        Engine(payload, loaded, rewriter, registry_with(plugins), [checker.history]).run(entry_point)
+        Engine(payload, loaded, rewriter, registry, [checker.history]).run(entry_point)
         verify(payload)
         return checker.run()

@@ -38,7 +38,7 @@ def main() -> int:
         _show(error.diagnostics, style)
         return USAGE_ERROR
     try:
-        with bulk_work():
+        with bulk_work(), registry.activated():
             status = _list_passes(registry) if arguments.list_passes else _run(arguments, registry)
             skip_teardown()
             return status

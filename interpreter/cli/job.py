@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -90,6 +91,8 @@ class Job:
         self._watch.follow(module, rewriter, interpreter.observers)
         if arguments.explain_copies:
             self._print_explanations(rewriter)
+        if arguments.debug_patterns:
+            rewriter.log_attempt = lambda attempt: print(attempt, file=sys.stderr)
         for flag, run_pass in self._passes or self._default_passes(module):
             edits = rewriter.edit_count
             with self._watch.transforming(flag):

@@ -99,7 +99,8 @@ class Engine:
     def _apply(self, op: TransformOp) -> None:
         checkpoint = self.rewriter.checkpoint()
         try:
-            op.apply(self)
+            with self.registry.activated():
+                op.apply(self)
         except (Silenceable, Definite, BrokenPipeError):
             raise
         except Exception as error:

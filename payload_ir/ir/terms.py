@@ -13,6 +13,13 @@ NestedPrinter = Callable[["Term"], str]
 """Gives the text of a nested term: `str`, or a printer that knows aliases."""
 
 
+def adopt_older_method_names(cls: type, **newer: str) -> None:
+    """Lets a plugin's class go on overriding a method under the name that it had in an earlier release."""
+    for old, new in newer.items():
+        if old in vars(cls) and new not in vars(cls):
+            setattr(cls, new, vars(cls)[old])
+
+
 @dataclass_transform(frozen_default=True, eq_default=False)
 class Interned:
     """A frozen record whose annotated fields identify it: equal fields give the same object."""
@@ -63,6 +70,10 @@ class Term(Interned):
 
     sigil: ClassVar[str]
     mnemonic: ClassVar[str] = ""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        adopt_older_method_names(cls, spell="print", spell_body="print_body")
 
     @classmethod
     def read(cls, reader: TermReader) -> Self:

@@ -4,20 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from payload_ir.ir.graph import Operation, Region, UnregisteredOp, Value
 from payload_ir.ir.terms import Attribute, Type
-from payload_ir.rewriting.patterns import Pattern, apply_first
-from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.rewriting.patterns import Pattern, PatternTable, apply_first
 from payload_ir.schema.models import ModelTable
 from payload_ir.schema.traits import Commutative, ConstantLike, IsolatedFromAbove
+
+if TYPE_CHECKING:
+    from payload_ir.rewriting.rewriter import Rewriter
 
 Folded = Value | Attribute | Sequence[Value | Attribute] | None
 """What an op's result equals, or one such item for each of its results; None where nothing simpler is known."""
 
 Fold = Callable[[Any], Folded]
 MakeConstant = Callable[[Attribute, Type], Operation | None]
+
+_MODELS = "payload_ir.transforms.canonicalization"
+
+FOLDS = ModelTable[Fold](_MODELS)
+"""`(op) -> Folded`, which changes nothing. An op may have several: the first that gives something counts."""
+
+IN_PLACE_FOLDS = PatternTable[Pattern](_MODELS)
+"""Patterns that only update the op's own operands and attributes. Like folds, they run with any set of patterns."""
+
+CONSTANTS = ModelTable[MakeConstant](_MODELS)
+"""`(attribute, type) -> op or None`: makes the constants that an op folds to, as `materializeConstant` does."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +75,9 @@ class Folder:
         if apply_first(self.in_place.all(op), op, rewriter):
             return True
         return isinstance(op, Commutative) and _move_constants_right(rewriter, op)
+
+
+FOLDER = Folder(FOLDS, IN_PLACE_FOLDS, CONSTANTS)
 
 
 def _move_constants_right(rewriter: Rewriter, op: Operation) -> bool:

@@ -8,6 +8,7 @@ from itertools import count
 from typing import Literal, NamedTuple
 
 from payload_ir.ir.graph import Operation, Region
+from payload_ir.rewriting.convergence import Watchdog
 from payload_ir.rewriting.folding import ConstantPool, Folder
 from payload_ir.rewriting.patterns import PatternSource, apply_first
 from payload_ir.rewriting.regions import erase_unreachable_blocks, simplify_region
@@ -29,7 +30,10 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class GreedyDriver:
-    """An iteration visits every op, and again each that a rewrite touches; then it simplifies the regions."""
+    """An iteration visits every op, and again each that a rewrite touches; then it simplifies the regions.
+
+    This is MLIR's `applyPatternsGreedily`. Patterns that would go on for ever raise DiagnosticError.
+    """
 
     patterns: PatternSource
     folder: Folder | None = None
@@ -98,13 +102,17 @@ class GreedyDriver:
                 self.folder.folds.all(op)
 
     def _drain(self, rewriter: Rewriter, worklist: Worklist) -> bool:
-        changed, rewrites = False, 0
+        changed, rewrites, watchdog = False, 0, Watchdog(len(worklist))
         while rewrites != self.max_rewrites and (op := worklist.pop()) is not None:
             if self._erase_or_fold(rewriter, op):
-                changed = True
-            elif apply_first(self.patterns.all(op), op, rewriter):
-                changed = True
+                pattern = None
+            elif pattern := apply_first(self.patterns.all(op), op, rewriter):
                 rewrites += 1
+            else:
+                continue
+            changed = True
+            watchdog.rewrote(op, pattern, worklist.depth, worklist.new_ops)
+            worklist.new_ops = 0
         return changed
 
     def _erase_or_fold(self, rewriter: Rewriter, op: Operation) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from payload_ir.ir.cloning import ValueMap, clone
 from payload_ir.ir.diagnostics import Diagnostic
@@ -13,7 +13,9 @@ from payload_ir.ir.location import UNKNOWN, Location
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.rewriting import events
 from payload_ir.rewriting.events import Edit, Event
+from payload_ir.rewriting.folding import FOLDER
 from payload_ir.rewriting.listeners import Listener
+from payload_ir.rewriting.patterns import Attempt
 from payload_ir.schema.op import Op
 
 _Op = TypeVar("_Op", bound=Operation)
@@ -32,6 +34,10 @@ class Rewriter:
         """Takes the remarks and warnings of a transform."""
         self.explain: Callable[[Diagnostic, Sequence[Operation]], None] | None = None
         """Where someone asks why ops such as copies are created: takes a remark, and the new ops that it explains."""
+        self.log_attempt: Callable[[Attempt], None] | None = None
+        """Where someone asks what patterns do: takes each try of one."""
+        self.mismatch: str | None = None
+        """The reason that a pattern last gave for not matching."""
         self.edit_count = 0
         """How many edits it has made, including those that were undone."""
         self._listener: Listener | None = None
@@ -45,6 +51,11 @@ class Rewriter:
             self._memos[kind] = kind()
         memo: _Memo = self._memos[kind]
         return memo
+
+    def no_match(self, reason: str) -> Literal[False]:
+        """What a pattern returns where it does not apply: MLIR's `notifyMatchFailure`."""
+        self.mismatch = reason
+        return False
 
     # Listeners
 
@@ -290,7 +301,7 @@ _MOVE_INTO_MODULE = "ops move only within their module: insert the op that is to
 
 
 class Builder:
-    """A place in a block. What it inserts goes there, in order."""
+    """A place in a block, as MLIR's `OpBuilder` is. What it inserts goes there, in order."""
 
     def __init__(self, rewriter: Rewriter, block: Block, anchor: Operation | None, made_for: Operation | None) -> None:
         self.rewriter = rewriter
@@ -312,6 +323,20 @@ class Builder:
         """Inserts an op and gives its one result."""
         (result,) = self.insert(op).results
         return result
+
+    def fold(self, op: Operation) -> Value:
+        """Like `value`, but gives an existing value or a constant where the op folds to one: MLIR's `createOrFold`."""
+        (result,) = self.fold_all(op)
+        return result
+
+    def fold_all(self, op: Operation) -> Sequence[Value]:
+        """`fold` for an op with any number of results."""
+        self.insert(op)
+        while (values := FOLDER.replacements(self.rewriter, op)) is None:
+            if not FOLDER.update(self.rewriter, op):
+                return op.results
+        self.rewriter.erase(op)
+        return values
 
     def clone(self, op: _Op, values: ValueMap | None = None) -> _Op:
         return self.insert(clone(op, values))

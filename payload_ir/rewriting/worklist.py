@@ -24,8 +24,11 @@ class Worklist(Listener):
         self._scope = scope
         self._only = None if only is None else set(only)
         self._admit_new = admit_new
-        self._stack: dict[Operation, None] = {}
-        self._postponed: dict[Operation, None] = {}
+        self._stack: dict[Operation, int] = {}
+        self._postponed: dict[Operation, int] = {}
+        self.depth = 0
+        """The length of the chain of rewrites that led to the op last popped."""
+        self.new_ops = 0
         self._revisits = Counter[Operation]()
 
     def push(self, op: Operation) -> None:
@@ -45,17 +48,22 @@ class Worklist(Listener):
                 continue
             if is_costly := depth > 0 or len(op.operands) > _MANY_OPERANDS:
                 self._revisits[op] += 1
-            (self._postponed if is_costly and self._revisits[op] > _PROMPT_REVISITS else self._stack)[op] = None
+            (self._postponed if is_costly and self._revisits[op] > _PROMPT_REVISITS else self._stack)[op] = (
+                self.depth + 1
+            )
 
     def pop(self) -> Operation | None:
         while waiting := self._stack or self._postponed:
-            op, _ = waiting.popitem()
+            op, self.depth = waiting.popitem()
             if not op.erased:
                 return op
         return None
 
+    def __len__(self) -> int:
+        return len(self._stack) + len(self._postponed)
+
     def reverse(self) -> None:
-        self._stack = dict.fromkeys(reversed(self._stack))
+        self._stack = dict(reversed(self._stack.items()))
 
     def on_event(self, event: events.Event) -> None:
         match event:
@@ -66,6 +74,7 @@ class Worklist(Listener):
                     self.push(user)
             case events.OpInserted():
                 for op in event.op.walk():
+                    self.new_ops += 1
                     if self._only is not None and self._admit_new:
                         self._only.add(op)
                     self.push(op)

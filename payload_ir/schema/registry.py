@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import pkgutil
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from importlib import import_module
 from types import ModuleType
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from payload_ir.ir.diagnostics import DiagnosticError, describe_bug
 from payload_ir.ir.terms import Term, Type
@@ -56,8 +58,26 @@ def _likely_first(home: str, name: str) -> Iterator[ModuleType]:
     yield from _modules_in(home)
 
 
+def _lies_in(module: str, packages: set[str]) -> bool:
+    return module in packages or ("." in module and _lies_in(module.rpartition(".")[0], packages))
+
+
+_ACTIVE: ContextVar[Registry] = ContextVar("registry")
+
+
+def active_registry() -> Registry:
+    return _ACTIVE.get(Registry.default)
+
+
 class Registry:
-    """A set of definitions. A child adds to its parent without changing it, which keeps plugins apart."""
+    """A set of definitions. A child adds to its parent without changing it, which keeps plugins apart.
+
+    This is the part of an `MLIRContext` that knows the dialects.
+    """
+
+    default: ClassVar[Registry]
+    """The one that is active where no other is: the built-in and the installed definitions."""
+    _modules_of_all: ClassVar[set[str]] = set()
 
     def __init__(self, parent: Registry | None = None, *, entry_points: str | None = None) -> None:
         """`entry_points` names a group of installed plugins, which are loaded when a name is first missed."""
@@ -68,18 +88,45 @@ class Registry:
         self._scanned: set[str] = set()
         self._exhausted: set[str] = set()
         self._dialects: set[str] = set()
+        self._modules: set[str] = set()
+        self._functions_and_classes: dict[int, object] = {}
         self.reserved: set[str] = parent.reserved if parent else set()
         """The names of MLIR's ops, so that one that is not defined here is not taken for a misspelling."""
 
     def add(self, *definitions: object) -> None:
-        """Takes classes and passes, or modules, whose top-level definitions are taken."""
+        """Takes classes, passes and models, or modules, whose top-level definitions and whose models are taken."""
         for definition in definitions:
+            if isinstance(definition, ModuleType):
+                self._modules.add(definition.__name__)
+                Registry._modules_of_all.add(definition.__name__)
+            else:
+                self._functions_and_classes[id(definition)] = definition
             members = vars(definition).values() if isinstance(definition, ModuleType) else [definition]
             for member in members:
                 if key := _key_of(member):
                     self._definitions[key] = member
                     if key[0] in ("op", "type", "attribute"):
                         self._dialects.add(key[1].partition(".")[0])
+
+    def has_plugin(self, module: str, model: object) -> bool:
+        """Whether it was given a model, the module that registered it, or a package around that module."""
+        if id(model) in self._functions_and_classes or _lies_in(module, self._modules):
+            return True
+        return self._parent is not None and self._parent.has_plugin(module, model)
+
+    @staticmethod
+    def is_plugin(module: str) -> bool:
+        """Whether any registry was given the module."""
+        return _lies_in(module, Registry._modules_of_all)
+
+    @contextmanager
+    def activated(self) -> Iterator[None]:
+        """Inside, and on this thread alone, model tables answer with the models of this registry's plugins."""
+        token = _ACTIVE.set(self)
+        try:
+            yield
+        finally:
+            _ACTIVE.reset(token)
 
     def add_homes(self, homes: Mapping[str, str], *, of_passes: bool = False) -> None:
         """Says which module or package defines the names that start with each prefix. Longer prefixes go first."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
+from payload_ir.ir.terms import adopt_older_method_names
 from payload_ir.schema.op import Op
 from payload_ir.syntax.formats import format_of
 
@@ -17,6 +18,10 @@ class CustomSyntax(Op):
 
     What `read` gives may depend on the text and on the types of operands, but on nothing else: see `line_cache`.
     """
+
+    def __init_subclass__(cls, **declaration: Any) -> None:
+        super().__init_subclass__(**declaration)
+        adopt_older_method_names(cls, spell="print")
 
     @classmethod
     def read(cls, reader: Reader) -> Self:

@@ -36,7 +36,7 @@ class Role(Enum):
     STEP = auto()
 
 
-_RULES = ModelTable[Callable[[Any, "Sizing"], None]]("payload_ir.execution")
+_RULES = ModelTable[Callable[[Any, "Sizing"], None]]()
 
 
 def dims_of(value: Value) -> list[Size]:

@@ -26,7 +26,7 @@ from payload_ir.schema.models import ModelTable
 Shortcut = Callable[..., Array | None]
 """From the bits of the operands to those of the result. None leaves awkward numbers to the evaluator."""
 
-_SHORTCUTS = ModelTable[Callable[[Any], Shortcut | None]]("payload_ir.execution")
+_SHORTCUTS = ModelTable[Callable[[Any], Shortcut | None]]()
 
 _ORDINARY_FLOATS = ("f16", "bf16", "f32", "f64")
 

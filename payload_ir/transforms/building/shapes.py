@@ -15,7 +15,6 @@ from payload_ir.schema import DestinationStyle, ModelTable
 from payload_ir.schema.mixed import Mixed
 from payload_ir.transforms.building import affine
 from payload_ir.transforms.building.arith import as_values, index_constant
-from payload_ir.transforms.canonicalization.driver import fold_or_insert
 
 ResultShapes = Sequence[Sequence[Mixed]]
 
@@ -28,7 +27,7 @@ def dim(builder: Builder, value: Value, dimension: int) -> Mixed:
     if isinstance(value.type, RankedType) and value.type.shape[dimension] != DYNAMIC:
         return value.type.shape[dimension]
     kind = memref.Dim if isinstance(value.type, AnyMemRefType) else tensor.Dim
-    return fold_or_insert(builder, kind(source=value, index=index_constant(builder, dimension)))
+    return builder.fold(kind(source=value, index=index_constant(builder, dimension)))
 
 
 def sizes(builder: Builder, value: Value) -> list[Mixed]:

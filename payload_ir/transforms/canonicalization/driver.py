@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from payload_ir.ir.diagnostics import Diagnostic, DiagnosticError, Severity
-from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.graph import Operation
 from payload_ir.rewriting.greedy import GreedyDriver, Outcome, RegionSimplification, Strictness
 from payload_ir.rewriting.passes import define_pass
-from payload_ir.rewriting.patterns import Pattern, PatternSource
-from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.rewriting.patterns import Pattern, PatternSource, name_of
+from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.canonicalization.tables import CANONICALIZATION, FOLDER
 
 
@@ -28,22 +28,6 @@ def apply_patterns_to_ops(
     return GreedyDriver(patterns=patterns, folder=FOLDER).rewrite_ops(rewriter, ops, strictness)
 
 
-def fold_or_insert(builder: Builder, op: Operation) -> Value:
-    """Like `builder.value(op)`, but gives an existing value or a constant where the op folds to one."""
-    (value,) = fold_or_insert_all(builder, op)
-    return value
-
-
-def fold_or_insert_all(builder: Builder, op: Operation) -> Sequence[Value]:
-    """`fold_or_insert` for an op with any number of results."""
-    builder.insert(op)
-    while (values := FOLDER.replacements(builder.rewriter, op)) is None:
-        if not FOLDER.update(builder.rewriter, op):
-            return op.results
-    builder.rewriter.erase(op)
-    return values
-
-
 class _Selection:
     """The canonicalization patterns that some labels allow. A pattern's labels are its name and that of its op."""
 
@@ -52,7 +36,7 @@ class _Selection:
         self.unmatched = self._enabled | self._disabled
 
     def all(self, op: Operation) -> Sequence[Pattern]:
-        return [pattern for pattern in CANONICALIZATION.all(op) if self._allows({op.name, pattern.__name__.strip("_")})]
+        return [pattern for pattern in CANONICALIZATION.all(op) if self._allows({op.name, name_of(pattern)})]
 
     def _allows(self, labels: set[str]) -> bool:
         self.unmatched -= labels

@@ -5,27 +5,14 @@ from __future__ import annotations
 from payload_ir.ir.attributes import TypedAttr
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.terms import Attribute, Type
-from payload_ir.rewriting.folding import Fold, Folded, Folder, MakeConstant
-from payload_ir.rewriting.patterns import Pattern, PatternSet
-from payload_ir.schema.models import ModelTable
+from payload_ir.rewriting.folding import CONSTANTS, FOLDER, FOLDS, IN_PLACE_FOLDS, Folded
+from payload_ir.rewriting.patterns import Pattern, PatternSet, PatternTable
 
 __all__ = ["CANONICALIZATION", "CONSTANTS", "FOLDER", "FOLDS", "IN_PLACE_FOLDS", "PATTERNS", "Folded"]
 
-_PACKAGE = "payload_ir.transforms.canonicalization"
+PATTERNS = PatternTable[Pattern]("payload_ir.transforms.canonicalization")
+"""`(op, rewriter) -> bool`, for any simplification that is not a fold."""
 
-FOLDS = ModelTable[Fold](_PACKAGE)
-"""`(op) -> Folded`, which changes nothing. An op may have several: the first that gives something counts."""
-
-IN_PLACE_FOLDS = ModelTable[Pattern](_PACKAGE)
-"""Patterns that only update the op's own operands and attributes. Like folds, they run with any set of patterns."""
-
-PATTERNS = ModelTable[Pattern](_PACKAGE)
-"""`(op, rewriter) -> bool`, for any other simplification."""
-
-CONSTANTS = ModelTable[MakeConstant](_PACKAGE)
-"""`(attribute, type) -> op or None`: makes the constants that an op folds to, if its dialect has its own."""
-
-FOLDER = Folder(FOLDS, IN_PLACE_FOLDS, CONSTANTS)
 CANONICALIZATION = PatternSet(PATTERNS)
 
 

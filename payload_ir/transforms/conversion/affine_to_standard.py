@@ -17,7 +17,7 @@ from payload_ir.transforms.building.arith import bool_constant, index_constant
 from payload_ir.transforms.building.reductions import can_reduce, neutral_element, reduce_pair
 from payload_ir.transforms.conversion.affine_indices import check_divisors, delinearize, extremum, linearize
 
-_LOWERINGS = ModelTable[Callable[[Any, Builder], Operation | Sequence[Value]]]("payload_ir.transforms.conversion")
+_LOWERINGS = ModelTable[Callable[[Any, Builder], Operation | Sequence[Value]]]()
 """`(op, builder)` gives what replaces the op."""
 
 

@@ -15,7 +15,6 @@ from payload_ir.ir.graph import Value
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.transforms.building.affine import maximum, minimum
 from payload_ir.transforms.building.arith import as_value, number_constant
-from payload_ir.transforms.canonicalization.driver import fold_or_insert
 from payload_ir.transforms.loops import ranges
 from payload_ir.transforms.loops.simplification import decide_extremum
 
@@ -88,4 +87,4 @@ def _over_bounds(loop: scf.For, expr: AffineExpr) -> BoundMap:
 
 def _apply(builder: Builder, loop: scf.For, expr: AffineExpr) -> Value:
     bound = _over_bounds(loop, expr)
-    return fold_or_insert(builder, affine.Apply(map=bound.map, inputs=bound.operands))
+    return builder.fold(affine.Apply(map=bound.map, inputs=bound.operands))

@@ -19,7 +19,6 @@ from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed, constant_int
 from payload_ir.transforms.building import shapes
 from payload_ir.transforms.building.arith import as_values, constant, index_constant
-from payload_ir.transforms.canonicalization.driver import fold_or_insert
 from payload_ir.transforms.padding.neutrality import check_extra_iterations, harmless_padding
 
 
@@ -130,7 +129,7 @@ def _check_agreement(op: linalg.Structured, loop: int, extents: Mapping[tuple[in
 def _allocate(builder: Builder, element: Type, sizes: Sequence[Mixed], options: PromotionOptions) -> memref.View:
     extents = as_values(builder, sizes)
     factors = [*extents, index_constant(builder, _bytes_in(element) or 0)]
-    length = reduce(lambda lhs, rhs: fold_or_insert(builder, arith.MulI(lhs=lhs, rhs=rhs)), factors)
+    length = reduce(lambda lhs, rhs: builder.fold(arith.MulI(lhs=lhs, rhs=rhs)), factors)
     static = constant_int(length)
     type = MemRefType((DYNAMIC if static is None else static,), i8, None, options.memory_space)
     kind = memref.Alloca if options.on_stack else memref.Alloc

@@ -3,7 +3,7 @@ from payload_ir.dialects import arith, func, scf
 from payload_ir.rewriting.greedy import GreedyDriver
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.transforms.canonicalization.driver import apply_patterns, fold_or_insert
+from payload_ir.transforms.canonicalization.driver import apply_patterns
 from payload_ir.transforms.cleanup.dce import eliminate_dead_code
 
 CHAIN = """
@@ -103,12 +103,12 @@ def test_a_loop_is_not_revisited_for_each_change_in_its_body():
     assert additions_left[-1] == 0
 
 
-def test_fold_or_insert_leaves_no_op_that_folds():
+def test_a_folding_builder_leaves_no_op_that_folds():
     module = payload_ir.parse(CHAIN)
     last = module.walk(arith.AddI)[-1]
     builder = Rewriter().after(last)
-    assert fold_or_insert(builder, arith.AndI(lhs=last.result, rhs=last.result)) is last.result
-    assert isinstance(fold_or_insert(builder, arith.MulI(lhs=last.result, rhs=last.lhs)).producer, arith.MulI)
+    assert builder.fold(arith.AndI(lhs=last.result, rhs=last.result)) is last.result
+    assert isinstance(builder.fold(arith.MulI(lhs=last.result, rhs=last.lhs)).producer, arith.MulI)
     assert mnemonics(module) == ["addi", "addi", "addi", "muli"]
     assert eliminate_dead_code(builder.rewriter, module)
     assert mnemonics(module) == ["addi"] * 3

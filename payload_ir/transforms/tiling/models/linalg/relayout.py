@@ -15,7 +15,6 @@ from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema.mixed import Mixed, constant_int, folded, split_mixed
 from payload_ir.transforms.building import affine, shapes
 from payload_ir.transforms.building.arith import as_value
-from payload_ir.transforms.canonicalization.driver import fold_or_insert
 from payload_ir.transforms.tiling.alignment import known_divisor
 from payload_ir.transforms.tiling.empty_tiles import empty_like, may_be_empty, size_within
 from payload_ir.transforms.tiling.model import TILINGS, Tiled, Tiling
@@ -132,7 +131,7 @@ def _blocks_holding(builder: Builder, offset: Mixed, size: Mixed, block: Mixed |
     if may_be_empty(size):
         number = empty_like(builder, affine.minimum(builder, [number, size]), size)
         skipped = affine.minimum(builder, [skipped, affine.product(builder, [number, block])])
-    total = fold_or_insert(builder, arith.MulI(lhs=as_value(builder, number), rhs=as_value(builder, block)))
+    total = builder.fold(arith.MulI(lhs=as_value(builder, number), rhs=as_value(builder, block)))
     return _Blocks(first, number, folded(total), skipped)
 
 
