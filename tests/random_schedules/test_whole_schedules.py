@@ -9,9 +9,9 @@ import pytest
 import payload_ir
 from payload_ir.dialects import linalg
 from payload_ir.execution import assert_same_behaviour, execute
-from tests.random_schedules.compiled import OPT, RUNNER, printed_numbers
-from tests.random_schedules.varied_payloads import VariedPayload
+from tests.generators.varied_payloads import VariedPayload
 from tests.random_schedules.whole_schedules import WholeSchedule, random_steps
+from tests.support.mlir_runner import OPT, RUNNER, printed_numbers
 
 COUNT = int(os.environ.get("RANDOM_SCHEDULES", "40"))
 FIRST = int(os.environ.get("FIRST_SEED", "0"))

@@ -7,7 +7,7 @@ import pytest
 
 import payload_ir
 from interpreter import ScriptBuilder, Session, TransformError, apply
-from tests.markers import needs_mlir_opt
+from tests.support.markers import needs_mlir_opt
 from transform_ops import OpHandle, TransformOp, reads
 
 ROOT = Path(__file__).parents[3]

@@ -10,7 +10,7 @@ from payload_ir.dialects import linalg
 from payload_ir.ir.types import DYNAMIC, TensorType, f32
 from payload_ir.schema import READ, WRITE
 from payload_ir.syntax.printer import print_op
-from tests.markers import needs_mlir_opt
+from tests.support.markers import needs_mlir_opt
 
 EVERY_OP = Path(__file__).with_name("linalg.mlir")
 

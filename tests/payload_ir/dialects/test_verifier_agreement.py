@@ -9,7 +9,7 @@ from pathlib import Path
 import payload_ir
 from payload_ir.schema.functions import FunctionLike
 from payload_ir.syntax.printer import print_op
-from tests.markers import needs_mlir_opt
+from tests.support.markers import needs_mlir_opt
 
 DIALECTS = "func arith math index ub cf scf affine memref tensor linalg vector bufferization".split()  # noqa: SIM905
 TYPE = re.compile(r"(?:tensor|memref|vector)<[^<>]*(?:<[^<>]*>)?>|\b(?:i1|i8|i32|i64|f16|f32|index)\b(?!\.)")

@@ -7,7 +7,7 @@ import pytest
 
 from payload_ir import DiagnosticError, parse
 from payload_ir.syntax.printer import print_op
-from tests.markers import needs_mlir_opt
+from tests.support.markers import needs_mlir_opt
 
 SPELLINGS = {
     "255 : i8": "-1 : i8",

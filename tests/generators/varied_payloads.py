@@ -2,7 +2,7 @@
 
 import re
 
-from tests.random_schedules.payloads import KINDS, Payload, Tensor, dims, tensor_type, typed
+from tests.generators.payloads import KINDS, Payload, Tensor, dims, tensor_type, typed
 
 COMBINERS = ["addi", "addi", "muli", "maxsi", "minsi", "maxui", "minui", "andi", "ori", "xori"]
 FLOAT_OPS = {"addi": "addf", "subi": "subf", "muli": "mulf", "maxsi": "maximumf", "minsi": "minimumf"}

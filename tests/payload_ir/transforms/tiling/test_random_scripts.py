@@ -8,8 +8,8 @@ import pytest
 
 import payload_ir
 from payload_ir.execution import execute
-from tests.random_schedules.payloads import Payload
-from tests.random_schedules.schedules import STEPS, random_schedule
+from tests.generators.payloads import Payload
+from tests.generators.tiling_scripts import STEPS, random_schedule
 
 COUNT = int(os.environ.get("RANDOM_SCHEDULES", "50"))
 BATCH = 50
