@@ -1,3 +1,5 @@
+import pytest
+
 import payload_ir
 from payload_ir.dialects import arith, func, scf
 from payload_ir.rewriting.greedy import GreedyDriver
@@ -15,10 +17,10 @@ func.func @f(%a: i8, %b: i8) -> i8 {
 }"""
 
 
-def turning(old, new):
+def turning(old, new, **registration):
     patterns = PatternSet()
 
-    @patterns.of(old)
+    @patterns.of(old, **registration)
     def turn(op, rewriter):
         rewriter.replace(op, new(lhs=op.lhs, rhs=op.rhs))
         return True
@@ -112,3 +114,42 @@ def test_a_folding_builder_leaves_no_op_that_folds():
     assert mnemonics(module) == ["addi", "addi", "addi", "muli"]
     assert eliminate_dead_code(builder.rewriter, module)
     assert mnemonics(module) == ["addi"] * 3
+
+
+def test_an_endless_cycle_is_an_error_that_names_its_patterns():
+    cycle = turning(arith.AddI, arith.MulI, name="there") | turning(arith.MulI, arith.AddI, name="back")
+    rewriter = Rewriter()
+    with pytest.raises(payload_ir.DiagnosticError, match="do not converge: 'back', 'there'"):
+        apply_patterns(rewriter, payload_ir.parse(CHAIN), cycle)
+    assert rewriter.edit_count < 20_000
+
+
+def test_endless_growth_is_an_error_too(monkeypatch):
+    monkeypatch.setattr("payload_ir.rewriting.convergence.MAX_NEW_OPS", 300)
+    patterns = PatternSet()
+
+    @patterns.of(arith.AddI)
+    def grow(op, rewriter):
+        rewriter.replace(op, arith.AddI(lhs=rewriter.before(op).clone(op).result, rhs=op.rhs))
+        return True
+
+    with pytest.raises(payload_ir.DiagnosticError, match="'grow'; they have created more than 300 ops"):
+        apply_patterns(Rewriter(), payload_ir.parse(CHAIN), patterns)
+
+
+def test_the_greater_benefit_goes_first_also_across_sets():
+    module = payload_ir.parse(CHAIN)
+    apply_patterns(Rewriter(), module, turning(arith.AddI, arith.MulI) | turning(arith.AddI, arith.ShLI, benefit=2))
+    assert mnemonics(module) == ["shli"] * 3
+
+
+def test_each_attempt_is_logged_with_its_own_reason():
+    patterns, rewriter, attempts = PatternSet(), Rewriter(), []
+    patterns.of(func.Return, name="picky")(lambda op, rewriter: rewriter.no_match("it is Tuesday"))
+    patterns.of(func.Return, name="silent")(lambda op, rewriter: False)
+    rewriter.log_attempt = attempts.append
+    apply_patterns(rewriter, payload_ir.parse(CHAIN), patterns)
+    assert list(map(str, attempts)) == [
+        "<string>:6:3: 'func.return': picky (benefit 1): no match: it is Tuesday",
+        "<string>:6:3: 'func.return': silent (benefit 1): no match",
+    ]
