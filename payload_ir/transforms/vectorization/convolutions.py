@@ -13,7 +13,7 @@ from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.permutations import inverse
 from payload_ir.ir.types import DYNAMIC, FloatType, VectorType, element_type
-from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.rewriting.rewriter import Builder
 from payload_ir.transforms.building.arith import number_constant
 from payload_ir.transforms.building.vector import broadcast, combine, combining_kind, shape_cast, transpose
 from payload_ir.transforms.vectorization import windows
@@ -34,7 +34,7 @@ class _Accumulation(NamedTuple):
         return len(self.casts) == 1
 
 
-def vectorize_convolution(rewriter: Rewriter, op: linalg.Structured, options: Options) -> Sequence[Value]:
+def vectorize_convolution(builder: Builder, op: linalg.Structured, options: Options) -> Sequence[Value]:
     roles = convolution_dims(op)
     if roles is None or len(roles.filter_loop) != 1 or len(roles.output_image) != 1:
         raise Refusal("its window slides over more than one dimension", op.location).advise(
@@ -44,7 +44,7 @@ def vectorize_convolution(rewriter: Rewriter, op: linalg.Structured, options: Op
         check_lane_type(op, argument.type)
     if min(*roles.strides, *roles.dilations) < 1:
         raise Refusal("its stride and dilation must be positive", op.location)
-    return _Convolution(rewriter.before(op), op, roles, options).run()
+    return _Convolution(builder, op, roles, options).run()
 
 
 def _accumulation(op: linalg.Structured) -> _Accumulation:

@@ -11,7 +11,7 @@ from payload_ir.dialects import affine, arith, linalg, tensor, vector
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import MemRefType, TensorType, element_type
-from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema import ConstantLike, Elementwise
 from payload_ir.transforms.building.affine_expansion import expand_map
 from payload_ir.transforms.building.arith import number_constant
@@ -29,15 +29,16 @@ class _Reduction(NamedTuple):
     loops: Sequence[int]
 
 
-def vectorize_structured(rewriter: Rewriter, op: linalg.Structured, options: Options) -> Sequence[Value]:
+def vectorize_structured(builder: Builder, op: linalg.Structured, options: Options) -> Sequence[Value]:
     _check_operands(op)
     _check_scalable(op, options)
     for member in op.body.ops[:-1]:
         _check_member(op, member, options)
     reductions = _find_reductions(op)
-    space = Space(rewriter.before(op), op, options)
+    space = Space(builder, op, options)
     if options.named_contraction and _is_plain_contraction(op):
         return _as_contraction(space)
+    rewriter = builder.rewriter
     for apply in op.walk(affine.Apply):
         rewriter.replace(apply, expand_map(rewriter.before(apply), apply.map, apply.inputs))
     return _Body(space, reductions).run()

@@ -14,7 +14,8 @@ from payload_ir.schema import IsolatedFromAbove, attribute, flag
 from payload_ir.schema.kinds import DENSE_BOOLS, DENSE_I64S
 from payload_ir.transforms.canonicalization.driver import apply_patterns
 from payload_ir.transforms.canonicalization.vector.transfers import TRANSFER_FORWARDING
-from payload_ir.transforms.vectorization.driver import can_vectorize, vectorization_patterns, vectorize
+from payload_ir.transforms.vectorization.driver import vectorization_patterns, vectorize
+from payload_ir.transforms.vectorization.model import can_vectorize
 from payload_ir.transforms.vectorization.options import Options
 from payload_ir.transforms.vectorization.patterns.contractions import FOLD_EXTENSIONS, REDUCTION_TO_CONTRACT
 from payload_ir.transforms.vectorization.patterns.pads import VECTORIZE_PADS
