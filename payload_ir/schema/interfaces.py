@@ -107,8 +107,16 @@ class Loop(Op):
 
     @property
     def bounds(self) -> Sequence[Bounds] | None:
-        """One for each induction variable, where they are plain values or numbers."""
+        """One for each induction variable, where they are plain values or numbers.
+
+        Trip counts, and the value bounds of the induction variables, follow from these.
+        """
         return None
+
+    @property
+    def is_unsigned(self) -> bool:
+        """Whether its bounds and steps are read as unsigned numbers."""
+        return False
 
     @property
     def init_positions(self) -> range:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from payload_ir.analysis.indices.bounds import Size
 from payload_ir.analysis.indices.polynomials import ONE, ZERO, Algebra, Polynomial
-from payload_ir.analysis.indices.trip_counts import runs_once
+from payload_ir.analysis.indices.trip_counts import constant_trip_counts
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.graph import Value
 from payload_ir.schema import Bounds, Loop
@@ -41,9 +41,10 @@ class Sweep:
         self._loops, self._part, self._algebra = loops, part, algebra or Algebra()
         self._counters: dict[Value, Bounds] = {}
         for loop in loops:
-            for counter, bounds in zip(loop.induction_variables, loop.bounds or (), strict=True):
-                if runs_once(bounds):
-                    self._algebra.assume(counter, constant_int(bounds.lower) or 0)
+            dimensions = zip(loop.induction_variables, loop.bounds or (), constant_trip_counts(loop), strict=True)
+            for counter, bounds, trips in dimensions:
+                if trips == 1 and (only := constant_int(bounds.lower)) is not None:
+                    self._algebra.assume(counter, only)
                 else:
                     self._counters[counter] = bounds
 

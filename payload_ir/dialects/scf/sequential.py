@@ -60,6 +60,10 @@ class For(CountingLoop, ImplicitTerminator, RecursiveEffects, AllocationScope, C
         return [Bounds(self.lower, self.upper, self.step)]
 
     @property
+    def is_unsigned(self) -> bool:
+        return self.unsigned
+
+    @property
     def init_positions(self) -> range:
         return range(3, len(self.operands))
 

@@ -8,6 +8,7 @@ from math import prod
 from typing import TypeVar
 
 from payload_ir.analysis.indices.bounds import proves
+from payload_ir.analysis.indices.trip_counts import constant_bound, trip_count_map
 from payload_ir.dialects import affine, arith, scf
 from payload_ir.dialects.affine.operands import is_valid_symbol, scope_of
 from payload_ir.ir.affine import AffineDim, AffineExpr, AffineMap, symbol_exprs
@@ -147,7 +148,7 @@ def _index_bounds(builder: Builder, loop: scf.For) -> Bounds:
     ranges.checked_step(loop)
     if ranges.counter_width(loop) + loop.unsigned > index.width:
         raise Refusal("the bounds of this loop may not fit in a signed index", loop.location)
-    numbers = ((limit, ranges.number(loop, limit)) for limit in (loop.lower, loop.upper, loop.step))
+    numbers = ((limit, constant_bound(limit, loop.unsigned)) for limit in (loop.lower, loop.upper, loop.step))
     return Bounds(*(convert(builder, v, index, unsigned=loop.unsigned) if n is None else n for v, n in numbers))
 
 
@@ -177,7 +178,7 @@ def _coalesce_narrow(rewriter: Rewriter, band: Sequence[scf.For], counts: Sequen
 
 def _coalesce_affine(rewriter: Rewriter, band: Sequence[affine.For]) -> None:
     outermost, builder = band[0], rewriter.before(band[0])
-    counts = [found for loop in band if (found := ranges.affine_trip_counts(loop))]
+    counts = [found for loop in band if (found := trip_count_map(loop))]
     total, basis = _total(builder, [indexing.minimum(builder, each.operands, each.map) for each in counts])
     starts = [indexing.apply(builder, loop.lower_map, loop.lower_operands) for loop in band]
     upper = as_value(builder, total)

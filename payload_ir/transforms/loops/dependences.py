@@ -9,7 +9,7 @@ from payload_ir.analysis.buffers.aliasing import buffers_among, viewed
 from payload_ir.analysis.buffers.mod_ref import ModRef
 from payload_ir.analysis.indices.footprints import are_disjoint, transfer_footprint
 from payload_ir.analysis.indices.sweeps import Sweep
-from payload_ir.analysis.indices.trip_counts import runs_once
+from payload_ir.analysis.indices.trip_counts import trip_count
 from payload_ir.dialects import bufferization, memref, tensor, vector
 from payload_ir.dialects.memref.accesses import ElementAccess
 from payload_ir.dialects.shaped.slices import Slice
@@ -69,7 +69,7 @@ def keeps_its_order(conflict: Conflict, first: Loop, second: Loop) -> bool:
     the first loop still comes first.
     """
     bounds = first.bounds or ()
-    if all(map(runs_once, bounds)):
+    if trip_count(first).at_most_once:
         return True
     one, other = _footprint(conflict[0], first), _footprint(conflict[1], second)
     if one is None or other is None or one[0] is not other[0]:

@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from payload_ir.analysis.indices.affine_maps import Inputs, composed
 from payload_ir.analysis.indices.bounds import proves
-from payload_ir.dialects import affine, arith, scf
-from payload_ir.dialects.affine import BoundMap
+from payload_ir.analysis.indices.trip_counts import constant_bound
+from payload_ir.dialects import arith, scf
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import IndexType, IntegerType, index
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.interfaces import CountingLoop
-from payload_ir.schema.mixed import constant_int
 
 _Loop = TypeVar("_Loop", bound=CountingLoop)
 
@@ -31,19 +29,14 @@ def counter_values(loop: scf.For) -> range:
     return range(count) if loop.unsigned else range(-count // 2, count // 2)
 
 
-def number(loop: scf.For, limit: Value) -> int | None:
-    """A constant bound or step, as the loop reads its bits."""
-    bits, values = constant_int(limit), counter_values(loop)
-    return None if bits is None else (bits - values.start) % (values.stop - values.start) + values.start
-
-
 def static_range(loop: scf.For) -> range | None:
-    lower, upper, step = number(loop, loop.lower), number(loop, loop.upper), checked_step(loop)
+    lower, upper = (constant_bound(limit, loop.unsigned) for limit in (loop.lower, loop.upper))
+    step = checked_step(loop)
     return None if lower is None or upper is None or step is None else range(lower, upper, step)
 
 
 def checked_step(loop: scf.For) -> int | None:
-    step = number(loop, loop.step)
+    step = constant_bound(loop.step, loop.unsigned)
     if step is not None and step <= 0:
         raise Refusal(f"its step is {step}, which is not positive", loop.location)
     return step
@@ -66,20 +59,6 @@ def clamped_upper(builder: Builder, loop: scf.For) -> Value:
     if never_runs_backwards(loop):
         return loop.upper
     return builder.value((arith.MaxUI if loop.unsigned else arith.MaxSI)(lhs=loop.upper, rhs=loop.lower))
-
-
-def affine_trip_counts(loop: affine.For) -> BoundMap | None:
-    """The loop runs as often as the least result says, if that is positive. None if it has several lower bounds."""
-    inputs = Inputs()
-    lower, *others = inputs.adopt(loop.lower)
-    counts = [(upper - lower).ceildiv(loop.step) for upper in inputs.adopt(loop.upper)]
-    return None if others else composed(inputs.bind(counts))
-
-
-def static_affine_trip_count(loop: affine.For) -> int | None:
-    counts = affine_trip_counts(loop)
-    numbers = None if counts is None else counts.map.constants
-    return None if numbers is None else max(0, min(numbers))
 
 
 def split_off_rest(rewriter: Rewriter, loop: _Loop, end: Mapping[str, Any], start: Mapping[str, Any]) -> _Loop:

@@ -41,7 +41,7 @@ class _Access(NamedTuple):
 
 def hoist_invariant_subsets(rewriter: Rewriter, loop: CountingLoop) -> None:
     """Each part that becomes a carried value is looked at in its turn, so a vector inside a slice moves out too."""
-    if loop.bounds and trip_count(loop.bounds[0]) == 0:
+    if trip_count(loop).never:
         return
     position = 0
     while position < len(loop.results):

@@ -7,6 +7,7 @@ from functools import partial
 
 from payload_ir.analysis.indices.affine_maps import Inputs, composed
 from payload_ir.analysis.indices.bounds import proves
+from payload_ir.analysis.indices.trip_counts import constant_trip_counts, trip_count_map
 from payload_ir.dialects import affine, arith, scf
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.affine import AffineDim, AffineMap
@@ -90,7 +91,7 @@ def _end_of_whole_groups(builder: Builder, loop: scf.For, factor: int) -> Value:
 
 
 def _unroll_affine(rewriter: Rewriter, loop: affine.For, factor: int) -> None:
-    step, counts, known = loop.step, ranges.affine_trip_counts(loop), ranges.static_affine_trip_count(loop)
+    step, counts, known = loop.step, trip_count_map(loop), constant_trip_counts(loop)[0]
     if known is not None and known < factor:
         raise Refusal(f"the factor {factor} exceeds its {known} iterations", loop.location)
     if step * factor >= 1 << index.width - 1:

@@ -5,22 +5,14 @@ from __future__ import annotations
 from math import gcd, prod
 
 from payload_ir.analysis.indices.affine_maps import composed
-from payload_ir.analysis.indices.trip_counts import runs_once
+from payload_ir.analysis.indices.trip_counts import constant_trip_counts
 from payload_ir.dialects import affine, arith
 from payload_ir.ir.affine import dim_exprs
 from payload_ir.ir.graph import Value
-from payload_ir.schema import Bounds, Loop
+from payload_ir.schema import Loop
 from payload_ir.schema.mixed import Mixed, constant_int
 
 _DEPTH = 6
-
-
-def _counter_bounds(value: Value) -> Bounds | None:
-    """The bounds of the loop whose induction variable it is."""
-    loop = value.definer
-    if isinstance(loop, Loop) and loop.bounds and value in loop.induction_variables:
-        return loop.bounds[value.position]
-    return None
 
 
 def known_divisor(item: Mixed, depth: int = _DEPTH) -> int:
@@ -30,8 +22,9 @@ def known_divisor(item: Mixed, depth: int = _DEPTH) -> int:
     assert isinstance(item, Value)
     if not depth:
         return 1
-    if bounds := _counter_bounds(item):
-        step = 0 if runs_once(bounds) else known_divisor(bounds.step, depth - 1)
+    if isinstance(loop := item.definer, Loop) and loop.bounds and item in loop.induction_variables:
+        bounds, trips = loop.bounds[item.position], constant_trip_counts(loop)[item.position]
+        step = 0 if trips == 1 else known_divisor(bounds.step, depth - 1)
         return gcd(known_divisor(bounds.lower, depth - 1), step)
     if isinstance(item.producer, arith.MulI):
         return prod(known_divisor(factor, depth - 1) for factor in item.producer.operands)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from payload_ir.analysis.buffers.mod_ref import ModRef
-from payload_ir.analysis.indices.bounds import constant_difference, proves
+from payload_ir.analysis.indices.bounds import constant_difference
+from payload_ir.analysis.indices.trip_counts import trip_count
 from payload_ir.analysis.vector.transfers import are_disjoint, can_carry
 from payload_ir.dialects import func, vector
 from payload_ir.ir.graph import Operation
@@ -28,16 +29,13 @@ def hoist_redundant_transfers(rewriter: Rewriter, function: func.Func, *, only_i
         changed, memory = False, ModRef(function)
         for read in function.walk(vector.TransferRead):
             loop = read.parent
-            if isinstance(loop, CountingLoop) and (_runs(loop) if only_if_loop_runs else not _never_runs(loop)):
+            if isinstance(loop, CountingLoop) and _may_leave(loop, only_if_loop_runs):
                 changed |= _hoist(rewriter, read, loop, memory)
 
 
-def _runs(loop: CountingLoop) -> bool:
-    return loop.bounds is not None and proves(loop.bounds[0].lower, "<", loop.bounds[0].upper)
-
-
-def _never_runs(loop: CountingLoop) -> bool:
-    return loop.bounds is not None and proves(loop.bounds[0].lower, ">=", loop.bounds[0].upper)
+def _may_leave(loop: CountingLoop, only_if_loop_runs: bool) -> bool:
+    trips = trip_count(loop)
+    return trips.at_least_once if only_if_loop_runs else not trips.never
 
 
 def _hoist(rewriter: Rewriter, read: vector.TransferRead, loop: CountingLoop, memory: ModRef) -> bool:

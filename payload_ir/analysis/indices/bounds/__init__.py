@@ -13,6 +13,7 @@ from payload_ir.analysis.indices.bounds.facts import Quantity, Size, ValueBounds
 __all__ = [
     "Quantity",
     "Size",
+    "ValueBounds",
     "constant_difference",
     "constant_value",
     "full_tile_bound",

@@ -10,7 +10,8 @@ from payload_ir.ir.graph import Value
 from payload_ir.schema.mixed import Mixed, constant_int
 
 
-def _results(bound: BoundMap) -> list[BoundMap]:
+def each_result(bound: BoundMap) -> list[BoundMap]:
+    """One map for each result, which makes each a `Quantity`."""
     return [BoundMap(bound.map.with_results([result]), bound.operands) for result in bound.map.results]
 
 
@@ -21,19 +22,19 @@ def _apply(op: affine.Apply, value: Value, facts: Facts) -> None:
 
 @VALUE_FACTS.of(affine.Extremum)
 def _extremum(op: affine.Extremum, value: Value, facts: Facts) -> None:
-    facts.extremum(value, _results(op.bound_map), greatest=isinstance(op, affine.Max))
+    facts.extremum(value, each_result(op.bound_map), greatest=isinstance(op, affine.Max))
 
 
 @VALUE_FACTS.of(affine.For)
 def _counter(loop: affine.For, value: Value, facts: Facts) -> None:
-    facts.counts(value, _results(loop.lower), _results(loop.upper), loop.step)
+    facts.counts(value, each_result(loop.lower), each_result(loop.upper), loop.step)
 
 
 @VALUE_FACTS.of(affine.Parallel)
 def _parallel_counter(loop: affine.Parallel, value: Value, facts: Facts) -> None:
     if value.producer is None:
         lower, upper = loop.limits[value.position]
-        facts.counts(value, _results(lower), _results(upper), loop.steps[value.position])
+        facts.counts(value, each_result(lower), each_result(upper), loop.steps[value.position])
 
 
 def _over_operands(op: affine.DelinearizeIndex | affine.LinearizeIndex, expr: AffineExpr) -> BoundMap:

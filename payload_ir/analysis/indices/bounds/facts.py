@@ -196,6 +196,9 @@ class Facts:
             self._look_into_size(op, quantity)
         elif op is not None and (model := VALUE_FACTS.get(op)):
             model(op, value, self)
+        elif isinstance(op, Loop) and value in op.induction_variables and op.bounds and not op.is_unsigned:
+            lower, upper, step = op.bounds[op.induction_variables.index(value)]
+            self.counts(value, [lower], [upper], constant_int(step))
 
     def _look_into_size(self, op: Operation, size: Size) -> None:
         value = size.shaped

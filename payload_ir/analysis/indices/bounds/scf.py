@@ -1,18 +1,10 @@
-"""What scf ops say of their counters and their results."""
+"""What scf ops say of their results."""
 
 from __future__ import annotations
 
 from payload_ir.analysis.indices.bounds.facts import SIZE_FACTS, VALUE_FACTS, Facts, Size
 from payload_ir.dialects import scf
 from payload_ir.ir.graph import Value
-from payload_ir.schema.mixed import constant_int
-
-
-@VALUE_FACTS.of(scf.For, scf.Forall, scf.Parallel)
-def _counter(loop: scf.For | scf.Forall | scf.Parallel, value: Value, facts: Facts) -> None:
-    if value.producer is None and not (isinstance(loop, scf.For) and loop.unsigned):
-        lower, upper, step = loop.bounds[value.position]
-        facts.counts(value, [lower], [upper], constant_int(step))
 
 
 def _options(op: scf.RunsOneRegion, result: Value) -> list[Value]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from payload_ir.analysis.indices.affine_maps import canonical, composed
-from payload_ir.analysis.indices.trip_counts import trip_count
+from payload_ir.analysis.indices.trip_counts import constant_trip_counts
 from payload_ir.dialects import affine
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.affine import AffineMap
@@ -15,7 +15,7 @@ from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS,
 
 
 def _trips(loop: affine.For) -> int | None:
-    return trip_count(loop.bounds[0]) if loop.bounds else None
+    return constant_trip_counts(loop)[0] if loop.bounds else None
 
 
 def _simplest_limit(limit: BoundMap, *, greatest: bool) -> BoundMap:

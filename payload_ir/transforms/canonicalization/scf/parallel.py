@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from payload_ir.analysis.indices.trip_counts import trip_count
+from payload_ir.analysis.indices.trip_counts import constant_trip_counts
 from payload_ir.dialects import scf, tensor
 from payload_ir.ir.graph import Use, types_of
 from payload_ir.ir.types import index
@@ -70,7 +70,7 @@ def drop_trivial_forall_dimensions(loop: scf.Forall, rewriter: Rewriter) -> bool
     """Those that run once. A mapping onto processors keeps them all."""
     if loop.mapping is not None and loop.mapping.items:
         return False
-    trips = [trip_count(limits) for limits in loop.bounds]
+    trips = constant_trip_counts(loop)
     if 0 in trips or any(step == 0 for _, _, step in loop.bounds):  # a step of zero has no defined iterations
         rewriter.replace(loop, loop.inits)
     elif all(count == 1 for count in trips):
@@ -84,8 +84,8 @@ def drop_trivial_forall_dimensions(loop: scf.Forall, rewriter: Rewriter) -> bool
 
 @PATTERNS.of(scf.Forall)
 def fix_single_trip_counters(loop: scf.Forall, rewriter: Rewriter) -> bool:
-    pairs = zip(loop.induction_variables, loop.bounds, strict=True)
-    fixed = [(counter, limits.lower) for counter, limits in pairs if counter.is_used and trip_count(limits) == 1]
+    dimensions = zip(loop.induction_variables, loop.bounds, constant_trip_counts(loop), strict=True)
+    fixed = [(counter, limits.lower) for counter, limits, trips in dimensions if counter.is_used and trips == 1]
     for counter, lower in fixed:
         rewriter.replace_uses(counter, as_value(rewriter.before(loop), lower))
     return bool(fixed)
@@ -93,7 +93,7 @@ def fix_single_trip_counters(loop: scf.Forall, rewriter: Rewriter) -> bool:
 
 def _drop_single_trips(rewriter: Rewriter, loop: scf.ParallelLoop, bounds: Sequence[Bounds]) -> list[Bounds]:
     """Removes the counters that take one value, and gives the bounds of the others."""
-    single = [at for at, limits in enumerate(bounds) if trip_count(limits) == 1]
+    single = [at for at, trips in enumerate(constant_trip_counts(loop)) if trips == 1]
     for at in single:
         rewriter.replace_uses(loop.induction_variables[at], as_value(rewriter.before(loop), bounds[at].lower))
     rewriter.erase_arguments(loop.body.entry, single)
@@ -102,7 +102,7 @@ def _drop_single_trips(rewriter: Rewriter, loop: scf.ParallelLoop, bounds: Seque
 
 @PATTERNS.of(scf.Parallel)
 def drop_trivial_parallel_dimensions(loop: scf.Parallel, rewriter: Rewriter) -> bool:
-    trips = [trip_count(limits) for limits in loop.bounds]
+    trips = constant_trip_counts(loop)
     if 0 in trips:
         rewriter.replace(loop, loop.inits)
     elif all(count == 1 for count in trips):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from payload_ir.analysis.indices import bounds
-from payload_ir.analysis.indices.trip_counts import trip_count
+from payload_ir.analysis.indices.trip_counts import constant_trip_counts
 from payload_ir.dialects import arith, scf
 from payload_ir.ir.graph import Value, types_of
 from payload_ir.ir.types import DYNAMIC, TensorType
@@ -21,7 +21,7 @@ _OPPOSITES = ({"eq", "ne"}, {"slt", "sge"}, {"sle", "sgt"}, {"ult", "uge"}, {"ul
 @PATTERNS.of(scf.For)
 def remove_trivial_loop(loop: scf.For, rewriter: Rewriter) -> bool:
     """One that runs at most once, or that only ever yields values from outside."""
-    trips, body = trip_count(loop.bounds[0], unsigned=loop.unsigned), loop.body.entry
+    trips, body = constant_trip_counts(loop)[0], loop.body.entry
     if trips == 0:
         rewriter.replace(loop, loop.inits)
     elif trips == 1:
