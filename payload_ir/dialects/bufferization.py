@@ -20,10 +20,13 @@ from payload_ir.schema import (
     ALLOCATE,
     READ,
     WRITE,
+    ConditionalFree,
     DestinationStyle,
     Effect,
+    OnTensorsOnly,
     Op,
     Pure,
+    SharesMemory,
     attribute,
     flag,
     operand,
@@ -40,7 +43,7 @@ from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Reader
 
 
-class AllocTensor(CustomSyntax, name="bufferization.alloc_tensor"):
+class AllocTensor(OnTensorsOnly, CustomSyntax, name="bufferization.alloc_tensor"):
     """A tensor that gets a buffer of its own. Its effects are left unknown, so that two are never merged."""
 
     dynamic_sizes: Sequence[Value] = variadic_operand(INDEX)
@@ -148,7 +151,7 @@ class DeallocTensor(Op, name="bufferization.dealloc_tensor", syntax="$tensor att
     tensor: Value = operand(ANY_TENSOR)
 
 
-class _Conversion(Op):
+class _Conversion(SharesMemory):
     """Sees a tensor as a buffer, or the reverse."""
 
     def verify(self) -> None:
@@ -190,7 +193,7 @@ class ToBuffer(
 
 
 class Dealloc(
-    Op,
+    ConditionalFree,
     name="bufferization.dealloc",
     syntax="""(` ` `` `(` $memrefs^ `:` type($memrefs) `)` `if` ` ` `(` $conditions `)`)?
         (`retain` ` ` `(` $retained^ `:` type($retained) `)`)? attr-dict""",
@@ -207,7 +210,6 @@ class Dealloc(
 
     @property
     def entries(self) -> list[tuple[Value, Value]]:
-        """Each buffer with its condition."""
         return list(zip(self.memrefs, self.conditions, strict=True))
 
     def infer_result_types(self) -> Sequence[Type]:

@@ -12,6 +12,7 @@ from payload_ir.ir.graph import Block, Value
 from payload_ir.ir.terms import Attribute
 from payload_ir.ir.types import IntegerType, VectorType
 from payload_ir.schema import (
+    OUTPUT,
     WRITE,
     Branch,
     Effect,
@@ -46,7 +47,7 @@ class Assert(Op, name="cf.assert", syntax="$condition `,` $message attr-dict"):
     message: str = attribute(STRING, key="msg")
 
     def effects(self) -> Sequence[Effect]:
-        return [Effect(WRITE)]
+        return [Effect.on(OUTPUT, WRITE)]
 
 
 class Br(Branch, Pure, name="cf.br", syntax="$target (`(` $values^ `:` type($values) `)`)? attr-dict"):

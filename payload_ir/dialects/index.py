@@ -9,7 +9,16 @@ from payload_ir.dialects.arith import INTEGER_PREDICATES
 from payload_ir.ir.graph import Value
 from payload_ir.ir.terms import NestedPrinter, TermReader
 from payload_ir.ir.types import index
-from payload_ir.schema import Commutative, ConstantLike, NoEffects, Pure, attribute, operand, result_of
+from payload_ir.schema import (
+    AddressArithmetic,
+    Commutative,
+    ConstantLike,
+    NoEffects,
+    Pure,
+    attribute,
+    operand,
+    result_of,
+)
 from payload_ir.schema.constraints import BOOL, INDEX, INTEGER
 from payload_ir.schema.enums import EnumAttr, read_case
 from payload_ir.schema.kinds import BOOLEAN, INDEX_ATTR, enum_of
@@ -77,7 +86,7 @@ class Associative(Binary, Pure, Commutative):
 # fmt: off
 class CastS(Conversion, name="index.casts"): ...
 class CastU(Conversion, name="index.castu"): ...
-class Add(Associative, name="index.add"): ...
+class Add(Associative, AddressArithmetic, name="index.add"): ...
 class Mul(Associative, name="index.mul"): ...
 class MaxS(Associative, name="index.maxs"): ...
 class MaxU(Associative, name="index.maxu"): ...

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from payload_ir.ir.graph import BlockArgument, Operation, OpResult, Region, Use, Value, types_of
 from payload_ir.ir.types import AnyMemRefType, AnyTensorType
@@ -129,6 +129,15 @@ class Loop(Op):
         return self.regions[0].entry.arguments[len(self.induction_variables) :]
 
 
+def carried_flows(loop: Loop) -> Iterator[Flow]:
+    """Those of a loop of one block, whose inits and yielded values become its iter_args or its results."""
+    body, carried = loop.regions[0], loop.iter_args
+    last = body.entry.terminator
+    for source, positions in ((loop, loop.init_positions), (last, range(len(last.operands)))):
+        yield Flow(source, positions, body, carried)
+        yield Flow(source, positions, None, loop.results)
+
+
 class CountingLoop(Loop, RegionBranch):
     """Runs one block for each value of one counter. Its inits become its iter_args, and in the end its results."""
 
@@ -153,10 +162,7 @@ class CountingLoop(Loop, RegionBranch):
         return bool(self.results or self.yielded)
 
     def flows(self) -> Iterator[Flow]:
-        body, carried = self.regions[0], self.iter_args
-        for source, positions in ((self, self.init_positions), (body.entry.terminator, range(len(self.yielded)))):
-            yield Flow(source, positions, body, carried)
-            yield Flow(source, positions, None, self.results)
+        return carried_flows(self)
 
     def verify(self) -> None:
         if not self.induction_variables:
@@ -191,7 +197,12 @@ class ConcurrentLoop(Loop, RegionBranch):
 
 
 class View(Op):
-    """Its first result is the memory of one operand, seen in another way."""
+    """Its first result is the memory of one operand, seen in another way: MLIR's `ViewLikeOpInterface`."""
+
+    stays_inside: ClassVar[bool] = True
+    """Whether it reaches only elements of the operand. If not, it depends on how the whole allocation is laid out."""
+    shifts_address: ClassVar[bool] = False
+    """Whether it changes the aligned pointer. Most views keep that, and change only the offset."""
 
     @property
     def viewed(self) -> Value:

@@ -10,7 +10,18 @@ from payload_ir.ir.attributes import FloatAttr, IntegerAttr, TypedAttr
 from payload_ir.ir.elements import DenseElementsAttr, ElementsAttr
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import AnyTensorType, IntegerType, VectorType, element_type, i1, index, with_element
-from payload_ir.schema import Commutative, ConstantLike, Elementwise, Pure, attribute, flag, operand, result_of
+from payload_ir.schema import (
+    AddressArithmetic,
+    Commutative,
+    ConstantLike,
+    Elementwise,
+    Pure,
+    SelectLike,
+    attribute,
+    flag,
+    operand,
+    result_of,
+)
 from payload_ir.schema.constraints import ANY, BOOL_LIKE, FLOAT_LIKE, INTEGER_LIKE, SameType, booleans_like, type_of
 from payload_ir.schema.kinds import TYPED_ATTR, numbered_enum
 from payload_ir.schema.traits import constant_of
@@ -83,7 +94,7 @@ class SignedDivision(Division):
 
 
 # fmt: off
-class AddI(Overflowing, Commutative, name="arith.addi"): ...
+class AddI(Overflowing, Commutative, AddressArithmetic, name="arith.addi"): ...
 class SubI(Overflowing, name="arith.subi"): ...
 class ShLI(Overflowing, name="arith.shli"): ...
 class ShRUI(MaybeExact, name="arith.shrui"): ...
@@ -192,7 +203,7 @@ class CmpF(
     result: Value = result_of(booleans_like("lhs"))
 
 
-class Select(Pure, Elementwise, CustomSyntax, name="arith.select"):
+class Select(SelectLike, Pure, Elementwise, CustomSyntax, name="arith.select"):
     condition: Value = operand(BOOL_LIKE)
     true_value: Value = operand(_ANY)
     false_value: Value = operand(_ANY)

@@ -17,7 +17,10 @@ from payload_ir.schema import (
     ALLOCATE,
     ALLOCATE_ON_STACK,
     FREE,
+    Allocation,
     AllocationScope,
+    GlobalAccess,
+    GlobalBuffer,
     HasParent,
     ImplicitTerminator,
     Op,
@@ -37,7 +40,7 @@ from payload_ir.schema import (
 from payload_ir.schema.constraints import ANY, ANY_MEMREF, INDEX, MEMREF
 from payload_ir.schema.kinds import ALIGNMENT, ANY_ATTR, SYMBOL, type_attr_of
 from payload_ir.schema.mixed import Mixed, merge_mixed
-from payload_ir.schema.symbols import Symbol, Symbols, SymbolUser
+from payload_ir.schema.symbols import Symbols, SymbolUser
 from payload_ir.syntax.custom import CustomSyntax
 from payload_ir.syntax.formats import Directive
 from payload_ir.syntax.printer import Printer
@@ -51,7 +54,7 @@ def symbol_count(type: MemRefType) -> int:
     return type.layout.num_symbols if isinstance(type.layout, AffineMap) else 0
 
 
-class AllocLike(Op, syntax="`(` $dynamic_sizes `)` (`` `[` $symbols^ `]`)? attr-dict `:` type($result)"):
+class AllocLike(Allocation, syntax="`(` $dynamic_sizes `)` (`` `[` $symbols^ `]`)? attr-dict `:` type($result)"):
     dynamic_sizes: Sequence[Value] = variadic_operand(INDEX)
     symbols: Sequence[Value] = variadic_operand(INDEX)
     alignment: int | None = attribute(ALIGNMENT, default=None)
@@ -155,7 +158,7 @@ def _print_contents(printer: Printer, type: MemRefType, value: Attribute | None)
 
 
 class Global(
-    Symbol,
+    GlobalBuffer,
     name="memref.global",
     syntax="($sym_visibility^)? (`constant` $constant^)? $sym_name `:` "
     "custom<contents>($type, $initial_value) attr-dict",
@@ -168,6 +171,13 @@ class Global(
 
     contents = Directive(_read_contents, _print_contents)
 
+    @property
+    def is_constant(self) -> bool:
+        return self.constant
+
+    def access(self) -> GetGlobal:
+        return GetGlobal(symbol=self.sym_name, result_types=[self.type])
+
     def verify(self) -> None:
         type, value = self.type, self.initial_value
         if not type.is_static:
@@ -179,9 +189,13 @@ class Global(
             raise self.error(f"initial value should be a unit or elements attribute, but got {value}")
 
 
-class GetGlobal(Pure, SymbolUser, name="memref.get_global", syntax="$symbol `:` type($result) attr-dict"):
+class GetGlobal(GlobalAccess, Pure, SymbolUser, name="memref.get_global", syntax="$symbol `:` type($result) attr-dict"):
     symbol: str = attribute(SYMBOL, key="name")
     result: Value = result_of(MEMREF)
+
+    @property
+    def global_name(self) -> str:
+        return self.symbol
 
     def verify_symbols(self, symbols: Symbols) -> None:
         found = symbols.resolve(self, self.symbol)

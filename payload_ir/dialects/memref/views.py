@@ -42,6 +42,7 @@ from payload_ir.schema import (
     READ,
     Op,
     Pure,
+    SharesMemory,
     attribute,
     interfaces,
     operand,
@@ -118,6 +119,8 @@ def _layouts_compatible(source: MemRefType, target: MemRefType) -> bool:
 class MemorySpaceCast(_Conversion, name="memref.memory_space_cast"):
     result: Value = result_of(ANY_MEMREF, hint="memspacecast")
 
+    shifts_address = True
+
     @staticmethod
     def is_legal(source: Type, target: Type) -> bool:
         return (
@@ -193,6 +196,8 @@ class ReinterpretCast(
     """The source's allocation under a new offset, sizes and strides."""
 
     result: Value = result_of(STRIDED, hint="reinterpret_cast")
+
+    stays_inside = False
 
     @classmethod
     def of(
@@ -310,6 +315,8 @@ class View(
     dynamic_sizes: Sequence[Value] = variadic_operand(INDEX)
     result: Value = result_of(MEMREF, hint="view")
 
+    shifts_address = True
+
     def verify(self) -> None:
         verify_identity_layouts(self, self.source, self.result)
         verify_same_space(self, self.source, self.result)
@@ -328,7 +335,9 @@ class Rank(Pure, name="memref.rank", syntax="$source attr-dict `:` type($source)
 _METADATA_SYNTAX = "$source `:` type($source) `->` type(results) attr-dict"
 
 
-class ExtractAlignedPointerAsIndex(Pure, name="memref.extract_aligned_pointer_as_index", syntax=_METADATA_SYNTAX):
+class ExtractAlignedPointerAsIndex(
+    SharesMemory, Pure, name="memref.extract_aligned_pointer_as_index", syntax=_METADATA_SYNTAX
+):
     source: Value = operand(ANY_MEMREF)
     result: Value = result_of(INDEX, hint="intptr")
 
@@ -339,6 +348,8 @@ class ExtractStridedMetadata(interfaces.View, Pure, name="memref.extract_strided
     offset: Value = result_of(INDEX, hint="offset")
     sizes: Sequence[Value] = variadic_result(INDEX, hint="sizes")
     strides: Sequence[Value] = variadic_result(INDEX, hint="strides")
+
+    stays_inside = False
 
     def infer_result_types(self) -> Sequence[Type]:
         source = self.source.type_as(MemRefType)

@@ -30,6 +30,7 @@ from payload_ir.ir.types import (
 from payload_ir.schema import (
     DestinationStyle,
     HasParent,
+    OnTensorsOnly,
     Op,
     Pure,
     attribute,
@@ -171,7 +172,7 @@ class InsertSlice(SliceInsertion, DestinationStyle, Pure, name="tensor.insert_sl
         return range(1, 2)
 
 
-class ParallelInsertSlice(SliceInsertion, HasParent, name="tensor.parallel_insert_slice"):
+class ParallelInsertSlice(SliceInsertion, OnTensorsOnly, HasParent, name="tensor.parallel_insert_slice"):
     """One thread's share of a result of the loop around it."""
 
     parents = ("scf.forall.in_parallel",)

@@ -9,6 +9,7 @@ from payload_ir.dialects.vector.common import MASK, RANKED_VECTOR, Maskable, dim
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import MemRefType, RankedType, VectorType, i1
 from payload_ir.schema import (
+    OUTPUT,
     READ,
     WRITE,
     Effect,
@@ -219,7 +220,7 @@ class Print(
     text: str | None = attribute(STRING, key="stringLiteral", default=None)
 
     def effects(self) -> Sequence[Effect]:
-        return [Effect(WRITE)]
+        return [Effect.on(OUTPUT, WRITE)]
 
     def verify(self) -> None:
         if self.text is not None and (self.source or self.punctuation != "newline"):
