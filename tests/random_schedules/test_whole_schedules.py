@@ -11,7 +11,8 @@ from payload_ir.dialects import linalg
 from payload_ir.execution import assert_same_behaviour, execute
 from tests.generators.varied_payloads import VariedPayload
 from tests.random_schedules.whole_schedules import WholeSchedule, random_steps
-from tests.support.mlir_runner import OPT, RUNNER, printed_numbers
+from tests.support.markers import needs_mlir_runner
+from tests.support.mlir_runner import printed_numbers
 
 COUNT = int(os.environ.get("RANDOM_SCHEDULES", "40"))
 FIRST = int(os.environ.get("FIRST_SEED", "0"))
@@ -56,7 +57,7 @@ def test_behaviour_is_kept(first):
     assert applied > 3 * refused, "most steps should get past the refusals"
 
 
-@pytest.mark.skipif(not (OPT and RUNNER), reason="needs mlir-opt-22 and mlir-runner-22")
+@needs_mlir_runner
 @pytest.mark.parametrize("seed", range(FIRST, FIRST + 3))
 def test_mlir_compiles_the_result(seed):
     """Of a tiling and a vectorization on tensors, which leaves MLIR the most to do."""

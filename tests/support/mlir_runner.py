@@ -23,11 +23,15 @@ LOWERING = [
 ]
 
 
-def printed_numbers(text):
+def printed_text(text):
     """What `@main` prints."""
     library = Path(RUNNER).resolve().parents[1] / "lib/libmlir_c_runner_utils.so"
     for command in ([OPT, *LOWERING], [RUNNER, "--entry-point-result=void", f"--shared-libs={library}"]):
         run = subprocess.run(command, input=text, capture_output=True, text=True, timeout=60)
         assert run.returncode == 0, f"{Path(command[0]).name} ended with {run.returncode}: {run.stderr}"
         text = run.stdout
-    return list(map(float, re.findall(r"[^\s(),]+", text)))
+    return text
+
+
+def printed_numbers(text):
+    return list(map(float, re.findall(r"[^\s(),]+", printed_text(text))))

@@ -5,15 +5,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from payload_ir import ExecutionError, execute, parse
-from payload_ir.execution import assert_same_behaviour, compare
+from payload_ir import ExecutionError, execute
 from payload_ir.execution.semantics.linalg import structured
-
-CONSTANTS = "\n".join(f"%c{number} = arith.constant {number} : index" for number in range(5))
-
-
-def module_of(signature, body, around=""):
-    return parse(f"{around}\nfunc.func @f{signature} {{\n{CONSTANTS}\n{body}\n}}", allow_unregistered=True)
+from tests.support.functions import CONVOLUTION, MATMUL, T2, module_of
 
 
 def run(signature, body, *arguments, around="", **options):
@@ -45,18 +39,6 @@ def test_small_floats(type, dtype):
     square = result(f"(%a: {vector}) -> {vector}", f"%r = arith.mulf %a, %a : {vector}", a)
     assert square.dtype == dtype
     assert square.tolist() == (a * a).tolist()
-
-
-T2, T3, T4 = "tensor<?x?xf32>", "tensor<?x?x?xf32>", "tensor<?x?x?x?xf32>"
-MATMUL = (
-    f"(%a: {T2}, %b: {T2}, %c: {T2}) -> {T2}",
-    f"%r = linalg.matmul ins(%a, %b : {T2}, {T2}) outs(%c : {T2}) -> {T2}",
-)
-CONVOLUTION = (
-    f"(%a: {T3}, %b: {T3}, %c: {T3}) -> {T3}",
-    f"""%r = linalg.conv_1d_nwc_wcf {{strides = dense<2> : tensor<1xi64>, dilations = dense<3> : tensor<1xi64>}}
-        ins(%a, %b : {T3}, {T3}) outs(%c : {T3}) -> {T3}""",
-)
 
 
 def test_a_large_matmul_runs_as_arrays():
@@ -242,41 +224,6 @@ def test_faults(body, kind):
 def test_what_stops_the_machine_is_named(body, message):
     with pytest.raises(ExecutionError, match=message):
         run("()", f"{body}\nreturn")
-
-
-@pytest.mark.parametrize("program", [MATMUL, CONVOLUTION])
-def test_dynamic_shapes_are_made_consistent(program):
-    module = module_of(program[0], f"{program[1]}\nreturn %r : {program[0].rpartition('-> ')[2]}")
-    assert assert_same_behaviour(module, module)[0].trials == 8
-
-
-def test_inputs_cover_each_pair_of_flags():
-    signature, body = "(%p: i1, %q: i1) -> i1", "%r = arith.{} %p, %q : i1\nreturn %r : i1"
-    for old, new in (("ori", "xori"), ("andi", "cmpi eq,"), ("cmpi ugt,", "xori"), ("cmpi ult,", "xori")):
-        (verdict,) = compare(module_of(signature, body.format(old)), module_of(signature, body.format(new)))
-        assert verdict.fault.kind == "different behaviour"
-
-
-def test_an_undefined_element_may_become_defined_but_not_the_reverse():
-    unset, zeros = (
-        module_of("() -> tensor<2xf32>", f"%r = {maker} : tensor<2xf32>\nreturn %r : tensor<2xf32>")
-        for maker in ("tensor.empty()", "arith.constant dense<0.0>")
-    )
-    assert compare(unset, zeros)[0].fault is None
-    assert compare(zeros, unset)[0].fault.kind == "uninitialized value"
-
-
-@pytest.mark.parametrize(
-    "target", ["(%x: f32, %m: memref<2xf32>)", "(%x: f32, %m: memref<2xf32>, %out: memref<2xf32>)"]
-)
-def test_a_result_is_found_in_an_argument(target):
-    fill = "%r = linalg.fill ins(%x : f32) outs(%t : tensor<2xf32>) -> tensor<2xf32>\nreturn %r : tensor<2xf32>"
-    before = module_of("(%x: f32, %t: tensor<2xf32>) -> tensor<2xf32>", fill)
-    buffer = "%out" if "%out" in target else "%m"
-    assert_same_behaviour(
-        before, module_of(target, f"linalg.fill ins(%x : f32) outs({buffer} : memref<2xf32>)\nreturn")
-    )
-    assert compare(before, module_of(target, "return"))[0].fault.kind == "different behaviour"
 
 
 def test_only_live_tensors_count_against_the_bound():

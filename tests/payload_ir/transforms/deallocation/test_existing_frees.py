@@ -6,9 +6,9 @@ import payload_ir
 from payload_ir.dialects import func, memref
 from payload_ir.execution import execute
 from payload_ir.ir.diagnostics import Refusal
-from tests.payload_ir.transforms.deallocation.test_random_programs import FREE, after, checked_run
+from tests.support.passes import after, checked_run
 
-PIPELINE = "buffer-deallocation-pipeline"
+FREE, PIPELINE = "buffer-deallocation", "buffer-deallocation-pipeline"
 WINDOW = """
   %bytes = memref.alloc() : memref<16xi8>
   %four = arith.constant 4 : index

@@ -5,13 +5,12 @@ from functools import cache
 import pytest
 
 import payload_ir
-from payload_ir.analysis.verifier import verify
-from payload_ir.catalog import REGISTRY
 from payload_ir.dialects import bufferization, func
 from payload_ir.execution import execute
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.deallocation.driver import deallocate
 from tests.generators.leaky_programs import CALLS, leaky_program
+from tests.support.passes import after, checked_run
 
 FREE, HOIST = "buffer-deallocation", "buffer-loop-hoisting"
 ORDERS = [
@@ -30,20 +29,6 @@ def original(seed, without=()):
     run = execute(module, "main")
     assert not run.faults
     return module, run
-
-
-def after(module, *passes, **options):
-    module = module.clone()
-    for name in passes:
-        REGISTRY.find("pass", name).configured(options)(Rewriter(), module)
-    verify(module)
-    return module
-
-
-def checked_run(module, before):
-    run = execute(module, "main")
-    assert (run.faults, run.leaks, run.results) == ([], [], before.results)
-    return run
 
 
 @pytest.mark.parametrize("seed", range(24))

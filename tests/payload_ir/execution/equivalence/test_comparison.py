@@ -1,0 +1,41 @@
+"""Which inputs a comparison tries, and what it counts as a difference."""
+
+import pytest
+
+from payload_ir.execution import assert_same_behaviour, compare
+from tests.support.functions import CONVOLUTION, MATMUL, module_of
+
+
+@pytest.mark.parametrize("program", [MATMUL, CONVOLUTION])
+def test_dynamic_shapes_are_made_consistent(program):
+    module = module_of(program[0], f"{program[1]}\nreturn %r : {program[0].rpartition('-> ')[2]}")
+    assert assert_same_behaviour(module, module)[0].trials == 8
+
+
+def test_inputs_cover_each_pair_of_flags():
+    signature, body = "(%p: i1, %q: i1) -> i1", "%r = arith.{} %p, %q : i1\nreturn %r : i1"
+    for old, new in (("ori", "xori"), ("andi", "cmpi eq,"), ("cmpi ugt,", "xori"), ("cmpi ult,", "xori")):
+        (verdict,) = compare(module_of(signature, body.format(old)), module_of(signature, body.format(new)))
+        assert verdict.fault.kind == "different behaviour"
+
+
+def test_an_undefined_element_may_become_defined_but_not_the_reverse():
+    unset, zeros = (
+        module_of("() -> tensor<2xf32>", f"%r = {maker} : tensor<2xf32>\nreturn %r : tensor<2xf32>")
+        for maker in ("tensor.empty()", "arith.constant dense<0.0>")
+    )
+    assert compare(unset, zeros)[0].fault is None
+    assert compare(zeros, unset)[0].fault.kind == "uninitialized value"
+
+
+@pytest.mark.parametrize(
+    "target", ["(%x: f32, %m: memref<2xf32>)", "(%x: f32, %m: memref<2xf32>, %out: memref<2xf32>)"]
+)
+def test_a_result_is_found_in_an_argument(target):
+    fill = "%r = linalg.fill ins(%x : f32) outs(%t : tensor<2xf32>) -> tensor<2xf32>\nreturn %r : tensor<2xf32>"
+    before = module_of("(%x: f32, %t: tensor<2xf32>) -> tensor<2xf32>", fill)
+    buffer = "%out" if "%out" in target else "%m"
+    assert_same_behaviour(
+        before, module_of(target, f"linalg.fill ins(%x : f32) outs({buffer} : memref<2xf32>)\nreturn")
+    )
+    assert compare(before, module_of(target, "return"))[0].fault.kind == "different behaviour"
