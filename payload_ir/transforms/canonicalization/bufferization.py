@@ -26,11 +26,11 @@ from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS,
 def make_constant_sizes_static(op: AllocTensor, rewriter: Rewriter) -> bool:
     type = op.result.type
     if op.copy is not None or not isinstance(type, TensorType):
-        return False
+        return rewriter.no_match("it copies a tensor, or has no rank")
     sizes = merge_mixed(type.shape, op.dynamic_sizes)
     shape, dynamic = split_mixed(size if (n := constant_int(size)) is None or n < 0 else n for size in sizes)
     if shape == type.shape:
-        return False
+        return rewriter.no_match("no dynamic size is a valid constant")
     sharper = rewriter.rebuild(op, [type.with_shape(shape)], dynamic_sizes=dynamic)
     rewriter.replace(op, tensor.Cast.of(sharper.result, type))
     return True
@@ -38,6 +38,7 @@ def make_constant_sizes_static(op: AllocTensor, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(AllocTensor)
 def answer_dim_of_alloc_tensor(op: AllocTensor, rewriter: Rewriter) -> bool:
+    """`dim(alloc_tensor(n), 0)` becomes n, or the size of the tensor that is copied."""
     type = op.result.type
     dynamic = type.dynamic_dims if isinstance(type, TensorType) else []
     for user in op.result.users:
@@ -47,7 +48,7 @@ def answer_dim_of_alloc_tensor(op: AllocTensor, rewriter: Rewriter) -> bool:
             else:
                 rewriter.replace(user, tensor.Dim(source=op.copy, index=user.index))
             return True
-    return False
+    return rewriter.no_match("no user asks for a dynamic size by a constant index")
 
 
 # clone
@@ -57,7 +58,7 @@ def answer_dim_of_alloc_tensor(op: AllocTensor, rewriter: Rewriter) -> bool:
 def clone_before_cast(op: Clone, rewriter: Rewriter) -> bool:
     cast = op.input.producer
     if not isinstance(cast, memref.Cast) or isinstance(cast.source.type, UnrankedMemRefType):
-        return False
+        return rewriter.no_match("the input is not a cast of a ranked buffer")
     rewriter.update(op, input=cast.source)
     return True
 
@@ -69,20 +70,20 @@ def erase_needless_clone(op: Clone, rewriter: Rewriter) -> bool:
         rewriter.erase(op)
         return True
     if op.input.type is not op.output.type and not memref.Cast.is_legal(op.input.type, op.output.type):
-        return False
+        return rewriter.no_match("the input can't be cast to the result type")
     original = without_views(op.input)
     of_copy, of_source = ([user for user in b.users if b in freed_by(user)] for b in (op.output, original))
     frees = [*of_copy, *of_source]
     if len(of_copy) > 1 or len(of_source) > 1 or not all(isinstance(free, memref.Dealloc) for free in frees):
-        return False
+        return rewriter.no_match("a buffer is freed twice, or by an op other than `memref.dealloc`")
     match [free for free in frees if free.block is op.block]:
         case [dealloc] if op.is_before(dealloc):
             if any(_disturbs(each, (original, op.output)) for each in _between(op, dealloc)):
-                return False
+                return rewriter.no_match("a write or a deallocation comes before the buffer is freed")
             rewriter.erase(dealloc)
             rewriter.replace(op, [shapes.cast(rewriter.before(op), op.input, op.output.type)])
             return True
-    return False
+    return rewriter.no_match("not exactly one of the two buffers is freed later in the block")
 
 
 def _between(first: Operation, last: Operation) -> Iterator[Operation]:
@@ -102,7 +103,7 @@ def _disturbs(op: Operation, buffers: Sequence[Value]) -> bool:
 
 @FOLDS.of(ToTensor)
 def _tensor_of_its_buffer(op: ToTensor) -> Folded:
-    """Only directly after, as any op in between could write to the buffer."""
+    """`to_tensor(to_buffer(t))` is t where the two are adjacent: an op in between could write to the buffer."""
     source = op.buffer.producer
     if isinstance(source, ToBuffer) and source.next is op and source.tensor.type is op.result.type:
         return source.tensor
@@ -111,10 +112,11 @@ def _tensor_of_its_buffer(op: ToTensor) -> Folded:
 
 @PATTERNS.of(ToTensor)
 def take_dim_from_buffer(op: ToTensor, rewriter: Rewriter) -> bool:
+    """`tensor.dim(to_tensor(m))` becomes `memref.dim(m)`."""
     dims = [user for user in op.result.users if isinstance(user, tensor.Dim)]
     for dim in dims:
         rewriter.replace(dim, memref.Dim(source=op.buffer, index=dim.index))
-    return bool(dims)
+    return bool(dims) or rewriter.no_match("no user is a `tensor.dim`")
 
 
 @FOLDS.of(ToBuffer)
@@ -125,18 +127,19 @@ def _buffer_of_its_tensor(op: ToBuffer) -> Folded:
 
 @PATTERNS.of(ToBuffer)
 def take_dim_from_tensor(op: ToBuffer, rewriter: Rewriter) -> bool:
+    """`memref.dim(to_buffer(t))` becomes `tensor.dim(t)`."""
     dims = [user for user in op.buffer.users if isinstance(user, memref.Dim)]
     for dim in dims:
         rewriter.replace(dim, tensor.Dim(source=op.tensor, index=dim.index))
-    return bool(dims)
+    return bool(dims) or rewriter.no_match("no user is a `memref.dim`")
 
 
 @PATTERNS.of(ToBuffer)
 def load_from_tensor(op: ToBuffer, rewriter: Rewriter) -> bool:
-    """A buffer that may be written can differ from its tensor."""
+    """`load(to_buffer(t))` becomes `extract(t)`, unless the buffer may be written."""
     loads = [user for user in op.buffer.users if isinstance(user, memref.Load) and user.memref is op.buffer]
     if not loads or not (op.read_only or len(loads) == len(op.buffer.users)):
-        return False
+        return rewriter.no_match("nothing loads from the buffer, or another user may write to it")
     for load in loads:
         rewriter.replace(load, tensor.Extract.create([op.tensor, *load.indices], [load.result.type]))
     return True
@@ -144,29 +147,31 @@ def load_from_tensor(op: ToBuffer, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(ToBuffer)
 def cast_buffer_instead_of_tensor(op: ToBuffer, rewriter: Rewriter) -> bool:
+    """`to_buffer(tensor.cast(t))` becomes `memref.cast(to_buffer(t))`."""
     cast, wanted = op.tensor.producer, op.buffer.type
     if not isinstance(cast, tensor.Cast) or not isinstance(source := cast.source.type, TensorType):
-        return False
+        return rewriter.no_match("the tensor is not a cast of a ranked one")
     layout = wanted.layout if isinstance(wanted, MemRefType) else None
     sharper = MemRefType(source.shape, source.element, layout, op.buffer.type_as(AnyMemRefType).memory_space)
     if not memref.Cast.is_legal(sharper, wanted):
-        return False
+        return rewriter.no_match("the buffer of the cast's source can't be cast to the result type")
     rewriter.replace(op, memref.Cast.of(rewriter.rebuild(op, [sharper], tensor=cast.source).buffer, wanted))
     return True
 
 
 @PATTERNS.of(ToBuffer)
 def convert_between_buffers(op: ToBuffer, rewriter: Rewriter) -> bool:
+    """`to_buffer(to_tensor(m))` becomes a cast of m, or a copy where a cast might fail."""
     source = op.tensor.producer
     if not isinstance(source, ToTensor):
-        return False
+        return rewriter.no_match("the tensor does not come from `to_tensor`")
     buffer, wanted = source.buffer, op.buffer.type
     if isinstance(buffer.type, MemRefType) and isinstance(wanted, MemRefType):
         rewriter.replace(op, [_cast_or_copy(rewriter.before(op), buffer, wanted)])
     elif memref.Cast.is_legal(buffer.type, wanted):
         rewriter.replace(op, memref.Cast.of(buffer, wanted))
     else:
-        return False
+        return rewriter.no_match("the buffer can't be cast to the result type")
     return True
 
 
@@ -197,9 +202,9 @@ DEALLOC_PATTERNS = PatternSet()
 
 
 def keep_entries(op: Dealloc, rewriter: Rewriter, entries: Sequence[tuple[Value, Value]]) -> bool:
-    """Says whether that changes a buffer or a condition."""
+    """Gives the op these buffers and conditions, and says whether that changed it."""
     if list(entries) == op.entries:
-        return False
+        return rewriter.no_match("the buffers and their conditions would stay the same")
     rewriter.update(op, memrefs=[buffer for buffer, _ in entries], conditions=[condition for _, condition in entries])
     return True
 
@@ -242,7 +247,7 @@ def merge_duplicate_entries(op: Dealloc, rewriter: Rewriter) -> bool:
 def merge_duplicate_retained(op: Dealloc, rewriter: Rewriter) -> bool:
     distinct = list(dict.fromkeys(op.retained))
     if len(distinct) == len(op.retained):
-        return False
+        return rewriter.no_match("no buffer is retained twice")
     flags = dict(zip(distinct, keep_retained(op, rewriter, distinct), strict=True))
     rewriter.replace(op, [flags[buffer] for buffer in op.retained])
     return True
@@ -252,7 +257,7 @@ def merge_duplicate_retained(op: Dealloc, rewriter: Rewriter) -> bool:
 @DEALLOC_PATTERNS.of(Dealloc)
 def erase_empty_dealloc(op: Dealloc, rewriter: Rewriter) -> bool:
     if op.memrefs:
-        return False
+        return rewriter.no_match("it has buffers to free")
     rewriter.replace(op, [bool_constant(rewriter.before(op), False)] * len(op.results))
     return True
 
@@ -266,6 +271,8 @@ def drop_false_entries(op: Dealloc, rewriter: Rewriter) -> bool:
 @PATTERNS.of(Dealloc)
 @DEALLOC_PATTERNS.of(Dealloc)
 def skip_base_of_allocation(op: Dealloc, rewriter: Rewriter) -> bool:
+    """`dealloc(base_buffer(alloc))` becomes `dealloc(alloc)`."""
+
     def allocation(buffer: Value) -> Value:
         source = buffer.producer.source if isinstance(buffer.producer, memref.ExtractStridedMetadata) else buffer
         return source if isinstance(source.producer, memref.AllocLike | memref.Realloc | Clone) else buffer
@@ -285,4 +292,7 @@ def erase_buffers_only_freed(op: Dealloc, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(Dealloc)
 def drop_entry_that_is_retained(op: Dealloc, rewriter: Rewriter) -> bool:
-    return len(op.results) == 1 and hand_to_retained(op, rewriter, lambda retained, buffer: retained is buffer or None)
+    """`dealloc(m) if (c) retain (m)` frees nothing, and its result is c."""
+    if len(op.results) != 1:
+        return rewriter.no_match("it does not retain exactly one buffer")
+    return hand_to_retained(op, rewriter, lambda retained, buffer: retained is buffer or None)

@@ -16,6 +16,7 @@ from payload_ir.transforms.canonicalization.tables import PATTERNS
 
 
 def _always(rewriter: Rewriter, op: Operation, jump: Jump) -> bool:
+    """Replaces a branch by an unconditional one."""
     rewriter.replace(op, cf.Br(target=jump.target, values=jump.values))
     return True
 
@@ -42,7 +43,7 @@ def _shortcut(jump: Jump) -> Jump | None:
 @PATTERNS.of(cf.Assert)
 def _drop_true_assertion(op: cf.Assert, rewriter: Rewriter) -> bool:
     if constant_int(op.condition) != 1:
-        return False
+        return rewriter.no_match("the condition is not known to be true")
     rewriter.erase(op)
     return True
 
@@ -51,9 +52,9 @@ def _drop_true_assertion(op: cf.Assert, rewriter: Rewriter) -> bool:
 def _merge_with_only_predecessor(op: cf.Br, rewriter: Rewriter) -> bool:
     block, target = op.block, op.target
     if block is None or target is block or not target.only_edge:
-        return False
+        return rewriter.no_match("the target is its own block, or has other predecessors")
     if any(value.block is target for value in op.values):  # both are unreachable
-        return False
+        return rewriter.no_match("it passes a value that the target defines")
     rewriter.erase(op)
     rewriter.at_end(block).inline(target, op.values)
     return True
@@ -62,17 +63,21 @@ def _merge_with_only_predecessor(op: cf.Br, rewriter: Rewriter) -> bool:
 @PATTERNS.of(cf.CondBr)
 def _take_constant_branch(op: cf.CondBr, rewriter: Rewriter) -> bool:
     condition = constant_int(op.condition)
-    return condition is not None and _always(rewriter, op, Jump.of(op, 0 if condition else 1))
+    if condition is None:
+        return rewriter.no_match("the condition is not a constant")
+    return _always(rewriter, op, Jump.of(op, 0 if condition else 1))
 
 
 @PATTERNS.of(cf.Switch)
 def _take_only_default(op: cf.Switch, rewriter: Rewriter) -> bool:
-    return not op.case_targets and _always(rewriter, op, op.default)
+    if op.case_targets:
+        return rewriter.no_match("it has cases")
+    return _always(rewriter, op, op.default)
 
 
 @PATTERNS.of(cf.Switch)
 def _drop_needless_cases(op: cf.Switch, rewriter: Rewriter) -> bool:
-    """Those that do what the default does, and those that an earlier case with the same number hides."""
+    """Drops the cases that do what the default does, or that repeat the number of an earlier case."""
     first: dict[int, Jump] = {}
     for number, jump in op.cases:
         first.setdefault(number, jump)
@@ -82,7 +87,7 @@ def _drop_needless_cases(op: cf.Switch, rewriter: Rewriter) -> bool:
 
 def _keep_cases(rewriter: Rewriter, op: cf.Switch, cases: Sequence[tuple[int, Jump]]) -> bool:
     if len(cases) == len(op.case_targets):
-        return False
+        return rewriter.no_match("every case is needed")
     rewriter.replace(op, cf.Switch.of(op.flag, op.default, cases))
     return True
 
@@ -90,7 +95,9 @@ def _keep_cases(rewriter: Rewriter, op: cf.Switch, cases: Sequence[tuple[int, Ju
 @PATTERNS.of(cf.Switch)
 def _take_constant_case(op: cf.Switch, rewriter: Rewriter) -> bool:
     flag = constant_int(op.flag)
-    return flag is not None and _always(rewriter, op, op.jump_for(flag))
+    if flag is None:
+        return rewriter.no_match("the flag is not a constant")
+    return _always(rewriter, op, op.jump_for(flag))
 
 
 @PATTERNS.of(cf.Br, cf.CondBr, cf.Switch)
@@ -100,15 +107,16 @@ def _skip_forwarding_blocks(op: Branch, rewriter: Rewriter) -> bool:
         if jump := _shortcut(Jump.of(op, index)):
             redirect(rewriter, op, index, *jump)
             changed = True
-    return changed
+    return changed or rewriter.no_match("no target is a block that only jumps on")
 
 
 @PATTERNS.of(cf.CondBr)
 def _select_for_one_target(op: cf.CondBr, rewriter: Rewriter) -> bool:
+    """`cond_br c, ^b(x), ^b(y)` becomes `br ^b(select(c, x, y))`."""
     if op.if_true is not op.if_false:
-        return False
+        return rewriter.no_match("the two sides have different targets")
     if op.true_values != op.false_values and len(op.if_true.incoming) > 2:
-        return False
+        return rewriter.no_match("the values differ, and the target has other predecessors")
     builder = rewriter.before(op)
     values = [
         yes if yes is no else builder.value(arith.Select.create([op.condition, yes, no], [yes.type]))
@@ -119,10 +127,11 @@ def _select_for_one_target(op: cf.CondBr, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(cf.CondBr)
 def _repeat_earlier_decision(op: cf.CondBr, rewriter: Rewriter) -> bool:
+    """`cond_br c` becomes `br` in a block that only one side of another `cond_br c` leads to."""
     match op.block and op.block.only_edge:
         case (cf.CondBr() as earlier, index) if earlier.condition is op.condition:
             return _always(rewriter, op, Jump.of(op, index))
-    return False
+    return rewriter.no_match("the block is not reached only by a branch on the same condition")
 
 
 @PATTERNS.of(cf.CondBr)
@@ -135,7 +144,7 @@ def _propagate_condition(op: cf.CondBr, rewriter: Rewriter) -> bool:
             for user in users:
                 rewriter.modify(user, operands=[constant if v is condition else v for v in user.operands])
             changed = True
-    return changed
+    return changed or rewriter.no_match("no block that only one side leads to uses the condition")
 
 
 @PATTERNS.of(cf.CondBr)
@@ -143,7 +152,7 @@ def _avoid_unreachable_side(op: cf.CondBr, rewriter: Rewriter) -> bool:
     for index, target in enumerate(op.successors):
         if target.first is not None and target.first.name == "ub.unreachable":
             return _always(rewriter, op, Jump.of(op, 1 - index))
-    return False
+    return rewriter.no_match("neither target starts with `ub.unreachable`")
 
 
 @PATTERNS.of(cf.Switch)
@@ -155,4 +164,4 @@ def _use_earlier_switch(op: cf.Switch, rewriter: Rewriter) -> bool:
             if index:
                 return _always(rewriter, op, op.jump_for(numbers[index - 1]))
             return _keep_cases(rewriter, op, [case for case in op.cases if case[0] not in numbers])
-    return False
+    return rewriter.no_match("the block is not reached only by a switch on the same flag")

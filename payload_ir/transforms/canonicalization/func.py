@@ -10,7 +10,7 @@ from payload_ir.transforms.canonicalization.tables import PATTERNS
 @PATTERNS.of(func.CallIndirect)
 def _call_known_function(op: func.CallIndirect, rewriter: Rewriter) -> bool:
     if not isinstance(constant := op.callee.producer, func.Constant):
-        return False
+        return rewriter.no_match("the callee is not a constant")
     call = func.Call(
         callee=constant.value,
         arguments=op.arguments,

@@ -93,7 +93,7 @@ def gather_constants(op: index.Associative, rewriter: Rewriter) -> bool:
     """(x + 1) + 2 becomes x + 3, and likewise for the other associative ops."""
     kind, inner = type(op), op.lhs.producer
     if not isinstance(inner, kind) or not (merged := _portable_result(op, op.rhs, inner.rhs)):
-        return False
+        return rewriter.no_match("it has no two constants that combine alike at 32 and 64 bits")
     rewriter.replace(op, kind(lhs=inner.lhs, rhs=rewriter.before(op).value(index.Constant(value=merged.value))))
     return True
 
@@ -110,4 +110,4 @@ def compare_without_subtracting(op: index.Cmp, rewriter: Rewriter) -> bool:
             lhs, rhs = inner.operands if zero is op.rhs else inner.operands[::-1]
             rewriter.replace(op, index.Cmp(predicate=op.predicate, lhs=lhs, rhs=rhs))
             return True
-    return False
+    return rewriter.no_match("it does not test a difference for equality with 0")

@@ -45,8 +45,9 @@ def more_static_slice(op: Subset) -> Slice | None:
 
 @PATTERNS.of(tensor.ExtractSlice, memref.SubView)
 def inline_slice_constants(op: tensor.ExtractSlice | memref.SubView, rewriter: Rewriter) -> bool:
+    """`slice t[%c0] [%c4] [%c1]` becomes a cast of `slice t[0] [4] [1]`, one list at a time."""
     if (slice := more_static_slice(op)) is None:
-        return False
+        return rewriter.no_match("it has no constants to inline, or they put it out of bounds")
     if isinstance(source := op.source.type, MemRefType):
         type: RankedType = memref.subview_type(source, slice, op.dropped_dims)
     else:
@@ -102,7 +103,7 @@ def _nest(coarse: Reassociation, fine: Reassociation) -> Reassociation:
 def merge_collapses(op: Collapsing, rewriter: Rewriter) -> bool:
     inner = op.source.producer
     if not isinstance(inner, Collapsing) or not _are_plain(inner, op) or inner.source_type.rank == op.result_type.rank:
-        return False
+        return rewriter.no_match("the source is not a collapse with identity layouts and another rank")
     return _regroup(rewriter, op, inner.source, _nest(op.reassociation, inner.reassociation), ())
 
 
@@ -110,7 +111,7 @@ def merge_collapses(op: Collapsing, rewriter: Rewriter) -> bool:
 def merge_expansions(op: Expanding, rewriter: Rewriter) -> bool:
     inner = op.source.producer
     if not isinstance(inner, Expanding) or not _are_plain(inner, op):
-        return False
+        return rewriter.no_match("the source is not an expansion with identity layouts")
     return _regroup(rewriter, op, inner.source, _nest(inner.reassociation, op.reassociation), op.output_shape)
 
 
@@ -124,12 +125,13 @@ def _unions(coarse: Reassociation, fine: Reassociation) -> Reassociation | None:
 
 @PATTERNS.of(Collapsing)
 def merge_collapse_of_expansion(op: Collapsing, rewriter: Rewriter) -> bool:
+    """`collapse(expand(x))` becomes one collapse, expansion or cast of x."""
     inner = op.source.producer
     if not isinstance(inner, Expanding) or not _are_plain(inner, op) or inner.source.type is op.result.type:
-        return False
+        return rewriter.no_match("the source is not an expansion of another type with identity layouts")
     coarse, fine = sorted([inner.reassociation, op.reassociation], key=len)
     if (groups := _unions(coarse, fine)) is None:
-        return False
+        return rewriter.no_match("a group of one reshape lies across two groups of the other")
     builder, growth = rewriter.before(op), op.result_type.rank - inner.source_type.rank
     if not growth:
         rewriter.replace(op, [shapes.cast(builder, inner.source, op.result.type)])
@@ -149,9 +151,10 @@ def _product(builder: Builder, factors: Sequence[Mixed]) -> Mixed:
 
 @PATTERNS.of(Expanding)
 def merge_expansion_of_collapse(op: Expanding, rewriter: Rewriter) -> bool:
+    """`expand(collapse(x))` becomes one collapse or expansion of x."""
     inner = op.source.producer
     if not isinstance(inner, Collapsing) or not _are_plain(inner, op) or inner.source_type.rank == op.result_type.rank:
-        return False
+        return rewriter.no_match("the source is not a collapse with identity layouts and another rank")
     sides = [(inner.source_type.shape, inner.reassociation), (op.result_type.shape, op.reassociation)]
     (small, small_groups), (large, large_groups) = sorted(sides, key=lambda side: len(side[0]))
     lengths: list[int] = []
@@ -159,6 +162,6 @@ def merge_expansion_of_collapse(op: Expanding, rewriter: Rewriter) -> bool:
         expanded, collapsed = _part(large, many), _part(small, few)
         groups = reassociation_between(expanded, collapsed) if collapsed.count(DYNAMIC) < 2 else None
         if groups is None:
-            return False
+            return rewriter.no_match("no single reshape is known to give the result shape")
         lengths += map(len, groups)
     return _regroup(rewriter, op, inner.source, groups_of_lengths(lengths), op.output_shape)

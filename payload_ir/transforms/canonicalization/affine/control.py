@@ -29,7 +29,7 @@ def _simplest_limit(limit: BoundMap, *, greatest: bool) -> BoundMap:
 def simplify_bounds(loop: affine.For, rewriter: Rewriter) -> bool:
     lower, upper = _simplest_limit(loop.lower, greatest=True), _simplest_limit(loop.upper, greatest=False)
     if (lower.map, upper.map) == (loop.lower_map, loop.upper_map):
-        return False
+        return rewriter.no_match("the bounds are as simple as they get")
     rewriter.update(
         loop, lower_map=lower.map, lower_operands=lower.operands, upper_map=upper.map, upper_operands=upper.operands
     )
@@ -38,7 +38,7 @@ def simplify_bounds(loop: affine.For, rewriter: Rewriter) -> bool:
 
 @FOLDS.of(affine.For)
 def _idle_loop(loop: affine.For) -> Folded:
-    """One that never runs, or that does nothing but yield."""
+    """A loop that never runs, or that only yields, gives its inits or the yielded values."""
     trips, body = _trips(loop), loop.body.entry
     if not loop.results or (trips != 0 and body.first is not body.last):
         return None
@@ -53,19 +53,21 @@ def _idle_loop(loop: affine.For) -> Folded:
 
 @IN_PLACE_FOLDS.of(affine.Parallel)
 def compose_bounds(loop: affine.Parallel, rewriter: Rewriter) -> bool:
+    """A bound that is an `affine.apply` moves into the loop's own map."""
     lower, upper = composed(loop.lower), composed(loop.upper)
     if (lower, upper) == (loop.lower, loop.upper):
-        return False
+        return rewriter.no_match("composing leaves the bounds as they are")
     rewriter.update(loop, lower_map=lower.map, upper_map=upper.map, inputs=[*lower.operands, *upper.operands])
     return True
 
 
 @IN_PLACE_FOLDS.of(affine.If)
 def compose_condition(op: affine.If, rewriter: Rewriter) -> bool:
+    """An operand that is an `affine.apply` moves into the condition."""
     is_computed = any(isinstance(value.producer, affine.Apply) for value in op.operands)
     constraints = canonical(composed(op.constraints) if is_computed else op.constraints)
     if constraints == op.constraints:
-        return False
+        return rewriter.no_match("the condition is as simple as it gets")
     rewriter.update(op, condition=op.condition.with_map(constraints.map), inputs=constraints.operands)
     return True
 
@@ -74,17 +76,17 @@ def compose_condition(op: affine.If, rewriter: Rewriter) -> bool:
 def drop_empty_else(op: affine.If, rewriter: Rewriter) -> bool:
     blocks = op.else_region.blocks
     if op.results or not blocks or blocks[0].first is not blocks[0].last:
-        return False
+        return rewriter.no_match("it has results, or no empty else block")
     rewriter.erase_blocks(blocks)
     return True
 
 
 @PATTERNS.of(affine.If)
 def take_known_branch(op: affine.If, rewriter: Rewriter) -> bool:
-    """For the two ways to write a set of all points and of none, `0 == 0` and `1 == 0`."""
+    """`if (0 == 0) A else B` becomes A, and `if (1 == 0) A else B` becomes B."""
     number = op.condition.as_map.single_constant
     if number not in (0, 1) or op.condition.equalities != (True,):
-        return False
+        return rewriter.no_match("the condition is neither `0 == 0` nor `1 == 0`")
     branch = op.regions[number == 1]
     if branch.blocks:
         replace_by_block(rewriter, op, branch.entry)

@@ -20,7 +20,7 @@ from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS,
 def inline_constant_basis(op: DelinearizeIndex | LinearizeIndex, rewriter: Rewriter) -> bool:
     basis = [folded(size) if (constant_int(size) or 0) > 0 else size for size in op.basis]
     if basis == op.basis:
-        return False
+        return rewriter.no_match("no dynamic size is a positive constant")
     static, dynamic = split_mixed(basis)
     rewriter.update(op, static_basis=static, dynamic_basis=dynamic)
     return True
@@ -57,9 +57,9 @@ def _delinearize_into(builder: Builder, value: Value, basis: Sequence[Mixed | No
 
 @PATTERNS.of(DelinearizeIndex)
 def drop_unit_sizes(op: DelinearizeIndex, rewriter: Rewriter) -> bool:
-    """A digit of size 1 is 0."""
+    """`delinearize(x, (4, 1, 8))` becomes `delinearize(x, (4, 8))`, with 0 for the middle result."""
     if 1 not in (basis := op.padded_basis):
-        return False
+        return rewriter.no_match("no size is 1")
     builder = rewriter.before(op)
     zero = index_constant(builder, 0)
     digits = iter(_delinearize_into(builder, op.linear_index, [size for size in basis if size != 1]))
@@ -69,13 +69,13 @@ def drop_unit_sizes(op: DelinearizeIndex, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(DelinearizeIndex)
 def cancel_common_tail(op: DelinearizeIndex, rewriter: Rewriter) -> bool:
-    """The last digits of a disjoint linearization come out as they went in, as far as the bases agree."""
+    """`delinearize(linearize disjoint([a, b], (2, 8)), (2, 8))` gives back b, as the bases end alike."""
     source = op.linear_index.producer
     if not isinstance(source, LinearizeIndex) or not source.disjoint:
-        return False
+        return rewriter.no_match("the index is not a disjoint linearization")
     common = _common_length(source.basis[::-1], op.basis[::-1])
     if not common:
-        return False
+        return rewriter.no_match("the two bases do not end in the same size")
     builder = rewriter.before(op)
     head = LinearizeIndex.of(source.digits[:-common], source.padded_basis[:-common], disjoint=True)
     digits = _delinearize_into(builder, builder.value(head), op.padded_basis[:-common])
@@ -92,14 +92,14 @@ def split_last_digit(op: DelinearizeIndex, rewriter: Rewriter) -> bool:
     """Where the last digit of a disjoint linearization spans several results exactly, they come from it alone."""
     source = op.linear_index.producer
     if not (isinstance(source, LinearizeIndex) and source.disjoint and source.basis):
-        return False
+        return rewriter.no_match("the index is not a disjoint linearization with a basis")
     span, count, target = 1, 0, source.basis[-1]
     for size in reversed(op.basis):
         if not isinstance(size, int) or not isinstance(target, int) or span >= target:
             break
         span, count = span * size, count + 1
     if span != target or count < 2:
-        return False
+        return rewriter.no_match("the last digit does not span several results exactly")
     builder = rewriter.before(op)
     head = builder.value(LinearizeIndex.of(source.digits[:-1], source.padded_basis[:-1], disjoint=True))
     outer = _delinearize_into(builder, head, op.padded_basis[:-count])
@@ -127,10 +127,10 @@ def _merged_size(builder: Builder, sizes: Sequence[Mixed | None]) -> Mixed | Non
 
 @PATTERNS.of(LinearizeIndex)
 def merge_delinearized_run(op: LinearizeIndex, rewriter: Rewriter) -> bool:
-    """Digits that are split only to be joined again stay one digit."""
+    """`linearize(delinearize(x, (4, 8)), (4, 8))` becomes x, and likewise for a run of the digits."""
     start = next((at for at in range(len(op.digits)) if _run_length(op, at) > 1), None)
     if start is None:
-        return False
+        return rewriter.no_match("no two adjacent digits are adjacent results of a like delinearization")
     end, first = start + _run_length(op, start), op.digits[start]
     source, basis = first.producer, op.padded_basis
     assert isinstance(source, DelinearizeIndex)
@@ -161,7 +161,7 @@ def _merge_results(
 @PATTERNS.of(LinearizeIndex)
 def drop_leading_zero(op: LinearizeIndex, rewriter: Rewriter) -> bool:
     if len(op.digits) < 2 or constant_int(op.digits[0]) != 0:
-        return False
+        return rewriter.no_match("it has no leading zero before another digit")
     rewriter.replace(op, LinearizeIndex.of(op.digits[1:], op.inner_basis, disjoint=op.disjoint))
     return True
 
@@ -172,6 +172,6 @@ def drop_unit_digits(op: LinearizeIndex, rewriter: Rewriter) -> bool:
     pairs = zip(op.digits, op.padded_basis, strict=True)
     kept = [(digit, size) for digit, size in pairs if size != 1 or not (op.disjoint or constant_int(digit) == 0)]
     if len(kept) == len(op.digits):
-        return False
+        return rewriter.no_match("no digit of size 1 is known to be 0")
     rewriter.replace(op, LinearizeIndex.of([d for d, _ in kept], [size for _, size in kept], disjoint=op.disjoint))
     return True

@@ -28,7 +28,7 @@ def _known_results(bound: BoundMap) -> list[int | None]:
 
 def _set_map(rewriter: Rewriter, op: affine.MapOp, bound: BoundMap) -> bool:
     if bound == op.bound_map:
-        return False
+        return rewriter.no_match("the map and its operands would stay the same")
     rewriter.update(op, map=bound.map, inputs=bound.operands)
     return True
 
@@ -49,6 +49,7 @@ def _map_op(op: affine.MapOp) -> Folded:
 
 @IN_PLACE_FOLDS.of(affine.Extremum)
 def fold_known_results(op: affine.Extremum, rewriter: Rewriter) -> bool:
+    """`min(a, b + 1)` becomes `min(a, 4)` where b is the constant 3."""
     pairs = zip(op.map.results, _known_results(op.bound_map), strict=True)
     results = [result if number is None else number for result, number in pairs]
     return _set_map(rewriter, op, BoundMap(op.map.with_results(results), op.operands))
@@ -56,8 +57,9 @@ def fold_known_results(op: affine.Extremum, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(affine.Extremum)
 def apply_single_result(op: affine.Extremum, rewriter: Rewriter) -> bool:
+    """`min(a + 1)` becomes `apply(a + 1)`."""
     if len(op.map.results) > 1:
-        return False
+        return rewriter.no_match("it has several results to choose from")
     bound = canonical(op.bound_map)
     rewriter.replace(op, affine.Apply(map=bound.map, inputs=bound.operands))
     return True
@@ -79,11 +81,14 @@ def merge_nested_extrema(op: affine.Extremum, rewriter: Rewriter) -> bool:
             adopted += inputs.adopt(inner.bound_map)
         else:
             own.append(result)
-    return bool(adopted) and _set_map(rewriter, op, inputs.bind([*own, *adopted]))
+    if not adopted:
+        return rewriter.no_match("no result is an op of the same kind")
+    return _set_map(rewriter, op, inputs.bind([*own, *adopted]))
 
 
 @PATTERNS.of(affine.Apply, affine.Extremum)
 def compose_map(op: affine.MapOp, rewriter: Rewriter) -> bool:
+    """`apply(d * 2)` of `apply(a + 1)` becomes `apply(a * 2 + 2)`."""
     return _set_map(rewriter, op, _simplest(op.bound_map))
 
 
@@ -95,17 +100,18 @@ def sort_results(op: affine.Extremum, rewriter: Rewriter) -> bool:
     try:
         sums = [flattener.flatten(result) for result in op.map.results]
     except ArithmeticError:
-        return False
+        return rewriter.no_match("a result can't be written as a sum of terms")
     ordered = sorted(sums, key=lambda terms: [terms.get(name, 0) for name in names])
     if ordered == sums or not all(terms.keys() <= set(names) for terms in sums):
-        return False
+        return rewriter.no_match("the results are sorted already, or are not all linear")
     return _set_map(rewriter, op, BoundMap(op.map.with_results(map(flattener.rebuild, ordered)), op.operands))
 
 
 @PATTERNS.of(affine.Access)
 def compose_subscripts(op: affine.Access, rewriter: Rewriter) -> bool:
+    """`load m[apply(i + 1)]` becomes `load m[i + 1]`."""
     if (bound := _simplest(op.subscripts)) == op.subscripts:
-        return False
+        return rewriter.no_match("the subscripts are as simple as they get")
     rewriter.update(op, map=bound.map, indices=bound.operands)
     return True
 
@@ -115,7 +121,7 @@ def access_source_of_cast(op: Operation, rewriter: Rewriter) -> bool:
     first = 1 if isinstance(op, affine.Store) else 0  # a stored buffer has to keep its type
     operands = (*op.operands[:first], *(before_cast(value) or value for value in op.operands[first:]))
     if operands == op.operands:
-        return False
+        return rewriter.no_match("no accessed buffer is a cast of a ranked one")
     rewriter.modify(op, operands=operands)
     return True
 

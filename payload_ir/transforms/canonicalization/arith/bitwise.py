@@ -49,11 +49,12 @@ def _flips_back(op: arith.XOrI) -> Folded:
 
 @PATTERNS.of(arith.AndI, arith.OrI, arith.XOrI)
 def combine_before_extending(op: arith.AndI | arith.OrI | arith.XOrI, rewriter: Rewriter) -> bool:
+    """`ext(a) & ext(b)` becomes `ext(a & b)`, and likewise for or and xor."""
     lhs, rhs = op.lhs.producer, op.rhs.producer
     if not (
         isinstance(lhs, arith.IntegerExtension) and isinstance(rhs, type(lhs)) and lhs.input.type is rhs.input.type
     ):
-        return False
+        return rewriter.no_match("the operands are not extended alike from one type")
     narrow = rewriter.before(op).value(type(op)(lhs=lhs.input, rhs=rhs.input))
     rewriter.replace(op, type(lhs)(input=narrow, result_types=op.result_types))
     return True

@@ -28,16 +28,20 @@ FOLDS.of(arith.IntegerResize, arith.IntegerToFloat, arith.FloatToInteger, arith.
 
 @IN_PLACE_FOLDS.of(arith.IntegerExtension)
 def _extend_once(op: arith.IntegerExtension, rewriter: Rewriter) -> bool:
+    """`ext(ext(x))` becomes `ext(x)`."""
     if not isinstance(inner := op.input.producer, type(op)):
-        return False
+        return rewriter.no_match("the input is not an extension of the same kind")
     rewriter.update(op, input=inner.input)
     return True
 
 
 @PATTERNS.of(arith.ExtSI)
 def extend_known_zero_sign(op: arith.ExtSI, rewriter: Rewriter) -> bool:
+    """`extsi(extui(x))` becomes `extui(x)`."""
     inner = op.input.producer
-    return isinstance(inner, arith.ExtUI) and _convert_instead(rewriter, op, arith.ExtUI, inner.input)
+    if not isinstance(inner, arith.ExtUI):
+        return rewriter.no_match("the input is not an unsigned extension")
+    return _convert_instead(rewriter, op, arith.ExtUI, inner.input)
 
 
 @FOLDS.of(arith.TruncI)
@@ -48,9 +52,10 @@ def _truncates_back(op: arith.TruncI) -> Folded:
 
 @IN_PLACE_FOLDS.of(arith.TruncI)
 def _truncate_once(op: arith.TruncI, rewriter: Rewriter) -> bool:
+    """`trunci(trunci(x))` and `trunci(ext(x))` become `trunci(x)`, where x is wider than the result."""
     inner = op.input.producer
     if not isinstance(inner, arith.IntegerResize) or width_of(inner.input) <= width_of(op.result):
-        return False
+        return rewriter.no_match("the input is not resized from a type wider than the result")
     # The outer flags say nothing of the bits that an inner truncation drops.
     flags = op.overflow.flags & inner.overflow.flags if isinstance(inner, arith.TruncI) else op.overflow.flags
     rewriter.update(op, input=inner.input, overflow=arith.Overflow(flags))
@@ -59,18 +64,19 @@ def _truncate_once(op: arith.TruncI, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(arith.TruncI)
 def extend_less_far(op: arith.TruncI, rewriter: Rewriter) -> bool:
+    """`trunci(ext(x))` becomes `ext(x)`, where x is narrower than the result."""
     inner = op.input.producer
     if not isinstance(inner, arith.IntegerExtension) or width_of(inner.input) >= width_of(op.result):
-        return False
+        return rewriter.no_match("the input is not extended from a type narrower than the result")
     return _convert_instead(rewriter, op, type(inner), inner.input)
 
 
 @PATTERNS.of(arith.TruncI)
 def shift_in_zeros_where_truncated(op: arith.TruncI, rewriter: Rewriter) -> bool:
-    """The copies of the sign bit that the shift brings in are just the bits that are dropped."""
+    """`trunci(shrsi(x, n))` becomes `trunci(shrui(x, n))`, where the truncation drops n bits."""
     shift = op.input.producer
     if not isinstance(shift, arith.ShRSI) or uniform_bits(shift.rhs) != width_of(op.input) - width_of(op.result):
-        return False
+        return rewriter.no_match("the input is not a signed shift by the number of dropped bits")
     logical = rewriter.before(op).value(arith.ShRUI(lhs=shift.lhs, rhs=shift.rhs, exact=shift.exact))
     overflow = arith.Overflow(op.overflow.flags - {"nsw"})
     rewriter.replace(op, arith.TruncI(input=logical, overflow=overflow, result_types=op.result_types))
@@ -79,20 +85,23 @@ def shift_in_zeros_where_truncated(op: arith.TruncI, rewriter: Rewriter) -> bool
 
 @PATTERNS.of(arith.IndexConversion)
 def drop_index_round_trip(op: arith.IndexConversion, rewriter: Rewriter) -> bool:
-    """A trip through a narrower type loses bits, so it stays."""
+    """`index_cast(index_cast(x))` becomes x, unless the type in between is narrower and loses bits."""
     inner = op.input.producer
     if not isinstance(inner, type(op)) or inner.input.type is not op.result.type:
-        return False
+        return rewriter.no_match("the input is not the same kind of cast from the result type")
     if width_of(op.input) < width_of(op.result):
-        return False
+        return rewriter.no_match("the type in between is narrower")
     rewriter.replace(op, [inner.input])
     return True
 
 
 @PATTERNS.of(arith.IndexConversion)
 def cast_to_index_without_extending(op: arith.IndexConversion, rewriter: Rewriter) -> bool:
+    """`index_cast(extsi(x))` becomes `index_cast(x)`, and likewise for the unsigned ops."""
     inner, extension = op.input.producer, arith.ExtSI if isinstance(op, arith.IndexCast) else arith.ExtUI
-    return isinstance(inner, extension) and _convert_instead(rewriter, op, type(op), inner.input)
+    if not isinstance(inner, extension):
+        return rewriter.no_match("the input is not an extension of the cast's signedness")
+    return _convert_instead(rewriter, op, type(op), inner.input)
 
 
 @FOLDS.of(arith.Bitcast)
@@ -103,7 +112,9 @@ def _same_type(op: arith.Bitcast) -> Folded:
 @PATTERNS.of(arith.Bitcast)
 def bitcast_once(op: arith.Bitcast, rewriter: Rewriter) -> bool:
     inner = op.input.producer
-    return isinstance(inner, arith.Bitcast) and _convert_instead(rewriter, op, arith.Bitcast, inner.input)
+    if not isinstance(inner, arith.Bitcast):
+        return rewriter.no_match("the input is not a bitcast")
+    return _convert_instead(rewriter, op, arith.Bitcast, inner.input)
 
 
 # Floats
@@ -155,19 +166,22 @@ def _rounds_back(op: arith.TruncF) -> Folded:
 
 @IN_PLACE_FOLDS.of(arith.TruncF)
 def _round_without_extending(op: arith.TruncF, rewriter: Rewriter) -> bool:
+    """`truncf(extf(x))` becomes `truncf(x)`, where x is wider than the result."""
     source = _before_lossless_extension(op.input)
     if source is None or width_of(source) <= width_of(op.result):
-        return False
+        return rewriter.no_match("the input is not an exact extension from a type wider than the result")
     rewriter.update(op, input=source)
     return True
 
 
 @PATTERNS.of(arith.TruncF)
 def convert_integer_directly(op: arith.TruncF, rewriter: Rewriter) -> bool:
-    """Only where the first conversion is exact, since rounding twice can differ from rounding once."""
+    """`truncf(sitofp(x))` becomes `sitofp(x)` if the first step is exact: rounding twice can differ."""
     inner = op.input.producer
     if not isinstance(inner, arith.IntegerToFloat) or op.rounding is not None:
-        return False
+        return rewriter.no_match("the input is not a converted integer, or a rounding mode is set")
     digits, middle = width_of(inner.input) - isinstance(inner, arith.SIToFP), format_of(op.input)
     is_exact = digits <= middle.precision and 1 << digits <= middle.exact(middle.largest)
-    return is_exact and _convert_instead(rewriter, op, type(inner), inner.input)
+    if not is_exact:
+        return rewriter.no_match("the first conversion may round")
+    return _convert_instead(rewriter, op, type(inner), inner.input)

@@ -47,27 +47,29 @@ def _constant_integers(op: arith.CmpI) -> Folded:
 @IN_PLACE_FOLDS.of(arith.CmpI)
 def _move_constant_right(op: arith.CmpI, rewriter: Rewriter) -> bool:
     if not constant_of(op.lhs) or constant_of(op.rhs):
-        return False
+        return rewriter.no_match("the left side is not the only constant")
     rewriter.update(op, predicate=op.predicate.translate(_MIRRORED), lhs=op.rhs, rhs=op.lhs)
     return True
 
 
 @PATTERNS.of(arith.CmpI)
 def compare_before_extending(op: arith.CmpI, rewriter: Rewriter) -> bool:
+    """`ext(a) == ext(b)` becomes `a == b`."""
     lhs, rhs = op.lhs.producer, op.rhs.producer
     if op.predicate not in ("eq", "ne") or not (isinstance(lhs, arith.IntegerExtension) and isinstance(rhs, type(lhs))):
-        return False
+        return rewriter.no_match("it is not a test for equality of two like extensions")
     if lhs.input.type is not rhs.input.type:
-        return False
+        return rewriter.no_match("the operands are extended from different types")
     rewriter.replace(op, arith.CmpI(predicate=op.predicate, lhs=lhs.input, rhs=rhs.input))
     return True
 
 
 @PATTERNS.of(arith.XOrI)
 def invert_comparison(op: arith.XOrI, rewriter: Rewriter) -> bool:
+    """`not (a < b)` becomes `a >= b`."""
     test = op.lhs.producer
     if not isinstance(test, arith.CmpI) or op.result.type is not i1 or not is_integer(op.rhs, 1):
-        return False
+        return rewriter.no_match("it is not the negation of a scalar integer comparison")
     predicate = test.predicate[:-2] + _OPPOSITE[test.predicate[-2:]]
     rewriter.replace(op, arith.CmpI(predicate=predicate, lhs=test.lhs, rhs=test.rhs))
     return True
@@ -88,18 +90,18 @@ def _constant_floats(op: arith.CmpF) -> Folded:
 
 @PATTERNS.of(arith.CmpF)
 def compare_as_integers(op: arith.CmpF, rewriter: Rewriter) -> bool:
-    """Compares an integer with a constant, without converting it to a float first."""
+    """`sitofp(x) < 2.5` becomes `x <= 2`."""
     conversion, bits, format = op.lhs.producer, _float_bits(op.rhs), format_of(op.lhs)
     if not isinstance(conversion, arith.IntegerToFloat) or bits is None or floats.is_nan(format, bits):
-        return False
+        return rewriter.no_match("it does not compare a converted integer with a constant number")
     source, is_signed, bound = conversion.input, isinstance(conversion, arith.SIToFP), floats.number(format, bits)
     digits = width_of(source) - is_signed
     least, greatest = -(1 << digits) if is_signed else 0, (1 << digits) - 1
     # The conversion may round an integer onto or past a bound in this range, or overflow.
     if digits > format.precision and 1 << format.precision <= max(bound, -bound) < 2 << digits:
-        return False
+        return rewriter.no_match("the conversion may round an integer onto or past the constant")
     if 1 << digits > format.exact(format.largest) and not (format.is_finite(bits) and format.specials is Specials.IEEE):
-        return False
+        return rewriter.no_match("the conversion may overflow")
     builder, test = rewriter.before(op), _integer_test(op.predicate, bound, least, greatest)
     if isinstance(test, bool):
         rewriter.replace(op, [bool_constant(builder, test)])

@@ -63,8 +63,9 @@ FOLDS.of(*_NEUTRAL, arith.RemF, arith.NegF)(fold_numbers)
 
 @PATTERNS.of(arith.MulF, arith.DivF)
 def cancel_negations(op: arith.MulF | arith.DivF, rewriter: Rewriter) -> bool:
+    """`-a * -b` becomes `a * b`, and likewise for a division."""
     lhs, rhs = op.lhs.producer, op.rhs.producer
     if not (isinstance(lhs, arith.NegF) and isinstance(rhs, arith.NegF)):
-        return False
+        return rewriter.no_match("the operands are not both negations")
     rewriter.replace(op, type(op)(lhs=lhs.input, rhs=rhs.input, fastmath=op.fastmath))
     return True

@@ -136,9 +136,9 @@ def _as_offset(op: arith.AddI | arith.SubI) -> _Offset | None:
 def merge_constant_offsets(op: arith.AddI | arith.SubI, rewriter: Rewriter) -> bool:
     """(x + 1) + 2 becomes x + 3, 5 - (x - 1) becomes 6 - x, and so on."""
     if not (outer := _as_offset(op)) or not isinstance(producer := outer.value.producer, arith.AddI | arith.SubI):
-        return False
+        return rewriter.no_match("it does not combine a constant with a sum or a difference")
     if not (inner := _as_offset(producer)):
-        return False
+        return rewriter.no_match("the inner op has no constant offset")
     inner_sign, outer_sign = outer.value_sign * inner.number_sign, outer.number_sign
     only_subtracts = inner_sign == outer_sign == -1
     if only_subtracts:
@@ -158,10 +158,11 @@ def merge_constant_offsets(op: arith.AddI | arith.SubI, rewriter: Rewriter) -> b
 
 @PATTERNS.of(arith.MulI)
 def merge_constant_factors(op: arith.MulI, rewriter: Rewriter) -> bool:
+    """(x * 2) * 3 becomes x * 6."""
     if not isinstance(inner := op.lhs.producer, arith.MulI):
-        return False
+        return rewriter.no_match("the left operand is not a product")
     if (first := constant_int(inner.rhs)) is None or (second := constant_int(op.rhs)) is None:
-        return False
+        return rewriter.no_match("the right factors are not both constants")
     number, overflow = _combined(op, inner, first, second, operator.mul)
     merged = number_constant(rewriter.before(op), number, op.result.type)
     rewriter.replace(op, arith.MulI(lhs=inner.lhs, rhs=merged, overflow=overflow))
@@ -175,7 +176,7 @@ def subtract_negated_addend(op: arith.AddI, rewriter: Rewriter) -> bool:
         if isinstance(product := negated.producer, arith.MulI) and is_integer(product.rhs, -1):
             rewriter.replace(op, arith.SubI(lhs=kept, rhs=product.lhs))
             return True
-    return False
+    return rewriter.no_match("neither operand is a product with -1")
 
 
 @PATTERNS.of(arith.SubI)
@@ -183,7 +184,7 @@ def cancel_minuend(op: arith.SubI, rewriter: Rewriter) -> bool:
     """(a - b) - a becomes 0 - b."""
     inner = op.lhs.producer
     if not isinstance(inner, arith.SubI) or inner.lhs is not op.rhs or not integer_like(op.result, 0):
-        return False
+        return rewriter.no_match("it is not `(a - b) - a` on a static shape")
     overflow = arith.Overflow(op.overflow.flags & inner.overflow.flags)
     zero = number_constant(rewriter.before(op), 0, op.result.type)
     rewriter.replace(op, arith.SubI(lhs=zero, rhs=inner.rhs, overflow=overflow))
@@ -192,9 +193,10 @@ def cancel_minuend(op: arith.SubI, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(arith.MulSIExtended)
 def sign_extend_product_with_one(op: arith.MulSIExtended, rewriter: Rewriter) -> bool:
+    """`mulsi_extended(x, 1)` becomes x and `extsi(x < 0)`."""
     element = element_type(op.low.type)
     if not (isinstance(element, IntegerType) and element.width > 1 and is_integer(op.rhs, 1)):
-        return False
+        return rewriter.no_match("it does not multiply by 1 in an integer type of several bits")
     builder = rewriter.before(op)
     negative = builder.value(arith.CmpI(predicate="slt", lhs=op.lhs, rhs=number_constant(builder, 0, op.low.type)))
     rewriter.replace(op, [op.lhs, builder.value(arith.ExtSI(input=negative, result_types=[op.high.type]))])
@@ -203,9 +205,10 @@ def sign_extend_product_with_one(op: arith.MulSIExtended, rewriter: Rewriter) ->
 
 @PATTERNS.of(arith.AddUIExtended, arith.ExtendedProduct)
 def drop_unused_high_half(op: arith.AddUIExtended | arith.ExtendedProduct, rewriter: Rewriter) -> bool:
+    """An extended sum or product whose second result is unused becomes `addi` or `muli`."""
     low, high = op.results
     if high.is_used:
-        return False
+        return rewriter.no_match("the second result is used")
     kind = arith.AddI if isinstance(op, arith.AddUIExtended) else arith.MulI
     rewriter.replace_uses(low, rewriter.before(op).value(kind(lhs=op.lhs, rhs=op.rhs)))
     rewriter.erase(op)

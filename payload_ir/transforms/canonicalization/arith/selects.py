@@ -29,7 +29,7 @@ def _settled_choice(op: arith.Select) -> Folded:
 
 @FOLDS.of(arith.Select)
 def _choice_between_compared(op: arith.Select) -> Folded:
-    """Where the two are equal, either will do."""
+    """`select(a == b, a, b)` is b, and `select(a != b, a, b)` is a."""
     test = op.condition.producer
     if isinstance(test, arith.CmpI) and {test.lhs, test.rhs} == {op.true_value, op.false_value}:
         return {"eq": op.false_value, "ne": op.true_value}.get(test.predicate)
@@ -43,44 +43,47 @@ def _constant_mask(op: arith.Select) -> Folded:
 
 @PATTERNS.of(arith.Select)
 def select_to_negation(op: arith.Select, rewriter: Rewriter) -> bool:
+    """`select(c, false, true)` becomes `not c`."""
     if op.result.type is not i1 or not _chooses_between(op, 0, 1):
-        return False
+        return rewriter.no_match("it does not choose between false and true, in that order")
     rewriter.replace(op, arith.XOrI(lhs=op.condition, rhs=op.false_value))
     return True
 
 
 @PATTERNS.of(arith.Select)
 def swap_on_negated_condition(op: arith.Select, rewriter: Rewriter) -> bool:
+    """`select(not c, a, b)` becomes `select(c, b, a)`."""
     if (condition := complemented(op.condition)) is None or condition.type is not i1:
-        return False
+        return rewriter.no_match("the condition is not a negated scalar")
     rewriter.replace(op, arith.Select(condition=condition, true_value=op.false_value, false_value=op.true_value))
     return True
 
 
 @PATTERNS.of(arith.Select)
 def skip_repeated_condition(op: arith.Select, rewriter: Rewriter) -> bool:
+    """`select(c, a, select(c, b, d))` becomes `select(c, a, d)`, and likewise on the true side."""
     if_true, if_false = op.true_value, op.false_value
     if isinstance(inner := if_false.producer, arith.Select) and inner.condition is op.condition:
         if_false = inner.false_value
     elif isinstance(inner := if_true.producer, arith.Select) and inner.condition is op.condition:
         if_true = inner.true_value
     else:
-        return False
+        return rewriter.no_match("neither choice is a select on the same condition")
     rewriter.replace(op, arith.Select(condition=op.condition, true_value=if_true, false_value=if_false))
     return True
 
 
 @PATTERNS.of(arith.Select)
 def select_to_extension(op: arith.Select, rewriter: Rewriter) -> bool:
-    """A choice between 1 and 0 is the condition itself, widened."""
+    """`select(c, 1, 0)` becomes `extui(c)`, and `select(c, 0, 1)` becomes `extui(not c)`."""
     if not isinstance(type := op.result.type, IntegerType) or type.width <= 1:
-        return False
+        return rewriter.no_match("the result is not a scalar integer of several bits")
     if _chooses_between(op, 1, 0):
         bit = op.condition
     elif _chooses_between(op, 0, 1):
         builder = rewriter.before(op)
         bit = builder.value(arith.XOrI(lhs=op.condition, rhs=bool_constant(builder, True)))
     else:
-        return False
+        return rewriter.no_match("it does not choose between 1 and 0")
     rewriter.replace(op, arith.ExtUI(input=bit, result_types=[type]))
     return True

@@ -29,7 +29,7 @@ def _replace_operands(rewriter: Rewriter, op: DestinationStyle, operands: Sequen
 def _absorb_memref_casts(op: DestinationStyle, rewriter: Rewriter) -> bool:
     operands = tuple(memref_casts.before_cast(operand) or operand for operand in op.operands)
     if operands == op.operands:
-        return False
+        return rewriter.no_match("no operand is a cast of a ranked buffer")
     rewriter.modify(op, operands=operands)
     return True
 
@@ -38,7 +38,7 @@ def _absorb_memref_casts(op: DestinationStyle, rewriter: Rewriter) -> bool:
 def infer_static_shapes(op: linalg.Structured, rewriter: Rewriter) -> bool:
     """Dimensions that one loop runs over have one size, so where any is static, all become so."""
     if not (op.on_tensors and op.has_dynamic_shape and op.has_only_projected_permutations):
-        return False
+        return rewriter.no_match("it is not on dynamic tensors indexed by projected permutations")
     sizes: dict[int | None, int] = {}
     for operand, map in zip(op.operands, op.indexing_maps, strict=True):
         for loop, size in zip(map.dim_positions, linalg.shape_of(operand), strict=True):
@@ -50,7 +50,7 @@ def infer_static_shapes(op: linalg.Structured, rewriter: Rewriter) -> bool:
             dims = zip(map.dim_positions, type.shape, strict=True)
             types[position] = type.with_shape(sizes.get(loop, size) if size == DYNAMIC else size for loop, size in dims)
     if types == [operand.type for operand in op.operands]:
-        return False
+        return rewriter.no_match("no operand tells a size that another lacks")
     builder = rewriter.before(op)
     _replace_operands(rewriter, op, [shapes.cast(builder, *pair) for pair in zip(op.operands, types, strict=True)])
     return True
@@ -58,9 +58,10 @@ def infer_static_shapes(op: linalg.Structured, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(linalg.Structured, linalg.Softmax, linalg.Winograd)
 def absorb_operand_casts(op: DestinationStyle, rewriter: Rewriter) -> bool:
+    """`op(cast(t))` becomes `cast(op(t))`, where the cast only forgets sizes."""
     operands = tuple(map(before_forgetting, op.operands))
     if operands == op.operands or not op.on_tensors:
-        return False
+        return rewriter.no_match("it is not on tensors, or no operand is a cast that forgets sizes")
     _replace_operands(rewriter, op, operands)
     return True
 
@@ -73,7 +74,7 @@ def absorb_result_cast(cast: tensor.Cast, rewriter: Rewriter) -> bool:
     """
     op = cast.source.producer
     if not isinstance(op, linalg.Structured) or op.block is not cast.block or not only_asserts(cast):
-        return False
+        return rewriter.no_match("it does not add sizes to a result of a structured op in its block")
     number, operands = cast.source.position, list(op.operands)
     position = op.init_positions[number]
     operands[position] = shapes.cast(rewriter.before(op), operands[position], cast.result.type)

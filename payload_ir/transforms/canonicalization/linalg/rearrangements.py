@@ -18,7 +18,7 @@ def _identity_transpose(op: linalg.Transpose) -> Folded:
 def merge_transposes(op: linalg.Transpose, rewriter: Rewriter) -> bool:
     first = op.input.producer
     if not isinstance(first, linalg.Transpose):
-        return False
+        return rewriter.no_match("the input is not a transpose")
     permutation = [first.permutation[dim] for dim in op.permutation]
     rewriter.replace(op, linalg.Transpose(inputs=first.inputs, inits=op.inits, permutation=permutation))
     return True
@@ -26,10 +26,10 @@ def merge_transposes(op: linalg.Transpose, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(linalg.Transpose)
 def transpose_before_broadcast(op: linalg.Transpose, rewriter: Rewriter) -> bool:
-    """There are fewer elements to transpose before a broadcast."""
+    """`transpose(broadcast(t))` becomes `broadcast(transpose(t))`, which transposes fewer elements."""
     broadcast = op.input.producer
     if not isinstance(broadcast, linalg.Broadcast) or not op.input.has_one_use:
-        return False
+        return rewriter.no_match("the input is not a broadcast that only this op uses")
     kept = broadcast.kept_dims
     permutation = [kept.index(dim) for dim in op.permutation if dim in kept]
     builder = rewriter.before(op)
@@ -45,7 +45,7 @@ def transpose_before_broadcast(op: linalg.Transpose, rewriter: Rewriter) -> bool
 def merge_broadcasts(op: linalg.Broadcast, rewriter: Rewriter) -> bool:
     first = op.input.producer
     if not isinstance(first, linalg.Broadcast):
-        return False
+        return rewriter.no_match("the input is not a broadcast")
     added = sorted([*op.dimensions, *(op.kept_dims[dim] for dim in first.dimensions)])
     rewriter.replace(op, linalg.Broadcast(inputs=first.inputs, inits=op.inits, dimensions=added))
     return True

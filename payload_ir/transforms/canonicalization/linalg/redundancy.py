@@ -22,7 +22,7 @@ def _index_of_unit_loop(op: linalg.Index) -> Folded:
 @PATTERNS.of(linalg.Structured)
 def erase_op_on_empty_buffer(op: linalg.Structured, rewriter: Rewriter) -> bool:
     if not any(isinstance(operand.type, MemRefType) and 0 in operand.type.shape for operand in op.operands):
-        return False
+        return rewriter.no_match("no operand is a buffer without elements")
     rewriter.erase(op)
     return True
 
@@ -30,7 +30,7 @@ def erase_op_on_empty_buffer(op: linalg.Structured, rewriter: Rewriter) -> bool:
 @PATTERNS.of(linalg.Copy)
 def erase_self_copy(op: linalg.Copy, rewriter: Rewriter) -> bool:
     if op.inputs != op.inits:
-        return False
+        return rewriter.no_match("it copies to another destination")
     rewriter.replace(op, op.inputs if op.results else ())
     return True
 
@@ -39,17 +39,17 @@ def erase_self_copy(op: linalg.Copy, rewriter: Rewriter) -> bool:
 def erase_identity(op: linalg.Structured, rewriter: Rewriter) -> bool:
     """An op whose body only yields its arguments, with all operands indexed alike, gives back those operands."""
     if op.body.first is not op.body.last or len(set(op.indexing_maps)) != 1:
-        return False
+        return rewriter.no_match("the body computes something, or the indexing maps differ")
     if any(value.block is not op.body for value in op.yielded):
-        return False
+        return rewriter.no_match("it yields a value from outside")
     sources = [op.operands[value.position] for value in op.yielded]
     if op.on_buffers:
         if len(op.operands) != 2 or op.inputs != op.inits:
-            return False
+            return rewriter.no_match("it does not copy one buffer onto itself")
         rewriter.erase(op)
         return True
     if not all(_is_whole_result(op, source, init) for source, init in zip(sources, op.inits, strict=True)):
-        return False
+        return rewriter.no_match("a yielded operand can't stand for the whole result")
     builder = rewriter.before(op)
     rewriter.replace(
         op, [shapes.cast(builder, source, init.type) for source, init in zip(sources, op.inits, strict=True)]

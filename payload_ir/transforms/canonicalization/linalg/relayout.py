@@ -31,11 +31,12 @@ def _relayout_of_splat(op: linalg.Relayout) -> Folded:
 
 @PATTERNS.of(linalg.Relayout)
 def cancel_round_trip(op: linalg.Relayout, rewriter: Rewriter) -> bool:
+    """`unpack(pack(t))` and `pack(unpack(t))` become t."""
     first = op.source.producer
     if not isinstance(first, linalg.Relayout) or type(first) is type(op) or first.source.type is not op.dest.type:
-        return False
+        return rewriter.no_match("the source is not the opposite op on a tensor of the result type")
     if _padding(first) or _padding(op) or _layout(first) != _layout(op):
-        return False
+        return rewriter.no_match("one of the two pads, or their layouts differ")
     rewriter.replace(op, [first.source])
     return True
 
@@ -48,26 +49,27 @@ def _layout(op: linalg.Relayout) -> tuple[object, ...]:
 def drop_unused_padding(op: linalg.Pack, rewriter: Rewriter) -> bool:
     sizes = [op.unpacked_shape[dim] for dim in op.inner_dims_pos]
     if op.padding_value is None or DYNAMIC in sizes or None in map(constant_int, op.tiles) or op.has_partial_tiles:
-        return False
+        return rewriter.no_match("it has no padding value, or may need it")
     rewriter.update(op, padding_value=None)
     return True
 
 
 @PATTERNS.of(linalg.UnPack)
 def skip_overwritten_dest(op: linalg.UnPack, rewriter: Rewriter) -> bool:
+    """An unpack into the result of a destination-style op goes into that op's init instead."""
     writer = op.dest.producer
     if not isinstance(writer, DestinationStyle):
-        return False
+        return rewriter.no_match("the destination is not the result of a destination-style op")
     rewriter.update(op, dest=writer.init_of(op.dest).value)
     return True
 
 
 @PATTERNS.of(linalg.UnPack)
 def unpack_into_slice(op: linalg.UnPack, rewriter: Rewriter) -> bool:
-    """Unpacking drops what lies beyond the destination in the last tiles, so a slice that does only that can go."""
+    """`extract_slice(unpack(t, dest))` becomes `unpack(t, extract_slice(dest))`, if it only trims the last tiles."""
     trim = op.result.users[0] if op.result.has_one_use else None
     if not isinstance(trim, tensor.ExtractSlice) or not _only_trims_last_tiles(op, trim):
-        return False
+        return rewriter.no_match("its only user is not a slice that just trims the last tiles")
     dest = rewriter.before(op).value(trim.like(operands=[op.dest]))
     rewriter.update(op, dest=dest)
     rewriter.set_type(op.result, dest.type)
@@ -97,7 +99,7 @@ def infer_untiled_sizes(op: linalg.Relayout, rewriter: Rewriter) -> bool:
         if dim not in op.inner_dims_pos and DYNAMIC in (packed[outer], unpacked[dim]):
             packed[outer] = unpacked[dim] = max(packed[outer], unpacked[dim])
     if (tuple(packed), tuple(unpacked)) == (op.packed_shape, op.unpacked_shape):
-        return False
+        return rewriter.no_match("no untiled size is static on one side only")
     builder = rewriter.before(op)
     new_shapes = (unpacked, packed) if isinstance(op, linalg.Pack) else (packed, unpacked)
     source, dest = (
@@ -112,7 +114,7 @@ def infer_untiled_sizes(op: linalg.Relayout, rewriter: Rewriter) -> bool:
 def absorb_operand_casts(op: linalg.Relayout, rewriter: Rewriter) -> bool:
     source, dest = before_forgetting(op.source), before_forgetting(op.dest)
     if source is op.source and dest is op.dest:
-        return False
+        return rewriter.no_match("neither tensor is a cast that forgets sizes")
     _replace_tensors(rewriter, op, source, dest)
     return True
 

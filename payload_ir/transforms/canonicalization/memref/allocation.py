@@ -18,7 +18,7 @@ def _make_sizes_static(op: memref.AllocLike | memref.View, rewriter: Rewriter) -
     type = op.result.type_as(MemRefType)
     shape, sizes = split_mixed(with_constants(merge_mixed(type.shape, op.dynamic_sizes)))
     if shape == type.shape:
-        return False
+        return rewriter.no_match("no dynamic size is a valid constant")
     operands, attributes = op.with_fields(dynamic_sizes=sizes)
     properties = {key: value for key, value in attributes.items() if key not in op.discardable_attributes}
     return replace_and_cast(rewriter, op, op.create(operands, [type.with_shape(shape)], properties))
@@ -32,7 +32,7 @@ def _only_discards(user: Operation, buffer: Value) -> bool:
 def _erase_unread_allocation(op: memref.AllocLike | memref.Realloc, rewriter: Rewriter) -> bool:
     users = op.result.users
     if not all(_only_discards(user, op.result) for user in users):
-        return False
+        return rewriter.no_match("the buffer has a user that neither stores into it nor frees it")
     if isinstance(op, memref.Realloc) and any(isinstance(user, memref.Dealloc) for user in users):
         rewriter.before(op).insert(memref.Dealloc(memref=op.source))  # or the old buffer would now leak
     rewriter.erase_together([*users, op])
@@ -62,22 +62,23 @@ def _ends_its_region(op: Operation) -> bool:
 @PATTERNS.of(memref.AllocaScope)
 def _inline_needless_scope(op: memref.AllocaScope, rewriter: Rewriter) -> bool:
     if not (isinstance(op.parent, AllocationScope) and _ends_its_region(op)) and _may_allocate_on_stack(op):
-        return False
+        return rewriter.no_match("the body may allocate on the stack, and needs its own scope")
     rewriter.replace(op, rewriter.before(op).inline_body(op.body.entry))
     return True
 
 
 @PATTERNS.of(memref.AllocaScope)
 def _hoist_to_outer_scope(op: memref.AllocaScope, rewriter: Rewriter) -> bool:
+    """Moves each `memref.alloca` that can go there up to the enclosing allocation scope."""
     outermost: Operation | None = op
     while outermost is not None and _ends_its_region(outermost) and not isinstance(outermost.parent, AllocationScope):
         outermost = outermost.parent
     if outermost is None or outermost is op or not _ends_its_region(outermost):
-        return False
+        return rewriter.no_match("it is not at the end of ops nested in an outer allocation scope")
     hoisted = [alloca for alloca in op.walk(memref.Alloca) if _may_precede(alloca, outermost)]
     for alloca in hoisted:
         rewriter.before(outermost).move(alloca)
-    return bool(hoisted)
+    return bool(hoisted) or rewriter.no_match("it holds no `memref.alloca` that can move out")
 
 
 def _may_precede(alloca: memref.Alloca, outer: Operation) -> bool:

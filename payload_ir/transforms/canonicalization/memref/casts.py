@@ -39,11 +39,12 @@ def replace_and_cast(rewriter: Rewriter, op: Operation, new: Operation | Value) 
             rewriter.before(op).insert(new)
         rewriter.replace(op, memref.Cast.of(value, type))
     else:
-        return False
+        return rewriter.no_match("the new buffer can't be cast to the old type")
     return True
 
 
 def use_instead(rewriter: Rewriter, op: Operation, position: int, value: Value | None) -> bool:
+    """Sets an operand, unless the value is None, and says whether it did."""
     if value is not None:
         rewriter.set_operand(op, position, value)
     return value is not None
@@ -57,23 +58,32 @@ def _to_same_type(op: memref.Cast | memref.MemorySpaceCast) -> Folded:
 @IN_PLACE_FOLDS.of(memref.Cast)
 def _join_casts(op: memref.Cast, rewriter: Rewriter) -> bool:
     source = before_cast(op.source)
-    return source is not None and op.is_legal(source.type, op.result.type) and use_instead(rewriter, op, 0, source)
+    if source is None:
+        return rewriter.no_match("the source is not a cast of a ranked buffer")
+    if not op.is_legal(source.type, op.result.type):
+        return rewriter.no_match("no single cast gives the result type")
+    return use_instead(rewriter, op, 0, source)
 
 
 @IN_PLACE_FOLDS.of(memref.MemorySpaceCast)
 def _join_space_casts(op: memref.MemorySpaceCast, rewriter: Rewriter) -> bool:
     earlier = op.source.producer
-    return isinstance(earlier, memref.MemorySpaceCast) and use_instead(rewriter, op, 0, earlier.source)
+    if not isinstance(earlier, memref.MemorySpaceCast):
+        return rewriter.no_match("the source is not a memory space cast")
+    return use_instead(rewriter, op, 0, earlier.source)
 
 
 @IN_PLACE_FOLDS.of(memref.Load, memref.Store, memref.AtomicRMW, memref.Prefetch, memref.Dealloc)
 def _access_before_cast(op: memref.ElementAccess | memref.Dealloc, rewriter: Rewriter) -> bool:
-    return use_instead(rewriter, op, op.positions_of("memref").start, before_cast(op.memref))
+    return use_instead(rewriter, op, op.positions_of("memref").start, before_cast(op.memref)) or rewriter.no_match(
+        "the buffer is not a cast of a ranked one"
+    )
 
 
 @IN_PLACE_FOLDS.of(memref.DmaStart, memref.DmaWait)
 def _transfer_before_casts(op: Operation, rewriter: Rewriter) -> bool:
-    return any(use_instead(rewriter, op, i, before_cast(operand)) for i, operand in enumerate(op.operands))
+    changed = any(use_instead(rewriter, op, i, before_cast(operand)) for i, operand in enumerate(op.operands))
+    return changed or rewriter.no_match("no operand is a cast of a ranked buffer")
 
 
 @IN_PLACE_FOLDS.of(memref.Copy)
@@ -82,7 +92,7 @@ def _copy_before_casts(op: memref.Copy, rewriter: Rewriter) -> bool:
         source = before_forgetting(own)
         if source is not None and _may_match(source, other):
             return use_instead(rewriter, op, position, source)
-    return False
+    return rewriter.no_match("neither buffer is a cast that the copy can do without")
 
 
 def _may_match(buffer: Value, other: Value) -> bool:
@@ -94,7 +104,7 @@ def _may_match(buffer: Value, other: Value) -> bool:
 def _drop_idle_copy(op: memref.Copy, rewriter: Rewriter) -> bool:
     is_empty = any(isinstance(buffer.type, MemRefType) and 0 in buffer.type.shape for buffer in op.operands)
     if not is_empty and op.source is not op.target:
-        return False
+        return rewriter.no_match("it may copy elements to another buffer")
     rewriter.erase(op)
     return True
 

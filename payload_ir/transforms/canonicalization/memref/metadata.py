@@ -45,15 +45,19 @@ def _stated_sizes(buffer: Value) -> Sequence[Mixed]:
 @IN_PLACE_FOLDS.of(memref.Dim)
 def _size_before_cast(op: memref.Dim, rewriter: Rewriter) -> bool:
     source = before_cast(op.source)
-    return source is not None and source.type_as(MemRefType).rank > 0 and use_instead(rewriter, op, 0, source)
+    if source is None:
+        return rewriter.no_match("the source is not a cast of a ranked buffer")
+    if source.type_as(MemRefType).rank <= 0:
+        return rewriter.no_match("the cast's source has no dimensions")
+    return use_instead(rewriter, op, 0, source)
 
 
 @PATTERNS.of(memref.Dim)
 def _load_size_of_reshape(op: memref.Dim, rewriter: Rewriter) -> bool:
-    """The load goes right after the reshape, since the list of sizes may be overwritten later."""
+    """`dim(reshape(m, sizes), i)` becomes `load sizes[i]`, right after the reshape: `sizes` may change later."""
     reshape = op.source.producer
     if not isinstance(reshape, memref.Reshape) or not _is_ready(op.index, reshape, op):
-        return False
+        return rewriter.no_match("the source is not a reshape at which the index is available")
     builder = rewriter.after(reshape)
     size = builder.value(memref.Load(memref=reshape.shape, indices=[op.index]))
     if size.type is not index:
@@ -87,7 +91,7 @@ def _use_static_metadata(op: memref.ExtractStridedMetadata, rewriter: Rewriter) 
     source = before_cast(op.source)
     if source is not None and source.type_as(MemRefType).strided is not None:
         return use_instead(rewriter, op, 0, source)
-    return changed
+    return changed or rewriter.no_match("no used result is static, and the source is not a cast of a strided buffer")
 
 
 @FOLDS.of(memref.ReinterpretCast)
@@ -105,14 +109,15 @@ def _reinterpret_underlying_buffer(op: memref.ReinterpretCast, rewriter: Rewrite
             return use_instead(rewriter, op, 0, view.source)
         case memref.SubView() if view.slice.has_zero_offsets:
             return use_instead(rewriter, op, 0, view.source)
-    return False
+    return rewriter.no_match("the source is neither a cast nor a subview at offset 0")
 
 
 @PATTERNS.of(memref.ReinterpretCast)
 def _reassemble_metadata(op: memref.ReinterpretCast, rewriter: Rewriter) -> bool:
+    """A `reinterpret_cast` of the base buffer of m becomes one of m, or m itself if the layout is the same."""
     parts = op.source.producer
     if not isinstance(parts, memref.ExtractStridedMetadata):
-        return False
+        return rewriter.no_match("the source does not come from `extract_strided_metadata`")
     is_unchanged = [folded(item) for items in op.slice for item in items] == _known_metadata(parts)
     return (is_unchanged and replace_and_cast(rewriter, op, parts.source)) or use_instead(rewriter, op, 0, parts.source)
 
@@ -122,5 +127,5 @@ def _make_layout_static(op: memref.ReinterpretCast, rewriter: Rewriter) -> bool:
     offsets, sizes = with_constants(op.offsets), with_constants(op.sizes)
     strides = op.slice.folded().strides
     if (offsets, sizes, strides) == op.slice:
-        return False
+        return rewriter.no_match("no dynamic offset, size or stride is a valid constant")
     return replace_and_cast(rewriter, op, memref.ReinterpretCast.of(op.source, offsets[0], sizes, strides))

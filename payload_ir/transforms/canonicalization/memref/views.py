@@ -36,23 +36,26 @@ def _whole_source(op: memref.SubView) -> Folded:
 def _slice_before_cast(op: memref.SubView, rewriter: Rewriter) -> bool:
     source = before_forgetting(op.source)
     if source is None or op.slice != op.slice.folded() or op.slice.overrun(source.type_as(MemRefType).shape):
-        return False
+        return rewriter.no_match("no cast to skip, or the slice has constants to inline or is out of bounds")
     type = memref.subview_type(source.type_as(MemRefType), op.slice, op.dropped_dims)
     return replace_and_cast(rewriter, op, memref.SubView(source=source, **op.slice.fields(), result_types=[type]))
 
 
 @PATTERNS.of(memref.SubView)
 def _cast_for_whole_slice(op: memref.SubView, rewriter: Rewriter) -> bool:
-    return (
-        not op.is_rank_reducing and op.slice.covers(op.whole_type.shape) and replace_and_cast(rewriter, op, op.source)
-    )
+    """A subview of the whole buffer becomes that buffer, or a cast of it."""
+    if op.is_rank_reducing:
+        return rewriter.no_match("it drops dimensions")
+    if not op.slice.covers(op.whole_type.shape):
+        return rewriter.no_match("it is not known to cover the whole source")
+    return replace_and_cast(rewriter, op, op.source)
 
 
 @PATTERNS.of(memref.CollapseShape)
 def _collapse_before_cast(op: memref.CollapseShape, rewriter: Rewriter) -> bool:
     source = before_forgetting(op.source)
     if source is None or memref.collapsed_type(source.type_as(MemRefType), op.reassociation) is None:
-        return False
+        return rewriter.no_match("the source is not a cast of a more static buffer that can be collapsed")
     return replace_and_cast(rewriter, op, memref.CollapseShape(source=source, reassociation=op.reassociation))
 
 
@@ -60,7 +63,7 @@ def _collapse_before_cast(op: memref.CollapseShape, rewriter: Rewriter) -> bool:
 def _expand_before_cast(op: memref.ExpandShape, rewriter: Rewriter) -> bool:
     source, sizes = before_forgetting(op.source), with_constants(op.output_shape)
     if source is None or collapse_sizes(static_part(sizes), op.reassociation) != source.type_as(MemRefType).shape:
-        return False
+        return rewriter.no_match("the source is not a cast of a more static buffer that fits the sizes")
     return replace_and_cast(rewriter, op, memref.ExpandShape.of(source, op.reassociation, sizes))
 
 
@@ -73,7 +76,7 @@ def _same_order(op: memref.Transpose) -> Folded:
 def _join_transposes(op: memref.Transpose, rewriter: Rewriter) -> bool:
     earlier = op.source.producer
     if not isinstance(earlier, memref.Transpose):
-        return False
+        return rewriter.no_match("the source is not a transpose")
     order = [earlier.order[dim] for dim in op.order]
     rewriter.update(op, source=earlier.source, permutation=AffineMap.permutation(order))
     return True
@@ -88,4 +91,8 @@ def _same_bytes(op: memref.View) -> Folded:
 @PATTERNS.of(memref.View)
 def _view_before_cast(op: memref.View, rewriter: Rewriter) -> bool:
     source = before_cast(op.source)
-    return source is not None and source.type_as(MemRefType).layout is None and use_instead(rewriter, op, 0, source)
+    if source is None:
+        return rewriter.no_match("the source is not a cast of a ranked buffer")
+    if source.type_as(MemRefType).layout is not None:
+        return rewriter.no_match("the cast's source has a layout")
+    return use_instead(rewriter, op, 0, source)

@@ -14,7 +14,7 @@ from payload_ir.transforms.building.shapes import cast
 def retype_argument(
     rewriter: Rewriter, argument: BlockArgument, type: Type, where: Callable[[Use], bool] = lambda _: True
 ) -> None:
-    """Its users go on seeing the old type, through a cast."""
+    """Changes the type of a block argument. Its users go on seeing the old type, through a cast."""
     old_type = argument.type
     rewriter.set_type(argument, type)
     view = cast(rewriter.at_start(argument.owner), argument, old_type)

@@ -31,9 +31,10 @@ def _negated(condition: Value) -> Value | None:
 
 @IN_PLACE_FOLDS.of(scf.If)
 def swap_negated_branches(op: scf.If, rewriter: Rewriter) -> bool:
+    """`if (not c) A else B` becomes `if (c) B else A`."""
     then_block, else_block = op.then_block, op.else_block
     if else_block is None or (condition := _negated(op.condition)) is None:
-        return False
+        return rewriter.no_match("it has no else block, or the condition is not a negation")
     rewriter.move_block(else_block, op.then_region)
     rewriter.move_block(then_block, op.else_region)
     rewriter.update(op, condition=condition)
@@ -45,10 +46,10 @@ def combine_adjacent_ifs(op: scf.If, rewriter: Rewriter) -> bool:
     """Joins an `if` to the one before it, where the conditions are the same or opposite."""
     first = op.previous
     if not isinstance(first, scf.If):
-        return False
+        return rewriter.no_match("the op before it is not an `scf.if`")
     is_opposite = _negated(op.condition) is first.condition or _negated(first.condition) is op.condition
     if not is_opposite and op.condition is not first.condition:
-        return False
+        return rewriter.no_match("the conditions are neither the same nor opposite")
     pairs = list(zip(first.regions, op.regions[:: -1 if is_opposite else 1], strict=True))
     has_else = any(region.blocks for region in pairs[1])
     combined = rewriter.before(op).insert(
@@ -67,15 +68,15 @@ def combine_adjacent_ifs(op: scf.If, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(scf.If)
 def combine_nested_ifs(op: scf.If, rewriter: Rewriter) -> bool:
-    """An `if` that only holds another, with nothing to run otherwise, tests both conditions at once."""
+    """`if (a) { if (b) X }` becomes `if (a and b) X`."""
     inner = op.then_block.first
     if not isinstance(inner, scf.If) or inner.next is not op.then_block.last:
-        return False
+        return rewriter.no_match("the then block is not just one `scf.if`")
     if not (_only_yields(op.else_region) and _only_yields(inner.else_region)):
-        return False
+        return rewriter.no_match("an else block does more than yield")
     pairs = list(zip(_yielded(op.then_region), otherwise := _yielded(op.else_region), strict=True))
     if any(yes.producer is inner and _yielded(inner.else_region)[yes.position] is not no for yes, no in pairs):
-        return False
+        return rewriter.no_match("the two else blocks yield different values")
     builder = rewriter.before(op)
     both = builder.value(arith.AndI(lhs=op.condition, rhs=inner.condition))
     combined = scf.If.of(both, op.result_types, with_else=bool(otherwise))
@@ -102,12 +103,12 @@ def propagate_condition(op: scf.If, rewriter: Rewriter) -> bool:
     """Inside a branch, the condition is known."""
     condition, changed = op.condition, False
     if constant_int(condition) is not None or condition.has_one_use:
-        return False
+        return rewriter.no_match("the condition is a constant, or has no other use")
     for truth, branch in zip((True, False), op.regions, strict=True):
         if any(condition in user.operands for user in branch.walk()):
             replace_uses_in(rewriter, branch, {condition: bool_constant(rewriter.before(op), truth)})
             changed = True
-    return changed
+    return changed or rewriter.no_match("neither branch uses the condition")
 
 
 @PATTERNS.of(scf.If)
@@ -116,7 +117,7 @@ def select_outer_values(op: scf.If, rewriter: Rewriter) -> bool:
     pairs = dict(zip(op.results, zip(*map(_yielded, op.regions), strict=True), strict=True))
     kept = [result for result, pair in pairs.items() if any(map(op.contains, pair))]
     if len(kept) == len(op.results):
-        return False
+        return rewriter.no_match("no result comes from outside on both sides")
     builder = rewriter.before(op)
     values: dict[Value, Value] = {
         result: yes if yes is no else builder.value(_select(op.condition, yes, no))
@@ -133,7 +134,7 @@ def select_outer_values(op: scf.If, rewriter: Rewriter) -> bool:
 @PATTERNS.of(scf.If)
 def drop_empty_else(op: scf.If, rewriter: Rewriter) -> bool:
     if op.results or op.else_block is None or not _only_yields(op.else_region):
-        return False
+        return rewriter.no_match("it has results, or no empty else block")
     rewriter.erase_blocks(op.else_region.blocks)
     return True
 
@@ -141,7 +142,7 @@ def drop_empty_else(op: scf.If, rewriter: Rewriter) -> bool:
 @PATTERNS.of(scf.If)
 def take_known_branch(op: scf.If, rewriter: Rewriter) -> bool:
     if (truth := constant_int(op.condition)) is None:
-        return False
+        return rewriter.no_match("the condition is not a constant")
     if (block := op.then_block if truth else op.else_block) is None:
         rewriter.erase(op)
     else:
@@ -161,13 +162,13 @@ def yield_the_condition(op: scf.If, rewriter: Rewriter) -> bool:
                 value = builder.value(arith.XOrI(lhs=value, rhs=bool_constant(builder, True)))
             rewriter.replace_uses(result, value)
             changed = True
-    return changed
+    return changed or rewriter.no_match("no used result is true on one side and false on the other")
 
 
 @PATTERNS.of(scf.IndexSwitch)
 def take_known_case(op: scf.IndexSwitch, rewriter: Rewriter) -> bool:
     if (number := constant_int(op.selector)) is None:
-        return False
+        return rewriter.no_match("the selector is not a constant")
     replace_by_block(rewriter, op, op.region_for(number).entry)
     return True
 
@@ -175,7 +176,7 @@ def take_known_case(op: scf.IndexSwitch, rewriter: Rewriter) -> bool:
 @PATTERNS.of(scf.ExecuteRegion)
 def inline_single_block(op: scf.ExecuteRegion, rewriter: Rewriter) -> bool:
     if op.no_inline or len(op.body.blocks) > 1 or not isinstance(op.body.entry.last, scf.Yield):
-        return False
+        return rewriter.no_match("it is marked `no_inline`, or is not one block that yields")
     replace_by_block(rewriter, op, op.body.entry)
     return True
 
@@ -184,7 +185,7 @@ def inline_single_block(op: scf.ExecuteRegion, rewriter: Rewriter) -> bool:
 def inline_blocks(op: scf.ExecuteRegion, rewriter: Rewriter) -> bool:
     """Splices the blocks into a parent that may have several."""
     if op.no_inline or not isinstance(op.parent, FunctionLike | scf.ExecuteRegion):
-        return False
+        return rewriter.no_match("it is marked `no_inline`, or its parent can't hold several blocks")
     head = op.block
     assert head is not None and head.region is not None
     tail = rewriter.split_block(op)

@@ -36,13 +36,13 @@ def _origins(receiver: Value, senders: dict[Value, list[Use]]) -> list[Value]:
 
 @_pattern
 def forward_invariant_values(op: RegionBranch, rewriter: Rewriter) -> bool:
-    """A receiver that only one value from outside can reach is that value."""
+    """A result or block argument that only one value from outside can reach becomes that value."""
     senders, changed = _senders(op), False
     for receiver in senders:
         if receiver.is_used and len(origins := _origins(receiver, senders)) == 1 and not op.contains(origins[0]):
             rewriter.replace_uses(receiver, origins[0])
             changed = True
-    return changed
+    return changed or rewriter.no_match("no used result or argument is always one value from outside")
 
 
 @_pattern
@@ -55,12 +55,12 @@ def merge_duplicate_values(op: RegionBranch, rewriter: Rewriter) -> bool:
         if twin is not receiver and receiver.is_used:
             rewriter.replace_uses(receiver, twin)
             changed = True
-    return changed
+    return changed or rewriter.no_match("no used result or argument repeats another")
 
 
 @_pattern
 def drop_unused_values(op: RegionBranch, rewriter: Rewriter) -> bool:
-    """Receivers that share an operand go together, once none of them is used."""
+    """Drops unused results and block arguments. Those that share an operand can only go together."""
     senders = _senders(op)
     dead = {receiver: uses for receiver, uses in senders.items() if not receiver.is_used}
     while dead:
@@ -71,7 +71,7 @@ def drop_unused_values(op: RegionBranch, rewriter: Rewriter) -> bool:
             return True
         for receiver in tied:
             del dead[receiver]
-    return False
+    return rewriter.no_match("every value that it passes on is needed")
 
 
 def _drop(rewriter: Rewriter, op: Operation, receivers: Sequence[Value], uses: Sequence[Use]) -> None:

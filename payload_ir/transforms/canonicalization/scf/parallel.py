@@ -20,10 +20,10 @@ from payload_ir.transforms.canonicalization.tensor.casts import before_forgettin
 
 @PATTERNS.of(scf.Forall)
 def share_precise_tensors(loop: scf.Forall, rewriter: Rewriter) -> bool:
-    """Shares the source of each `tensor.cast` that forgets sizes."""
+    """`forall shared_outs(cast(t))` becomes `cast(forall shared_outs(t))`, where the cast only forgets sizes."""
     inits = [before_forgetting(init) for init in loop.inits]
     if inits == list(loop.inits):
-        return False
+        return rewriter.no_match("no shared output is a cast that forgets sizes")
     new = rewriter.rebuild(loop, types_of(inits), inits=inits)
     for shared, init in zip(new.iter_args, inits, strict=True):
         if shared.type is not init.type:
@@ -40,7 +40,7 @@ def _is_destination(use: Use) -> bool:
 def inline_constant_bounds(loop: scf.Forall, rewriter: Rewriter) -> bool:
     bounds = [Bounds(*map(folded, limits)) for limits in loop.bounds]
     if bounds == loop.bounds:
-        return False
+        return rewriter.no_match("no dynamic bound or step is a constant")
     rewriter.update(loop, **loop.bound_fields(bounds))
     return True
 
@@ -51,7 +51,7 @@ def drop_idle_outputs(loop: scf.Forall, rewriter: Rewriter) -> bool:
     shared = loop.iter_args
     idle = [at for at, result in enumerate(loop.results) if not (result.is_used and loop.writes_into(shared[at]))]
     if not idle:
-        return False
+        return rewriter.no_match("every output is both written and used")
     for at in idle:
         for write in loop.writes_into(shared[at]):
             rewriter.erase(write)
@@ -67,9 +67,9 @@ def drop_idle_outputs(loop: scf.Forall, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(scf.Forall)
 def drop_trivial_forall_dimensions(loop: scf.Forall, rewriter: Rewriter) -> bool:
-    """Those that run once. A mapping onto processors keeps them all."""
+    """Drops dimensions that run once, and a loop that never runs. A loop with a mapping stays as it is."""
     if loop.mapping is not None and loop.mapping.items:
-        return False
+        return rewriter.no_match("it is mapped onto processors")
     trips = constant_trip_counts(loop)
     if 0 in trips or any(step == 0 for _, _, step in loop.bounds):  # a step of zero has no defined iterations
         rewriter.replace(loop, loop.inits)
@@ -78,17 +78,18 @@ def drop_trivial_forall_dimensions(loop: scf.Forall, rewriter: Rewriter) -> bool
     elif 1 in trips:
         rewriter.update(loop, **loop.bound_fields(_drop_single_trips(rewriter, loop, loop.bounds)))
     else:
-        return False
+        return rewriter.no_match("no dimension is known to run at most once")
     return True
 
 
 @PATTERNS.of(scf.Forall)
 def fix_single_trip_counters(loop: scf.Forall, rewriter: Rewriter) -> bool:
+    """The induction variable of a dimension that runs once becomes its lower bound."""
     dimensions = zip(loop.induction_variables, loop.bounds, constant_trip_counts(loop), strict=True)
     fixed = [(counter, limits.lower) for counter, limits, trips in dimensions if counter.is_used and trips == 1]
     for counter, lower in fixed:
         rewriter.replace_uses(counter, as_value(rewriter.before(loop), lower))
-    return bool(fixed)
+    return bool(fixed) or rewriter.no_match("no used induction variable is known to take just one value")
 
 
 def _drop_single_trips(rewriter: Rewriter, loop: scf.ParallelLoop, bounds: Sequence[Bounds]) -> list[Bounds]:
@@ -111,7 +112,7 @@ def drop_trivial_parallel_dimensions(loop: scf.Parallel, rewriter: Rewriter) -> 
         lower, upper, step = zip(*_drop_single_trips(rewriter, loop, loop.bounds), strict=True)
         rewriter.update(loop, lower=lower, upper=upper, step=step)
     else:
-        return False
+        return rewriter.no_match("no dimension is known to run at most once")
     return True
 
 
@@ -120,9 +121,9 @@ def merge_nested_parallel_loops(loop: scf.Parallel, rewriter: Rewriter) -> bool:
     body = loop.body.entry
     inner = body.first
     if not isinstance(inner, scf.Parallel) or inner.next is not body.last:
-        return False
+        return rewriter.no_match("the body is not just one `scf.parallel`")
     if loop.inits or inner.inits or any(map(loop.contains, inner.operands)):
-        return False
+        return rewriter.no_match("a loop has reductions, or the inner bounds come from the outer loop")
     counters = [rewriter.add_argument(body, index) for _ in inner.step]
     rewriter.before(inner).inline_body(inner.body.entry, counters)
     rewriter.erase(inner)

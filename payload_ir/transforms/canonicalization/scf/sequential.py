@@ -20,7 +20,7 @@ _OPPOSITES = ({"eq", "ne"}, {"slt", "sge"}, {"sle", "sgt"}, {"ult", "uge"}, {"ul
 
 @PATTERNS.of(scf.For)
 def remove_trivial_loop(loop: scf.For, rewriter: Rewriter) -> bool:
-    """One that runs at most once, or that only ever yields values from outside."""
+    """Removes a loop that runs at most once, or that only yields values from outside."""
     trips, body = constant_trip_counts(loop)[0], loop.body.entry
     if trips == 0:
         rewriter.replace(loop, loop.inits)
@@ -28,7 +28,7 @@ def remove_trivial_loop(loop: scf.For, rewriter: Rewriter) -> bool:
         replace_by_block(rewriter, loop, body, [loop.lower, *loop.inits])
     elif trips is not None and body.first is body.last and not any(map(loop.contains, loop.yielded)):
         rewriter.replace(loop, loop.yielded)
-    return loop.erased
+    return loop.erased or rewriter.no_match("the trip count is unknown, or several iterations do work")
 
 
 @PATTERNS.of(scf.For)
@@ -45,7 +45,7 @@ def carry_precise_tensor(loop: scf.For, rewriter: Rewriter) -> bool:
         rewriter.set_operand(leave, position, cast(rewriter.before(leave), new.yielded[position], source.type))
         cast_results_back(rewriter, loop, new)
         return True
-    return False
+    return rewriter.no_match("no init is a cast that the loop can do without")
 
 
 def _keeps_sizes(loop: scf.For, position: int, source: Value) -> bool:
@@ -60,7 +60,7 @@ def propagate_while_condition(loop: scf.While, rewriter: Rewriter) -> bool:
     known = [argument for value, argument in pairs if value is loop.test.condition and argument.is_used]
     for argument in known:
         rewriter.replace_uses(argument, bool_constant(rewriter.before(loop), True))
-    return bool(known)
+    return bool(known) or rewriter.no_match("the condition is not passed on to a used argument")
 
 
 @PATTERNS.of(scf.While)
@@ -68,7 +68,7 @@ def decide_repeated_comparison(loop: scf.While, rewriter: Rewriter) -> bool:
     """The second region need not repeat the comparison that let it run."""
     test, changed = loop.test.condition.producer, False
     if not isinstance(test, arith.CmpI):
-        return False
+        return rewriter.no_match("the condition is not an integer comparison")
     for value, argument in zip(loop.test.values, loop.after.entry.arguments, strict=True):
         for user in argument.users:
             compared = tuple(value if operand is argument else operand for operand in user.operands)
@@ -77,7 +77,7 @@ def decide_repeated_comparison(loop: scf.While, rewriter: Rewriter) -> bool:
             if user.predicate == test.predicate or {user.predicate, test.predicate} in _OPPOSITES:
                 rewriter.replace(user, [bool_constant(rewriter.before(user), user.predicate == test.predicate)])
                 changed = True
-    return changed
+    return changed or rewriter.no_match("the second region does not repeat the comparison")
 
 
 @PATTERNS.of(scf.While)
@@ -85,7 +85,7 @@ def align_forwarded_arguments(loop: scf.While, rewriter: Rewriter) -> bool:
     """Where the first region passes on exactly its arguments, it does so in their order."""
     passed, arguments = tuple(loop.test.values), tuple(loop.iter_args)
     if passed == arguments or len(passed) != len(arguments) or set(passed) != set(arguments):
-        return False
+        return rewriter.no_match("it does not pass on its arguments in another order")
     new = rewriter.rebuild(loop, types_of(arguments))
     rewriter.update(new.test, values=arguments)
     old = new.after.entry
@@ -97,12 +97,12 @@ def align_forwarded_arguments(loop: scf.While, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(scf.While)
 def move_guarded_ops_down(loop: scf.While, rewriter: Rewriter) -> bool:
-    """What the first region ends by doing only if the loop goes on belongs to the second region."""
+    """`while { if (c) A; condition(c) } do { B }` becomes `while { condition(c) } do { A; B }`."""
     test, guard, after = loop.test, loop.test.previous, loop.after.entry
     if not isinstance(guard, scf.If) or guard.condition is not test.condition:
-        return False
+        return rewriter.no_match("the first region does not end with an `scf.if` on the loop's condition")
     if guard.else_block is not None and guard.else_block.first is not guard.else_block.last:
-        return False
+        return rewriter.no_match("the else block does more than yield")
     inside = guard.then_region.walk()
     captured = list(dict.fromkeys(value for op in inside for value in op.operands if value.block is test.block))
     replace_uses_in(

@@ -32,6 +32,7 @@ def before_forgetting(value: Value) -> Value:
 
 
 def only_asserts(cast: tensor.Cast) -> bool:
+    """Whether the cast forgets nothing, and at most makes sizes static."""
     return _knows_as_much(cast.result.type, cast.source.type)
 
 
@@ -42,25 +43,26 @@ def _to_same_type(op: tensor.Cast | tensor.Bitcast) -> Folded:
 
 @PATTERNS.of(tensor.Cast, tensor.Bitcast)
 def merge_casts(op: tensor.Cast | tensor.Bitcast, rewriter: Rewriter) -> bool:
-    """Unless the type in between asserts something that the other two don't."""
+    """`cast(cast(t))` becomes `cast(t)`, unless the type in between asserts a size that the other two don't."""
     inner = op.source.producer
     if not isinstance(inner, op.__class__) or not op.is_legal(inner.source.type, op.result.type):
-        return False
+        return rewriter.no_match("the source is not a like cast from a compatible type")
     if isinstance(op, tensor.Cast) and isinstance(middle := op.source.type, TensorType):
         ends = [type.shape for type in (inner.source.type, op.result.type) if isinstance(type, TensorType)]
         if not ends or not is_refinement(joined_shape(ends[0], ends[-1]), middle.shape):
-            return False
+            return rewriter.no_match("the type in between asserts a size that the others don't")
     rewriter.replace(op, op.of(inner.source, op.result.type))
     return True
 
 
 @PATTERNS.of(tensor.Cast)
 def absorb_into_destination_style_user(cast: tensor.Cast, rewriter: Rewriter) -> bool:
+    """`op(cast(t))` becomes `cast(op(t))`, where the cast only forgets sizes."""
     if before_forgetting(cast.result) is cast.result:
-        return False
+        return rewriter.no_match("the cast does more than forget sizes")
     user = next(filter(_takes_any_static_sizes, cast.result.users), None)
     if not isinstance(user, DestinationStyle):
-        return False
+        return rewriter.no_match("no destination-style user can take the source instead")
     operands, types = list(map(before_forgetting, user.operands)), list(user.result_types)
     for result in user.results:
         types[result.position] = operands[user.init_of(result).position].type
@@ -83,11 +85,15 @@ def _concat_of_one(op: tensor.Concat) -> Folded:
 
 @PATTERNS.of(tensor.Concat)
 def cast_single_input(op: tensor.Concat, rewriter: Rewriter) -> bool:
-    return len(op.inputs) == 1 and replace_with_cast(rewriter, op, tensor.Cast.of(op.inputs[0], op.result.type))
+    """`concat(t)` becomes `cast(t)`."""
+    if len(op.inputs) != 1:
+        return rewriter.no_match("it has several inputs")
+    return replace_with_cast(rewriter, op, tensor.Cast.of(op.inputs[0], op.result.type))
 
 
 @PATTERNS.of(tensor.Concat)
 def share_sizes_among_inputs(op: tensor.Concat, rewriter: Rewriter) -> bool:
+    """Casts each input to the static sizes that the others have in the dimensions that are not joined."""
     (inferred,), builder = op.infer_result_types(), rewriter.before(op)
     inputs = []
     for value in op.inputs:
@@ -95,7 +101,7 @@ def share_sizes_among_inputs(op: tensor.Concat, rewriter: Rewriter) -> bool:
         shape = (*inferred.shape[: op.dim], type.shape[op.dim], *inferred.shape[op.dim + 1 :])
         inputs.append(shapes.cast(builder, value, type.with_shape(shape)))
     if tuple(inputs) == op.operands:
-        return False
+        return rewriter.no_match("no input tells a size that another lacks")
     rewriter.update(op, inputs=inputs)
     return True
 
@@ -104,5 +110,5 @@ def share_sizes_among_inputs(op: tensor.Concat, rewriter: Rewriter) -> bool:
 def infer_concatenated_sizes(op: tensor.Concat, rewriter: Rewriter) -> bool:
     (inferred,), type = op.infer_result_types(), op.result.type_as(TensorType)
     if is_refinement(type.shape, inferred.shape):
-        return False
+        return rewriter.no_match("the result type has every size that the inputs tell")
     return replace_with_cast(rewriter, op, op.like(result_types=[type.with_shape(inferred.shape)]))

@@ -61,15 +61,16 @@ def _taken_from_splat(op: tensor.Gather | tensor.ExtractSlice | tensor.Reshape) 
 def inline_constant_sizes(op: tensor.Sized, rewriter: Rewriter) -> bool:
     shape, dynamic = split_mixed(with_constants(op.sizes))
     if shape == op.type.shape:
-        return False
+        return rewriter.no_match("no dynamic size is a valid constant")
     return replace_with_cast(rewriter, op, rewriter.rebuild(op, [op.type.with_shape(shape)], dynamic_sizes=dynamic))
 
 
 @PATTERNS.of(tensor.Cast)
 def make_empty_of_cast_type(cast: tensor.Cast, rewriter: Rewriter) -> bool:
+    """`cast(empty(n))` to `tensor<4xf32>` becomes `empty()` of that type."""
     empty = cast.source.producer
     if not isinstance(empty, tensor.Empty) or not only_asserts(cast):
-        return False
+        return rewriter.no_match("it does not add sizes to a `tensor.empty`")
     type = cast.result.type_as(TensorType)
     sizes = [old if new == DYNAMIC else new for old, new in zip(empty.sizes, type.shape, strict=True)]
     rewriter.replace(cast, tensor.Empty.of(sizes, type.element, type.encoding))
@@ -123,7 +124,7 @@ def _known_element(op: tensor.Extract) -> Folded:
 def extract_before_cast(op: tensor.Extract, rewriter: Rewriter) -> bool:
     cast = op.tensor.producer
     if not isinstance(cast, tensor.Cast) or not isinstance(cast.source.type, TensorType):
-        return False
+        return rewriter.no_match("the tensor is not a cast of a ranked one")
     rewriter.replace(op, tensor.Extract(tensor=cast.source, indices=op.indices))
     return True
 
@@ -132,7 +133,7 @@ def extract_before_cast(op: tensor.Extract, rewriter: Rewriter) -> bool:
 def extract_before_index_cast(op: tensor.Extract, rewriter: Rewriter) -> bool:
     cast = op.tensor.producer
     if not isinstance(cast, arith.IndexCast):
-        return False
+        return rewriter.no_match("the tensor is not an `arith.index_cast`")
     element = rewriter.before(op).value(tensor.Extract(tensor=cast.input, indices=op.indices))
     rewriter.replace(op, arith.IndexCast(input=element, result_types=op.result_types))
     return True
@@ -140,10 +141,10 @@ def extract_before_index_cast(op: tensor.Extract, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(tensor.Extract)
 def compute_generated_element(op: tensor.Extract, rewriter: Rewriter) -> bool:
-    """Only for a body that touches no memory, which may have changed since."""
+    """`extract(generate(body), i)` becomes `body(i)`, if the body touches no memory, which may have changed."""
     generate = op.tensor.producer
     if not isinstance(generate, tensor.Generate) or not has_no_effects(generate):
-        return False
+        return rewriter.no_match("the tensor is not a `tensor.generate` without effects")
     body, builder = generate.body.entry, rewriter.before(op)
     values: dict[Value, Value] = dict(zip(body.arguments, op.indices, strict=True))
     for member in body.ops[:-1]:
@@ -184,12 +185,15 @@ def _known_size(op: tensor.Dim) -> Folded:
 
 @IN_PLACE_FOLDS.of(tensor.Dim)
 def _size_before_forgetting(op: tensor.Dim, rewriter: Rewriter) -> bool:
-    return op.dimension is not None and _measure_instead(rewriter, op, before_forgetting(op.source))
+    """`dim(cast(t))` becomes `dim(t)`, where the cast only forgets sizes."""
+    if op.dimension is None:
+        return rewriter.no_match("the dimension is not a constant within the rank")
+    return _measure_instead(rewriter, op, before_forgetting(op.source))
 
 
 def _measure_instead(rewriter: Rewriter, op: tensor.Dim, source: Value) -> bool:
     if source is op.source or (isinstance(source.type, TensorType) and not source.type.rank):
-        return False
+        return rewriter.no_match("there is no earlier tensor with dimensions to measure")
     rewriter.update(op, source=source)
     return True
 
@@ -200,7 +204,9 @@ def measure_operand(op: tensor.Dim, rewriter: Rewriter) -> bool:
     producer = op.source.producer
     if isinstance(producer, DestinationStyle):
         return _measure_instead(rewriter, op, producer.init_of(op.source).value)
-    return isinstance(producer, tensor.Cast) and _measure_instead(rewriter, op, producer.source)
+    if not isinstance(producer, tensor.Cast):
+        return rewriter.no_match("the source is neither a cast nor the result of a destination-style op")
+    return _measure_instead(rewriter, op, producer.source)
 
 
 @PATTERNS.of(tensor.Dim)
@@ -211,16 +217,17 @@ def use_size_of_empty(op: tensor.Dim, rewriter: Rewriter) -> bool:
         or op.dimension is None
         or isinstance(size := empty.sizes[op.dimension], int)
     ):
-        return False
+        return rewriter.no_match("it does not ask for a dynamic size of a `tensor.empty`")
     rewriter.replace(op, [size])
     return True
 
 
 @PATTERNS.of(tensor.Dim)
 def extract_size_of_reshape(op: tensor.Dim, rewriter: Rewriter) -> bool:
+    """`dim(reshape(t, sizes), i)` becomes `extract sizes[i]`."""
     reshape = op.source.producer
     if not isinstance(reshape, tensor.Reshape):
-        return False
+        return rewriter.no_match("the source is not a `tensor.reshape`")
     builder = rewriter.before(op)
     size = builder.value(tensor.Extract(tensor=reshape.shape, indices=[op.index]))
     rewriter.replace(op, [convert(builder, size, index)])

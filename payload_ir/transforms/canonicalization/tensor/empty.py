@@ -17,11 +17,17 @@ def fold_empty_patterns(*, single_use_only: bool = False) -> PatternSet:
     @patterns.of(tensor.ExtractSlice, tensor.ExpandShape, tensor.CollapseShape)
     def rearrange_empty(op: Operation, rewriter: Rewriter) -> bool:
         source = op.operands[0]
-        return _is_empty(source) and (source.has_one_use or not single_use_only) and _make_empty(rewriter, op)
+        if not _is_empty(source):
+            return rewriter.no_match("the source is not a `tensor.empty`")
+        if not source.has_one_use and single_use_only:
+            return rewriter.no_match("the empty tensor has other uses")
+        return _make_empty(rewriter, op)
 
     @patterns.of(tensor.Concat)
     def concatenate_empty(op: tensor.Concat, rewriter: Rewriter) -> bool:
-        return all(map(_is_empty, op.inputs)) and _make_empty(rewriter, op)
+        if not all(map(_is_empty, op.inputs)):
+            return rewriter.no_match("an input is not a `tensor.empty`")
+        return _make_empty(rewriter, op)
 
     return patterns
 

@@ -32,7 +32,7 @@ def _refined_type(op: tensor.Pad, source: Value, low: Sequence[Mixed], high: Seq
 
 def _repad(rewriter: Rewriter, op: tensor.Pad, source: Value, low: Sequence[Mixed], high: Sequence[Mixed]) -> bool:
     if (type := _refined_type(op, source, low, high)) is None:
-        return False
+        return rewriter.no_match("the new padding contradicts the result type")
     return replace_with_cast(rewriter, op, rewriter.rebuild(op, [type], source=source, **op.padding_fields(low, high)))
 
 
@@ -44,20 +44,23 @@ def _pad_to_same_shape(op: tensor.Pad) -> Folded:
 @PATTERNS.of(tensor.Pad)
 def drop_zero_padding(op: tensor.Pad, rewriter: Rewriter) -> bool:
     if op.nofold or not _is_zero([*op.low, *op.high]) or not tensor.Cast.is_legal(op.source.type, op.result.type):
-        return False
+        return rewriter.no_match("it is `nofold`, may add padding, or can't become a cast")
     return replace_with_cast(rewriter, op, tensor.Cast.of(op.source, op.result.type))
 
 
 @PATTERNS.of(tensor.Pad)
 def pad_before_cast(op: tensor.Pad, rewriter: Rewriter) -> bool:
     source = before_forgetting(op.source)
-    return source is not op.source and _repad(rewriter, op, source, op.low, op.high)
+    if source is op.source:
+        return rewriter.no_match("the source is not a cast that forgets sizes")
+    return _repad(rewriter, op, source, op.low, op.high)
 
 
 @PATTERNS.of(tensor.Pad)
 def pad_to_cast_type(op: tensor.Pad, rewriter: Rewriter) -> bool:
+    """`cast(pad(t))` becomes a pad with the cast's more static type."""
     if not op.result.has_one_use or not isinstance(cast := op.result.users[0], tensor.Cast) or not only_asserts(cast):
-        return False
+        return rewriter.no_match("its only user is not a cast that adds sizes")
     rewriter.replace(cast, rewriter.rebuild(op, cast.result_types))
     rewriter.erase(op)
     return True
@@ -68,15 +71,15 @@ def merge_pads_of_other_dimensions(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """Slicing and padding some dimensions, and then others, becomes one slice and one pad."""
     second = _plain_slice(op.source)
     if second is None or not isinstance(earlier := second.source.producer, tensor.Pad) or earlier.nofold:
-        return False
+        return rewriter.no_match("the source is not a plain slice of a pad that may be folded")
     first, value = _plain_slice(earlier.source), constant_of(op.yielded)
     pad_alike = value is not None and value is constant_of(earlier.yielded) and _is_zero([*op.low, *earlier.low])
     if first is None or not pad_alike:
-        return False
+        return rewriter.no_match("the earlier pad is not of a plain slice, or the two pad differently")
     merged = [_merged_dimension(first, earlier, second, op, dim) for dim in range(op.source_type.rank)]
     known = [entry for entry in merged if entry is not None]
     if not known or len(known) < len(merged):
-        return False
+        return rewriter.no_match("no one slice and pad does the work of both in each dimension")
     offsets, sizes, high = zip(*known, strict=True)
     source = rewriter.before(op).value(tensor.ExtractSlice.of(first.source, Slice.of(offsets, sizes, second.strides)))
     return _repad(rewriter, op, source, op.low, high)
@@ -104,18 +107,20 @@ def _merged_dimension(
 
 @PATTERNS.of(tensor.Pad)
 def inline_constant_padding(op: tensor.Pad, rewriter: Rewriter) -> bool:
-    """Only where that makes the result type more static."""
+    """`pad low[%c1]` becomes `pad low[1]`, where that makes the result type more static."""
     low, high = (with_constants(amounts, least=DYNAMIC + 1) for amounts in (op.low, op.high))
-    return _refined_type(op, op.source, low, high) is not op.result_type and _repad(rewriter, op, op.source, low, high)
+    if _refined_type(op, op.source, low, high) is op.result_type:
+        return rewriter.no_match("constant amounts make the result type no more static")
+    return _repad(rewriter, op, op.source, low, high)
 
 
 @PATTERNS.of(tensor.Pad)
 def merge_pads(op: tensor.Pad, rewriter: Rewriter) -> bool:
     inner = op.source.producer
     if not isinstance(inner, tensor.Pad) or op.nofold or inner.nofold:
-        return False
+        return rewriter.no_match("the source is not a pad, or one of the two is `nofold`")
     if op.uniform_padding is None or op.uniform_padding is not inner.uniform_padding:
-        return False
+        return rewriter.no_match("the two do not pad with one value")
     builder = rewriter.before(op)
     high, low = (
         [affine.add(builder, *pair) for pair in zip(outer, earlier, strict=True)]

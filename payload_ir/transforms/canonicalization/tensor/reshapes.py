@@ -22,7 +22,7 @@ from payload_ir.transforms.canonicalization.tensor.casts import before_forgettin
 def _skip_earlier_reshape(op: tensor.Reshape, rewriter: Rewriter) -> bool:
     inner = op.source.producer
     if not isinstance(inner, tensor.Reshape):
-        return False
+        return rewriter.no_match("the source is not a `tensor.reshape`")
     rewriter.update(op, source=inner.source)
     return True
 
@@ -52,9 +52,10 @@ def _regroup_constant(op: Regrouping) -> Folded:
 
 @PATTERNS.of(tensor.ExpandShape, tensor.CollapseShape)
 def make_in_final_shape(op: Regrouping, rewriter: Rewriter) -> bool:
+    """A reshape of a `splat` or `from_elements` becomes that op in the new shape."""
     producer = op.source.producer
     if not isinstance(producer, tensor.Splat | tensor.FromElements) or not op.result_type.is_static:
-        return False
+        return rewriter.no_match("the source is no `splat` or `from_elements`, or the result is dynamic")
     rewriter.replace(op, producer.create(producer.operands, op.result_types))
     return True
 
@@ -63,7 +64,7 @@ def make_in_final_shape(op: Regrouping, rewriter: Rewriter) -> bool:
 def collapse_before_cast(op: tensor.CollapseShape, rewriter: Rewriter) -> bool:
     source = before_forgetting(op.source)
     if source is op.source:
-        return False
+        return rewriter.no_match("the source is not a cast that forgets sizes")
     return replace_with_cast(rewriter, op, tensor.CollapseShape(source=source, reassociation=op.reassociation))
 
 
@@ -72,13 +73,13 @@ def expand_before_cast(op: tensor.ExpandShape, rewriter: Rewriter) -> bool:
     """Where the cast forgot the size of a dimension, constant factors of it become static."""
     known, sizes = before_forgetting(op.source), op.sizes
     if known is op.source:
-        return False
+        return rewriter.no_match("the source is not a cast that forgets sizes")
     known_shape, constants = known.type_as(TensorType).shape, with_constants(sizes)
     for size, group in zip(known_shape, op.reassociation, strict=True):
         for dim in group if size != DYNAMIC else ():
             sizes[dim] = constants[dim]
     source_type = op.source_type.with_shape(collapse_sizes(static_part(sizes), op.reassociation))
     if sizes == op.sizes or not tensor.Cast.is_legal(known.type, source_type):
-        return False
+        return rewriter.no_match("no size of the result can become static")
     source = shapes.cast(rewriter.before(op), op.source, source_type)
     return replace_with_cast(rewriter, op, tensor.ExpandShape.of(source, op.reassociation, sizes))

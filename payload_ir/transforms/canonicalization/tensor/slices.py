@@ -54,7 +54,7 @@ def _insert_that_changes_nothing(op: tensor.InsertSlice) -> Folded:
 def _skip_overwritten_insert(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
     earlier = op.dest.producer
     if not isinstance(earlier, tensor.InsertSlice) or not _are_same_part(earlier, op):
-        return False
+        return rewriter.no_match("the destination is not an insertion into the same slice")
     rewriter.update(op, dest=earlier.dest)
     return True
 
@@ -63,19 +63,20 @@ def _skip_overwritten_insert(op: tensor.InsertSlice, rewriter: Rewriter) -> bool
 def slice_before_cast(op: tensor.ExtractSlice, rewriter: Rewriter) -> bool:
     source = before_forgetting(op.source)
     if source is op.source or _has_constants_to_inline(op) or op.slice.overrun(source.type_as(TensorType).shape):
-        return False
+        return rewriter.no_match("no cast to skip, or the slice has constants to inline or is out of bounds")
     rewriter.replace(op, tensor.ExtractSlice(source=source, **op.slice.fields(), result_types=op.result_types))
     return True
 
 
 @PATTERNS.of(tensor.Cast)
 def extract_slice_of_cast_type(cast: tensor.Cast, rewriter: Rewriter) -> bool:
+    """`cast(extract_slice(t))` becomes a slice with the cast's static sizes."""
     op = cast.source.producer
     if not isinstance(op, tensor.ExtractSlice) or not only_asserts(cast):
-        return False
+        return rewriter.no_match("it does not add sizes to a `tensor.extract_slice`")
     slice = _with_part_shape(op, cast.result.type_as(TensorType).shape)
     if slice.overrun(op.whole_type.shape):
-        return False
+        return rewriter.no_match("the cast's sizes put the slice out of bounds")
     rewriter.replace(cast, tensor.ExtractSlice(source=op.source, **slice.fields(), result_types=cast.result_types))
     return True
 
@@ -83,7 +84,7 @@ def extract_slice_of_cast_type(cast: tensor.Cast, rewriter: Rewriter) -> bool:
 @PATTERNS.of(tensor.SliceInsertion)
 def inline_insertion_constants(op: tensor.SliceInsertion, rewriter: Rewriter) -> bool:
     if (slice := more_static_slice(op)) is None:
-        return False
+        return rewriter.no_match("it has no constants to inline, or they put it out of bounds")
     # The region that holds a parallel insertion takes no other kind of op.
     anchor = op.parent if isinstance(op, tensor.ParallelInsertSlice) and op.parent else op
     type = op.part_type.with_shape(without_dims(slice.shape, op.dropped_dims))
@@ -95,8 +96,8 @@ def inline_insertion_constants(op: tensor.SliceInsertion, rewriter: Rewriter) ->
 def insert_before_casts(op: tensor.SliceInsertion, rewriter: Rewriter) -> bool:
     source, dest = before_forgetting(op.source), before_forgetting(op.dest)
     if (source is op.source and dest is op.dest) or _has_constants_to_inline(op):
-        return False
+        return rewriter.no_match("no operand is a cast that forgets sizes, or constants are to be inlined first")
     slice = _with_part_shape(op, source.type_as(TensorType).shape)
     if slice.overrun(dest.type_as(TensorType).shape):
-        return False
+        return rewriter.no_match("the static sizes put the slice out of bounds")
     return replace_with_cast(rewriter, op, op.of(source, dest, slice))

@@ -56,13 +56,14 @@ def _trivial_position(op: vector.Extract | vector.Insert) -> Folded:
 
 @IN_PLACE_FOLDS.of(vector.Extract, vector.Insert)
 def _constant_position(op: vector.Extract | vector.Insert, rewriter: Rewriter) -> bool:
+    """`v[%c1]` becomes `v[1]`."""
     shape = _shape(op.source if isinstance(op, vector.Extract) else op.dest)
     static, dynamic = split_mixed(
         known if isinstance(known := folded(index), int) and vector.POISON_INDEX <= known < size else index
         for index, size in zip(op.position, shape, strict=False)
     )
     if len(dynamic) == len(op.dynamic_position):
-        return False
+        return rewriter.no_match("no dynamic index is a constant within bounds")
     rewriter.update(op, static_position=static, dynamic_position=dynamic)
     return True
 
@@ -80,7 +81,7 @@ def _extract_from_constant(op: vector.Extract) -> Folded:
 def _extract_from_extract(op: vector.Extract, rewriter: Rewriter) -> bool:
     first = op.source.producer
     if not isinstance(first, vector.Extract) or not _is_static(op) or not _is_static(first):
-        return False
+        return rewriter.no_match("the source is not an extract, or a position is not static")
     return _redirect(rewriter, op, first.source, [*first.position, *op.position])
 
 
@@ -88,7 +89,7 @@ def _extract_from_extract(op: vector.Extract, rewriter: Rewriter) -> bool:
 def _extract_through_inserts(op: vector.Extract, rewriter: Rewriter) -> bool:
     """Follows the extracted elements back through inserts and transposes, as far as one position still names them."""
     if not _is_static(op):
-        return False
+        return rewriter.no_match("the position is not static")
     kept = [-1 - dim for dim in range(len(_shape(op.result)))]  # whole dimensions, told from indices by their sign
     source, where, found = op.source, [*op.static_position, *kept], None
     while True:
@@ -107,13 +108,15 @@ def _extract_through_inserts(op: vector.Extract, rewriter: Rewriter) -> bool:
             break
         if where[(depth := len(where) - len(kept)) :] == kept:
             found = source, where[:depth]
-    return found is not None and _redirect(rewriter, op, *found)
+    if found is None:
+        return rewriter.no_match("no insert or transpose leads to an earlier place of the elements")
+    return _redirect(rewriter, op, *found)
 
 
 @PATTERNS.of(vector.Extract)
 def _extract_from_broadcast(op: vector.Extract, rewriter: Rewriter) -> bool:
     if (source := broadcast_source(op.source)) is None:
-        return False
+        return rewriter.no_match("the source is not a broadcast")
     given, wanted = vector.dims_of(source.type), vector.dims_of(op.result.type)
     depth = len(given) - len(wanted)
     if depth >= 0 and given[depth:] == wanted:
@@ -121,7 +124,7 @@ def _extract_from_broadcast(op: vector.Extract, rewriter: Rewriter) -> bool:
         position = [0 if dim == vector.UNIT_DIM else index for index, dim in zip(indices, given, strict=False)]
         return _redirect(rewriter, op, source, position)
     if depth > 0 or not isinstance(op.result.type, VectorType):
-        return False
+        return rewriter.no_match("the result is neither a part nor a broadcast of the broadcast's source")
     rewriter.replace(op, vector.Broadcast.of(source, op.result.type))
     return True
 
@@ -130,7 +133,7 @@ def _extract_from_broadcast(op: vector.Extract, rewriter: Rewriter) -> bool:
 def _extract_from_shuffle(op: vector.Extract, rewriter: Rewriter) -> bool:
     shuffle = op.source.producer
     if not isinstance(shuffle, vector.Shuffle) or not _is_static(op) or len(shape := _shape(shuffle.first)) != 1:
-        return False
+        return rewriter.no_match("the source is not a 1-D shuffle, or the position is not static")
     choice = shuffle.mask[op.static_position[0]]
     if choice < shape[0]:
         return _redirect(rewriter, op, shuffle.first, [choice])
@@ -141,14 +144,14 @@ def _extract_from_shuffle(op: vector.Extract, rewriter: Rewriter) -> bool:
 def _extract_from_shape_cast(op: vector.Extract, rewriter: Rewriter) -> bool:
     cast, type = op.source.producer, op.result.type
     if not isinstance(cast, vector.ShapeCast) or not _is_static(op):
-        return False
+        return rewriter.no_match("the source is not a shape cast, or the position is not static")
     given, wanted = vector.dims_of(cast.source.type), vector.dims_of(type)
     depth = len(given) - len(wanted)
     if depth >= 0 and given[depth:] == wanted and sum(cast.type.scalable) == sum(dim.scalable for dim in wanted):
         return _redirect(rewriter, op, cast.source, position_at(_span(op).start, _shape(cast.source))[:depth])
     leading = vector.dims_of(cast.type)[: len(op.static_position)]
     if not isinstance(type, VectorType) or any(dim != vector.UNIT_DIM for dim in leading):
-        return False
+        return rewriter.no_match("the result is neither a subvector nor all of the cast's source")
     rewriter.replace(op, vector.ShapeCast.of(cast.source, type))
     return True
 
@@ -157,9 +160,9 @@ def _extract_from_shape_cast(op: vector.Extract, rewriter: Rewriter) -> bool:
 def _extract_from_slice(op: vector.Extract, rewriter: Rewriter) -> bool:
     slice, depth = op.source.producer, len(op.static_position)
     if not isinstance(slice, vector.ExtractStridedSlice) or not _is_static(op):
-        return False
+        return rewriter.no_match("the source is not a strided slice, or the position is not static")
     if _shape(slice.source)[depth:] != _shape(op.result):
-        return False
+        return rewriter.no_match("the slice cuts a dimension that the result keeps")
     offsets = [*slice.offsets, *[0] * depth]
     return _redirect(rewriter, op, slice.source, [a + b for a, b in zip(op.static_position, offsets, strict=False)])
 
@@ -172,16 +175,17 @@ def _extract_from_inserted_slice(op: vector.Extract, rewriter: Rewriter) -> bool
         sizes = (1,) * (added := len(insert.offsets) - len(shape)) + shape
         position = [index - offset for index, offset in zip(op.static_position, insert.offsets, strict=False)]
         if all(0 <= index < size for index, size in zip(position, sizes, strict=False)):
-            is_covered = len(kept) <= len(shape) and sizes[len(position) :] == kept
-            return is_covered and _redirect(rewriter, op, insert.value, position[added:])
+            if len(kept) > len(shape) or sizes[len(position) :] != kept:
+                return rewriter.no_match("the inserted slice holds only part of the result")
+            return _redirect(rewriter, op, insert.value, position[added:])
         insert = insert.dest.producer
-    return False
+    return rewriter.no_match("no inserted slice is known to hold the position")
 
 
 @PATTERNS.of(vector.Extract)
 def _extract_from_elements(op: vector.Extract, rewriter: Rewriter) -> bool:
     if not isinstance(producer := op.source.producer, vector.FromElements) or not _is_static(op):
-        return False
+        return rewriter.no_match("the source is not `from_elements`, or the position is not static")
     elements, type = [producer.elements[position] for position in _span(op)], op.result.type
     is_vector = isinstance(type, VectorType)
     rewriter.replace(op, vector.FromElements(elements=elements, result_types=[type]) if is_vector else elements)
@@ -216,31 +220,34 @@ def _insert_into_same_splat(op: vector.Insert | vector.InsertStridedSlice) -> Fo
 
 @IN_PLACE_FOLDS.of(vector.Insert)
 def _overwritten_insert(op: vector.Insert, rewriter: Rewriter) -> bool:
+    """`insert(b, insert(a, v, i), i)` becomes `insert(b, v, i)`."""
     if not isinstance(earlier := op.dest.producer, vector.Insert) or earlier.position != op.position:
-        return False
+        return rewriter.no_match("the destination is not an insert at the same position")
     rewriter.update(op, dest=earlier.dest)
     return True
 
 
 @PATTERNS.of(vector.Insert)
 def _insert_everything(op: vector.Insert, rewriter: Rewriter) -> bool:
+    """An insert that overwrites the whole destination becomes a broadcast of the value."""
     leading = vector.dims_of(op.dest.type)[: len(op.static_position)]
     if not isinstance(op.value.type, VectorType) or any(dim != vector.UNIT_DIM for dim in leading):
-        return False
+        return rewriter.no_match("the value is not a vector that fills the destination")
     rewriter.replace(op, vector.Broadcast.of(op.value, op.dest.type_as(VectorType)))
     return True
 
 
 @PATTERNS.of(vector.Insert)
 def _inserts_fill_the_vector(op: vector.Insert, rewriter: Rewriter) -> bool:
+    """A chain of inserts that sets every element becomes `from_elements`."""
     type = op.dest.type_as(VectorType)
     is_continued = any(isinstance(user, vector.Insert) and user.dest is op.result for user in op.result.users)
     if any(type.scalable) or is_continued or type.element_count > MAX_SPELLED_OUT:
-        return False
+        return rewriter.no_match("another insert follows, or the vector is scalable or too large")
     chain, filled, link = [], set[int](), op.result.producer
     while len(filled) < type.element_count:
         if not isinstance(link, vector.Insert) or not _is_static(link) or not (link is op or link.result.has_one_use):
-            return False
+            return rewriter.no_match("no chain of static, single-use inserts fills the vector")
         chain.append(link)
         filled.update(_span(link))
         link = link.dest.producer
@@ -262,9 +269,10 @@ def _known_elements(op: vector.ToElements) -> Folded:
 
 @PATTERNS.of(vector.ToElements)
 def _elements_of_broadcast(op: vector.ToElements, rewriter: Rewriter) -> bool:
+    """`to_elements(broadcast(v))` becomes `to_elements(v)`, with its results repeated."""
     producer = op.source.producer
     if not isinstance(producer, vector.Broadcast) or not isinstance(producer.source.type, VectorType):
-        return False
+        return rewriter.no_match("the source is not a broadcast of a vector")
     shape, elements = _shape(producer.source), rewriter.before(op).insert(vector.ToElements(source=producer.source))
     positions = (
         [index % size for index, size in zip(at[len(at) - len(shape) :], shape, strict=True)]
@@ -287,8 +295,9 @@ def _known_vector(op: vector.FromElements) -> Folded:
 
 @PATTERNS.of(vector.FromElements)
 def _equal_elements(op: vector.FromElements, rewriter: Rewriter) -> bool:
+    """`from_elements(x, x, x)` becomes `broadcast(x)`."""
     if len(set(op.elements)) != 1:
-        return False
+        return rewriter.no_match("the elements are not all one value")
     rewriter.replace(op, vector.Broadcast.of(op.elements[0], op.result.type_as(VectorType)))
     return True
 
@@ -298,13 +307,13 @@ def _consecutive_elements(op: vector.FromElements, rewriter: Rewriter) -> bool:
     """All the elements of a subvector, in order, are that subvector in another shape."""
     extracts = [e for element in op.elements if isinstance(e := element.producer, vector.Extract) and _is_static(e)]
     if len(extracts) != len(op.elements) or len({extract.source for extract in extracts}) != 1:
-        return False
+        return rewriter.no_match("the elements are not all static extracts from one vector")
     source, start, count = extracts[0].source.type_as(VectorType), _span(extracts[0]).start, len(extracts)
     depth = next((depth for depth in range(source.rank) if prod(source.shape[depth:]) == count), None)
     if depth is None or any(source.scalable) or start % count:
-        return False
+        return rewriter.no_match("the elements do not line up with a fixed-size subvector")
     if [_span(extract).start for extract in extracts] != list(range(start, start + count)):
-        return False
+        return rewriter.no_match("the elements are not consecutive")
     part = rewriter.before(op).value(vector.Extract.of(extracts[0].source, extracts[0].position[:depth]))
     rewriter.replace(op, vector.ShapeCast.of(part, op.result.type_as(VectorType)))
     return True

@@ -30,13 +30,14 @@ def _uniform(op: vector.ConstantMask) -> Folded:
 
 @PATTERNS.of(vector.CreateMask)
 def _constant_sizes(op: vector.CreateMask, rewriter: Rewriter) -> bool:
+    """`create_mask %c2, %c3` becomes `constant_mask [2, 3]`."""
     sizes = []
     for value, dim in zip(op.sizes, vector.dims_of(op.result.type) or [vector.UNIT_DIM], strict=True):
         size = constant_int(value)
         if size is None and (vscale_multiple(value) or 0) >= dim.size:
             size = dim.size
         elif size is None or (dim.scalable and size > 0):
-            return False
+            return rewriter.no_match("a size is unknown, or may cover only part of a scalable dimension")
         sizes.append(size)
     rewriter.replace(op, _constant_mask(sizes, op.result.type_as(VectorType)))
     return True
@@ -50,27 +51,34 @@ def _keep_dimensions(rewriter: Rewriter, op: Operation, kept: Sequence[int]) -> 
         rewriter.replace(op, vector.CreateMask(sizes=sizes, result_types=[op.results[0].type]))
     elif isinstance(producer, vector.ConstantMask):
         rewriter.replace(op, _constant_mask([producer.sizes[dim] for dim in kept], op.results[0].type_as(VectorType)))
-    return op.erased
+    return op.erased or rewriter.no_match("the source is neither a `create_mask` nor a `constant_mask`")
 
 
 @PATTERNS.of(vector.Transpose)
 def _transposed_mask(op: vector.Transpose, rewriter: Rewriter) -> bool:
-    return bool(op.permutation) and _keep_dimensions(rewriter, op, op.permutation)
+    """`transpose(create_mask(a, b))` becomes `create_mask(b, a)`."""
+    if not op.permutation:
+        return rewriter.no_match("it has no dimensions")
+    return _keep_dimensions(rewriter, op, op.permutation)
 
 
 @PATTERNS.of(vector.ShapeCast)
 def _mask_without_trailing_units(op: vector.ShapeCast, rewriter: Rewriter) -> bool:
+    """A shape cast that drops the unit dimension of `create_mask(a, 1)` becomes `create_mask(a)`."""
     sizes, dims, rank = mask_sizes(op.source), vector.dims_of(op.source.type), op.type.rank
     if sizes is None or not rank or dims != vector.dims_of(op.type) + (vector.UNIT_DIM,) * (len(dims) - rank):
-        return False
-    return all(size == 1 for size in sizes[rank:]) and _keep_dimensions(rewriter, op, range(rank))
+        return rewriter.no_match("it does not drop trailing unit dimensions of a mask with known sizes")
+    if not all(size == 1 for size in sizes[rank:]):
+        return rewriter.no_match("a dropped dimension is not known to be switched on")
+    return _keep_dimensions(rewriter, op, range(rank))
 
 
 @PATTERNS.of(vector.Extract)
 def _part_of_mask(op: vector.Extract, rewriter: Rewriter) -> bool:
+    """`extract(create_mask(a, b), i)` becomes `create_mask(b)` if i < a, and all false if not."""
     sizes, dims = mask_sizes(op.source), vector.dims_of(op.source.type)
     if not sizes or not isinstance(op.source.producer, vector.CreateMask) or not isinstance(op.result.type, VectorType):
-        return False
+        return rewriter.no_match("it does not take a vector out of a `create_mask`")
     inside: list[bool | None] = []
     for index, size, dim in zip(op.position, sizes, dims, strict=False):
         if not isinstance(size, int):
@@ -81,7 +89,7 @@ def _part_of_mask(op: vector.Extract, rewriter: Rewriter) -> bool:
             inside.append(index < size if isinstance(index, int) else None)
     is_empty = False in inside or uniform_mask(op.source) is False
     if not is_empty and None in inside:
-        return False
+        return rewriter.no_match("the position may lie inside or outside the mask")
     if not is_empty:
         return _keep_dimensions(rewriter, op, range(len(inside), len(dims)))
     rewriter.replace(op, arith.Constant(value=number_attr(False, op.result.type)))
@@ -90,6 +98,7 @@ def _part_of_mask(op: vector.Extract, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(vector.ExtractStridedSlice)
 def _slice_of_mask(op: vector.ExtractStridedSlice, rewriter: Rewriter) -> bool:
+    """A slice of `create_mask(a)` at an offset becomes `create_mask(a - offset)`."""
     producer, type, builder = op.source.producer, op.result.type_as(VectorType), rewriter.before(op)
     if isinstance(producer, vector.ConstantMask):
         remaining = [size - offset for size, offset in zip(producer.sizes, full_offsets(op), strict=True)]
@@ -100,19 +109,20 @@ def _slice_of_mask(op: vector.ExtractStridedSlice, rewriter: Rewriter) -> bool:
             for size, offset in zip(producer.sizes, full_offsets(op), strict=True)
         ]
         rewriter.replace(op, vector.CreateMask(sizes=sizes, result_types=[type]))
-    return op.erased
+    return op.erased or rewriter.no_match("the source is neither a `create_mask` nor a `constant_mask`")
 
 
 @PATTERNS.of(vector.Mask)
 def needless_mask(op: vector.Mask, rewriter: Rewriter) -> bool:
+    """Removes a `vector.mask` that is all true or holds no op. With a pass-through value, an empty one is a select."""
     values = op.body.entry.terminator.operands
     if uniform_mask(op.mask) or (op.masked is None and op.passthru is None):
         unmask(rewriter, op)
     elif op.masked is None and op.passthru and types_of(values) == (op.passthru.type,) == op.result_types:
         if vector.dims_of(op.passthru.type) != vector.dims_of(op.mask.type):
-            return False
+            return rewriter.no_match("the pass-through value and the mask differ in shape")
         rewriter.replace(op, arith.Select(condition=op.mask, true_value=values[0], false_value=op.passthru))
-    return op.erased
+    return op.erased or rewriter.no_match("the mask is not known to be all true, and may have an effect")
 
 
 @FOLDS.of(vector.MaskedLoad, vector.ExpandLoad, vector.Gather)
@@ -122,9 +132,11 @@ def _loads_nothing(op: vector.MaskedLoad | vector.ExpandLoad | vector.Gather) ->
 
 @PATTERNS.of(vector.MaskedStore, vector.CompressStore, vector.Scatter)
 def _stores_nothing(op: vector.MaskedStore | vector.CompressStore | vector.Scatter, rewriter: Rewriter) -> bool:
-    if uniform_mask(op.mask) is False:
-        rewriter.replace(op, [op.base] * len(op.results))
-    return op.erased
+    """Erases a store whose mask is all false."""
+    if uniform_mask(op.mask) is not False:
+        return rewriter.no_match("the mask is not known to be all false")
+    rewriter.replace(op, [op.base] * len(op.results))
+    return True
 
 
 def _has_contiguous_rows(base: Value, lanes: Value) -> bool:
@@ -136,26 +148,35 @@ def _has_contiguous_rows(base: Value, lanes: Value) -> bool:
 
 @PATTERNS.of(vector.MaskedLoad, vector.ExpandLoad)
 def _loads_everything(op: vector.MaskedLoad | vector.ExpandLoad, rewriter: Rewriter) -> bool:
-    if uniform_mask(op.mask) and _has_contiguous_rows(op.base, op.vector):
-        rewriter.replace(op, vector.Load(base=op.base, indices=op.indices, result_types=op.result_types))
-    return op.erased
+    """A load whose mask is all true becomes `vector.load`."""
+    if not uniform_mask(op.mask):
+        return rewriter.no_match("the mask is not known to be all true")
+    if not _has_contiguous_rows(op.base, op.vector):
+        return rewriter.no_match("the base is not a buffer with contiguous rows")
+    rewriter.replace(op, vector.Load(base=op.base, indices=op.indices, result_types=op.result_types))
+    return True
 
 
 @PATTERNS.of(vector.MaskedStore, vector.CompressStore)
 def _stores_everything(op: vector.MaskedStore | vector.CompressStore, rewriter: Rewriter) -> bool:
-    if uniform_mask(op.mask) and _has_contiguous_rows(op.base, op.vector):
-        rewriter.replace(op, vector.Store(vector=op.vector, base=op.base, indices=op.indices))
-    return op.erased
+    """A store whose mask is all true becomes `vector.store`."""
+    if not uniform_mask(op.mask):
+        return rewriter.no_match("the mask is not known to be all true")
+    if not _has_contiguous_rows(op.base, op.vector):
+        return rewriter.no_match("the base is not a buffer with contiguous rows")
+    rewriter.replace(op, vector.Store(vector=op.vector, base=op.base, indices=op.indices))
+    return True
 
 
 @PATTERNS.of(vector.Gather, vector.Scatter)
 def _consecutive_lanes(op: vector.Gather | vector.Scatter, rewriter: Rewriter) -> bool:
+    """A gather or scatter at the indices 0, 1, 2, ... becomes a masked load or store."""
     constant, type = dense_constant(op.lane_indices), op.lane_indices.type_as(VectorType)
     counts_up = constant and type.rank == 1 and not type.scalable[0] and constant.numbers() == [*range(type.shape[0])]
     if not (counts_up or isinstance(op.lane_indices.producer, vector.Step)) or isinstance(op.parent, vector.Mask):
-        return False
+        return rewriter.no_match("the indices do not count up from 0, or the op is inside a `vector.mask`")
     if not _has_contiguous_rows(op.base, op.vector):
-        return False
+        return rewriter.no_match("the base is not a buffer with contiguous rows")
     if isinstance(op, vector.Gather):
         rewriter.replace(op, vector.MaskedLoad(base=op.base, indices=op.indices, mask=op.mask, pass_thru=op.pass_thru))
     else:

@@ -21,13 +21,14 @@ def _squeezed(builder: Builder, value: Value, like: Value) -> Value:
 
 @PATTERNS.of(vector.MultiReduction)
 def _reduces_unit_dimensions(op: vector.MultiReduction, rewriter: Rewriter) -> bool:
+    """A reduction over dimensions of size 1 becomes one elementwise op on the source and the accumulator."""
     reduced = {
         position: dim for position, dim in enumerate(vector.dims_of(op.source.type)) if position in op.reduction_dims
     }
     if any(dim != vector.UNIT_DIM for dim in reduced.values()):
-        return False
+        return rewriter.no_match("a reduced dimension is not of size 1")
     if not vector.can_combine(op.kind, vector.lane_type(op.acc.type)):
-        return False
+        return rewriter.no_match("the reduction kind has no arith op for this element type")
     root, mask = masking_of(op)
     builder = rewriter.before(root)
     active = mask and _squeezed(builder, mask, op.result)
@@ -44,9 +45,10 @@ def _reduces_unit_dimensions(op: vector.MultiReduction, rewriter: Rewriter) -> b
 
 @PATTERNS.of(vector.Reduction)
 def _reduces_one_element(op: vector.Reduction, rewriter: Rewriter) -> bool:
+    """`reduction <add>(v, acc)` of one element becomes `v[0] + acc`."""
     root, mask = masking_of(op)
     if vector.dims_of(op.source.type) not in ((), (vector.UNIT_DIM,)) or (mask and op.acc is None):
-        return False
+        return rewriter.no_match("it reduces several elements, or is masked and has no accumulator")
     builder = rewriter.before(root)
     active = mask and _squeezed(builder, mask, op.result)
     result = _squeezed(builder, op.source, op.result)
@@ -64,7 +66,7 @@ def _accumulate_the_addend(op: vector.Contract, rewriter: Rewriter) -> bool:
     zero = arith.uniform_constant(op.acc)
     additions = [user for user in op.result.users if isinstance(user, arith.AddI | arith.AddF)]
     if op.kind != "add" or zero is None or zero.value != 0 or not additions:
-        return False
+        return rewriter.no_match("it is not a sum from zero whose result is added to something")
     for addition in additions:
         addend = addition.rhs if addition.lhs is op.result else addition.lhs
         rewriter.replace(addition, op.like(operands=[op.lhs, op.rhs, addend]))

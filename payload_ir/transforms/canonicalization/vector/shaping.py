@@ -37,21 +37,22 @@ def _of_constant(op: vector.Broadcast | vector.ShapeCast | vector.Transpose) -> 
 
 @IN_PLACE_FOLDS.of(vector.Broadcast, vector.ShapeCast, vector.BitCast)
 def _skip_intermediate(op: vector.Broadcast | vector.ShapeCast | vector.BitCast, rewriter: Rewriter) -> bool:
-    """Two of a kind in a row are one."""
+    """`broadcast(broadcast(v))` becomes `broadcast(v)`, and likewise for shape casts and bitcasts."""
     producer = op.source.producer
     if type(producer) is not type(op):
-        return False
+        return rewriter.no_match("the source is not an op of the same kind")
     rewriter.update(op, source=producer.operands[0])
     return True
 
 
 @IN_PLACE_FOLDS.of(vector.Broadcast)
 def _broadcast_of_shape_cast(op: vector.Broadcast, rewriter: Rewriter) -> bool:
+    """`broadcast(shape_cast(v))` becomes `broadcast(v)`, if the cast only changes leading unit dimensions."""
     cast = op.source.producer
     if not isinstance(cast, vector.ShapeCast) or not vector.can_broadcast(cast.source.type, op.type):
-        return False
+        return rewriter.no_match("the source is not a shape cast of a vector that broadcasts to the result")
     if without_leading_units(vector.dims_of(cast.source.type)) != without_leading_units(vector.dims_of(cast.type)):
-        return False
+        return rewriter.no_match("the shape cast changes more than leading unit dimensions")
     rewriter.update(op, source=cast.source)
     return True
 
@@ -65,25 +66,27 @@ def _keeps_order(op: vector.Transpose) -> bool:
 
 @IN_PLACE_FOLDS.of(vector.ShapeCast)
 def _shape_cast_of_transpose(op: vector.ShapeCast, rewriter: Rewriter) -> bool:
+    """`shape_cast(transpose(v))` becomes `shape_cast(v)`, if only unit dimensions move."""
     producer = op.source.producer
     if not isinstance(producer, vector.Transpose) or not _keeps_order(producer):
-        return False
+        return rewriter.no_match("the source is not a transpose that moves only unit dimensions")
     rewriter.update(op, source=producer.source)
     return True
 
 
 @PATTERNS.of(vector.ShapeCast)
 def _shape_cast_of_broadcast(op: vector.ShapeCast, rewriter: Rewriter) -> bool:
+    """`shape_cast(broadcast(v))` becomes `shape_cast(v)` or `broadcast(v)`."""
     producer = op.source.producer
     if not isinstance(producer, vector.Broadcast):
-        return False
+        return rewriter.no_match("the source is not a broadcast")
     source = producer.source.type
     if isinstance(source, VectorType) and _lane_count(source) == _lane_count(op.type):
         rewriter.update(op, source=producer.source)
         return True
     dims = vector.dims_of(source)
     if not vector.can_broadcast(source, op.type) or _strides(dims, producer.type) != _strides(dims, op.type):
-        return False
+        return rewriter.no_match("no single broadcast puts the elements in the same places")
     rewriter.replace(op, vector.Broadcast.of(producer.source, op.type))
     return True
 
@@ -120,28 +123,29 @@ def _moves_nothing(op: vector.Transpose) -> Folded:
 @PATTERNS.of(vector.Transpose)
 def _transpose_of_transpose(op: vector.Transpose, rewriter: Rewriter) -> bool:
     if not isinstance(first := op.source.producer, vector.Transpose):
-        return False
+        return rewriter.no_match("the source is not a transpose")
     rewriter.update(op, source=first.source, permutation=[first.permutation[dim] for dim in op.permutation])
     return True
 
 
 @PATTERNS.of(vector.Transpose)
 def _transpose_of_shape_cast(op: vector.Transpose, rewriter: Rewriter) -> bool:
+    """`transpose(shape_cast(v))` becomes `shape_cast(v)`, if only unit dimensions move."""
     if not isinstance(cast := op.source.producer, vector.ShapeCast) or not _keeps_order(op):
-        return False
+        return rewriter.no_match("the source is not a shape cast, or the transpose reorders elements")
     rewriter.replace(op, vector.ShapeCast.of(cast.source, op.type))
     return True
 
 
 @PATTERNS.of(vector.Transpose)
 def _transpose_of_broadcast(op: vector.Transpose, rewriter: Rewriter) -> bool:
-    """It does nothing where it only permutes runs of dimensions that the broadcast made."""
+    """`transpose(broadcast(v))` becomes `broadcast(v)`, if it only permutes runs of broadcast dimensions."""
     if not isinstance(producer := op.source.producer, vector.Broadcast):
-        return False
+        return rewriter.no_match("the source is not a broadcast")
     dims = vector.dims_of(producer.source.type)
     for position, dim in enumerate(dims, op.type.rank - len(dims)):
         if dim != vector.UNIT_DIM and not op.permutation[position] == max(op.permutation[: position + 1]) == position:
-            return False
+            return rewriter.no_match("it moves a dimension of the broadcast's source, or another across it")
     rewriter.replace(op, vector.Broadcast.of(producer.source, op.type))
     return True
 
@@ -149,7 +153,7 @@ def _transpose_of_broadcast(op: vector.Transpose, rewriter: Rewriter) -> bool:
 @PATTERNS.of(vector.Transpose)
 def _transpose_of_elements(op: vector.Transpose, rewriter: Rewriter) -> bool:
     if not isinstance(producer := op.source.producer, vector.FromElements):
-        return False
+        return rewriter.no_match("the source is not `from_elements`")
     shape, back = op.source.type_as(VectorType).shape, inverse(op.permutation)
     positions = ([at[dim] for dim in back] for at in product(*map(range, op.type.shape)))
     elements = [producer.elements[linear_position(position, shape)] for position in positions]
@@ -187,6 +191,7 @@ def _shuffle_constants(op: vector.Shuffle) -> Folded:
 
 @PATTERNS.of(vector.Shuffle)
 def _simplify_shuffle(op: vector.Shuffle, rewriter: Rewriter) -> bool:
+    """A shuffle of one splat or of a 0-D vector becomes a broadcast, and one that alternates an interleave."""
     type, size = op.result.type_as(VectorType), _leading_size(op.first)
     alternating = [lane + side for lane in range(size) for side in (0, size)]
     if (scalar := splat_source(op.first)) and scalar is splat_source(op.second):
@@ -196,5 +201,5 @@ def _simplify_shuffle(op: vector.Shuffle, rewriter: Rewriter) -> bool:
     elif not op.first.type_as(VectorType).rank and len(op.mask) == 1:
         rewriter.replace(op, vector.Broadcast.of(op.second if op.mask[0] else op.first, type))
     else:
-        return False
+        return rewriter.no_match("it is neither a splat, an interleave nor a pick of one 0-D vector")
     return True

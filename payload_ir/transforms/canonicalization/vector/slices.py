@@ -43,13 +43,13 @@ def _slice_of_inserted_slice(op: vector.ExtractStridedSlice, rewriter: Rewriter)
         if all(-size < offset < room for offset, size, room in extents):
             break
         insert = insert.dest.producer
-    return False
+    return rewriter.no_match("no inserted slice is known to hold the whole slice")
 
 
 @PATTERNS.of(vector.ExtractStridedSlice)
 def _slice_of_broadcast(op: vector.ExtractStridedSlice, rewriter: Rewriter) -> bool:
     if not isinstance(producer := op.source.producer, vector.Broadcast):
-        return False
+        return rewriter.no_match("the source is not a broadcast")
     source, type = producer.source, op.result.type_as(VectorType)
     if not vector.can_broadcast(source.type, type):
         shape = source.type_as(VectorType).shape
@@ -63,11 +63,11 @@ def _slice_of_broadcast(op: vector.ExtractStridedSlice, rewriter: Rewriter) -> b
 
 @PATTERNS.of(vector.ExtractStridedSlice)
 def _contiguous_slice(op: vector.ExtractStridedSlice, rewriter: Rewriter) -> bool:
-    """Unit sizes followed by whole dimensions are an `extract`."""
+    """A slice of unit sizes followed by whole dimensions becomes `shape_cast(extract(v))`."""
     source, type = op.source.type_as(VectorType), op.result.type_as(VectorType)
     depth = next(depth for depth in range(type.rank + 1) if source.shape[depth:] == type.shape[depth:])
     if any(source.scalable) or depth in (0, type.rank) or any(size != 1 for size in type.shape[:depth]):
-        return False
+        return rewriter.no_match("it is not unit sizes followed by whole dimensions of a fixed-size vector")
     while depth < len(op.sizes) - 1 and op.sizes[depth] == 1:
         depth += 1
     part = rewriter.before(op).value(vector.Extract.of(op.source, op.offsets[:depth]))

@@ -20,6 +20,7 @@ TRANSFER_FORWARDING = PatternSet()
 
 @IN_PLACE_FOLDS.of(vector.Transfer)
 def _known_in_bounds(op: vector.Transfer, rewriter: Rewriter) -> bool:
+    """Sets `in_bounds` for each dimension that constant indices and sizes show to fit."""
     followed, window, shape = op.permutation_map.dim_positions, op.window, op.base_type.shape
 
     def fits(dim: int) -> bool:
@@ -30,15 +31,16 @@ def _known_in_bounds(op: vector.Transfer, rewriter: Rewriter) -> bool:
     if all(flag for flag, dim in zip(flags, followed, strict=True) if dim is not None):
         flags = [True] * len(flags)
     if flags == list(op.in_bounds):
-        return False
+        return rewriter.no_match("no further dimension is known to be in bounds")
     rewriter.update(op, in_bounds=flags)
     return True
 
 
 @IN_PLACE_FOLDS.of(vector.Transfer)
 def _full_mask(op: vector.Transfer, rewriter: Rewriter) -> bool:
+    """Drops a mask that is all true."""
     if op.mask is None or not uniform_mask(op.mask):
-        return False
+        return rewriter.no_match("it has no mask that is known to be all true")
     rewriter.update(op, mask=None)
     return True
 
@@ -50,11 +52,11 @@ _MemoryAccess = vector.Transfer | vector.Load | vector.Store | vector.MaskedLoad
 def _base_before_cast(op: _MemoryAccess, rewriter: Rewriter) -> bool:
     cast = op.base.producer
     if not isinstance(cast, memref.Cast | tensor.Cast) or not isinstance(source := cast.source.type, RankedType):
-        return False
+        return rewriter.no_match("the base is not a cast of a ranked value")
     if isinstance(source, TensorType):
         forgets = any(a == DYNAMIC != b for a, b in zip(source.shape, op.base.type_as(RankedType).shape, strict=True))
         if forgets or not isinstance(op, vector.TransferRead):
-            return False
+            return rewriter.no_match("it is not a read, or the tensor cast adds sizes")
     rewriter.update(op, base=cast.source)
     return True
 
@@ -77,15 +79,15 @@ def rearrange_written_vector(op: vector.TransferRead, rewriter: Rewriter) -> boo
     """Reading just what was written, through another map, is a broadcast and a transpose."""
     write = op.base.producer
     if not isinstance(write, vector.TransferWrite) or write.window != op.window or not same_indices(write, op):
-        return False
+        return rewriter.no_match("the base is not a write of the same elements")
     if any(
         each.is_masked or not each.is_in_bounds or each.vector_type.element is not op.base_type.element
         for each in (op, write)
     ):
-        return False
+        return rewriter.no_match("a transfer is masked, may be out of bounds, or has vectors as elements")
     read, written = op.permutation_map.dim_positions, write.permutation_map.dim_positions
     if not set(written) <= set(read):
-        return False
+        return rewriter.no_match("the read leaves out a dimension that was written")
     repeated = iter(range(added := len(read) - len(written)))
     places = [added + written.index(dim) if dim in written else next(repeated) for dim in read]
     builder, dims = rewriter.before(op), vector.dims_of(op.vector.type)
@@ -107,6 +109,7 @@ def _write_after_read(op: vector.TransferWrite) -> Folded:
 @PATTERNS.of(vector.TransferWrite)
 @TRANSFER_FORWARDING.of(vector.TransferWrite)
 def skip_overwritten(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
+    """`write(b, write(a, t))` to the same elements becomes `write(b, t)`, also past disjoint writes."""
     later, earlier = op, op.base.producer
     while isinstance(earlier, vector.TransferWrite) and not isinstance(op.parent, vector.Mask):
         if same_lanes(earlier, op) and earlier.mask is op.mask:
@@ -115,23 +118,23 @@ def skip_overwritten(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
         if not are_disjoint(earlier, op) or not earlier.results[0].has_one_use:
             break
         later, earlier = earlier, earlier.base.producer
-    return False
+    return rewriter.no_match("no earlier write to the same elements can be skipped")
 
 
 @PATTERNS.of(vector.TransferWrite)
 @TRANSFER_FORWARDING.of(vector.TransferWrite)
 def write_into_the_destination(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
-    """A tensor that is all overwritten, trimmed and inserted need not exist: the write can go to that slice."""
+    """`insert_slice(extract_slice(write(v, t)), d)` writes v to that slice of d, if v covers all of t."""
     if op.result is None or not op.result.has_one_use or not covers_base(op):
-        return False
+        return rewriter.no_match("it does not overwrite a whole tensor for one user")
     (trim,) = op.result.users
     if not isinstance(trim, tensor.ExtractSlice) or trim.is_rank_reducing or not trim.result.has_one_use:
-        return False
+        return rewriter.no_match("the user is not a slice of the same rank with one use")
     (insert,) = trim.result.users
     if not isinstance(insert, tensor.InsertSlice) or insert.source is not trim.result:
-        return False
+        return rewriter.no_match("the slice is not the source of a `tensor.insert_slice`")
     if not insert.slice.has_unit_strides or trim.slice.folded() != Slice.at_origin(insert.slice.folded().sizes):
-        return False
+        return rewriter.no_match("the slices differ in size, have strides, or the first has an offset")
     builder = rewriter.before(insert)
     target = builder.value(tensor.ExtractSlice.of(insert.dest, insert.slice))
     operands, attributes = op.with_fields(base=target, in_bounds=[False] * len(op.in_bounds))
