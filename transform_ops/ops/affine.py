@@ -10,7 +10,7 @@ from transform_ops.schema import Context, OpHandle, TransformOp, consumes
 class SimplifyMinMax(
     TransformOp, name="transform.affine.simplify_min_max_affine_ops", syntax="$target attr-dict `:` type($target)"
 ):
-    """Drops from each `affine.min` and `affine.max` the options that never decide it. Fails if there are none."""
+    """Drops from each `affine.min` and `affine.max` the results that are never chosen. Fails if none can be dropped."""
 
     target: OpHandle = consumes()
 

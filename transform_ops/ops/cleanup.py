@@ -67,6 +67,8 @@ class ApplyPatterns(
 
 
 class CanonicalizationPatterns(PatternsOp, name="transform.apply_patterns.canonicalization"):
+    """The patterns of the `canonicalize` pass, for every dialect."""
+
     def patterns(self) -> PatternSet:
         return CANONICALIZATION
 
@@ -84,7 +86,7 @@ class ApplyCse(_Cleanup, name="transform.apply_cse"):
 
 
 class ApplyDce(_Cleanup, name="transform.apply_dce"):
-    """Erases the ops inside each target that nothing needs."""
+    """Erases the ops inside each target that have no effects and whose results are unused."""
 
     def apply_to(self, target: Operation, context: Context) -> None:
         self.check_outside(target)
@@ -92,7 +94,7 @@ class ApplyDce(_Cleanup, name="transform.apply_dce"):
 
 
 class ApplyLicm(_Cleanup, name="transform.apply_licm"):
-    """Moves the pure ops that do not depend on a loop out of it."""
+    """Moves out of each loop the pure ops that compute the same in every iteration."""
 
     def apply_to(self, target: Operation, context: Context) -> None:
         hoist_loop_invariants(context.rewriter, self.expect(target, Loop))

@@ -18,7 +18,7 @@ class Foreach(
     syntax="""$targets oilist(`with_zip_shortest` $with_zip_shortest) `:` type($targets) (`->` type($gathered)^)?
         $body attr-dict""",
 ):
-    """Applies its body to each entity of its operands, in step. It consumes an operand if the body does."""
+    """Runs its body once for each op, value or parameter of its operands. It consumes an operand if the body does."""
 
     targets: Sequence[Value] = reads()
     with_zip_shortest: bool = flag()

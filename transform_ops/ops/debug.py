@@ -15,7 +15,7 @@ from transform_ops.schema.signatures import TARGET_ONLY
 
 
 class EmitRemarkAt(MatchOp, name="transform.debug.emit_remark_at", syntax="$at `,` $message attr-dict `:` type($at)"):
-    """A remark at each payload op or value."""
+    """Emits a remark at each payload op or value."""
 
     at: Value = reads(instance_of("transform operation or value handle", OpHandleType, ValueHandleType))
     message: str = attribute(STRING)
@@ -41,7 +41,7 @@ class EmitParamAsRemark(
     name="transform.debug.emit_param_as_remark",
     syntax="$param (`,` $message^)? (`at` $anchor^)? attr-dict `:` type($param) (`,` type($anchor)^)?",
 ):
-    """A remark with the values of a parameter, at this op or at each anchor."""
+    """Emits a remark with the values of a parameter, at this op or at each anchor."""
 
     param: Param = reads()
     anchor: OpHandle | None = reads()

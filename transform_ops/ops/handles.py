@@ -20,7 +20,7 @@ _MOST_REPLICAS = 2**22
 
 
 class Cast(TransformOp, name="transform.cast", syntax="$input attr-dict `:` type($input) `to` type($output)"):
-    """The same ops under another handle type, which must allow them."""
+    """Gives the same ops under another handle type, which must allow them."""
 
     input: OpHandle = reads()
     output: OpHandle = produces()
@@ -37,7 +37,7 @@ class MergeHandles(
     name="transform.merge_handles",
     syntax="(`deduplicate` $deduplicate^)? $handles attr-dict `:` type($merged)",
 ):
-    """The payloads of the handles, one after the other."""
+    """Joins the payloads of several handles into one handle, in order."""
 
     handles: Sequence[Value] = reads(_MERGED)
     deduplicate: bool = flag()
@@ -65,7 +65,7 @@ class MergeHandles(
 
 
 class SplitHandle(TransformOp, name="transform.split_handle", syntax=f"$handle {FUNCTIONAL}"):
-    """One handle for each entity. Those beyond the last result go to `overflow_result`, if that is given."""
+    """Gives one handle for each item of the payload. Extra items go to `overflow_result`, if that is given."""
 
     handle: Value = reads()
     pass_through_empty_handle: bool = attribute(BOOLEAN, default=True)
@@ -98,7 +98,7 @@ class Replicate(
     name="transform.replicate",
     syntax="`num` `(` $pattern `)` $handles attr-dict `:` type($pattern) `,` type($handles)",
 ):
-    """The payload of each handle, repeated once for each op of `pattern`."""
+    """Repeats the payload of each handle once for each op of `pattern`."""
 
     pattern: OpHandle = reads()
     handles: Sequence[Value] = reads()

@@ -41,14 +41,14 @@ _Parallel = TypeVar("_Parallel", scf.Forall, scf.Parallel)
 
 
 class ForLoopCanonicalization(PatternsOp, name="transform.apply_patterns.scf.for_loop_canonicalization"):
-    """Decides `affine.min` and `affine.max` by the bounds of loops, and takes sizes from before loops."""
+    """Simplifies `affine.min` and `affine.max` with loop bounds, and reads the sizes of carried tensors from inits."""
 
     def patterns(self) -> PatternSet:
         return LOOP_SIMPLIFICATION
 
 
 class Unroll(EachOp, name="transform.loop.unroll", syntax=TARGET_ONLY):
-    """Makes each iteration of an `scf.for` or `affine.for` do the work of `factor`."""
+    """Unrolls each `scf.for` or `affine.for`, so that one iteration does the work of `factor` iterations."""
 
     target: OpHandle = consumes()
     factor: int = attribute(POSITIVE_I64)
@@ -106,7 +106,7 @@ class Outline(EachOp, name="transform.loop.outline", syntax=f"$target {FUNCTIONA
 
 
 class Coalesce(EachOp, name="transform.loop.coalesce", syntax=f"$target {FUNCTIONAL}"):
-    """Merges the loops that are perfectly nested in each target."""
+    """Merges the perfectly nested loops of each target into one loop."""
 
     target: OpHandle = consumes()
     transformed: OpHandle = produces()
@@ -130,7 +130,7 @@ class PromoteIfOneIteration(EachOp, name="transform.loop.promote_if_one_iteratio
 
 
 class HoistLoopInvariantSubsets(EachOp, name="transform.loop.hoist_loop_invariant_subsets", syntax=TARGET_ONLY):
-    """Makes each loop carry the parts of its tensors that every iteration extracts and inserts again."""
+    """Moves out of each loop the extraction and insertion of a slice that is the same in every iteration."""
 
     target: OpHandle = reads()
 
@@ -214,7 +214,7 @@ class TakeAssumedBranch(
     name="transform.scf.take_assumed_branch",
     syntax=f"$target (`take_else_branch` $take_else_branch^)? {FUNCTIONAL}",
 ):
-    """Replaces each `scf.if` by one of its branches, on the script's word that the other is not needed."""
+    """Replaces each `scf.if` by one of its branches. The script must be sure that the other is not needed."""
 
     target: OpHandle = reads()
     take_else_branch: bool = flag()

@@ -39,7 +39,7 @@ class Match(
         (`filter_result_type` `=` $filter_result_type^)? (`filter_operand_types` `=` $filter_operand_types^)?
         `in` $target attr-dict `:` functional-type($target, results)""",
 ):
-    """The ops inside the target, itself included, that pass every filter. Inner ops come before outer ones."""
+    """Finds the ops inside the target, itself included, that pass every filter. Inner ops come before outer ones."""
 
     target: OpHandle = reads()
     ops: Sequence[str] | None = attribute(array_of(STRING), default=None)

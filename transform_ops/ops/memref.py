@@ -33,7 +33,7 @@ class AllocToAlloca(
     name="transform.apply_patterns.memref.alloc_to_alloca",
     syntax="(`size_limit` `(` $size_limit^ `)`)? attr-dict",
 ):
-    """Puts on the stack each buffer of a static shape, and below `size_limit` bytes, that its own block frees."""
+    """Moves to the stack each statically shaped buffer below `size_limit` bytes that is freed in its own block."""
 
     size_limit: int | None = attribute(I64, default=None)
 
@@ -66,7 +66,7 @@ class AllocaToGlobal(EachOp, name="transform.memref.alloca_to_global", syntax=f"
 
 
 class MultiBuffer(EachOp, name="transform.memref.multibuffer", syntax=f"$target {FUNCTIONAL}"):
-    """Gives `factor` consecutive iterations a copy each of a scratch buffer. One used outside loops is skipped."""
+    """Makes `factor` copies of a scratch buffer, which iterations use in turn. Skips a buffer used outside loops."""
 
     target: OpHandle = consumes(handle_to("memref.alloc"))
     factor: int = attribute(POSITIVE_I64)

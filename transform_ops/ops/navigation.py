@@ -30,7 +30,7 @@ class Select(
     name="transform.select",
     syntax=f"$op_name `in` $target {FUNCTIONAL}",
 ):
-    """Keeps the ops that have one name."""
+    """Keeps the ops that have the given name."""
 
     target: OpHandle = reads()
     op_name: str = attribute(STRING)
@@ -49,7 +49,7 @@ class Select(
 
 
 class GetParentOp(MatchOp, name="transform.get_parent_op", syntax=f"$target {FUNCTIONAL}"):
-    """For each op, its nth ancestor among those that meet the conditions."""
+    """Gives the nth ancestor of each op, counting only those that meet the conditions."""
 
     target: OpHandle = reads()
     isolated_from_above: bool = flag()
@@ -86,7 +86,7 @@ class GetParentOp(MatchOp, name="transform.get_parent_op", syntax=f"$target {FUN
 
 
 class GetDefiningOp(MatchOp, name="transform.get_defining_op", syntax=f"$target {FUNCTIONAL}"):
-    """The op that has each value as a result."""
+    """Gives the op that defines each value."""
 
     target: ValueHandle = reads()
     producers: OpHandle = produces()
@@ -106,7 +106,7 @@ class GetDefiningOp(MatchOp, name="transform.get_defining_op", syntax=f"$target 
 class GetProducerOfOperand(
     MatchOp, name="transform.get_producer_of_operand", syntax=f"$target `[` $operand_number `]` {FUNCTIONAL}"
 ):
-    """For each op, the op that defines one of its operands."""
+    """Gives, for each op, the op that defines one of its operands."""
 
     target: OpHandle = reads()
     operand_number: int = attribute(I64)
@@ -129,7 +129,7 @@ class GetProducerOfOperand(
 class GetConsumersOfResult(
     TransformOp, name="transform.get_consumers_of_result", syntax=f"$target `[` $result_number `]` {FUNCTIONAL}"
 ):
-    """The users of one result of one op: once for each use, and the latest first."""
+    """Gives the users of one result of one op: once for each use, and the latest first."""
 
     target: OpHandle = reads()
     result_number: int = attribute(I64)
@@ -168,14 +168,14 @@ class _GetValues(PicksPositions, syntax=f"$target {POSITIONS_SYNTAX} {FUNCTIONAL
 
 
 class GetOperand(_GetValues, MatchOp, name="transform.get_operand"):
-    """The listed operands of each op."""
+    """Gives the listed operands of each op."""
 
     def candidates(self, op: Operation) -> Sequence[Value]:
         return op.operands
 
 
 class GetResult(_GetValues, name="transform.get_result"):
-    """The listed results of each op."""
+    """Gives the listed results of each op."""
 
     def relations(self) -> Iterable[Related]:
         return [(self.values, Relation.SAME, self.target)]

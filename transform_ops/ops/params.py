@@ -23,6 +23,8 @@ from transform_ops.schema.signatures import FUNCTIONAL
 
 
 class ParamConstant(MatchOp, name="transform.param.constant", syntax="$value attr-dict `->` type($param)"):
+    """Gives a parameter that holds one attribute."""
+
     value: Attribute = attribute(ANY_ATTR)
     param: Param = produces()
 
@@ -33,7 +35,7 @@ class ParamConstant(MatchOp, name="transform.param.constant", syntax="$value att
 
 
 class NumAssociations(MatchOp, name="transform.num_associations", syntax=f"$handle {FUNCTIONAL}"):
-    """How many entities a handle points at."""
+    """Counts the ops, values or attributes that a handle holds."""
 
     handle: Value = reads()
     count: Param = produces()
@@ -52,7 +54,7 @@ class GetType(
     name="transform.get_type",
     syntax=f"(`elemental` $elemental^)? $value {FUNCTIONAL}",
 ):
-    """The type of each value, or with `elemental` the type of its elements."""
+    """Gives the type of each value, or with `elemental` the type of its elements."""
 
     value: ValueHandle = reads()
     elemental: bool = flag()
@@ -71,7 +73,7 @@ class Annotate(
     name="transform.annotate",
     syntax="$target $key attr-dict (`=` $param^)? `:` type($target) (`,` type($param)^)?",
 ):
-    """Sets an attribute on each op: a unit, the one value of the parameter, or its values in turn."""
+    """Sets an attribute on each op, to `unit` or to a parameter: one value for all ops, or one value for each."""
 
     target: OpHandle = reads()
     key: str = attribute(STRING.where("that is not empty", bool), key="name")

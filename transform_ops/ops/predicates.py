@@ -16,6 +16,8 @@ from transform_ops.schema.signatures import TARGET_ONLY
 
 
 class MatchOperationEmpty(MatchOp, name="transform.match.operation_empty", syntax=TARGET_ONLY):
+    """Succeeds if the handle holds no op."""
+
     target: OpHandle = reads()
 
     def apply(self, context: Context) -> None:
@@ -31,6 +33,8 @@ class MatchOperationEmpty(MatchOp, name="transform.match.operation_empty", synta
 class MatchOperationName(
     MatchOp, name="transform.match.operation_name", syntax="$target $op_names attr-dict `:` type($target)"
 ):
+    """Succeeds if the op has one of the listed names."""
+
     target: OpHandle = reads()
     op_names: Sequence[str] = attribute(array_of(STRING))
 
@@ -56,7 +60,7 @@ _COMPARED = SameType(instance_of("TransformParamTypeInterface instance", ParamTy
 class MatchParamCmpI(
     MatchOp, name="transform.match.param.cmpi", syntax="$predicate $param `,` $reference attr-dict `:` type($param)"
 ):
-    """Succeeds if each value of a parameter stands in the relation to its reference."""
+    """Compares each integer of a parameter with its reference, and succeeds if the predicate holds for all."""
 
     param: Param = reads(_COMPARED)
     reference: Param = reads(_COMPARED)

@@ -30,6 +30,8 @@ FAILURES = numbered_enum("propagate", "suppress", type=i32, first=1)
 
 
 class Yield(ReturnLike, name="transform.yield", syntax="$handles attr-dict (`:` type($handles)^)?"):
+    """Ends a block, and passes handles to the op around it."""
+
     handles: Sequence[Value] = variadic_operand(ANY_HANDLE)
 
     def effects(self) -> Sequence[Effect]:

@@ -66,7 +66,7 @@ class PromoteTensor(
     name="transform.structured.promote_tensor",
     syntax="(`to` $memory_space^)? $tensor attr-dict `:` type($tensor)",
 ):
-    """Makes each tensor live in a buffer of its own, in a memory space, and gives what now stands for it."""
+    """Gives each tensor a buffer of its own in a memory space, and gives the tensor that replaces it."""
 
     tensor: ValueHandle = reads()
     memory_space: Attribute | None = attribute(ANY_ATTR, default=None)

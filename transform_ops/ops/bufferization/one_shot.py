@@ -28,7 +28,7 @@ class OneShotBufferize(
     syntax="(`layout` `{` $function_boundary_type_conversion^ `}`)? $target attr-dict "
     "`:` functional-type(operands, results)",
 ):
-    """Rewrites the tensors in each function or module to buffers, in place wherever no later read objects."""
+    """Turns the tensors in each function or module into buffers, in place unless the old contents are read later."""
 
     target: OpHandle = consumes()
     function_boundary_type_conversion: str | None = attribute(numbered_enum(*_LAYOUTS, type=i32), default=None)

@@ -22,7 +22,7 @@ class WithPdlPatterns(
     name="transform.with_pdl_patterns",
     syntax="($target^ `:` type($target))? attr-dict-with-keyword $body",
 ):
-    """Applies its one transform op, which may match with the patterns beside it."""
+    """Holds PDL patterns, and runs one transform op that can match with them."""
 
     target: OpHandle | None = reads()
     body: Region = region()
@@ -55,7 +55,7 @@ class PdlMatch(
     name="transform.pdl_match",
     syntax=f"$pattern_name `in` $target {FUNCTIONAL}",
 ):
-    """The ops inside the targets that a pattern matches. Inner ops come before outer ones."""
+    """Finds the ops inside the targets that a PDL pattern matches. Inner ops come before outer ones."""
 
     target: OpHandle = reads()
     pattern_name: SymbolRefAttr = attribute(SYMBOL_PATH)

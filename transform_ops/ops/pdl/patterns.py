@@ -82,6 +82,8 @@ class Constraining(Op):
 
 
 class TypeVariable(Constraining, name="pdl.type", syntax="attr-dict (`:` $constant^)?"):
+    """Matches any type, or the given one."""
+
     constant: Type | None = attribute(TYPE_ATTR, key="constantType", default=None)
     result: Value = result_of(PdlType())
 
@@ -90,6 +92,8 @@ class TypeVariable(Constraining, name="pdl.type", syntax="attr-dict (`:` $consta
 
 
 class TypesVariable(Constraining, name="pdl.types", syntax="attr-dict (`:` $constant^)?"):
+    """Matches any list of types, or the given one."""
+
     constant: Sequence[Type] | None = attribute(array_of(TYPE_ATTR), key="constantTypes", default=None)
     result: Value = result_of(PdlRange("type"))
 
@@ -98,6 +102,8 @@ class TypesVariable(Constraining, name="pdl.types", syntax="attr-dict (`:` $cons
 
 
 class OperandVariable(Constraining, name="pdl.operand", syntax="(`:` $type^)? attr-dict"):
+    """Matches one value, of a given type if there is one."""
+
     type: Value | None = optional_operand(PdlType())
     result: Value = result_of(PdlValue())
 
@@ -106,6 +112,8 @@ class OperandVariable(Constraining, name="pdl.operand", syntax="(`:` $type^)? at
 
 
 class OperandsVariable(Constraining, name="pdl.operands", syntax="(`:` $types^)? attr-dict"):
+    """Matches a list of values, of given types if there are any."""
+
     types: Value | None = optional_operand(PdlRange("type"))
     result: Value = result_of(PdlRange("value"))
 
@@ -116,6 +124,8 @@ class OperandsVariable(Constraining, name="pdl.operands", syntax="(`:` $types^)?
 class AttributeVariable(
     Constraining, name="pdl.attribute", syntax="(`:` $type^)? (`=` $value^)? attr-dict-with-keyword"
 ):
+    """Matches an attribute, with a given type or value if there is one."""
+
     type: Value | None = optional_operand(PdlType())
     value: Attribute | None = attribute(ANY_ATTR, default=None)
     result: Value = result_of(PdlAttribute())
@@ -126,6 +136,8 @@ class AttributeVariable(
 
 
 class ResultVariable(Constraining, name="pdl.result", syntax="$index `of` $op attr-dict"):
+    """Matches one result of a matched op."""
+
     op: Value = operand(PdlOperation())
     index: int = attribute(I32)
     result: Value = result_of(PdlValue())
@@ -135,6 +147,8 @@ class ResultVariable(Constraining, name="pdl.result", syntax="$index `of` $op at
 
 
 class ResultsVariable(Constraining, name="pdl.results", syntax="`of` $op attr-dict"):
+    """Matches all the results of a matched op."""
+
     op: Value = operand(PdlOperation())
     result: Value = result_of(PdlRange("value"))
 
@@ -165,6 +179,8 @@ class OperationVariable(
         ` ` `` custom<named>($attribute_values, $attribute_keys)
         (`->` `(` $types^ `:` type($types) `)`)? attr-dict""",
 ):
+    """Matches an op by its name, operands, attributes and result types."""
+
     op_name: str | None = attribute(STRING, key="opName", default=None)
     inputs: Sequence[Value] = variadic_operand()
     attribute_values: Sequence[Value] = variadic_operand(PdlAttribute())
@@ -209,6 +225,8 @@ class Pattern(
     name="pdl.pattern",
     syntax="($sym_name^)? `:` `benefit` `(` $benefit `)` attr-dict-with-keyword $body",
 ):
+    """Describes an op, and the ops that produce its operands, for `transform.pdl_match`."""
+
     sym_name: str | None = attribute(SYMBOL_NAME, default=None)
     benefit: int = attribute(integer_of(i16))
     body: Region = region()

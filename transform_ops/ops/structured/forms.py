@@ -29,7 +29,7 @@ class Generalize(EachOp, name="transform.structured.generalize", syntax=f"$targe
 
 
 class Specialize(EachOp, name="transform.structured.specialize", syntax=f"$target {FUNCTIONAL}"):
-    """Turns each `linalg.generic` into the named op that it spells out."""
+    """Turns each `linalg.generic` into the named op that computes the same."""
 
     target: OpHandle = consumes()
     transformed: OpHandle = produces()

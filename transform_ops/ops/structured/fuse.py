@@ -25,7 +25,7 @@ class Fuse(
           | `interchange` custom<mixed>($tile_interchange, $static_tile_interchange)
         ) {FUNCTIONAL}""",
 ):
-    """Tiles each target, and fuses into the new loops every producer that can be, and theirs in turn."""
+    """Tiles each target, and fuses its producers into the new loops where it can, and then their producers."""
 
     target: OpHandle = consumes()
     tile_sizes: Sequence[Value] = reads()
@@ -72,7 +72,7 @@ class FuseIntoContainingOp(
     name="transform.structured.fuse_into_containing_op",
     syntax=f"$producers `into` $container {FUNCTIONAL}",
 ):
-    """Computes inside one op, usually a loop, the parts of the producers' results that it uses."""
+    """Fuses producers into one op, usually a loop, which then computes just the parts of their results that it uses."""
 
     producers: OpHandle = consumes()
     container: OpHandle = reads()

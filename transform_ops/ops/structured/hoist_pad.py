@@ -27,7 +27,7 @@ class _Transposing(TransformOp):
 class HoistPad(
     _Transposing, EachOp, name="transform.structured.hoist_pad", syntax=f"$target `by` $num_loops `loops` {_TAIL}"
 ):
-    """Makes the tiles of each `tensor.pad` before up to `num_loops` loops, and gives the pad that does so."""
+    """Hoists each `tensor.pad` out of up to `num_loops` loops, by padding all its tiles first. Gives the new pad."""
 
     target: OpHandle = consumes()
     num_loops: int = attribute(POSITIVE_I64)
@@ -43,7 +43,7 @@ class HoistPad(
 class BuildPackingLoopNest(
     _Transposing, name="transform.structured.hoist_pad.build_packing_loop_nest", syntax=f"$target `above` $loop {_TAIL}"
 ):
-    """The first half of `hoist_pad`. It gives the outermost new loop or, if none is needed, the new pad."""
+    """Builds the loops that pad all tiles for `hoist_pad`. Gives the outermost or, if none is needed, the new pad."""
 
     target: OpHandle = reads()
     loop: OpHandle = reads()

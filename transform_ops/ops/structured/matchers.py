@@ -52,6 +52,8 @@ def numbers(values: Iterable[int]) -> Payload:
 class Yield(
     Terminator, HasParent, name="transform.match.structured.yield", syntax="$handles attr-dict (`:` type($handles)^)?"
 ):
+    """Ends the body of `match.structured`, and lists its results."""
+
     handles: Sequence[Value] = variadic_operand(ANY_HANDLE)
 
     parents = ("transform.match.structured",)
@@ -141,7 +143,7 @@ class PickingPredicate(Predicate, PicksPositions):
 
 
 class Body(Predicate, name="transform.match.structured.body", syntax=TARGET_ONLY):
-    """Succeeds if the body is of one kind."""
+    """Succeeds if the body of the structured op is of the given kind, such as a contraction."""
 
     reduction_position: int | None = attribute(I64, default=None)
     passthrough: bool = flag()

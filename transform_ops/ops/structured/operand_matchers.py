@@ -59,6 +59,8 @@ class _Operands(PickingPredicate, syntax=PICKING_SYNTAX):
 
 
 class Input(_Operands, name="transform.match.structured.input"):
+    """Checks the indexing maps of some inputs. Its result type picks what it gives: value, producer or map."""
+
     noun = "input"
     subject = "DPS inputs"
 
@@ -67,6 +69,8 @@ class Input(_Operands, name="transform.match.structured.input"):
 
 
 class Init(_Operands, name="transform.match.structured.init"):
+    """Checks the indexing maps of some inits. Its result type picks what it gives: value, producer or map."""
+
     noun = "output(init)"
     subject = "DPS inits (outputs)"
 
@@ -75,6 +79,8 @@ class Init(_Operands, name="transform.match.structured.init"):
 
 
 class NumInputs(Predicate, name="transform.match.structured.num_inputs", syntax=f"$target {FUNCTIONAL}"):
+    """Gives the number of inputs."""
+
     count: Param = produces()
 
     def match(self, op: linalg.Structured) -> Sequence[Payload]:
@@ -82,6 +88,8 @@ class NumInputs(Predicate, name="transform.match.structured.num_inputs", syntax=
 
 
 class NumInits(Predicate, name="transform.match.structured.num_inits", syntax=f"$target {FUNCTIONAL}"):
+    """Gives the number of inits."""
+
     count: Param = produces()
 
     def match(self, op: linalg.Structured) -> Sequence[Payload]:

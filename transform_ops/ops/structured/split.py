@@ -157,7 +157,7 @@ class _SizeChoice(EachOp, CustomSyntax):
 
 
 class MultitileSizes(_SizeChoice, name="transform.structured.multitile_sizes"):
-    """Two tile sizes, both multiples of `divisor`, that cover a loop exactly, and where to switch between them."""
+    """Computes two tile sizes, multiples of `divisor`, that cover a loop exactly, and the point to split it at."""
 
     divisor: int = attribute(POSITIVE_I64, default=1, stored=False)
     low_size: Value = produces(hint="low_size")
@@ -173,7 +173,7 @@ class MultitileSizes(_SizeChoice, name="transform.structured.multitile_sizes"):
 
 
 class ContinuousTileSizes(_SizeChoice, name="transform.structured.continuous_tile_sizes"):
-    """Ever smaller tile sizes that cover a loop exactly, and the chunk that each covers, for a multiway `split`."""
+    """Computes decreasing tile sizes that cover a loop exactly, and the chunk of each, for a multiway `split`."""
 
     tile_sizes: Value = produces(hint="tile_sizes")
     chunk_sizes: Value = produces(hint="chunk_sizes")

@@ -15,6 +15,8 @@ def remark(op: Operation, context: Context, message: str) -> None:
 
 
 class Announce(TransformOp, name="transform.test_transform_op", syntax="($message^)? attr-dict"):
+    """Emits a remark to show that it ran."""
+
     message: str | None = attribute(STRING, default=None)
 
     def apply(self, context: Context) -> None:
@@ -26,6 +28,8 @@ class Consume(
     name="transform.test_consume_operand",
     syntax="$consumed (`,` $read^)? attr-dict `:` type($consumed) (`,` type($read)^)?",
 ):
+    """Consumes one handle, and may read another."""
+
     consumed: Value = consumes()
     read: OpHandle | None = reads()
     allow_repeated_handles: bool = flag()
@@ -39,6 +43,8 @@ class Consume(
 
 
 class ConsumeEach(EachOp, name="transform.test_consume_operand_each", syntax=TARGET_ONLY):
+    """Consumes a handle, one op at a time."""
+
     target: OpHandle = consumes()
 
     def apply_to(self, target: Operation, context: Context) -> None:
@@ -57,6 +63,8 @@ class _ExpectsKind(TransformOp, syntax="$target `,` $op_kind attr-dict `:` type(
 
 
 class ConsumeKindOrFail(_ExpectsKind, name="transform.test_consume_operand_of_op_kind_or_fail"):
+    """Consumes a handle, and fails unless its one op has the given name."""
+
     target: OpHandle = consumes()
 
     def apply(self, context: Context) -> None:
@@ -65,11 +73,15 @@ class ConsumeKindOrFail(_ExpectsKind, name="transform.test_consume_operand_of_op
 
 
 class SucceedIfKind(_ExpectsKind, MatchOp, name="transform.test_succeed_if_operand_of_op_kind"):
+    """Succeeds if the op has the given name."""
+
     def apply(self, context: Context) -> None:
         self.check_kind(self.matched_op(context[self.target]))
 
 
 class MixedSuccess(EachOp, name="transform.test_mixed_success_and_silenceable", syntax=TARGET_ONLY):
+    """Fails silenceably on each op that is not marked `target_me`."""
+
     target: OpHandle = consumes()
 
     def apply_to(self, target: Operation, context: Context) -> None:
@@ -82,6 +94,8 @@ class CountHandles(
     name="transform.test_report_number_of_tracked_handles_nested_under",
     syntax=TARGET_ONLY,
 ):
+    """Reports how many handles point at the targets and the ops inside them."""
+
     target: OpHandle = reads()
 
     def apply(self, context: Context) -> None:
@@ -94,7 +108,7 @@ class CountOps(
     name="transform.test_print_number_of_associated_payload_ir_ops",
     syntax=TARGET_ONLY,
 ):
-    """What MLIR 17 scripts have in place of `transform.num_associations`."""
+    """Reports how many ops a handle holds. MLIR 17 scripts use it in place of `transform.num_associations`."""
 
     target: OpHandle = reads()
 

@@ -52,6 +52,8 @@ _TEST_PARAM = Exactly(TestDialectParam())
 class SelfOrOperand(
     TransformOp, name="transform.test_produce_self_handle_or_forward_operand", syntax=f"($input^)? {FUNCTIONAL}"
 ):
+    """Gives the first op of its operand or, without an operand, this op itself."""
+
     input: OpHandle | None = reads()
     output: OpHandle = produces()
 
@@ -64,6 +66,8 @@ class _FromOps(TransformOp, syntax=f"$input {FUNCTIONAL}"):
 
 
 class CopyPayload(_FromOps, name="transform.test_copy_payload"):
+    """Gives a new handle to the same ops."""
+
     output: OpHandle = produces()
 
     def apply(self, context: Context) -> None:
@@ -71,6 +75,8 @@ class CopyPayload(_FromOps, name="transform.test_copy_payload"):
 
 
 class ReversePayload(_FromOps, name="transform.test_reverse_payload_ops"):
+    """Gives the same ops in reverse order."""
+
     output: OpHandle = produces()
 
     def apply(self, context: Context) -> None:
@@ -78,6 +84,8 @@ class ReversePayload(_FromOps, name="transform.test_reverse_payload_ops"):
 
 
 class OwnOperand(_FromOps, name="transform.test_produce_value_handle_to_self_operand"):
+    """Gives a value handle to its own operand."""
+
     output: ValueHandle = produces()
 
     def apply(self, context: Context) -> None:
@@ -96,11 +104,15 @@ class _NumberedValue(EachOp, syntax=f"$input `,` $number {FUNCTIONAL}"):
 
 
 class NthResult(_NumberedValue, name="transform.test_produce_value_handle_to_result"):
+    """Gives one result of each op."""
+
     def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
         return self.pick(target.results, "payload has no result")
 
 
 class NthArgument(_NumberedValue, name="transform.test_produce_value_handle_to_argument_of_parent_block"):
+    """Gives one argument of the block around each op."""
+
     def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
         return self.pick(target.block.arguments if target.block else (), "parent of the payload has no argument")
 
@@ -110,6 +122,8 @@ class _FromNothing(TransformOp, syntax="attr-dict `:` type($output)"):
 
 
 class EmptyPayload(_FromNothing, name="transform.test_produce_empty_payload"):
+    """Gives a handle that holds nothing."""
+
     def apply(self, context: Context) -> None:
         context[self.output] = []
 
@@ -119,16 +133,23 @@ class _Null(_FromNothing):
         context[self.output] = [cast(Entity, None)]
 
 
-# fmt: off
-class NullPayload(_Null, name="transform.test_produce_null_payload"): ...
-class NullParam(_Null, name="transform.test_produce_null_param"): ...
-class NullValue(_Null, name="transform.test_produce_null_value"): ...
-# fmt: on
+class NullPayload(_Null, name="transform.test_produce_null_payload"):
+    """Gives an op handle that holds a null, which is an error."""
+
+
+class NullParam(_Null, name="transform.test_produce_null_param"):
+    """Gives a parameter that holds a null, which is an error."""
+
+
+class NullValue(_Null, name="transform.test_produce_null_value"):
+    """Gives a value handle that holds a null, which is an error."""
 
 
 class ProduceParam(
     TransformOp, name="transform.test_produce_param", syntax="`(` $attr `)` attr-dict `:` type($output)"
 ):
+    """Gives a parameter that holds one attribute."""
+
     attr: Attribute = attribute(ANY_ATTR)
     output: Param = produces()
 
@@ -137,6 +158,8 @@ class ProduceParam(
 
 
 class AddToParam(TransformOp, name="transform.test_add_to_param", syntax="($param^ `,`)? $addendum attr-dict"):
+    """Adds a number to each value of a parameter, or to 0 without one."""
+
     param: Param | None = reads(_TEST_PARAM)
     addendum: int = attribute(I32)
     output: Param = produces(_TEST_PARAM)
@@ -152,6 +175,8 @@ class CountTestOps(
     name="transform.test_produce_param_with_number_of_test_ops",
     syntax="$input attr-dict `:` type($input)",
 ):
+    """Counts the ops of the test dialect in each target."""
+
     input: OpHandle = reads()
     output: Param = produces(_TEST_PARAM)
 
@@ -160,6 +185,8 @@ class CountTestOps(
 
 
 class ParamOrOperand(EachOp, _FromOps, name="transform.test_produce_transform_param_or_forward_operand"):
+    """Gives each target and the number 42. Flags make either result the wrong kind, or the first one null."""
+
     first_result_is_param: bool = flag()
     first_result_is_null: bool = flag()
     second_result_is_handle: bool = flag()
@@ -185,6 +212,8 @@ class _MakesOps(EachOp, _FromOps):
 
 
 class WrongNumberOfResults(_MakesOps, name="transform.test_wrong_number_of_results"):
+    """Gives one op for each target, however many results it declares."""
+
     def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
         return self.made(target, context, True)
 
@@ -197,6 +226,8 @@ class WrongNumberOfMultiResults(_MakesOps, name="transform.test_wrong_number_of_
 
 
 class CorrectNumberOfMultiResults(_MakesOps, name="transform.test_correct_number_of_multi_results"):
+    """Gives two new ops for each target."""
+
     def result_names(self) -> Sequence[str]:
         return ("result1", "result2")
 
@@ -205,6 +236,8 @@ class CorrectNumberOfMultiResults(_MakesOps, name="transform.test_correct_number
 
 
 class MixedNullResults(_MakesOps, name="transform.test_mixed_null_and_non_null_results"):
+    """Gives a null and a new op for each target."""
+
     def result_names(self) -> Sequence[str]:
         return ("null", "non_null")
 

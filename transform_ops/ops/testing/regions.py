@@ -11,6 +11,8 @@ from transform_ops.schema import Context, TransformOp, reads
 
 
 class WithRegions(TransformOp, name="transform.test_transform_op_with_regions", syntax="$bodies attr-dict"):
+    """Holds regions for the static checks to look at."""
+
     bodies: Sequence[Region] = variadic_region("any")
 
     def apply(self, context: Context) -> None:
@@ -18,6 +20,8 @@ class WithRegions(TransformOp, name="transform.test_transform_op_with_regions", 
 
 
 class BranchingTerminator(Terminator, name="transform.test_branching_transform_op_terminator"):
+    """Ends a block of a script with a branch to other blocks."""
+
     targets: Sequence[Block] = variadic_successor()
 
 

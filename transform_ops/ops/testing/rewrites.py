@@ -18,6 +18,8 @@ from transform_ops.schema.signatures import FUNCTIONAL, TARGET_ONLY
 
 
 class DummyPayload(Op, name="transform.test_dummy_payload_op", syntax=f"$inputs {FUNCTIONAL}"):
+    """A payload op that does nothing, and is invalid with `fail_to_verify`."""
+
     inputs: Sequence[Value] = variadic_operand()
     fail_to_verify: bool = flag()
     outputs: Sequence[Value] = variadic_result()
@@ -28,6 +30,8 @@ class DummyPayload(Op, name="transform.test_dummy_payload_op", syntax=f"$inputs 
 
 
 class ProduceInvalidIR(EachOp, name="transform.test_produce_invalid_ir", syntax=TARGET_ONLY):
+    """Inserts an op that does not verify into each target."""
+
     target: OpHandle = reads()
 
     def apply_to(self, target: Operation, context: Context) -> None:
@@ -41,6 +45,8 @@ class RemarkAndErase(
     name="transform.test_emit_remark_and_erase_operand",
     syntax="$target `,` $remark attr-dict `:` type($target)",
 ):
+    """Emits a remark and erases the targets. With `fail_after_erase` it then fails silenceably."""
+
     target: OpHandle = consumes()
     remark: str = attribute(STRING)
     fail_after_erase: bool = flag()
@@ -118,5 +124,7 @@ def _erase_op(op: Operation, rewriter: Rewriter) -> bool:
 
 
 class TestPatterns(PatternsOp, name="transform.apply_patterns.transform.test_patterns"):
+    """Replaces each op marked `replace_with_new_op`, and erases each unused `test.erase_op`."""
+
     def patterns(self) -> PatternSet:
         return _TEST_PATTERNS
