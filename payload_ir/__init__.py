@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+import payload_ir.catalog  # noqa: F401 - makes the default registry
 from payload_ir.analysis.control_flow.graphs import call_graph, control_flow_graph, def_use_graph
 from payload_ir.analysis.verifier import verify
 from payload_ir.dialects.builtin import Module
-from payload_ir.ir.diagnostics import Diagnostic, DiagnosticError, Severity
-from payload_ir.ir.graph import Block, Operation, Region, Value
+from payload_ir.ir.diagnostics import Diagnostic, DiagnosticError, Refusal, Severity
+from payload_ir.ir.graph import Block, Operation, Region, Use, Value
 from payload_ir.lazy import lazy_exports
 from payload_ir.loading import load, parse
 
@@ -22,8 +23,10 @@ __all__ = [
     "ExecutionError",
     "Module",
     "Operation",
+    "Refusal",
     "Region",
     "Severity",
+    "Use",
     "Value",
     "call_graph",
     "control_flow_graph",

@@ -1,6 +1,7 @@
-"""Exports that are imported on first use, because they need numpy or pydantic."""
+"""Exports that are imported on first use, because they need numpy, pydantic or much of the product."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from importlib import import_module
 
 
@@ -11,5 +12,29 @@ def lazy_exports(package: str, homes: Mapping[str, str]) -> Callable[[str], obje
         if name not in homes:
             raise AttributeError(f"module '{package}' has no attribute '{name}'")
         return getattr(import_module(homes[name]), name)
+
+    return look_up
+
+
+def lazy_imports(module: str) -> Callable[[str], object]:
+    """A module's `__getattr__`, which carries out an import of its `if TYPE_CHECKING:` block when the name is used.
+
+    So a long list of exports is written once, and the type checker sees the same list that runs.
+    """
+
+    @cache
+    def origins() -> dict[str, tuple[str, str]]:
+        import ast
+        from inspect import getsource
+
+        nodes = ast.walk(ast.parse(getsource(import_module(module))))
+        imports = (node for node in nodes if isinstance(node, ast.ImportFrom))
+        return {each.asname or each.name: (node.module or "", each.name) for node in imports for each in node.names}
+
+    def look_up(name: str) -> object:
+        if name not in import_module(module).__all__:
+            raise AttributeError(f"module '{module}' has no attribute '{name}'")
+        home, original = origins()[name]
+        return getattr(import_module(home), original)
 
     return look_up

@@ -11,13 +11,12 @@ from pathlib import Path
 from types import ModuleType
 from zlib import crc32
 
-from payload_ir.catalog import REGISTRY
 from payload_ir.ir.diagnostics import DiagnosticError, describe_bug
 from payload_ir.rewriting.passes import Pass
 from payload_ir.schema.registry import Registry
 
 Plugin = str | PathLike[str] | ModuleType | Pass | Callable[..., object]
-"""A Python file or a module, whose top-level definitions and models are all taken, or one definition or model."""
+"""A module, or the path of a Python file or a package, whose definitions and models are all taken; or one of those."""
 
 _MODULE_PREFIX = "_plugin_"
 
@@ -27,8 +26,8 @@ def registry_with(plugins: Sequence[Plugin]) -> Registry:
     if isinstance(plugins, str):
         raise TypeError(f"plugins must be a list: write [{plugins!r}]")
     if not plugins:
-        return REGISTRY
-    registry = Registry(REGISTRY)
+        return Registry.default
+    registry = Registry(Registry.default)
     registry.add(*(_import_file(Path(plugin)) if isinstance(plugin, str | PathLike) else plugin for plugin in plugins))
     return registry
 
@@ -37,8 +36,9 @@ def _import_file(path: Path) -> ModuleType:
     """Once for each file, so that a module that was read with a plugin can be transformed with it."""
     name = f"{_MODULE_PREFIX}{crc32(os.fsencode(os.path.realpath(path))):08x}"
     if name not in sys.modules:
-        spec = spec_from_file_location(name, path)
-        if spec is None or spec.loader is None or not os.path.isfile(path):
+        file = path / "__init__.py" if os.path.isdir(path) else path
+        spec = spec_from_file_location(name, file)
+        if spec is None or spec.loader is None or not os.path.isfile(file):
             raise DiagnosticError(f"cannot load the plugin '{path}': it is not a Python file")
         module = sys.modules[name] = module_from_spec(spec)
         try:

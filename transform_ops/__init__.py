@@ -1,12 +1,16 @@
 """The transform dialect, and what it takes to add an op to it."""
 
 import transform_ops.catalog  # noqa: F401 - makes scripts readable
+from payload_ir import Refusal
 from transform_ops.schema import (
     Context,
     Definite,
     EachOp,
+    MatchOp,
     OpHandle,
     Param,
+    Payload,
+    Produced,
     Silenceable,
     TransformOp,
     ValueHandle,
@@ -20,9 +24,13 @@ __all__ = [
     "Context",
     "Definite",
     "EachOp",
+    "MatchOp",
     "OpHandle",
     "Param",
     "PatternsOp",
+    "Payload",
+    "Produced",
+    "Refusal",
     "Silenceable",
     "TransformOp",
     "ValueHandle",

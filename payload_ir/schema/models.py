@@ -24,9 +24,11 @@ def _is_built_in(module: str) -> bool:
 
 
 def _calling_module() -> str:
-    """The nearest caller that is not a table's own method."""
+    """The nearest caller that is not a table's own method, nor `typing`, through which `ModelTable[...]()` goes."""
     frame = sys._getframe(1)
-    while frame.f_back is not None and isinstance(frame.f_locals.get("self"), ModelTable):
+    while frame.f_back is not None and (
+        frame.f_globals.get("__name__") == "typing" or isinstance(frame.f_locals.get("self"), ModelTable)
+    ):
         frame = frame.f_back
     return str(frame.f_globals.get("__name__"))
 

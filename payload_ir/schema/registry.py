@@ -99,10 +99,10 @@ class Registry:
             if isinstance(definition, ModuleType):
                 self._modules.add(definition.__name__)
                 Registry._modules_of_all.add(definition.__name__)
-            else:
-                self._functions_and_classes[id(definition)] = definition
             members = vars(definition).values() if isinstance(definition, ModuleType) else [definition]
             for member in members:
+                if callable(member):
+                    self._functions_and_classes[id(member)] = member
                 if key := _key_of(member):
                     self._definitions[key] = member
                     if key[0] in ("op", "type", "attribute"):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import Enum, auto
 from typing import Any, ClassVar, Literal, TypeVar
 
@@ -184,11 +184,21 @@ Produced = Entity | Sequence[Entity] | None
 """What one target adds to one result."""
 
 
+def _describe(returned: object) -> str:
+    if isinstance(returned, Operation):
+        return f"the op '{returned.name}'"
+    return "a value" if isinstance(returned, Value) else f"an object of type '{type(returned).__name__}'"
+
+
 class EachOp(TransformOp):
     """Applies to each op of its first operand in turn, and goes on after a silenceable failure."""
 
     def apply_to(self, target: Operation, context: Context) -> Sequence[Produced] | None:
-        """Gives an entry for each result. If it fails, its edits are undone."""
+        """Gives a list with an entry for each result, or None to add nothing to any. If it fails, its edits are undone.
+
+        An entry is what this target adds to that result: an op, a value or an attribute, a list of them, or None.
+        So an op with one result ends in `return [new_op]`.
+        """
         raise NotImplementedError
 
     def apply(self, context: Context) -> None:
@@ -200,13 +210,12 @@ class EachOp(TransformOp):
         for target in targets:
             try:
                 with context.rewriter.transaction():
-                    produced = None if target.erased else self.apply_to(target, context)
+                    if not target.erased:
+                        self._gather(self.apply_to(target, context), gathered, target)
             except Refusal as refusal:
                 failures += self.explain(refusal).diagnostics
             except Silenceable as failure:
                 failures += failure.diagnostics
-            else:
-                self._gather(produced, gathered, target)
         self.set_results(context, gathered)
         if failures:
             raise Silenceable.of(failures)
@@ -214,6 +223,11 @@ class EachOp(TransformOp):
     def _gather(self, produced: Sequence[Produced] | None, gathered: list[list[Entity]], target: Operation) -> None:
         if produced is None:
             return
+        if not isinstance(produced, Collection):
+            raise self.definite(
+                f"apply_to of {self.name} returned {_describe(produced)}, "
+                f"but must return None or a list with an entry for each result, of which it has {len(self.results)}"
+            ).note("when applied to this op", target.location)
         if len(produced) != len(self.results):
             counts = f"{len(self.results)} results (actually produced {len(produced)})."
             raise (
@@ -222,15 +236,19 @@ class EachOp(TransformOp):
                     "if you need variadic results, consider a generic `apply` instead of the specialized `applyToOne`."
                 )
                 .note("when applied to this op", target.location)
+                .advise("apply_to returns an entry for each result; an entry may itself be a list")
             )
         for result, entry, payload in zip(self.results, produced, gathered, strict=True):
             entities = entry if isinstance(entry, Sequence) else [] if entry is None else [entry]
             holds = result.type_as(HandleType).holds
-            if not all(isinstance(entity, holds) for entity in entities):
+            if misfits := [entity for entity in entities if not isinstance(entity, holds)]:
                 wanted = "an Operation *" if holds is Operation else "a Value" if holds is Value else "an Attribute"
-                raise self.definite(
-                    f"application of {self.name} expected to produce {wanted} for result #{result.position}"
-                ).note("when applied to this op", target.location)
+                wanted += f" for result #{result.position}"
+                raise (
+                    self.definite(f"application of {self.name} expected to produce {wanted}")
+                    .note("when applied to this op", target.location)
+                    .advise(f"apply_to returned {_describe(misfits[0])} there")
+                )
             payload += entities
 
     def _check_descendants_come_first(self, targets: Iterable[Operation]) -> None:

@@ -36,7 +36,8 @@ class Role(Enum):
     STEP = auto()
 
 
-_RULES = ModelTable[Callable[[Any, "Sizing"], None]]()
+SIZING_RULES = ModelTable[Callable[[Any, "Sizing"], None]]()
+"""`(op, sizing)` states which sizes the op requires to agree. All the rules of an op apply."""
 
 
 def dims_of(value: Value) -> list[Size]:
@@ -57,7 +58,7 @@ class Sizing:
         """Grows as calls are found."""
         for reached in self.functions:
             for op in reached.walk():
-                for rule in _RULES.all(op):
+                for rule in SIZING_RULES.all(op):
                     rule(op, self)
 
     def leader(self, size: Size) -> Size:
@@ -121,46 +122,46 @@ class Sizing:
         return solve
 
 
-@_RULES.of(DimLike)
+@SIZING_RULES.of(DimLike)
 def _dim(op: DimLike, sizing: Sizing) -> None:
     if op.dimension is not None and op.dimension >= 0:
         sizing.equate([op.result], dims_of(op.source)[op.dimension :])
 
 
-@_RULES.of(tensor.Empty, tensor.Splat, tensor.Generate, memref.Alloc, memref.Alloca)
+@SIZING_RULES.of(tensor.Empty, tensor.Splat, tensor.Generate, memref.Alloc, memref.Alloca)
 def _sized(op: tensor.Empty | memref.Alloc, sizing: Sizing) -> None:
     sizing.equate(dims_of(op.result), op.sizes)
 
 
-@_RULES.of(bufferization.AllocTensor)
+@SIZING_RULES.of(bufferization.AllocTensor)
 def _alloc_tensor(op: bufferization.AllocTensor, sizing: Sizing) -> None:
     if op.copy is not None:
         sizing.match(op.result, op.copy)
     sizing.equate([size for size in dims_of(op.result) if not isinstance(size, int)], op.dynamic_sizes)
 
 
-@_RULES.of(Elementwise, Cast, memref.Copy, bufferization.Clone, bufferization.ToTensor, bufferization.ToBuffer)
-@_RULES.of(bufferization.MaterializeInDestination, linalg.Softmax)
+@SIZING_RULES.of(Elementwise, Cast, memref.Copy, bufferization.Clone, bufferization.ToTensor, bufferization.ToBuffer)
+@SIZING_RULES.of(bufferization.MaterializeInDestination, linalg.Softmax)
 def _same_shapes(op: Operation, sizing: Sizing) -> None:
     shaped = [value for value in (*op.operands, *op.results) if isinstance(value.type, RankedType)]
     for value in shaped[1:]:
         sizing.match(shaped[0], value)
 
 
-@_RULES.of(DestinationStyle)
+@SIZING_RULES.of(DestinationStyle)
 def _destination(op: DestinationStyle, sizing: Sizing) -> None:
     for result, use in zip(op.results, op.init_uses, strict=False):
         sizing.match(result, use.value)
 
 
-@_RULES.of(RegionBranch)
+@SIZING_RULES.of(RegionBranch)
 def _flows(op: RegionBranch, sizing: Sizing) -> None:
     for flow in op.flows():
         for passed, received in zip(flow.passed, flow.inputs, strict=False):
             sizing.match(passed, received)
 
 
-@_RULES.of(Loop)
+@SIZING_RULES.of(Loop)
 def _loop(op: Loop, sizing: Sizing) -> None:
     for counter, bounds in zip(op.induction_variables, op.bounds or (), strict=False):
         if sizing.is_foreseeable(bounds.upper):
@@ -172,7 +173,7 @@ def _loop(op: Loop, sizing: Sizing) -> None:
         sizing.match(argument, op.operands[position])
 
 
-@_RULES.of(func.Call)
+@SIZING_RULES.of(func.Call)
 def _call(op: func.Call, sizing: Sizing) -> None:
     callee = op.resolve(sizing.symbols)
     if not isinstance(callee, func.Func) or callee.is_declaration or callee in sizing.functions:
@@ -189,7 +190,7 @@ def _extent(expr: AffineExpr, *ranges: int) -> int:
     return max(expr.evaluate([size - 1 for size in ranges]), expr.evaluate([0] * len(ranges))) + 1
 
 
-@_RULES.of(linalg.Structured)
+@SIZING_RULES.of(linalg.Structured)
 def _structured(op: linalg.Structured, sizing: Sizing) -> None:
     loops = [(op, loop) for loop in range(op.num_loops)]
     for operand, map in zip(op.operands, op.indexing_maps, strict=True):
@@ -200,7 +201,7 @@ def _structured(op: linalg.Structured, sizing: Sizing) -> None:
                 sizing.equate([size], [loops[loop]])
 
 
-@_RULES.of(linalg.Pack, linalg.UnPack)
+@SIZING_RULES.of(linalg.Pack, linalg.UnPack)
 def _relayout(op: linalg.Pack | linalg.UnPack, sizing: Sizing) -> None:
     packed, unpacked, tiles = dims_of(op.packed), dims_of(op.unpacked), op.tile_of_dim
     sizing.equate(packed[len(unpacked) :], op.tiles)
@@ -220,14 +221,14 @@ def _needs_whole_tiles(op: Operation) -> bool:
     return isinstance(op, linalg.Pack) and op.padding_value is None
 
 
-@_RULES.of(Expanding)
+@SIZING_RULES.of(Expanding)
 def _expand(op: Expanding, sizing: Sizing) -> None:
     sizing.equate(dims_of(op.result), op.output_shape)
     for size, group in zip(dims_of(op.source), op.reassociation, strict=True):
         sizing.derive(size, lambda *sizes: prod(sizes), *(op.output_shape[dim] for dim in group))
 
 
-@_RULES.of(tensor.Pad)
+@SIZING_RULES.of(tensor.Pad)
 def _pad(op: tensor.Pad, sizing: Sizing) -> None:
     for size, padded, low, high in zip(dims_of(op.source), dims_of(op.result), op.low, op.high, strict=True):
         if not isinstance(padded, int):
@@ -238,7 +239,7 @@ def _pad(op: tensor.Pad, sizing: Sizing) -> None:
         sizing.derive(free, lambda padded, low, other: padded - low - other, padded, low, other)
 
 
-@_RULES.of(Subset)
+@SIZING_RULES.of(Subset)
 def _subset(op: Subset, sizing: Sizing) -> None:
     sizing.equate(dims_of(op.part), op.part_sizes)
     sizing.mark(op.offsets, Role.START)
@@ -248,7 +249,7 @@ def _subset(op: Subset, sizing: Sizing) -> None:
             sizing.at_least(size, lambda at, count, stride: at + (count - 1) * stride + 1, *window)
 
 
-@_RULES.of(memref.Load, memref.Store, tensor.Extract, tensor.Insert, vector.Transfer, vector.Load, vector.Store)
+@SIZING_RULES.of(memref.Load, memref.Store, tensor.Extract, tensor.Insert, vector.Transfer, vector.Load, vector.Store)
 def _access(op: memref.Load | vector.Transfer, sizing: Sizing) -> None:
     indices = op.indices
     base = next(v for v in op.operands if isinstance(v.type, TensorType | MemRefType))

@@ -40,6 +40,8 @@ from payload_ir.ir.types import (
     element_type,
     sizes_compatible,
 )
+from payload_ir.plugins import Plugin, registry_with
+from payload_ir.schema.registry import active_registry
 from payload_ir.schema.symbols import symbol_name
 
 
@@ -76,12 +78,15 @@ def execute(
     *arguments: Any,
     max_steps: int = Limits.steps,
     max_memory: int = Limits.memory,
+    plugins: Sequence[Plugin] = (),
 ) -> Execution:
     """Runs a function on numbers and arrays, which it does not change. A fault of the program is in the answer.
 
+    `plugins` are needed for their models of built-in ops; those of their own ops count in any case.
     Raises ExecutionError for unfit arguments, for an op that the machine can't run, and at a bound.
     """
-    return run_function(find_function(module, name), arguments, Limits(max_steps, max_memory))
+    with (registry_with(plugins) if plugins else active_registry()).activated():
+        return run_function(find_function(module, name), arguments, Limits(max_steps, max_memory))
 
 
 def run_function(
