@@ -10,7 +10,7 @@ import pytest
 
 import payload_ir
 from interpreter import Session, apply, check_script
-from interpreter.cli.command import run
+from interpreter.cli import main
 from payload_ir import Value, models
 from payload_ir.dialects import arith
 from payload_ir.schema import Pure, operand, result_of
@@ -99,11 +99,12 @@ def test_threads_keep_their_own_models():
         assert list(threads.map(is_rewritten, sessions)) == [True, False]
 
 
-def test_commands_keep_their_own_models(tmp_path, capsys):
+def test_commands_keep_their_own_models(tmp_path, capsys, monkeypatch):
     (tmp_path / "plugin.py").write_text(PLUGIN)
     (tmp_path / "in.mlir").write_text(PAYLOAD)
     for flags in (["--plugin", str(tmp_path / "plugin.py")], []):
-        assert run([str(tmp_path / "in.mlir"), "--canonicalize", *flags]) == 0
+        monkeypatch.setattr(sys, "argv", ["transform-opt", str(tmp_path / "in.mlir"), "--canonicalize", *flags])
+        assert main() == 0
         assert ("arith.addf" in capsys.readouterr().out) == bool(flags)
 
 
