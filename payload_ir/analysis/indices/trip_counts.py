@@ -11,8 +11,7 @@ from math import inf, prod
 from typing import NamedTuple
 
 from payload_ir.analysis.indices.affine_maps import Inputs, bind_mixed, composed
-from payload_ir.analysis.indices.bounds import Quantity, ValueBounds, lower_bound, proves, upper_bound
-from payload_ir.analysis.indices.bounds.affine import each_result
+from payload_ir.analysis.indices.bounds import Quantity, ValueBounds, each_result, lower_bound, proves, upper_bound
 from payload_ir.dialects import affine, arith, scf
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.affine import AffineMap, AffineSymbol

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from itertools import permutations, product
+from itertools import product
 
 from payload_ir.analysis.buffers.aliasing import buffers_among, is_buffer
 from payload_ir.analysis.buffers.mod_ref import ModRef
-from payload_ir.analysis.indices.bounds import upper_bound
-from payload_ir.analysis.indices.bounds.facts import ValueBounds
+from payload_ir.analysis.indices.footprints import views_are_disjoint
 from payload_ir.dialects import linalg, memref
 from payload_ir.ir.graph import Value
-from payload_ir.schema.mixed import Mixed
 
 
 def overlapping_buffers(op: linalg.Structured, among: Collection[int]) -> str | None:
@@ -42,35 +40,7 @@ def overlapping_buffers(op: linalg.Structured, among: Collection[int]) -> str | 
 
 
 def _may_overlap(memory: ModRef, first: Value, second: Value) -> bool:
-    if not memory.is_shown_to_alias(first, second):
-        return False
-    return not any(_are_disjoint(*pair) for pair in product(_subviews_around(first), _subviews_around(second)))
-
-
-def _subviews_around(buffer: Value) -> list[memref.SubView]:
-    """The subviews that a buffer surely lies within."""
-    found = []
-    while isinstance(view := buffer.producer, memref.SubView | memref.Cast | memref.ExpandShape | memref.CollapseShape):
-        if isinstance(view, memref.SubView):
-            found.append(view)
-        buffer = view.operands[0]
-    return found
-
-
-def _are_disjoint(first: memref.SubView, second: memref.SubView) -> bool:
-    if first.source is not second.source or not (first.slice.has_unit_strides and second.slice.has_unit_strides):
-        return False
-    return any(
-        _ends_before(start, size, other_start)
-        for lower, upper in permutations((first, second))
-        for start, size, other_start in zip(lower.offsets, lower.sizes, upper.offsets, strict=True)
-    )
-
-
-def _ends_before(start: Mixed, size: Mixed, limit: Mixed) -> bool:
-    longest = upper_bound(size)
-    gap, _ = ValueBounds().range_of(limit, start)
-    return longest is not None and longest <= gap
+    return memory.is_shown_to_alias(first, second) and not views_are_disjoint(first, second)
 
 
 def _updates_in_place(op: linalg.Structured, first: int, second: int) -> bool:

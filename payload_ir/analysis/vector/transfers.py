@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from payload_ir.dialects import vector
 from payload_ir.ir.graph import UnregisteredOp, Use, Value
@@ -10,14 +10,6 @@ from payload_ir.ir.reachability import reachable_from
 from payload_ir.schema import Elementwise, Terminator
 from payload_ir.schema.interfaces import CountingLoop
 from payload_ir.schema.mixed import constant_int, folded
-
-Difference = Callable[[Value, Value], int | None]
-"""Gives `first - second`, where that is a known number."""
-
-
-def difference_of_constants(first: Value, second: Value) -> int | None:
-    lhs, rhs = constant_int(first), constant_int(second)
-    return None if lhs is None or rhs is None else lhs - rhs
 
 
 def same_indices(first: vector.Transfer, second: vector.Transfer) -> bool:
@@ -28,23 +20,6 @@ def same_lanes(first: vector.Transfer, second: vector.Transfer) -> bool:
     """Whether each lane of both stands for the same element, leaving masks aside."""
     alike = first.vector.type is second.vector.type and first.permutation_map is second.permutation_map
     return alike and same_indices(first, second)
-
-
-def are_disjoint(
-    first: vector.Transfer, second: vector.Transfer, difference: Difference = difference_of_constants
-) -> bool:
-    """Whether two transfers of one vector type surely share no element."""
-    if (
-        first.vector.type is not second.vector.type
-        or vector.lane_type(first.vector.type) is not first.base_type.element
-    ):
-        return False
-    for start, end, ours, theirs in zip(first.indices, second.indices, first.window, second.window, strict=True):
-        gap = difference(end, start)
-        lower = ours if gap is not None and gap > 0 else theirs
-        if gap is not None and abs(gap) >= lower.size and not lower.scalable:
-            return True
-    return False
 
 
 def covers_base(op: vector.Transfer) -> bool:

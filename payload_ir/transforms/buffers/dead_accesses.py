@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from payload_ir.analysis.buffers.aliasing import Aliasing
-from payload_ir.analysis.vector.transfers import are_disjoint, same_lanes
+from payload_ir.analysis.indices.footprints import transfers_are_disjoint
+from payload_ir.analysis.vector.transfers import same_lanes
 from payload_ir.dialects import memref, scf, vector
 from payload_ir.ir.graph import Block, Operation, Value
 from payload_ir.ir.reachability import reachable_from
@@ -95,8 +96,14 @@ class _Sweep:
             write
             for write in known
             if not any(buffer is None or self.may_alias(buffer, write.base) for buffer in touched)
-            or (isinstance(op, vector.Transfer) and op.base is write.base and are_disjoint(op, write))
+            or _lies_elsewhere(op, write)
         ]
+
+
+def _lies_elsewhere(op: Operation, write: vector.TransferWrite) -> bool:
+    if not isinstance(op, vector.Transfer) or op.base is not write.base:
+        return False
+    return transfers_are_disjoint(op, write, constants_only=True)
 
 
 def _is_plain(op: vector.Transfer) -> bool:

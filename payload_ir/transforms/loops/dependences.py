@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from payload_ir.analysis.buffers.aliasing import buffers_among, viewed
 from payload_ir.analysis.buffers.mod_ref import ModRef
-from payload_ir.analysis.indices.footprints import are_disjoint, transfer_footprint
-from payload_ir.analysis.indices.sweeps import Sweep
+from payload_ir.analysis.indices.footprints import Sweep, are_disjoint, transfer_footprint
 from payload_ir.analysis.indices.trip_counts import trip_count
 from payload_ir.dialects import bufferization, memref, tensor, vector
 from payload_ir.dialects.memref.accesses import ElementAccess

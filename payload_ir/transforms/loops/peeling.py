@@ -5,8 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from payload_ir.analysis.indices.affine_maps import composed
-from payload_ir.analysis.indices.bounds import proves
-from payload_ir.analysis.indices.bounds.facts import Facts
+from payload_ir.analysis.indices.bounds import Facts, proves
 from payload_ir.dialects import affine, arith, scf
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.affine import AffineExpr, AffineMap, symbol_exprs

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from payload_ir.analysis.indices.affine_maps import canonical
-from payload_ir.analysis.indices.bounds.facts import Facts, stated_range
+from payload_ir.analysis.indices.bounds import Assumption, Facts, stated_range
 from payload_ir.dialects import affine, memref, scf, tensor
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.schema.mixed import constant_int
 from payload_ir.transforms.canonicalization.driver import apply_patterns
 
 LOOP_SIMPLIFICATION = PatternSet()
@@ -24,7 +21,7 @@ def simplify_in_loops(rewriter: Rewriter, root: Operation) -> None:
     apply_patterns(rewriter, root, LOOP_SIMPLIFICATION)
 
 
-def decide_extremum(op: affine.Extremum, rewriter: Rewriter, assume: Callable[[Facts], None]) -> bool:
+def decide_extremum(op: affine.Extremum, rewriter: Rewriter, assume: Assumption) -> bool:
     """Replaces a min or a max by one of its options, if the facts that `assume` states show that it always wins."""
     sign = -1 if isinstance(op, affine.Max) else 1
     options = sorted(op.map.results, key=lambda option: option.constant is None)
@@ -41,12 +38,7 @@ def decide_extremum(op: affine.Extremum, rewriter: Rewriter, assume: Callable[[F
 def decide_by_loop_bounds(op: affine.Extremum, rewriter: Rewriter) -> bool:
     def assume_counters_in_range(facts: Facts) -> None:
         for value in op.operands:
-            loop = value.definer
-            if not isinstance(loop, scf.For | scf.Forall | scf.Parallel) or value not in loop.induction_variables:
-                continue
-            if not (isinstance(loop, scf.For) and loop.unsigned):
-                lower, upper, step = loop.bounds[value.position]
-                facts.counts(value, [lower], [upper], constant_int(step))
+            facts.within_its_loop(value)
 
     return decide_extremum(op, rewriter, assume_counters_in_range)
 

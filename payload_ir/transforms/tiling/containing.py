@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from payload_ir.analysis.control_flow.dominance import Dominance
-from payload_ir.analysis.indices.sweeps import Sweep
+from payload_ir.analysis.indices.footprints import Sweep
 from payload_ir.dialects import linalg, scf, tensor
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Use, Value, types_of
@@ -13,9 +13,9 @@ from payload_ir.rewriting.events import ReplacingOp
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import DestinationStyle
 from payload_ir.transforms.tiling.carriers import find_carrier
+from payload_ir.transforms.tiling.known_sizes import KnownSizes
 from payload_ir.transforms.tiling.model import is_tileable, tiling_of
 from payload_ir.transforms.tiling.producers import check_can_run_inside, compute_in_place_of
-from payload_ir.transforms.tiling.spans import TiledSpans
 
 
 def fuse_into(
@@ -46,7 +46,7 @@ class _Fusion:
         self.rewriter, self.container = rewriter, container
         self.fused: list[Operation] = []
         self._kept_inits: set[Value] = set()
-        self._spans = rewriter.memo(TiledSpans)
+        self._known_sizes = rewriter.memo(KnownSizes)
 
     def uses_of(self, producer: Operation) -> list[Use]:
         """Latest first."""
@@ -81,7 +81,7 @@ class _Fusion:
         if isinstance(producer, linalg.Generic) and isinstance(loop, scf.Forall) and slice.parent is loop:
             dominance = Dominance()
             later = {op for op in result.users if not loop.contains(op) and dominance.precedes(loop, op)}
-            if later and Sweep([loop], slice.slice).partitions(result, self._spans.at(loop)):
+            if later and Sweep([loop], slice.slice).partitions(result, self._known_sizes.at(loop)):
                 self._fuse_and_yield(loop, producer.init_of(result).value, slice, later)
                 return
         carried = _carried_destination(producer, slice)
@@ -123,7 +123,7 @@ class _Fusion:
                 "it initializes a value that the loop carries, and an iteration may read what another has written"
             ).advise("fuse it into a loop outside those of the reduction")
         # Where the tiles may leave elements out, the loop still has to start from the whole result.
-        destinations = {result.position: carrier.inside} if sweep.partitions(result, self._spans.at(loop)) else {}
+        destinations = {result.position: carrier.inside} if sweep.partitions(result, self._known_sizes.at(loop)) else {}
         for slice in slices:
             self.fused.append(compute_in_place_of(rewriter, slice, result, destinations).op)
         if destinations:

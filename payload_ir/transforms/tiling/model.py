@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from payload_ir.analysis.indices.sweeps import Span
+from payload_ir.analysis.indices.footprints import KnownSize
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
@@ -48,7 +48,7 @@ class Tiling(Generic[_Op]):
         """How often each loop runs."""
         raise NotImplementedError
 
-    def spans(self, extents: Sequence[Mixed]) -> list[Span]:
+    def known_sizes(self, extents: Sequence[Mixed]) -> list[KnownSize]:
         """The dimensions of operands that the op requires to be as long as its loops."""
         return []
 

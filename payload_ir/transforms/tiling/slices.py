@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import prod
 
+from payload_ir.analysis.indices.bounds import known_divisor
 from payload_ir.dialects import affine as affine_ops
 from payload_ir.dialects import tensor
 from payload_ir.dialects.shaped.slices import Slice
@@ -15,7 +16,6 @@ from payload_ir.schema.mixed import Mixed, folded
 from payload_ir.transforms.building import affine, shapes
 from payload_ir.transforms.building.arith import as_values
 from payload_ir.transforms.building.shapes import replace_with_cast
-from payload_ir.transforms.tiling.alignment import known_divisor
 
 MERGE_SLICES = PatternSet()
 SLICE_BEFORE_RESHAPE = PatternSet()

@@ -16,9 +16,9 @@ from payload_ir.ir.permutations import is_permutation
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema import Loop
 from payload_ir.schema.mixed import Mixed, constant_int, folded
+from payload_ir.transforms.tiling.known_sizes import KnownSizes
 from payload_ir.transforms.tiling.model import Cut, Tiled, Tiling, tiling_of
 from payload_ir.transforms.tiling.nests import Axis, Counting, Nest, concurrent_nest, sequential_nest
-from payload_ir.transforms.tiling.spans import TiledSpans
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def build_tiled_nest(builder: Builder, tiling: Tiling[Operation], plan: Plan) ->
         return TiledNest(Tiled(copy, copy.results, []), [], [], copy.results)
     tiling.check_cuts(cuts := cuts_of(axes), concurrent=plan.concurrent)
     nest = plan.open(builder, axes, tiling.destinations(builder))
-    builder.rewriter.memo(TiledSpans).record(nest.loops[0], tiling.spans(extents))
+    builder.rewriter.memo(KnownSizes).record(nest.loops[0], tiling.known_sizes(extents))
     tiled, results = compute_tile(tiling, nest, nest.tile(axes, extents))
     return TiledNest(tiled, nest.loops, cuts, results)
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from payload_ir.analysis.buffers.mod_ref import ModRef
-from payload_ir.analysis.indices.bounds import constant_difference
+from payload_ir.analysis.indices.footprints import transfers_are_disjoint
 from payload_ir.analysis.indices.trip_counts import trip_count
-from payload_ir.analysis.vector.transfers import are_disjoint, can_carry
+from payload_ir.analysis.vector.transfers import can_carry
 from payload_ir.dialects import func, vector
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.types import MemRefType
@@ -58,7 +58,7 @@ def _only_reads(op: Operation) -> bool:
 
 
 def _lies_elsewhere(op: Operation, read: vector.TransferRead) -> bool:
-    return isinstance(op, vector.Transfer) and op.base is read.base and are_disjoint(op, read, constant_difference)
+    return isinstance(op, vector.Transfer) and op.base is read.base and transfers_are_disjoint(op, read)
 
 
 def _writes_back(write: vector.TransferWrite, read: vector.TransferRead) -> bool:

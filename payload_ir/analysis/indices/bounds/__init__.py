@@ -1,6 +1,9 @@
-"""What can be proved of index values and of the sizes of tensors and buffers.
+"""What can be proved of index values and of the sizes of tensors and buffers: MLIR's `ValueBoundsConstraintSet`.
 
 Index arithmetic is taken not to overflow. An answer holds wherever the values in question are defined.
+
+Transforms ask this module alone. Behind it, `facts` gathers linear constraints from the models of each dialect and
+`inequalities` solves them, `polynomials` compares products of values, and `divisibility` finds common factors.
 """
 
 from __future__ import annotations
@@ -8,17 +11,32 @@ from __future__ import annotations
 from math import inf
 from typing import Literal
 
-from payload_ir.analysis.indices.bounds.facts import Quantity, Size, ValueBounds
+from payload_ir.analysis.indices.bounds.divisibility import known_divisor
+from payload_ir.analysis.indices.bounds.facts import (
+    Assumption,
+    Facts,
+    Quantity,
+    Size,
+    ValueBounds,
+    each_result,
+    stated_range,
+)
+from payload_ir.analysis.indices.bounds.polynomials import are_identical
 
 __all__ = [
+    "Assumption",
+    "Facts",
     "Quantity",
     "Size",
     "ValueBounds",
     "constant_difference",
     "constant_value",
+    "each_result",
     "full_tile_bound",
+    "known_divisor",
     "lower_bound",
     "proves",
+    "stated_range",
     "upper_bound",
 ]
 
@@ -55,7 +73,7 @@ def constant_difference(lhs: Quantity, rhs: Quantity) -> int | None:
     return int(low) if low == high else None
 
 
-def proves(lhs: Quantity, relation: Relation, rhs: Quantity) -> bool:
+def proves(lhs: Quantity, relation: Relation, rhs: Quantity, assume: Assumption | None = None) -> bool:
     """False means only that no proof was found."""
-    (low, high), (least, most) = ValueBounds().range_of(lhs, rhs), _DIFFERENCES[relation]
-    return least <= low and high <= most
+    (low, high), (least, most) = ValueBounds().range_of(lhs, rhs, assume), _DIFFERENCES[relation]
+    return (least <= low and high <= most) or (relation == "==" and low <= 0 <= high and are_identical(lhs, rhs))

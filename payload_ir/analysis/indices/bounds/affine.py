@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.indices.bounds.facts import VALUE_FACTS, Facts
+from payload_ir.analysis.indices.bounds.facts import VALUE_FACTS, Facts, each_result
 from payload_ir.dialects import affine
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.affine import AffineConstant, AffineExpr, AffineMap, AffineSymbol
 from payload_ir.ir.graph import Value
 from payload_ir.schema.mixed import Mixed, constant_int
-
-
-def each_result(bound: BoundMap) -> list[BoundMap]:
-    """One map for each result, which makes each a `Quantity`."""
-    return [BoundMap(bound.map.with_results([result]), bound.operands) for result in bound.map.results]
 
 
 @VALUE_FACTS.of(affine.Apply)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from math import inf
 from typing import Any, NamedTuple
 
-from payload_ir.analysis.indices.inequalities import Row, System, combined
+from payload_ir.analysis.indices.bounds.inequalities import Row, System, combined
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.affine import AffineBinary, AffineDim, AffineExpr, AffineKind, AffineSymbol
 from payload_ir.ir.graph import Operation, Value
@@ -34,6 +34,9 @@ class Size(NamedTuple):
 Quantity = int | Value | Size | BoundMap
 """A `BoundMap` has one result."""
 
+Assumption = Callable[["Facts"], None]
+"""States facts that a query may take for granted."""
+
 VALUE_FACTS = ModelTable[Callable[[Any, Value, "Facts"], None]](_PACKAGE)
 """`(op, value, facts)` states what is known of an index that is a result of the op or an argument of its block."""
 
@@ -42,7 +45,7 @@ SIZE_FACTS = ModelTable[Callable[[Any, Size, "Facts"], None]](_PACKAGE)
 
 
 class ValueBounds:
-    """The state of one query."""
+    """Answers one query. It remembers which loop-carried values it has shown to be invariant."""
 
     def __init__(self, *, knows_counters: bool = True) -> None:
         self.knows_counters = knows_counters
@@ -51,7 +54,7 @@ class ValueBounds:
         self._depth = 0
 
     def range_of(
-        self, quantity: Quantity, minus: Quantity = 0, assume: Callable[[Facts], None] | None = None
+        self, quantity: Quantity, minus: Quantity = 0, assume: Assumption | None = None
     ) -> tuple[float, float]:
         """Inclusive, and infinite where unknown. `assume` states further facts."""
         facts = Facts(self)
@@ -109,6 +112,13 @@ class Facts:
             self.at_most(counter, upper, gap=1)
         if len(lowers) == 1 and step is not None and step > 1:
             self.system.equate(self.row(counter), combined((self.row(lowers[0]), 1), ({object(): step}, 1)))
+
+    def within_its_loop(self, value: Value) -> None:
+        """If it is an induction variable, it lies within the `bounds` of its loop."""
+        loop = value.definer
+        if isinstance(loop, Loop) and value in loop.induction_variables and loop.bounds and not loop.is_unsigned:
+            lower, upper, step = loop.bounds[loop.induction_variables.index(value)]
+            self.counts(value, [lower], [upper], constant_int(step))
 
     # Quantities as rows
 
@@ -196,9 +206,8 @@ class Facts:
             self._look_into_size(op, quantity)
         elif op is not None and (model := VALUE_FACTS.get(op)):
             model(op, value, self)
-        elif isinstance(op, Loop) and value in op.induction_variables and op.bounds and not op.is_unsigned:
-            lower, upper, step = op.bounds[op.induction_variables.index(value)]
-            self.counts(value, [lower], [upper], constant_int(step))
+        else:
+            self.within_its_loop(value)
 
     def _look_into_size(self, op: Operation, size: Size) -> None:
         value = size.shaped
@@ -217,7 +226,12 @@ class Facts:
             self.equal(quantity, same_part_of(loop.operands[loop.init_positions[position]]))
 
 
-def stated_range(quantity: Quantity, assume: Callable[[Facts], None]) -> tuple[float, float]:
+def each_result(bound: BoundMap) -> list[BoundMap]:
+    """One map for each result, which makes each a `Quantity`."""
+    return [BoundMap(bound.map.with_results([result]), bound.operands) for result in bound.map.results]
+
+
+def stated_range(quantity: Quantity, assume: Assumption) -> tuple[float, float]:
     """What follows from the facts that `assume` states, without looking into how any quantity is computed."""
     facts = Facts(ValueBounds())
     target = facts.name_difference(quantity, 0)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import prod
 
 from payload_ir.analysis.indices.bounds.facts import SIZE_FACTS, VALUE_FACTS, Facts, Size
-from payload_ir.analysis.indices.inequalities import combined
+from payload_ir.analysis.indices.bounds.inequalities import combined
 from payload_ir.dialects import memref, tensor
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import DYNAMIC, RankedType

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from payload_ir.analysis.indices.footprints import are_disjoint
 from payload_ir.dialects import linalg, tensor
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.affine import AffineMap, dim_exprs, symbol_exprs
@@ -71,7 +72,9 @@ def insert_without_padding(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
     if not isinstance(pad, tensor.Pad) or op.is_rank_reducing:
         return rewriter.no_match("the source is not a pad, or the insertion changes the rank")
     dest = op.dest
-    while isinstance(earlier := dest.producer, tensor.InsertSlice) and _are_disjoint(earlier, op):
+    while isinstance(earlier := dest.producer, tensor.InsertSlice):
+        if not are_disjoint(earlier.slice, op.slice, constants_only=True):
+            break
         dest = earlier.dest
     fill = _fill_of(dest)
     if fill is None or not _are_equal(fill.value, pad.uniform_padding):
@@ -83,21 +86,6 @@ def insert_without_padding(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
     sizes = shapes.sizes(builder, pad.source)
     rewriter.replace(op, tensor.InsertSlice.of(pad.source, op.dest, Slice.of(offsets, sizes, op.strides)))
     return True
-
-
-def _are_disjoint(first: tensor.InsertSlice, second: tensor.InsertSlice) -> bool:
-    spans = zip(_static_spans(first), _static_spans(second), strict=True)
-    return any(one and other and (one[1] < other[0] or other[1] < one[0]) for one, other in spans)
-
-
-def _static_spans(op: tensor.InsertSlice) -> list[list[int] | None]:
-    """The lowest and the highest index in each dimension, where they are known."""
-    return [
-        sorted((offset, offset + (size - 1) * stride))
-        if isinstance(offset, int) and isinstance(size, int) and isinstance(stride, int)
-        else None
-        for offset, size, stride in zip(op.offsets, op.sizes, op.strides, strict=True)
-    ]
 
 
 @PATTERNS.of(linalg.Pack)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from payload_ir.analysis.indices.footprints import transfers_are_disjoint
 from payload_ir.analysis.vector.contents import uniform_mask
-from payload_ir.analysis.vector.transfers import are_disjoint, covers_base, same_indices, same_lanes
+from payload_ir.analysis.vector.transfers import covers_base, same_indices, same_lanes
 from payload_ir.dialects import memref, tensor, vector
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.permutations import inverse
@@ -67,7 +68,7 @@ def _read_after_write(op: vector.TransferRead) -> Folded:
     while isinstance(write, vector.TransferWrite) and not op.is_masked:
         if write.is_in_bounds and not write.is_masked and same_lanes(write, op):
             return write.vector
-        if not are_disjoint(write, op):
+        if not transfers_are_disjoint(write, op, constants_only=True):
             break
         write = write.base.producer
     return None
@@ -115,7 +116,7 @@ def skip_overwritten(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
         if same_lanes(earlier, op) and earlier.mask is op.mask:
             rewriter.update(later, base=earlier.base)
             return True
-        if not are_disjoint(earlier, op) or not earlier.results[0].has_one_use:
+        if not transfers_are_disjoint(earlier, op, constants_only=True) or not earlier.results[0].has_one_use:
             break
         later, earlier = earlier, earlier.base.producer
     return rewriter.no_match("no earlier write to the same elements can be skipped")

@@ -73,3 +73,38 @@ def test_a_long_chain_gives_no_wrong_answer():
     module = payload_ir.parse(f"%v0 = arith.constant 1 : index\n{chain}")
     assert bounds.upper_bound(module.walk()[-1].results[0]) in (None, 3001)
     assert bounds.constant_value(module.walk()[11].results[0]) == 11
+
+
+PRODUCTS = """
+func.func @f(%a: index, %b: index) {
+  %c1 = arith.constant 1 : index
+  %c6 = arith.constant 6 : index
+  %c8 = arith.constant 8 : index
+  %next = arith.addi %a, %c1 : index
+  %factored = arith.muli %next, %b {factored} : index
+  %product = arith.muli %b, %a {product} : index
+  %expanded = arith.addi %b, %product {expanded} : index
+  scf.for %i = %c6 to %a step %c8 {
+    %stepping = affine.apply affine_map<(d0) -> (d0 * 3)>(%i) {stepping}
+  }
+  scf.for %i = %c6 to %c8 step %c8 {
+    %once = affine.apply affine_map<(d0) -> (d0 * 3)>(%i) {once}
+  }
+  return
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def products():
+    return {key: op.results[0] for op in payload_ir.parse(PRODUCTS).walk() if op.results for key in op.attributes}
+
+
+def test_products_of_values_compare_as_polynomials(products):
+    assert bounds.proves(products["factored"], "==", products["expanded"])
+    assert not bounds.proves(products["factored"], "==", products["product"])
+
+
+@pytest.mark.parametrize(("name", "divisor"), [("stepping", 6), ("once", 18), ("product", 1)])
+def test_known_divisor(products, name, divisor):
+    assert bounds.known_divisor(products[name]) == divisor

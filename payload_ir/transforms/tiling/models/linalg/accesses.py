@@ -6,7 +6,7 @@ counters in every tile, apart from a shift forwards, which becomes the offset of
 
 from __future__ import annotations
 
-from payload_ir.analysis.indices.bounds import proves
+from payload_ir.analysis.indices.bounds import known_divisor, proves
 from payload_ir.analysis.linalg.iteration_order import shift_of
 from payload_ir.dialects import linalg
 from payload_ir.dialects.shaped.slices import Slice
@@ -16,7 +16,6 @@ from payload_ir.ir.graph import Operation, Use
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema.mixed import Mixed, folded
 from payload_ir.transforms.building import affine, shapes
-from payload_ir.transforms.tiling.alignment import known_divisor
 from payload_ir.transforms.tiling.empty_tiles import may_be_empty, size_within
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from payload_ir.analysis.indices.bounds import known_divisor
 from payload_ir.dialects import affine as affine_ops
 from payload_ir.dialects import arith, linalg, tensor
 from payload_ir.dialects.shaped.slices import Slice
@@ -15,7 +16,6 @@ from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema.mixed import Mixed, constant_int, folded, split_mixed
 from payload_ir.transforms.building import affine, shapes
 from payload_ir.transforms.building.arith import as_value
-from payload_ir.transforms.tiling.alignment import known_divisor
 from payload_ir.transforms.tiling.empty_tiles import empty_like, may_be_empty, size_within
 from payload_ir.transforms.tiling.model import TILINGS, Tiled, Tiling
 

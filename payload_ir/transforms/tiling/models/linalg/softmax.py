@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from payload_ir.analysis.indices.bounds import Size
-from payload_ir.analysis.indices.polynomials import Algebra
-from payload_ir.analysis.indices.sweeps import Span
+from payload_ir.analysis.indices.bounds import Size, proves
+from payload_ir.analysis.indices.footprints import KnownSize
 from payload_ir.dialects import linalg
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.graph import Value, types_of
@@ -25,8 +24,8 @@ class SoftmaxTiling(Tiling[linalg.Softmax]):
     def extents(self, builder: Builder) -> list[Mixed]:
         return shapes.sizes(builder, self.op.input)
 
-    def spans(self, extents: Sequence[Mixed]) -> list[Span]:
-        return [Span(Size(self.op.init, dim), extent) for dim, extent in enumerate(extents)]
+    def known_sizes(self, extents: Sequence[Mixed]) -> list[KnownSize]:
+        return [KnownSize(Size(self.op.init, dim), extent) for dim, extent in enumerate(extents)]
 
     def build(self, builder: Builder, tile: Slice, destinations: Sequence[Value]) -> Tiled:
         wholes = [self.op.input, *(destinations or [self.op.init])]
@@ -35,8 +34,8 @@ class SoftmaxTiling(Tiling[linalg.Softmax]):
         return Tiled(tiled, tiled.results, parts)
 
     def tile_giving(self, builder: Builder, part: Slice, result: int) -> Slice:
-        dim, algebra = self.op.dimension, Algebra()
-        if algebra.of(part.sizes[dim]) not in [algebra.extent(whole, dim) for whole in self.op.operands]:
+        dim = self.op.dimension
+        if not any(proves(part.sizes[dim], "==", Size(whole, dim)) for whole in self.op.operands):
             self.check_cuts([Cut(dim, part.sizes[dim])], concurrent=False)
         return part
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from payload_ir.analysis.indices.bounds import Size
-from payload_ir.analysis.indices.sweeps import Span
+from payload_ir.analysis.indices.footprints import KnownSize
 from payload_ir.analysis.linalg.iteration_order import IterationOrder, separated_loops
 from payload_ir.analysis.linalg.reductions import combiner_of
 from payload_ir.dialects import linalg
@@ -33,9 +33,9 @@ class StructuredTiling(Tiling[linalg.Structured]):
         firsts = (self.op.dims_spanned_by(loop)[0] for loop in range(self.num_loops))
         return [sizes[operand][dim] for operand, dim in firsts]
 
-    def spans(self, extents: Sequence[Mixed]) -> list[Span]:
+    def known_sizes(self, extents: Sequence[Mixed]) -> list[KnownSize]:
         spanned = enumerate(map(self.op.dims_spanned_by, range(self.num_loops)))
-        return [Span(Size(*each), extents[loop]) for loop, dims in spanned for each in dims]
+        return [KnownSize(Size(*each), extents[loop]) for loop, dims in spanned for each in dims]
 
     def build(self, builder: Builder, tile: Slice, destinations: Sequence[Value]) -> Tiled:
         wholes = [*self.op.inputs, *(destinations or self.op.inits)]

@@ -11,7 +11,9 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from payload_ir.analysis.indices.bounds.facts import Quantity, Size
 from payload_ir.dialects import affine, arith, scf, tensor
+from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.affine import AffineBinary, AffineDim, AffineExpr, AffineKind, AffineSymbol, as_expr, combine
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import DYNAMIC, RankedType
@@ -85,7 +87,7 @@ class Algebra:
         self._known: dict[Value, Polynomial] = {}
 
     def assume(self, value: Value, number: int) -> None:
-        """Holds for what is looked at from now on."""
+        """Takes a value to be a number, in the polynomials that are made from now on."""
         self._known[value] = Polynomial.number(number)
 
     def of(self, item: Mixed, depth: int = _DEPTH) -> Polynomial:
@@ -98,6 +100,12 @@ class Algebra:
                 found if found and len(found.terms) <= _MOST_TERMS else self._unknown(_Unknown("value", item))
             )
         return self._known[item]
+
+    def of_quantity(self, quantity: Quantity) -> Polynomial:
+        if isinstance(quantity, BoundMap):
+            dims, symbols = list(map(self.of, quantity.dims)), list(map(self.of, quantity.symbols))
+            return self._evaluate(quantity.map.results[0], dims, symbols)
+        return self.extent(*quantity) if isinstance(quantity, Size) else self.of(quantity)
 
     def extent(self, shaped: Value, dim: int, depth: int = _DEPTH) -> Polynomial:
         """The size of one dimension."""
@@ -126,7 +134,7 @@ class Algebra:
         return self._combine(AffineKind.CEILDIV, dividend, divisor)
 
     def is_at_most(self, item: Polynomial, limit: Polynomial) -> bool:
-        """Whether that is plain to see, for a limit that is not negative."""
+        """Whether `item <= limit`, for a limit that is not negative. It looks through min and max, and no further."""
         if item == ZERO or ((slack := (limit - item).constant) is not None and slack >= 0):
             return True
         for unknown in self._unknowns_in(item):
@@ -185,6 +193,12 @@ class Algebra:
         if numbers:
             choices.add(Polynomial.number(max(numbers) if kind is affine.Max else min(numbers)))
         return choices.pop() if len(choices) == 1 else self._unknown(_Unknown(kind, None, frozenset(choices)))
+
+
+def are_identical(lhs: Quantity, rhs: Quantity) -> bool:
+    """Whether both are the same polynomial, as `(a + 1) * b` and `b + b * a` are."""
+    algebra = Algebra()
+    return algebra.of_quantity(lhs) == algebra.of_quantity(rhs)
 
 
 def _of_same_shape(shaped: Value) -> Value | None:

@@ -1,11 +1,11 @@
-"""What is known of where tiles start."""
+"""The numbers that an index is known to be a multiple of, such as the size of the tile that starts there."""
 
 from __future__ import annotations
 
 from math import gcd, prod
 
 from payload_ir.analysis.indices.affine_maps import composed
-from payload_ir.analysis.indices.trip_counts import constant_trip_counts
+from payload_ir.analysis.indices.bounds.facts import ValueBounds
 from payload_ir.dialects import affine, arith
 from payload_ir.ir.affine import dim_exprs
 from payload_ir.ir.graph import Value
@@ -23,8 +23,9 @@ def known_divisor(item: Mixed, depth: int = _DEPTH) -> int:
     if not depth:
         return 1
     if isinstance(loop := item.definer, Loop) and loop.bounds and item in loop.induction_variables:
-        bounds, trips = loop.bounds[item.position], constant_trip_counts(loop)[item.position]
-        step = 0 if trips == 1 else known_divisor(bounds.step, depth - 1)
+        bounds = loop.bounds[item.position]
+        never_steps = ValueBounds().range_of(item, bounds.lower) == (0, 0)
+        step = 0 if never_steps else known_divisor(bounds.step, depth - 1)
         return gcd(known_divisor(bounds.lower, depth - 1), step)
     if isinstance(item.producer, arith.MulI):
         return prod(known_divisor(factor, depth - 1) for factor in item.producer.operands)

@@ -8,20 +8,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from payload_ir.analysis.indices.sweeps import Span
+from payload_ir.analysis.indices.footprints import KnownSize
 from payload_ir.ir.graph import Block
 from payload_ir.schema import Loop
 
 
-class TiledSpans:
+class KnownSizes:
     """What holds wherever the outermost loop of a tiled op is reached."""
 
     def __init__(self) -> None:
         # By body, which a loop hands on when it is rebuilt with other results.
-        self._by_body: dict[Block, Sequence[Span]] = {}
+        self._by_body: dict[Block, Sequence[KnownSize]] = {}
 
-    def record(self, loop: Loop, spans: Sequence[Span]) -> None:
-        self._by_body[loop.regions[0].entry] = spans
+    def record(self, loop: Loop, known_sizes: Sequence[KnownSize]) -> None:
+        self._by_body[loop.regions[0].entry] = known_sizes
 
-    def at(self, loop: Loop) -> Sequence[Span]:
+    def at(self, loop: Loop) -> Sequence[KnownSize]:
         return self._by_body.get(loop.regions[0].entry, ())

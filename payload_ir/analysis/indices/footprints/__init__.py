@@ -1,0 +1,14 @@
+"""Which elements of a tensor or a buffer an access touches, and whether two accesses can touch the same one.
+
+A footprint is a `Slice`. Whether two values are the same buffer at all is for alias analysis to say.
+"""
+
+from payload_ir.analysis.indices.footprints.disjointness import (
+    are_disjoint,
+    transfer_footprint,
+    transfers_are_disjoint,
+    views_are_disjoint,
+)
+from payload_ir.analysis.indices.footprints.sweeps import KnownSize, Sweep
+
+__all__ = ["KnownSize", "Sweep", "are_disjoint", "transfer_footprint", "transfers_are_disjoint", "views_are_disjoint"]
