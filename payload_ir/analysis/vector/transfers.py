@@ -1,4 +1,4 @@
-"""How the elements that two vector transfers touch relate, if they index the same base."""
+"""Whether two vector transfers on one base move the same elements. `footprints` says whether they share none."""
 
 from __future__ import annotations
 

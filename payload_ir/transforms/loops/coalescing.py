@@ -17,7 +17,7 @@ from payload_ir.ir.graph import Value
 from payload_ir.ir.types import index
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.interfaces import Bounds, CountingLoop
-from payload_ir.schema.mixed import Mixed, constant_int
+from payload_ir.schema.mixed import Mixed
 from payload_ir.transforms.building import affine as indexing
 from payload_ir.transforms.building.arith import as_value, convert, index_constant, number_constant
 from payload_ir.transforms.building.control import inits_of, replace_by_block
@@ -29,7 +29,10 @@ _COUNTER, (_FIRST, _SECOND) = AffineDim(0), symbol_exprs(2)
 
 
 def coalesce(rewriter: Rewriter, outermost: scf.For | affine.For) -> None:
-    """Merges each band of the nest that can be, from the inside out, into the band's outermost loop."""
+    """Merges each band of the nest that can be, from the inside out, into the band's outermost loop.
+
+    for i = 0 to 4 { for j = 0 to 3 { body(i, j) } }   ->   for k = 0 to 12 { body(k / 3, k % 3) }
+    """
     if isinstance(outermost, scf.For):
         for band in _bands(outermost):
             _coalesce_scf(rewriter, band)
@@ -42,6 +45,7 @@ def coalesce(rewriter: Rewriter, outermost: scf.For | affine.For) -> None:
 
 
 def _bands(outermost: _Loop) -> list[list[_Loop]]:
+    """The runs of perfectly nested loops that can merge, innermost first."""
     nest = [outermost]
     while isinstance(inner := nest[-1].body.entry.first, type(outermost)) and inner.next is nest[-1].body.entry.last:
         nest.append(inner)
@@ -98,7 +102,7 @@ def _flatten(rewriter: Rewriter, band: Sequence[CountingLoop], counters: Sequenc
 
 
 def _total(builder: Builder, counts: Sequence[Mixed]) -> tuple[Mixed, list[Mixed]]:
-    """The number of combinations, and a basis that splits it up again.
+    """The trip count of the merged loop, and the basis that delinearizes its induction variable.
 
     A loop that would run backwards has a negative count, and two of those must not cancel out.
     """
@@ -153,7 +157,7 @@ def _index_bounds(builder: Builder, loop: scf.For) -> Bounds:
 
 
 def _coalesce_narrow(rewriter: Rewriter, band: Sequence[scf.For], counts: Sequence[int]) -> None:
-    """Static loops over one integer type stay in that type, since their product fits."""
+    """For constant bounds of one integer type, which is kept since the merged trip count fits in it."""
     outermost, builder = band[0], rewriter.before(band[0])
     type = outermost.lower.type
     sizes = [number_constant(builder, count, type) for count in counts]
@@ -167,11 +171,8 @@ def _coalesce_narrow(rewriter: Rewriter, band: Sequence[scf.For], counts: Sequen
         if loop is not outermost:
             counter = builder.value(arith.RemSI(lhs=remaining, rhs=size))
             remaining = builder.value(arith.DivSI(lhs=remaining, rhs=size))
-        if constant_int(loop.step) != 1:
-            counter = builder.value(arith.MulI(lhs=counter, rhs=loop.step))
-        if constant_int(loop.lower) != 0:
-            counter = builder.value(arith.AddI(lhs=counter, rhs=loop.lower))
-        counters.append(counter)
+        scaled = builder.fold(arith.MulI(lhs=counter, rhs=loop.step))
+        counters.append(builder.fold(arith.AddI(lhs=scaled, rhs=loop.lower)))
     _flatten(rewriter, band, counters[::-1])
     rewriter.update(outermost, lower=lower, upper=upper, step=step)
 

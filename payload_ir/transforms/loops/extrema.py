@@ -1,4 +1,4 @@
-"""Drops the options of an `affine.min` or `affine.max` that the ops before it show to be needless."""
+"""Simplifies an `affine.min` or `affine.max` by value bounds: MLIR's `simplifyAffineMinMaxOps`."""
 
 from __future__ import annotations
 
@@ -12,7 +12,10 @@ from payload_ir.transforms.building.arith import as_value
 
 
 def drop_needless_options(rewriter: Rewriter, op: affine.Extremum) -> bool:
-    """Says whether there were any."""
+    """Drops each result of the map that another one always beats, and says whether there were any.
+
+    affine.min(n, n + 4, m)   ->   affine.min(n, m)
+    """
     is_max = isinstance(op, affine.Max)
 
     def beats(option: AffineExpr, other: AffineExpr) -> bool:

@@ -15,7 +15,10 @@ _Fusable = scf.For | scf.Forall
 
 
 def fuse_siblings(rewriter: Rewriter, target: Operation, source: Operation) -> _Fusable:
-    """One loop, where `source` stood, whose carried values are those of `target` and then those of `source`."""
+    """One loop, where `source` stood, whose carried values are those of `target` and then those of `source`.
+
+    for i = 0 to n { a(i) }; for j = 0 to n { b(j) }   ->   for i = 0 to n { a(i); b(i) }
+    """
     _check_values(target, source)
     if not (isinstance(target, _Fusable) and isinstance(source, _Fusable) and type(target) is type(source)):
         raise Refusal("operations cannot be fused: they must be two scf.for or two scf.forall", target.location)
@@ -48,7 +51,7 @@ def fuse_siblings(rewriter: Rewriter, target: Operation, source: Operation) -> _
 
 
 def _check_values(target: Operation, source: Operation) -> None:
-    """The target must be able to move to the source."""
+    """Refuses unless each value still dominates its uses once the target has moved to the source."""
     if target is source:
         raise Refusal("target and source need to be different loops", source.location)
     if target.block is not source.block:
@@ -82,7 +85,7 @@ def _difference(target: _Fusable, source: _Fusable) -> str | None:
 
 
 def _order_of_bodies(target: _Fusable, source: _Fusable) -> tuple[_Fusable, _Fusable]:
-    """The target's comes first, unless it depends on what the source's does to memory."""
+    """The target's body comes first, unless the two use the same memory: then they keep their order."""
     first, second = (target, source) if target.is_before(source) else (source, target)
     dependences, op = Dependences(target), first.next
     while op is not second and op is not None:

@@ -17,7 +17,10 @@ from payload_ir.transforms.building.motion import captured_uses
 
 
 def outline(rewriter: Rewriter, op: Operation, name: str) -> tuple[func.Func, func.Call]:
-    """The function goes before the op's own, and gets a suffix if the name is taken."""
+    """The function goes before the op's own, and gets a suffix if the name is taken.
+
+    r = op(a, b)   ->   func @name(a, b) { return op(a, b) } ... r = scf.execute_region { call @name(a, b) }
+    """
     host, table = op.enclosing(FunctionLike), op.enclosing(SymbolTable)
     if host is None or table is None or host.parent is not table:
         raise Refusal("it is not inside a function of its module", op.location)

@@ -11,7 +11,10 @@ from payload_ir.transforms.building.arith import as_values
 
 
 def to_sequential(rewriter: Rewriter, loop: scf.Forall | scf.Parallel) -> list[scf.For]:
-    """Replaces the loop by one `scf.for` for each counter, and gives those, outermost first."""
+    """Replaces the loop by one `scf.for` for each counter, and gives those, outermost first.
+
+    forall (i, j) in (n, m) { body }   ->   for i = 0 to n { for j = 0 to m { body } }
+    """
     builder, nest = rewriter.before(loop), []
     for lower, upper, step in zip(*_bound_values(builder, loop), strict=True):
         nest.append(builder.insert(scf.For.of(lower, upper, step)))
@@ -22,6 +25,7 @@ def to_sequential(rewriter: Rewriter, loop: scf.Forall | scf.Parallel) -> list[s
 
 
 def forall_to_parallel(rewriter: Rewriter, loop: scf.Forall) -> scf.Parallel:
+    """forall (i, j) in (n, m) { body }   ->   parallel (i, j) = (0, 0) to (n, m) step (1, 1) { body }"""
     if not loop.rank:
         raise Refusal("an scf.parallel needs at least one induction variable", loop.location)
     builder = rewriter.before(loop)

@@ -23,6 +23,8 @@ _LOWER, _UPPER, _STEP = symbol_exprs(3)
 def peel_last(rewriter: Rewriter, loop: scf.For) -> scf.For:
     """Leaves the loop only whole steps, and gives the loop after it that does the rest.
 
+    for i = 0 to 10 step 4   ->   for i = 0 to 8 step 4; for i = 8 to 10 step 4
+
     Each `affine.min` or `affine.max` inside that this decides, such as the size of a tile, is simplified.
     """
     known = ranges.static_range(loop)
@@ -40,7 +42,7 @@ def peel_last(rewriter: Rewriter, loop: scf.For) -> scf.For:
 
 
 def _assume_room(facts: Facts, loop: scf.For, end: Value, is_whole: bool) -> None:
-    """Whether a whole step is left before the end of the original range."""
+    """States that `counter + step <= end` in the main loop, and the opposite in the peeled one."""
     counter, step = symbol_exprs(2)
     following = BoundMap(AffineMap.of(0, 2, [counter + step]), (loop.induction_variable, loop.step))
     if is_whole:
@@ -61,7 +63,10 @@ def _end_of_whole_steps(builder: Builder, loop: scf.For) -> Value:
 
 
 def peel_first(rewriter: Rewriter, loop: scf.For) -> scf.For:
-    """Gives the loop before this one that does the first iteration, if there is one."""
+    """Gives the loop before this one that does the first iteration, if there is one.
+
+    for i = 0 to 10 step 4   ->   for i = 0 to 4 step 4; for i = 4 to 10 step 4
+    """
     builder, known = rewriter.before(loop), ranges.static_range(loop)
     if known is not None and not known[1:]:
         raise Refusal("it has at most one iteration", loop.location)

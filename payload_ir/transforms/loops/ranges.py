@@ -1,4 +1,4 @@
-"""The range of a loop: what is known of it, and cutting it in two."""
+"""What the loop transforms share: reading the range of an `scf.for`, and cutting a loop in two."""
 
 from __future__ import annotations
 
@@ -24,18 +24,20 @@ def counter_width(loop: scf.For) -> int:
 
 
 def counter_values(loop: scf.For) -> range:
-    """All that the counter's type can hold."""
+    """The numbers that the type of the induction variable can hold."""
     count = 1 << counter_width(loop)
     return range(count) if loop.unsigned else range(-count // 2, count // 2)
 
 
 def static_range(loop: scf.For) -> range | None:
+    """The values of the induction variable, if the bounds and the step are constants."""
     lower, upper = (constant_bound(limit, loop.unsigned) for limit in (loop.lower, loop.upper))
     step = checked_step(loop)
     return None if lower is None or upper is None or step is None else range(lower, upper, step)
 
 
 def checked_step(loop: scf.For) -> int | None:
+    """The step, if it is a constant. Refuses one that is not positive."""
     step = constant_bound(loop.step, loop.unsigned)
     if step is not None and step <= 0:
         raise Refusal(f"its step is {step}, which is not positive", loop.location)
@@ -43,12 +45,12 @@ def checked_step(loop: scf.For) -> int | None:
 
 
 def counts_in_index(loop: scf.For) -> bool:
-    """Whether affine ops, and what is proved of them, apply to its bounds."""
+    """Whether its bounds are signed indices, which affine ops and value bounds require."""
     return loop.lower.type is index and not loop.unsigned
 
 
 def never_runs_backwards(loop: scf.For) -> bool:
-    """A loop whose end lies before its start does not run, but formulas that subtract the two go wrong on it."""
+    """Whether `lower <= upper` is known. Otherwise the loop may be empty, with `upper - lower` negative."""
     if (known := static_range(loop)) is not None:
         return known.start <= known.stop
     return counts_in_index(loop) and proves(loop.lower, "<=", loop.upper)

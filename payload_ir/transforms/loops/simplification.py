@@ -31,11 +31,13 @@ def decide_extremum(op: affine.Extremum, rewriter: Rewriter, assume: Assumption)
             chosen = canonical(BoundMap(op.map.with_results([option]), op.operands))
             rewriter.replace(op, affine.Apply(map=chosen.map, inputs=chosen.operands))
             return True
-    return False
+    return rewriter.no_match("none of its results is known to always win")
 
 
 @LOOP_SIMPLIFICATION.of(affine.Extremum)
 def decide_by_loop_bounds(op: affine.Extremum, rewriter: Rewriter) -> bool:
+    """for i = 0 to 16 step 4 { affine.min(4, 16 - i) }   ->   for i = 0 to 16 step 4 { 4 }"""
+
     def assume_counters_in_range(facts: Facts) -> None:
         for value in op.operands:
             facts.within_its_loop(value)
@@ -45,14 +47,17 @@ def decide_by_loop_bounds(op: affine.Extremum, rewriter: Rewriter) -> bool:
 
 @LOOP_SIMPLIFICATION.of(tensor.Dim, memref.Dim)
 def take_size_from_init(op: tensor.Dim | memref.Dim, rewriter: Rewriter) -> bool:
-    """A carried value that iterations only insert into keeps the sizes that it had before the loop."""
+    """A carried value that iterations only insert into keeps the sizes that it had before the loop.
+
+    for ... iter_args(t = init) { dim(t, 0) }   ->   for ... iter_args(t = init) { dim(init, 0) }
+    """
     source = op.source
     loop = source.definer
     if not isinstance(loop, scf.For):
-        return False
+        return rewriter.no_match("its source is not carried by an scf.for")
     position = source.position - (source.producer is None)
     if not _keeps_shape(loop, position):
-        return False
+        return rewriter.no_match("an iteration may change the shape of its source")
     rewriter.update(op, source=loop.inits[position])
     return True
 

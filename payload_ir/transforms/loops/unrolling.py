@@ -10,12 +10,13 @@ from payload_ir.analysis.indices.bounds import proves
 from payload_ir.analysis.indices.trip_counts import constant_trip_counts, trip_count_map
 from payload_ir.dialects import affine, arith, scf
 from payload_ir.dialects.affine import BoundMap
-from payload_ir.ir.affine import AffineDim, AffineMap
+from payload_ir.ir.affine import AffineDim
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import index
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.interfaces import CountingLoop
+from payload_ir.transforms.building.affine import apply_op
 from payload_ir.transforms.building.arith import number_constant
 from payload_ir.transforms.loops import ranges
 from payload_ir.transforms.loops.promotion import promote_if_one_iteration
@@ -26,7 +27,10 @@ _WIDE_ENOUGH = 32
 
 
 def unroll(rewriter: Rewriter, loop: scf.For | affine.For, factor: int) -> None:
-    """A second loop does the iterations that are left over. Either loop gives way to its body if it runs once."""
+    """A second loop does the iterations that are left over. Either loop gives way to its body if it runs once.
+
+    for i = 0 to 5 { body(i) }   ->   for i = 0 to 4 step 2 { body(i); body(i + 1) }; body(4)
+    """
     body = loop.body.entry
     if factor > 1 and body.first is not body.last:
         if isinstance(loop, scf.For):
@@ -70,7 +74,7 @@ def _multiplied_step(builder: Builder, loop: scf.For, factor: int) -> Value:
 
 
 def _end_of_whole_groups(builder: Builder, loop: scf.For, factor: int) -> Value:
-    """Where the counter stands once fewer than `factor` iterations are left."""
+    """Where the counter stands once fewer than `factor` iterations are left. Unfolded, as mlir-opt builds it."""
 
     def compute(kind: type[arith.IntegerBinary], lhs: Value, rhs: Value) -> Value:
         return builder.value(kind(lhs=lhs, rhs=rhs))
@@ -104,8 +108,7 @@ def _unroll_affine(rewriter: Rewriter, loop: affine.For, factor: int) -> None:
     rewriter.update(loop, step=step * factor)
 
     def advanced(builder: Builder, steps: int) -> Value:
-        shift = AffineMap.of(1, 0, [AffineDim(0) + steps * step])
-        return builder.value(affine.Apply(map=shift, inputs=[loop.induction_variable]))
+        return apply_op(builder, AffineDim(0) + steps * step, [loop.induction_variable])
 
     _repeat_body(rewriter, loop, factor, advanced)
 

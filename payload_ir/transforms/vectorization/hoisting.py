@@ -19,6 +19,9 @@ from payload_ir.transforms.cleanup.licm import hoist_loop_invariants
 def hoist_redundant_transfers(rewriter: Rewriter, function: func.Func, *, only_if_loop_runs: bool = False) -> None:
     """Moves a read that is the same in each iteration before its loop, and the write back to that place after it.
 
+    for ... { v = read m[k]; write f(v), m[k] }
+    ->  r = for ... iter_args(v = read m[k]) { yield f(v) }; write r, m[k]
+
     Unless `only_if_loop_runs`, the caller vouches that the access is valid even if the loop turns out not to run.
     """
     changed = True
