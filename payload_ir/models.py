@@ -25,7 +25,7 @@ from payload_ir.lazy import lazy_imports
 if TYPE_CHECKING:
     from payload_ir.analysis.evaluation.table import EVALUATORS, Evaluator, Poisoned, Undefined
     from payload_ir.analysis.indices.bounds.facts import SIZE_FACTS, VALUE_FACTS, Facts, Size
-    from payload_ir.analysis.indices.sweeps import Span
+    from payload_ir.analysis.indices.footprints import KnownSize
     from payload_ir.dialects.cf import Jump
     from payload_ir.execution.equivalence.sizing import SIZING_RULES, Role, Sizing
     from payload_ir.execution.machine.access import check_same_shape
@@ -54,7 +54,7 @@ __all__ = [  # noqa: RUF022 - by concern
     "FOLDS", "IN_PLACE_FOLDS", "CONSTANTS", "PATTERNS", "Folded",
     "RESULT_SHAPES", "ResultShapes",
     "VALUE_FACTS", "SIZE_FACTS", "Facts", "Size",
-    "TILINGS", "Tiling", "Tiled", "Cut", "Span",
+    "TILINGS", "Tiling", "Tiled", "Cut", "KnownSize",
     "BUFFERIZATIONS", "Bufferization", "DestinationBufferization", "ReaderBufferization", "ViewBufferization",
     "Alias", "Buffers", "BufferTypes",
     "EVALUATORS", "Evaluator", "Poisoned", "Undefined",
