@@ -6,23 +6,20 @@ from collections.abc import Callable, Sequence
 
 from interpreter.core.handle_table import HandleTable
 from payload_ir.ir.graph import Operation, Value
-from payload_ir.ir.types import RankedType
 from payload_ir.rewriting.events import Event, ReplacingOp, ReplacingValue
 from payload_ir.rewriting.listeners import Listener
-from payload_ir.schema import Cast, ConstantLike
+from payload_ir.schema import ConstantLike, FindPayloadReplacement
 from transform_ops.schema import Silenceable
-
-_RESHAPES = ("tensor.collapse_shape", "tensor.expand_shape", "tensor.reshape")
 
 
 class Tracker(Listener):
-    """Erased ops need no work: a binding skips them."""
+    """MLIR's `TrackingListener`. An erased op needs no work, since a handle skips it when it is read."""
 
     def __init__(self, table: HandleTable, is_needed_later: Callable[[Value], bool]) -> None:
         self._table = table
         self._is_needed_later = is_needed_later
         self.losses: list[tuple[Operation, Sequence[Value], Value]] = []
-        """Each replaced op without a successor, its replacement values, and a handle that needed one."""
+        """Each op whose replacement was not found, the values that replaced it, and a handle that still needs it."""
 
     def on_event(self, event: Event) -> None:
         if isinstance(event, ReplacingValue):
@@ -53,23 +50,15 @@ class Tracker(Listener):
 
 
 def find_successor(op: Operation, values: Sequence[Value]) -> Operation | None:
-    """The one op of the same name, or constant, that defines all the values, perhaps behind casts and reshapes."""
+    """The op that takes over the handles of `op`. It defines all the values, and has the same name or is a constant.
+
+    The search looks through casts, reshapes and whatever else is a `FindPayloadReplacement`.
+    """
     while values:
         producer = values[0].producer
         if producer is None or any(value.producer is not producer for value in values):
             return None
         if producer.name == op.name or isinstance(producer, ConstantLike):
             return producer
-        if isinstance(producer, Cast):
-            values = producer.operands
-        else:
-            values = producer.operands[:1] if producer.name in _RESHAPES or _only_changes_rank(producer) else ()
+        values = producer.next_operands if isinstance(producer, FindPayloadReplacement) else ()
     return None
-
-
-def _only_changes_rank(op: Operation) -> bool:
-    if op.name not in ("tensor.insert_slice", "tensor.extract_slice"):
-        return False
-    source, result = (value.type_as(RankedType) for value in (op.operands[0], op.results[0]))
-    sizes = [[size for size in type.shape if size != 1] for type in (source, result)]
-    return source.is_static and sizes[0] == sizes[1]

@@ -209,8 +209,24 @@ class View(Op):
         return self.operands[0]
 
 
-class Cast(Op):
+class FindPayloadReplacement(Op):
+    """Only repackages a value: MLIR's `FindPayloadReplacementOpInterface`.
+
+    When an op is replaced by the results of this one, its handles go to the op behind it.
+    """
+
+    @property
+    def next_operands(self) -> Sequence[Value]:
+        """Where the search for the replacement goes on. With no values, it ends here."""
+        return self.operands[:1]
+
+
+class Cast(FindPayloadReplacement):
     """Its result is its operand with another type."""
+
+    @property
+    def next_operands(self) -> Sequence[Value]:
+        return self.operands
 
 
 class DestinationStyle(Op):

@@ -29,6 +29,7 @@ from payload_ir.ir.types import (
 )
 from payload_ir.schema import (
     DestinationStyle,
+    FindPayloadReplacement,
     HasParent,
     OnTensorsOnly,
     Op,
@@ -96,6 +97,7 @@ class Bitcast(_Conversion, name="tensor.bitcast"):
 
 class Reshape(
     _OfSource,
+    FindPayloadReplacement,
     Pure,
     name="tensor.reshape",
     syntax="$source `(` $shape `)` attr-dict `:` functional-type(operands, results)",
@@ -111,7 +113,7 @@ class Reshape(
             raise self.error("source and destination tensor should have the same number of elements")
 
 
-class ExpandShape(Expanding, name="tensor.expand_shape"):
+class ExpandShape(Expanding, FindPayloadReplacement, name="tensor.expand_shape"):
     source: Value = operand(TENSOR)
     result: Value = result_of(TENSOR, hint="expanded")
 
@@ -124,7 +126,7 @@ class ExpandShape(Expanding, name="tensor.expand_shape"):
         return cls(source=source, reassociation=reassociation, **cls.shape_fields(output_shape), result_types=[type])
 
 
-class CollapseShape(Collapsing, name="tensor.collapse_shape"):
+class CollapseShape(Collapsing, FindPayloadReplacement, name="tensor.collapse_shape"):
     source: Value = operand(TENSOR)
     result: Value = result_of(TENSOR, hint="collapsed")
 
@@ -132,7 +134,19 @@ class CollapseShape(Collapsing, name="tensor.collapse_shape"):
         return [self.source_type.with_shape(collapse_sizes(self.source_type.shape, self.reassociation))]
 
 
-class ExtractSlice(Subset, _OfSource, Pure, name="tensor.extract_slice", syntax=f"$source {SLICE_SYNTAX} {_FROM_TO}"):
+class _CastLikeIfWhole(FindPayloadReplacement):
+    """A slice op that copies all of its source only adds or drops dimensions of size 1."""
+
+    @property
+    def next_operands(self) -> Sequence[Value]:
+        source, result = (value.type_as(TensorType) for value in (self.operands[0], self.results[0]))
+        before, after = ([size for size in type.shape if size != 1] for type in (source, result))
+        return self.operands[:1] if source.is_static and before == after else ()
+
+
+class ExtractSlice(
+    Subset, _OfSource, _CastLikeIfWhole, Pure, name="tensor.extract_slice", syntax=f"$source {SLICE_SYNTAX} {_FROM_TO}"
+):
     source: Value = operand(TENSOR)
     result: Value = result_of(TENSOR, hint="extracted_slice")
 
@@ -164,7 +178,7 @@ class SliceInsertion(
         return self.source
 
 
-class InsertSlice(SliceInsertion, DestinationStyle, Pure, name="tensor.insert_slice"):
+class InsertSlice(SliceInsertion, _CastLikeIfWhole, DestinationStyle, Pure, name="tensor.insert_slice"):
     result: Value = result_of(type_of("dest"), hint="inserted_slice")
 
     @property
