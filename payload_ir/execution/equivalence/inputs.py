@@ -11,8 +11,7 @@ import numpy as np
 
 from payload_ir.dialects import func
 from payload_ir.execution.equivalence.sizing import Role, Size, Sizing, dims_of
-from payload_ir.execution.machine.buffers import element_bytes
-from payload_ir.execution.machine.cells import Array, decode, encode, number_of, shape_of_type
+from payload_ir.execution.machine.cells import Array, decode, element_bytes, encode, number_of, shape_of_type
 from payload_ir.execution.machine.faults import ExecutionError, Unsupported
 from payload_ir.execution.machine.limits import bound_error
 from payload_ir.ir.elements import NumberType

@@ -13,8 +13,8 @@ import numpy as np
 from payload_ir.execution.machine.cells import (
     Array,
     Cells,
-    byte_size,
     cell_dtype,
+    element_bytes,
     number_of,
     regroup_bits,
     shape_of_type,
@@ -24,7 +24,7 @@ from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.location import Location
 from payload_ir.ir.terms import Type
-from payload_ir.ir.types import DYNAMIC, IntegerType, MemRefType, Shape, StridedLayout, i8
+from payload_ir.ir.types import DYNAMIC, IntegerType, MemRefType, Shape, StridedLayout, VectorType, i8
 
 Positions = int | Array
 """Which cells of an allocation."""
@@ -75,14 +75,14 @@ class Allocation:
         if self.cells is not self._bytes:
             # Only what changed goes back, so that a cell with one flawed byte does not spoil its others.
             wide = IntegerType(8 * self.cells["bits"].itemsize)
-            changed = np.repeat(self.cells != _grouped(self._bytes, wide), byte_size(wide))
+            changed = np.repeat(self.cells != _grouped(self._bytes, wide), element_bytes(wide))
             self._bytes[: changed.size][changed] = regroup_bits(self.cells, wide, i8)[changed]
-        size = byte_size(number)
+        size = element_bytes(number)
         self.cells = self._bytes if size == 1 else _grouped(self._bytes, IntegerType(8 * size))
 
 
 def _grouped(raw: Cells, wide: IntegerType) -> Cells:
-    return regroup_bits(raw[: raw.size - raw.size % byte_size(wide)], i8, wide)
+    return regroup_bits(raw[: raw.size - raw.size % element_bytes(wide)], i8, wide)
 
 
 @dataclass(slots=True)
@@ -96,6 +96,8 @@ class Buffer:
     strides: tuple[int, ...]
     start: int = 0
     """The element that the offset counts from. Only a view of a byte buffer moves it."""
+    is_view_of_bytes: bool = False
+    """Only then can a program see the padding after each row of a vector, so only then has the padding cells."""
 
     @property
     def byte_count(self) -> int:
@@ -111,15 +113,18 @@ class Buffer:
         return 0 in self.shape or all(size == 1 or wanted in (own, DYNAMIC) for size, own, wanted in triples)
 
     def view(self, offset: int, shape: Sequence[int], strides: Sequence[int]) -> Buffer:
-        return Buffer(self.allocation, self.element, offset, tuple(shape), tuple(strides), self.start)
+        return Buffer(
+            self.allocation, self.element, offset, tuple(shape), tuple(strides), self.start, self.is_view_of_bytes
+        )
 
     def locate(self, indices: Sequence[int | Array]) -> Positions:
         """For indices that are in bounds. A vector element adds its own axes at the end."""
         position: Positions = self.start + self.offset
         for index, stride in zip(indices, self.strides, strict=True):
             position = position + index * stride
-        if lanes := shape_of_type(self.element):
-            return np.add.outer(np.multiply(position, prod(lanes)), np.arange(prod(lanes)).reshape(lanes))
+        if shape_of_type(self.element):
+            count, lanes = _lane_positions(self.element, self.is_view_of_bytes)
+            return np.add.outer(np.multiply(position, count), lanes)
         return position
 
     def everywhere(self) -> Array:
@@ -127,8 +132,15 @@ class Buffer:
 
 
 @cache
-def element_bytes(element: Type) -> int:
-    return byte_size(number_of(element)) * prod(shape_of_type(element))
+def _lane_positions(element: Type, is_view_of_bytes: bool) -> tuple[int, Array]:
+    """How many cells a vector takes up, and which of them hold its lanes."""
+    *outer, length = shape = shape_of_type(element)
+    number, row = number_of(element), length
+    if is_view_of_bytes:
+        if number.width != 8 * element_bytes(number):
+            raise Unsupported(f"bytes can't be viewed as '{element}', whose lanes are packed bit by bit")
+        row = element_bytes(VectorType((length,), number)) // element_bytes(number)
+    return prod(outer) * row, np.add.outer(np.arange(prod(outer)) * row, np.arange(length)).reshape(shape)
 
 
 def row_major(shape: Sequence[int]) -> tuple[int, ...]:

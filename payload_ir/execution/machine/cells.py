@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from payload_ir.execution.machine.faults import Unsupported
+from payload_ir.ir.data_layout import element_stride
 from payload_ir.ir.elements import NumberType
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import AnyMemRefType, FloatType, RankedType, Shape, VectorType, element_type, i1
@@ -58,14 +59,18 @@ def number_of(type: Type) -> NumberType:
     return element
 
 
-def byte_size(number: NumberType) -> int:
-    """As in compiled code: a power of two."""
-    return 1 << max((number.width - 1).bit_length() - 3, 0)
+@cache
+def element_bytes(element: Type) -> int:
+    """What a number or a vector takes up in a buffer, as in compiled code."""
+    number = number_of(element)
+    stride = element_stride(VectorType(shape_of_type(element), number) if isinstance(element, VectorType) else number)
+    assert stride is not None
+    return stride
 
 
 @cache
 def bits_dtype(number: NumberType) -> np.dtype[Any]:
-    return np.dtype(object if number.width > 64 else f"u{byte_size(number)}")
+    return np.dtype(object if number.width > 64 else f"u{element_bytes(number)}")
 
 
 @cache

@@ -15,11 +15,19 @@ from payload_ir.execution.machine.buffers import (
     Buffer,
     Positions,
     Storage,
-    element_bytes,
     print_shape,
     span,
 )
-from payload_ir.execution.machine.cells import Cells, as_cell, cell_dtype, number_of, scalar_at, shape_of_type, splat
+from payload_ir.execution.machine.cells import (
+    Cells,
+    as_cell,
+    cell_dtype,
+    element_bytes,
+    number_of,
+    scalar_at,
+    shape_of_type,
+    splat,
+)
 from payload_ir.execution.machine.faults import BoundReached, FaultKind, Trap
 from payload_ir.execution.machine.races import RaceDetector, Touch
 from payload_ir.ir.graph import Operation

@@ -9,8 +9,8 @@ import numpy as np
 from payload_ir.dialects import memref
 from payload_ir.dialects.shaped.slices import without_dims
 from payload_ir.execution.machine import access
-from payload_ir.execution.machine.buffers import Buffer, Storage, element_bytes, print_shape, row_major
-from payload_ir.execution.machine.cells import INDEX_MASK, as_signed, number_of
+from payload_ir.execution.machine.buffers import Buffer, Storage, print_shape, row_major
+from payload_ir.execution.machine.cells import INDEX_MASK, as_signed, element_bytes, number_of
 from payload_ir.execution.machine.constants import array_constant
 from payload_ir.execution.machine.core import ELEMENTS_PER_STEP, SEMANTICS, Frame, Results, check_shape
 from payload_ir.execution.machine.faults import FaultKind, Trap, Unsupported
@@ -237,7 +237,7 @@ def _view(op: memref.View, frame: Frame) -> Results:
     start, misalignment = divmod(source.start + shift, size)
     if misalignment:
         raise Unsupported(f"a shift of {shift} bytes is not aligned for '{type.element}'")
-    return Buffer(source.allocation, type.element, 0, shape, row_major(shape), start)
+    return Buffer(source.allocation, type.element, 0, shape, row_major(shape), start, is_view_of_bytes=True)
 
 
 # Metadata

@@ -6,9 +6,9 @@ from payload_ir.analysis.buffers.lifetimes import Lifetimes
 from payload_ir.analysis.buffers.summaries import FunctionSummaries
 from payload_ir.analysis.control_flow.op_order import cyclic_blocks, runs_one_region_once
 from payload_ir.dialects import memref
+from payload_ir.ir.data_layout import buffer_bytes
 from payload_ir.ir.graph import Block, Operation
-from payload_ir.ir.terms import Type
-from payload_ir.ir.types import ComplexType, FloatType, IndexType, IntegerType, MemRefType, VectorType
+from payload_ir.ir.types import MemRefType
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import AllocationScope
@@ -40,23 +40,12 @@ def _is_small(op: memref.Alloc, most_bytes: int, highest_rank: int) -> bool:
     type = op.result.type_as(MemRefType)
     if not type.is_static:
         return type.rank <= highest_rank and all(isinstance(size.producer, memref.Rank) for size in op.operands)
-    bits = _size_in_bits(type.element)
-    return bits is not None and type.element_count * bits <= most_bytes * 8
-
-
-def _size_in_bits(type: Type) -> int | None:
-    match type:
-        case IntegerType() | IndexType() | FloatType():
-            return type.width
-        case ComplexType() if part := _size_in_bits(type.element):
-            return 2 * part
-        case VectorType() if not any(type.scalable) and (lane := _size_in_bits(type.element)):
-            return type.element_count * lane
-    return None
+    size = buffer_bytes(type)
+    return size is not None and size <= most_bytes
 
 
 def _can_promote(op: memref.Alloc, lifetimes: Lifetimes, cyclic: set[Block]) -> bool:
-    """A stack buffer dies with the nearest scope. In a loop that is no scope, the stack would grow without end."""
+    """A stack buffer lives until its allocation scope ends, so in a loop that is no scope the stack would pile up."""
     if op.result in lifetimes.freed or op.result in lifetimes.stored:
         return False
     inner: Operation = op

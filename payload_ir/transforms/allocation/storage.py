@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from payload_ir.dialects import memref
-from payload_ir.dialects.vector.common import bit_width, lane_type
+from payload_ir.ir.data_layout import buffer_bytes
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.reachability import reachable_from
-from payload_ir.ir.types import MemRefType, VectorType
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import AllocationScope, Loop, Terminator
@@ -17,16 +16,24 @@ from payload_ir.transforms.buffers.dead_accesses import users_if_unread, views_o
 
 
 def heap_to_stack_patterns(size_limit: int | None = None) -> PatternSet:
-    """For buffers of a static shape and fewer than `size_limit` bytes that are freed in their own block."""
+    """For buffers of a static shape and fewer than `size_limit` bytes that are freed in their own block.
+
+    %b = memref.alloc()    ->    %b = memref.alloca()
+    memref.dealloc %b
+    """
     patterns = PatternSet()
 
     @patterns.of(memref.Alloc)
     def allocate_on_stack(op: memref.Alloc, rewriter: Rewriter) -> bool:
-        if not op.type.is_static or (size_limit and _bytes_in(op.type) >= size_limit):
-            return False
+        if not op.type.is_static:
+            return rewriter.no_match("its shape is dynamic")
+        if size_limit and ((size := buffer_bytes(op.type)) is None or size >= size_limit):
+            return rewriter.no_match(f"it is not known to take fewer than {size_limit} bytes")
         frees = [user for user in op.result.users if isinstance(user, memref.Dealloc)]
-        if len(frees) != 1 or frees[0].block is not op.block or op.enclosing(AllocationScope) is None:
-            return False
+        if len(frees) != 1 or frees[0].block is not op.block:
+            return rewriter.no_match("it is not freed exactly once, in its own block")
+        if op.enclosing(AllocationScope) is None:
+            return rewriter.no_match("no op around it has a stack frame")
         rewriter.erase(frees[0])
         rewriter.replace(op, memref.Alloca(symbols=op.symbols, alignment=op.alignment, result_types=[op.type]))
         return True
@@ -34,13 +41,12 @@ def heap_to_stack_patterns(size_limit: int | None = None) -> PatternSet:
     return patterns
 
 
-def _bytes_in(type: MemRefType) -> int:
-    lanes = type.element.element_count if isinstance(type.element, VectorType) else 1
-    return type.element_count * lanes * -(-bit_width(lane_type(type.element)) // 8)
-
-
 def stack_to_global(rewriter: Rewriter, alloca: memref.Alloca) -> tuple[memref.GetGlobal, memref.Global]:
-    """Declares a global in the nearest module, and uses that in place of a stack buffer."""
+    """Declares a global in the nearest module, and uses that in place of a stack buffer.
+
+    %b = memref.alloca()    ->    memref.global "private" @alloca
+                                  %b = memref.get_global @alloca
+    """
     table, symbols = alloca.enclosing(SymbolTable), Symbols()
     if table is None:
         raise Refusal("no module around the buffer could hold a global", alloca.location)

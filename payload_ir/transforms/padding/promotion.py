@@ -11,10 +11,11 @@ from payload_ir.analysis.linalg.overlap import overlapping_buffers
 from payload_ir.dialects import arith, linalg, memref
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.attributes import TypedAttr
+from payload_ir.ir.data_layout import element_stride
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Value
 from payload_ir.ir.terms import Attribute, Type
-from payload_ir.ir.types import DYNAMIC, ComplexType, FloatType, IndexType, IntegerType, MemRefType, VectorType, i8
+from payload_ir.ir.types import DYNAMIC, MemRefType, i8
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed, constant_int
 from payload_ir.transforms.building import shapes
@@ -42,7 +43,12 @@ _Sizes = Mapping[int, Sequence[int | None]]
 
 
 def promote(rewriter: Rewriter, op: linalg.Structured, options: PromotionOptions) -> None:
-    """Copies subviews into new buffers before the op, and those of its inits back after it."""
+    """Copies subviews into new buffers before the op, and those of its inits back after it.
+
+    op ins(%a) outs(%b)    ->    copy %a to %x, copy %b to %y
+                                 op ins(%x) outs(%y)
+                                 copy %y to %b, free %x and %y
+    """
     sizes = _buffer_sizes(op, options)
     if overlap := overlapping_buffers(op, sizes.keys()):
         raise Refusal(f"{overlap}, and a copy would miss writes to it", op.location)
@@ -85,7 +91,7 @@ def _buffer_sizes(op: linalg.Structured, options: PromotionOptions) -> _Sizes:
     sizes = {}
     for position, operand in enumerate(op.operands):
         if position in options.operands and isinstance(operand.producer, memref.SubView):
-            if _bytes_in(element := linalg.scalar_type(operand)) is None:
+            if element_stride(element := linalg.scalar_type(operand)) is None:
                 raise Refusal(f"'{element}', the element of operand #{position}, has no known size", op.location)
             dims = range(len(linalg.shape_of(operand)))
             sizes[position] = [None if options.exact_sizes else full_tile_bound(Size(operand, dim)) for dim in dims]
@@ -128,7 +134,7 @@ def _check_agreement(op: linalg.Structured, loop: int, extents: Mapping[tuple[in
 
 def _allocate(builder: Builder, element: Type, sizes: Sequence[Mixed], options: PromotionOptions) -> memref.View:
     extents = as_values(builder, sizes)
-    factors = [*extents, index_constant(builder, _bytes_in(element) or 0)]
+    factors = [*extents, index_constant(builder, element_stride(element) or 0)]
     length = reduce(lambda lhs, rhs: builder.fold(arith.MulI(lhs=lhs, rhs=rhs)), factors)
     static = constant_int(length)
     type = MemRefType((DYNAMIC if static is None else static,), i8, None, options.memory_space)
@@ -137,20 +143,3 @@ def _allocate(builder: Builder, element: Type, sizes: Sequence[Mixed], options: 
     viewed = type.replace(shape=(DYNAMIC,) * len(sizes), element=element)
     start = index_constant(builder, 0)
     return builder.insert(memref.View(source=storage, byte_shift=start, dynamic_sizes=extents, result_types=[viewed]))
-
-
-def _bytes_in(element: Type) -> int | None:
-    """The distance between elements. A number, or a row of a vector, takes up a power of two."""
-    match element:
-        case IntegerType() | IndexType() | FloatType():
-            return _power_of_two_above(-(-element.width // 8))
-        case ComplexType() if part := _bytes_in(element.element):
-            return 2 * part
-        case VectorType() if not any(element.scalable) and (lane := _bytes_in(element.element)):
-            row = element.shape[-1] if element.shape else 1
-            return element.element_count // row * _power_of_two_above(row) * lane
-    return None
-
-
-def _power_of_two_above(number: int) -> int:
-    return 1 << max(number - 1, 0).bit_length()

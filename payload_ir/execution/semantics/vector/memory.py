@@ -145,4 +145,5 @@ def _type_cast(op: vector.TypeCast, frame: Frame) -> Results:
     start, misalignment = divmod(first_cell, prod(shape_of_type(type.element)))
     if misalignment:
         raise Unsupported(f"the buffer is not aligned for '{type.element}'")
-    return Buffer(source.allocation, type.element, 0, type.shape, row_major(type.shape), start)
+    keeps_padding = source.is_view_of_bytes and bool(shape_of_type(source.element))
+    return Buffer(source.allocation, type.element, 0, type.shape, row_major(type.shape), start, keeps_padding)
