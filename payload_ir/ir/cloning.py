@@ -9,6 +9,7 @@ from payload_ir.ir.graph import Block, BlockArgument, Operation, Region, Value
 _Op = TypeVar("_Op", bound=Operation)
 
 ValueMap = dict[Value, Value]
+"""From each original value to its copy: MLIR's `IRMapping`."""
 
 
 def clone(op: _Op, values: ValueMap | None = None) -> _Op:

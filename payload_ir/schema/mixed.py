@@ -10,6 +10,7 @@ from payload_ir.ir.types import DYNAMIC
 from payload_ir.schema.traits import constant_of
 
 Mixed = int | Value
+"""MLIR's `OpFoldResult`. `transforms.building.affine` computes with it."""
 
 
 def merge_mixed(static: Iterable[int], dynamic: Iterable[Value]) -> list[Mixed]:
@@ -25,6 +26,7 @@ def split_mixed(items: Iterable[Mixed]) -> tuple[tuple[int, ...], list[Value]]:
 
 
 def constant_int(item: Mixed) -> int | None:
+    """The number, or that of a constant value: MLIR's `getConstantIntValue`."""
     if isinstance(item, int):
         return item
     constant = constant_of(item)
@@ -32,7 +34,7 @@ def constant_int(item: Mixed) -> int | None:
 
 
 def folded(item: Mixed) -> Mixed:
-    """A number in place of a constant value, so that `==` compares what is known."""
+    """A number in place of a constant value, so that `==` compares what is known: MLIR's `getAsOpFoldResult`."""
     number = constant_int(item)
     return item if number is None else number
 

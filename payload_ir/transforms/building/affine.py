@@ -1,4 +1,15 @@
-"""Index arithmetic on numbers and values. It composes with the affine ops before it, and builds only what it must."""
+"""How transforms compute indices, sizes and offsets.
+
+Operands and results are `Mixed`, MLIR's `OpFoldResult`: a number or an index value. So a transform needs no separate
+case for static sizes. Each function composes with the affine ops that define its operands, folds, and builds an op
+only if one is still needed:
+
+    ceil_divide(builder, 10, 4)                   ->    3
+    subtract(builder, add(builder, %a, %b), %b)   ->    %a
+    round_up(builder, %n, 8)                      ->    affine.apply ()[s0] -> ((s0 ceildiv 8) * 8) [%n]
+
+`building.arith.as_value` turns a result into an operand. Code that must not emit affine ops has `building.index_arith`.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +30,7 @@ each operand, such as `lambda size, tile: size.ceildiv(tile)`."""
 
 
 def apply(builder: Builder, formula: Formula, operands: Sequence[Mixed]) -> Mixed:
-    """A number, an existing value, or else a new `affine.apply`."""
+    """A number, an existing value, or else a new `affine.apply`: MLIR's `makeComposedFoldedAffineApply`."""
     bound = composed(_bind(formula, operands))
     (result,) = bound.map.results
     if result.constant is not None:
@@ -28,23 +39,23 @@ def apply(builder: Builder, formula: Formula, operands: Sequence[Mixed]) -> Mixe
 
 
 def apply_each(builder: Builder, affine_map: AffineMap, operands: Sequence[Mixed]) -> list[Mixed]:
-    """`apply` for each result of a map."""
+    """`apply` for each result of a map: MLIR's `makeComposedFoldedMultiResultAffineApply`."""
     return [apply(builder, affine_map.with_results([result]), operands) for result in affine_map.results]
 
 
 def apply_op(builder: Builder, formula: Formula, operands: Sequence[Mixed]) -> Value:
-    """Always a new `affine.apply`, however simple its map."""
+    """Always a new `affine.apply`, however simple its map: MLIR's `makeComposedAffineApply`."""
     bound = composed(_bind(formula, operands))
     return builder.value(affine.Apply(map=bound.map, inputs=bound.operands))
 
 
 def minimum(builder: Builder, operands: Sequence[Mixed], affine_map: AffineMap | None = None) -> Mixed:
-    """The least of the operands, or of the results that a map gives for them."""
+    """The least of the operands, or of the results that a map gives for them: MLIR's `makeComposedFoldedAffineMin`."""
     return _extremum(builder, affine.Min, min, operands, affine_map)
 
 
 def maximum(builder: Builder, operands: Sequence[Mixed], affine_map: AffineMap | None = None) -> Mixed:
-    """The greatest of the operands, or of the results that a map gives for them."""
+    """The greatest of the operands, or of the results that a map gives for them: `makeComposedFoldedAffineMax`."""
     return _extremum(builder, affine.Max, max, operands, affine_map)
 
 

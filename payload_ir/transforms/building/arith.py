@@ -52,6 +52,7 @@ def bool_constant(builder: Builder, truth: bool) -> Value:
 
 
 def as_value(builder: Builder, item: Mixed) -> Value:
+    """A number becomes an index constant: MLIR's `getValueOrCreateConstantIndexOp`."""
     return index_constant(builder, item) if isinstance(item, int) else item
 
 

@@ -25,7 +25,7 @@ def replace_partly(rewriter: Rewriter, op: Operation, new: Operation, values: Ma
 
 
 def replace_uses_in(rewriter: Rewriter, region: Region, values: Mapping[Value, Value]) -> None:
-    """Takes time in the size of the region, however many uses the values have elsewhere."""
+    """Replaces the uses inside a region. It walks the region, so the uses elsewhere cost nothing."""
     for op in region.walk() if values else ():
         if not values.keys().isdisjoint(op.operands):
             rewriter.modify(op, operands=[values.get(operand, operand) for operand in op.operands])

@@ -19,11 +19,13 @@ from payload_ir.transforms.building.arith import as_values, index_constant
 ResultShapes = Sequence[Sequence[Mixed]]
 
 RESULT_SHAPES = ModelTable[Callable[[Any, Builder], ResultShapes]]("payload_ir.transforms.result_shapes")
-"""`(op, builder)` gives the sizes of each result, computed from the operands alone."""
+"""`(op, builder)` gives the sizes of each result, computed from the operands alone.
+
+It is MLIR's `ReifyRankedShapedTypeOpInterface`."""
 
 
 def dim(builder: Builder, value: Value, dimension: int) -> Mixed:
-    """A number if the type has it, else a value that exists already, else a new `dim` op."""
+    """A number if the type has it, else a value that exists already, else a new `dim` op: `createFoldedDimOp`."""
     if isinstance(value.type, RankedType) and value.type.shape[dimension] != DYNAMIC:
         return value.type.shape[dimension]
     kind = memref.Dim if isinstance(value.type, AnyMemRefType) else tensor.Dim
@@ -35,7 +37,7 @@ def sizes(builder: Builder, value: Value) -> list[Mixed]:
 
 
 def dynamic_sizes(builder: Builder, value: Value) -> list[Value]:
-    """What an allocation of the same shape takes."""
+    """The size operands for an allocation of the same shape."""
     return [size for size in sizes(builder, value) if isinstance(size, Value)]
 
 
@@ -63,7 +65,7 @@ def replace_with_cast(rewriter: Rewriter, op: Operation, new: Operation) -> bool
 
 
 def result_shapes(builder: Builder, op: Operation) -> ResultShapes | None:
-    """The sizes of each result, without a use of the op. None if only running it would tell."""
+    """The sizes of each result, without a use of the op: MLIR's `reifyResultShapes`. None if the op must run first."""
     if model := RESULT_SHAPES.get(op):
         return model(op, builder)
     if isinstance(op, DestinationStyle) and all(isinstance(result.type, RankedType) for result in op.results):
@@ -72,7 +74,7 @@ def result_shapes(builder: Builder, op: Operation) -> ResultShapes | None:
 
 
 def positions_in_whole(builder: Builder, subset: Subset, indices: Sequence[Mixed]) -> list[Mixed]:
-    """Where an element of a part lies in the whole."""
+    """Turns indices into a slice or subview into indices into its source: `offset + index * stride`."""
     steps = dict(zip(without_dims(range(subset.whole_type.rank), subset.dropped_dims), indices, strict=True))
     return [
         affine.apply(builder, lambda start, count, step: start + count * step, [offset, steps.get(dim, 0), stride])
@@ -81,7 +83,7 @@ def positions_in_whole(builder: Builder, subset: Subset, indices: Sequence[Mixed
 
 
 def slice_in_whole(builder: Builder, subset: Subset, inner: Slice) -> Slice:
-    """A slice of a part, as a slice of the whole."""
+    """Composes two slices: `x[2:10][1:4]` is `x[3:6]`."""
     sizes: list[Mixed] = [1] * subset.whole_type.rank
     strides = subset.strides
     kept = without_dims(range(len(sizes)), subset.dropped_dims)
@@ -89,5 +91,5 @@ def slice_in_whole(builder: Builder, subset: Subset, inner: Slice) -> Slice:
         sizes[dim], strides[dim] = size, affine.product(builder, [stride, strides[dim]])
     slice = Slice.of(offsets := positions_in_whole(builder, subset, inner.offsets), sizes, strides)
     if slice.overrun(subset.whole_type.shape) or any(isinstance(offset, int) and offset < 0 for offset in offsets):
-        return slice._replace(offsets=tuple(as_values(builder, offsets)))  # as numbers they are invalid
+        return slice._replace(offsets=tuple(as_values(builder, offsets)))  # static ones would not verify
     return slice

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import accumulate
 from typing import NamedTuple
 
-from payload_ir.dialects import arith, linalg, tensor
+from payload_ir.dialects import linalg, tensor
 from payload_ir.dialects.shaped.reassociation import collapse_sizes
 from payload_ir.dialects.shaped.slices import Slice, dropped_unit_dims
 from payload_ir.ir.diagnostics import Refusal
@@ -15,7 +15,7 @@ from payload_ir.ir.permutations import inverse
 from payload_ir.ir.types import DYNAMIC, TensorType
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed
-from payload_ir.transforms.building import affine, shapes
+from payload_ir.transforms.building import affine, index_arith, shapes
 from payload_ir.transforms.building.arith import as_value, number_constant
 
 
@@ -41,14 +41,19 @@ class _Strips:
         for number, dim in enumerate(op.inner_dims_pos):
             groups[dim].append(rank + number)
         self.packed_dims = [dim for group in groups for dim in group]
-        """The dimension of the packed tensor that each of its own is."""
+        """For each dimension of this shape, its position in the packed tensor."""
         self.shape = tuple(op.packed_shape[dim] for dim in self.packed_dims)
         starts = accumulate(map(len, groups), initial=0)
         self.groups = [[*range(start, start + len(group))] for start, group in zip(starts, groups, strict=False)]
 
 
 def lower_pack(rewriter: Rewriter, op: linalg.Pack, *, insert_one_tile: bool = True) -> LoweredPack:
-    """With `insert_one_tile`, a pack that only pads becomes a pad and a `tensor.insert_slice`."""
+    """Replaces a pack by a pad, a reshape and a transpose.
+
+    pack 10x8 into 3x8x4    ->    pad to 12x8, expand_shape to 3x4x8, transpose to 3x8x4
+
+    With `insert_one_tile`, a pack that only pads becomes a pad and a `tensor.insert_slice`.
+    """
     builder, strips = rewriter.before(op), _Strips(op)
     pad = _pad_to_whole_tiles(builder, op, strips)
     if insert_one_tile and _is_one_tile(op) and dropped_unit_dims(op.packed_shape, pad.result_type.shape) is not None:
@@ -63,7 +68,7 @@ def lower_pack(rewriter: Rewriter, op: linalg.Pack, *, insert_one_tile: bool = T
             sizes[inner[0]] = tile
         if sizes[outer] == DYNAMIC:
             size = as_value(builder, shapes.dim(builder, pad.result, dim))
-            sizes[outer] = builder.value(arith.DivSI(lhs=size, rhs=as_value(builder, tile))) if inner else size
+            sizes[outer] = as_value(builder, index_arith.divide(builder, size, tile)) if inner else size
     expand = builder.insert(tensor.ExpandShape.of(pad.result, strips.groups, sizes, strips.shape))
     permutation = inverse(strips.packed_dims)
     transpose = linalg.Transpose(inputs=[expand.result], inits=[op.dest], permutation=permutation)
@@ -96,7 +101,12 @@ def _zero(builder: Builder, op: linalg.Pack) -> Value:
 
 
 def lower_unpack(rewriter: Rewriter, op: linalg.UnPack, *, extract_one_tile: bool = True) -> LoweredUnPack:
-    """With `extract_one_tile`, an unpack that only drops padding becomes a `tensor.extract_slice`."""
+    """Replaces an unpack by a transpose, a reshape and a slice.
+
+    unpack 3x8x4 into 10x8    ->    transpose to 3x4x8, collapse_shape to 12x8, extract_slice 10x8, copy
+
+    With `extract_one_tile`, an unpack that only drops padding becomes a `tensor.extract_slice`.
+    """
     builder, strips, rank = rewriter.before(op), _Strips(op), len(op.unpacked_shape)
     sizes = shapes.sizes(builder, op.dest)
     if extract_one_tile and _is_one_tile(op) and len(op.tiles) == rank:

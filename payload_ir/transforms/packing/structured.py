@@ -25,7 +25,10 @@ from payload_ir.transforms.structured.ranges import loop_range, substitute_count
 
 
 def pack(rewriter: Rewriter, op: linalg.Structured, sizes: Sequence[Mixed]) -> linalg.Generic:
-    """Splits each loop whose size is not 0 in two. The loops over one tile come last, as do its dimensions."""
+    """Splits each loop whose size is not 0 in two. The loops over one tile come last, as do its dimensions.
+
+    exp(x: 16x8) with sizes [4, 0]    ->    unpack(generic(pack(x): 4x8x4))
+    """
     tiles = {loop: folded(size) for loop, size in enumerate(sizes) if folded(size) != 0}
     _check(op, tiles)
     growing = [loop for loop, tile in tiles.items() if not _divides(op, loop, tile)]
@@ -110,7 +113,10 @@ def pack_matmul(
 def transpose_pack(
     rewriter: Rewriter, pack: linalg.Pack, op: linalg.Structured, outer: Sequence[int], inner: Sequence[int]
 ) -> tuple[linalg.Generic, linalg.Pack, list[linalg.UnPack]]:
-    """Permutes the dimensions of a pack that only `op` uses, and of the unpacks of the result if it is an init."""
+    """Permutes the dimensions of a pack that only `op` uses, and of the unpacks of the result if it is an init.
+
+    op(pack(x): 2x3x4x8) with outer [1, 0]    ->    generic(pack(x): 3x2x4x8), with that operand's map permuted
+    """
     rank, position = len(pack.unpacked_shape), op.operands.index(pack.result)
     outer, inner = outer or range(rank), inner or range(len(pack.tiles))
     for name, order, count in (("outer_perm", outer, rank), ("inner_perm", inner, len(pack.tiles))):

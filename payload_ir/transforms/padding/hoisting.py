@@ -39,7 +39,12 @@ def _loops_around(op: Operation) -> list[scf.For]:
 
 
 def hoist_pad(rewriter: Rewriter, pad: tensor.Pad, most_loops: int, transpose: Sequence[int] = ()) -> tensor.Pad:
-    """Replaces the pad by a slice of the packed tiles, and gives the pad that makes those."""
+    """Replaces the pad by a slice of the packed tiles, and gives the pad that makes those.
+
+    for i                     ->    for j: tiles[j] = pad(x[j])
+      for j: use(pad(x[j]))         for i
+                                      for j: use(tiles[j])
+    """
     if not (loops := _loops_around(pad)[:most_loops]):
         raise Refusal("there is no scf.for directly around the pad to hoist it out of", pad.location)
     packed, builder = pack_tiles(rewriter, pad, loops[-1], transpose), rewriter.before(pad)

@@ -43,7 +43,10 @@ class Padded(NamedTuple):
 
 
 def pad(rewriter: Rewriter, op: linalg.Structured, options: PaddingOptions) -> Padded:
-    """Replaces `op(x)` by `copy_back(extract_slice(op(pad(x))))`."""
+    """Pads the operands so that each of the given loops has a multiple of its number as its range.
+
+    op(x: 7) with a multiple of 4    ->    copy_back(extract_slice(op(pad(x): 8)): 7)
+    """
     if not op.on_tensors:
         raise Refusal("it works on buffers: pad it before bufferization, or promote it", op.location)
     space = PaddedSpace(op, options.multiples, keep_dynamic=options.keep_dynamic)
@@ -131,7 +134,7 @@ def _padded_before(
 
 
 def _ignores_padding(op: linalg.Structured, position: int) -> bool:
-    """Whether an operand's padding reaches only the padding of the results, and can do no harm on the way."""
+    """Whether the padding of an operand affects only the padding of the results, and the body is safe on any value."""
     map = op.indexing_maps[position]
     kept_apart = all(map.used_dims <= {*init.dim_positions} for init in op.init_maps)
     return kept_apart and all(is_pure(step) and not isinstance(step, tensor.Extract) for step in op.region.walk())

@@ -17,7 +17,7 @@ from payload_ir.transforms.structured.ranges import loop_range
 
 
 class PaddedSpace:
-    """Sizes are settled for each loop, so that the operands still agree with each other."""
+    """The padded iteration space. Sizes are chosen by loop, not by operand, so that the operands still agree."""
 
     def __init__(self, op: linalg.Structured, multiples: Mapping[int, int], *, keep_dynamic: bool) -> None:
         self._op, self._keep_dynamic = op, keep_dynamic

@@ -1,1 +1,1 @@
-"""Each dialect's entries in `building.shapes.RESULT_SHAPES`."""
+"""Each dialect's entries in `building.shapes.RESULT_SHAPES`: MLIR's `ReifyRankedShapedTypeOpInterface`."""

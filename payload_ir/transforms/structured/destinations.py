@@ -18,7 +18,12 @@ from payload_ir.transforms.building.arith import index_constant
 
 
 def rewrite_in_destination_passing_style(rewriter: Rewriter, op: Operation) -> Operation:
-    """Replaces an op that makes a tensor by ops that write into an empty one, and gives the last of those."""
+    """Replaces an op that makes a tensor by ops that write into an empty one, and gives the last of those.
+
+    tensor.from_elements a, b    ->    insert(b, insert(a, empty))
+    tensor.generate { body }     ->    linalg.generic outs(empty) { body }
+    tensor.pad x                 ->    insert_slice x into fill(empty)
+    """
     builder = rewriter.before(op)
     match op:
         case tensor.FromElements():
@@ -71,7 +76,10 @@ def _fill_and_insert(builder: Builder, pad: tensor.Pad) -> Operation:
 
 
 def insert_slice_to_copy(rewriter: Rewriter, op: SliceInsertion) -> linalg.Copy:
-    """Copies the source into the slice that it is to replace, and inserts the result. A source that is a copy stays."""
+    """Copies the source into the slice that it is to replace, and inserts the result. A source that is a copy stays.
+
+    insert_slice x into d[s]    ->    insert_slice copy(x to d[s]) into d[s]
+    """
     if isinstance(op.source.producer, linalg.Copy):
         return op.source.producer
     builder = rewriter.before(op.parent if isinstance(op, tensor.ParallelInsertSlice) and op.parent else op)

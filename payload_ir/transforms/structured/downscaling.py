@@ -32,7 +32,10 @@ _NARROWER: dict[type[linalg.Structured], type[Convolution]] = {
 
 
 def drop_unit_window(rewriter: Rewriter, op: linalg.Structured) -> Convolution:
-    """Removes the first window that has one position and one tap."""
+    """Removes the first window dimension in which both the kernel and the output have size 1.
+
+    conv_2d(1x8, 1x3) into 1x6    ->    insert_slice(conv_1d(8, 3) into 6)
+    """
     if (kind := _NARROWER.get(type(op))) is None:
         raise Refusal(f"'{op.name}' has no counterpart with one window less", op.location)
     ranges, windows = op.static_loop_ranges, list(_windows(op.indexing_maps[0]))

@@ -16,7 +16,10 @@ GENERALIZATION = PatternSet()
 
 
 def generalize(rewriter: Rewriter, op: linalg.Structured) -> linalg.Generic:
-    """Replaces an op by a `linalg.generic` with the same loops, maps and body. A generic op stays."""
+    """Replaces an op by a `linalg.generic` with the same loops, maps and body. A generic op stays.
+
+    linalg.add ins(a, b) outs(c)    ->    linalg.generic ins(a, b) outs(c) { addf }
+    """
     if isinstance(op, linalg.Generic):
         return op
     generic = generic_like(rewriter, op, op.operands, op.indexing_maps, op.iterator_types)
@@ -40,7 +43,7 @@ def generic_like(
 
 @GENERALIZATION.of(linalg.Structured)
 def _generalize_named_op(op: linalg.Structured, rewriter: Rewriter) -> bool:
-    return generalize(rewriter, op) is not op
+    return generalize(rewriter, op) is not op or rewriter.no_match("it is generic already")
 
 
 @define_pass("linalg-generalize-named-ops")

@@ -21,7 +21,10 @@ TO_LOOPS = PatternSet()
 
 
 def convert_to_loops(rewriter: Rewriter, op: linalg.Structured) -> list[scf.For]:
-    """Replaces an op by one `scf.for` for each of its loops, and gives those, outermost first."""
+    """Replaces an op by one `scf.for` for each of its loops, and gives those, outermost first.
+
+    linalg.exp ins(a) outs(b)    ->    for i = 0 to n: store(exp(load a[i]), b[i])
+    """
     if op.results:
         raise Refusal("unable to lower to loops operations with return values", op.location).advise(
             "bufferize the op first"
@@ -57,7 +60,7 @@ def _subscripts(builder: Builder, map: AffineMap, point: Sequence[Value]) -> lis
 @TO_LOOPS.of(linalg.Structured)
 def _convert_op_on_buffers(op: linalg.Structured, rewriter: Rewriter) -> bool:
     if op.results:
-        return False
+        return rewriter.no_match("it works on tensors")
     convert_to_loops(rewriter, op)
     return True
 

@@ -27,7 +27,7 @@ def loop_ranges(builder: Builder, op: linalg.Structured) -> list[Mixed]:
 def substitute_counters(
     rewriter: Rewriter, op: linalg.Structured, counters: AffineMap, symbols: Sequence[Mixed] = ()
 ) -> None:
-    """For an op with new loops: makes each `linalg.index` give the old counter, as a function of the new ones."""
+    """After the loops of an op have changed, makes each `linalg.index` compute its old value from the new loops."""
     for index in op.index_ops:
         builder, formula = rewriter.before(index), counters.with_results([counters.results[index.dim]])
         new = [builder.value(linalg.Index(dim=dim)) if dim in formula.used_dims else 0 for dim in range(op.num_loops)]

@@ -65,7 +65,11 @@ class _Loops:
 
 
 def split_reduction(rewriter: Rewriter, op: linalg.Structured, options: SplitOptions) -> SplitReduction:
-    """Sums of floats are reassociated, so they may round differently."""
+    """Reduces in two steps. Sums of floats are reassociated, so they may round differently.
+
+    r += x[k], k < 32, with factor 4    ->    p[i] += x[8 * i + k], i < 4, k < 8
+                                              r += p[i]
+    """
     combiner, neutral = _check(op, options)
     builder, loops, (init,) = rewriter.before(op), _Loops(op, options), op.inits
     if options.scaled:

@@ -38,7 +38,10 @@ class _Candidate(NamedTuple):
 
 
 def specialize(rewriter: Rewriter, op: linalg.Structured) -> linalg.Structured:
-    """Replaces a generic op by a named one. A named op stays."""
+    """Replaces a generic op by a named one. A named op stays.
+
+    linalg.generic ins(a, b) outs(c) { addf }    ->    linalg.add ins(a, b) outs(c)
+    """
     if not isinstance(op, linalg.Generic):
         return op
     if (named := _named_form(op)) is None:

@@ -24,6 +24,9 @@ def fuse_into(
     """Gives the new ops inside the container, and the container, which is a new op if it gained results.
 
     A use through a slice gets the tile of the producer that computes it. Any other use gets a whole copy.
+
+    b = f(a)                  ->    for i
+    for i: g(b[i : i + 4])            g(f(a[i : i + 4]))
     """
     fusion, waiting = _Fusion(rewriter, container), list(dict.fromkeys(producers))
     with rewriter.transaction():
@@ -49,7 +52,7 @@ class _Fusion:
         self._known_sizes = rewriter.memo(KnownSizes)
 
     def uses_of(self, producer: Operation) -> list[Use]:
-        """Latest first."""
+        """The uses in the container that are still to be fused, latest first."""
         if self.container.contains(producer):
             return []
         uses = (use for result in producer.results for use in reversed(result.uses) if self.container.contains(use.op))

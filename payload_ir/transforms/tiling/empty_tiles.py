@@ -1,4 +1,4 @@
-"""A spare thread gets an empty tile, which may start past the end. What it takes of an operand must stay valid."""
+"""With more threads than tiles, some tiles are empty and may start past the end. Their slices must stay valid."""
 
 from __future__ import annotations
 
@@ -10,16 +10,16 @@ from payload_ir.transforms.building import affine, shapes
 
 
 def may_be_empty(size: Mixed) -> bool:
-    """Whoever makes a tile that can be empty says so by computing its size as `max(0, ...)`."""
+    """Whether a tile size can be 0. By convention, the size of such a tile is always computed as `max(0, ...)`."""
     return isinstance(size, Value) and isinstance(size.producer, affine_ops.Max)
 
 
 def empty_like(builder: Builder, derived: Mixed, size: Mixed) -> Mixed:
-    """A size that is computed from another, and says that it may be 0 if that one does."""
+    """Wraps a size that was derived from `size` in `max(0, ...)` if that one is, so that `may_be_empty` sees it."""
     return affine.maximum(builder, [0, derived]) if may_be_empty(size) else derived
 
 
 def size_within(builder: Builder, whole: Value, dim: int, offset: Mixed, size: Mixed) -> Mixed:
-    """As much of a range as a dimension has, which may be nothing."""
+    """Clamps the size of a range to what is left of a dimension after `offset`, which may be 0."""
     left = affine.subtract(builder, shapes.dim(builder, whole, dim), offset)
     return affine.maximum(builder, [0, affine.minimum(builder, [size, left])])

@@ -19,21 +19,24 @@ from payload_ir.transforms.canonicalization.tensor.slices import slice_before_ca
 from payload_ir.transforms.tiling.model import Tiling, is_tileable, tiling_of
 from payload_ir.transforms.tiling.producers import check_can_run_inside, compute_in_place_of
 from payload_ir.transforms.tiling.slices import MERGE_SLICES, SLICE_BEFORE_RESHAPE
-from payload_ir.transforms.tiling.tile import Plan, TiledNest, build_tiled_nest
+from payload_ir.transforms.tiling.tile import TiledNest, TilingOptions, build_tiled_nest
 
 _CLEANUP = PatternSet(MERGE_SLICES, SLICE_BEFORE_RESHAPE)
 _CLEANUP.of(tensor.ExtractSlice)(inline_slice_constants)
 _CLEANUP.of(tensor.ExtractSlice)(slice_before_cast)
 
 
-def tile_and_fuse(rewriter: Rewriter, op: Operation, plan: Plan, *, clean_up: bool = False) -> TiledNest:
-    """Fuses every producer that it can, and theirs in turn. The others stay where they are.
+def tile_and_fuse(rewriter: Rewriter, op: Operation, options: TilingOptions, *, clean_up: bool = False) -> TiledNest:
+    """Fuses every producer that it can, and theirs in turn: MLIR's `tileConsumerAndFuseProducersUsingSCF`.
+
+    g(f(a)) with sizes [4]    ->    for i = 0 to n step 4
+                                      g(f(a[i : i + 4]))
 
     With `clean_up`, slices are simplified on the way, which lets fusion see through other slices and reshapes.
     """
     tiling = tiling_of(op)
     with rewriter.transaction():
-        nest = build_tiled_nest(rewriter.before(op), tiling, plan)
+        nest = build_tiled_nest(rewriter.before(op), tiling, options)
         rewriter.replace(op, nest.results)
         if nest.loops:
             _Fusion(rewriter, tiling, nest, clean_up).run()

@@ -17,14 +17,14 @@ _Op = TypeVar("_Op", bound=Operation)
 
 
 class Cut(NamedTuple):
-    """A loop of an op that may fall into several tiles."""
+    """A loop of an op that may have more than one tile, and the size of those."""
 
     loop: int
     size: Mixed
 
 
 class Tiled(NamedTuple):
-    """The computation of one tile."""
+    """The computation of one tile: MLIR's `TilingResult`."""
 
     op: Operation
     """The smaller counterpart of the op."""
@@ -35,7 +35,10 @@ class Tiled(NamedTuple):
 
 
 class Tiling(Generic[_Op]):
-    """An op, seen as a nest of loops that start at 0. A tile is a `Slice` with a dimension for each loop."""
+    """MLIR's `TilingInterface`: an op, seen as a nest of loops that start at 0.
+
+    A tile is a `Slice` with a dimension for each loop.
+    """
 
     def __init__(self, op: _Op) -> None:
         self.op = op
@@ -45,7 +48,7 @@ class Tiling(Generic[_Op]):
         raise NotImplementedError
 
     def extents(self, builder: Builder) -> list[Mixed]:
-        """How often each loop runs."""
+        """How often each loop runs: `getIterationDomain`."""
         raise NotImplementedError
 
     def known_sizes(self, extents: Sequence[Mixed]) -> list[KnownSize]:
@@ -58,15 +61,15 @@ class Tiling(Generic[_Op]):
         return [self.op.init_of(result).value for result in self.op.results]
 
     def build(self, builder: Builder, tile: Slice, destinations: Sequence[Value]) -> Tiled:
-        """Computes a tile, on top of what the destinations hold. Refuses a tile that it cannot express."""
+        """Computes a tile into slices of the destinations, or refuses: `getTiledImplementation`."""
         raise NotImplementedError
 
     def result_part(self, builder: Builder, tile: Slice, result: int) -> Slice:
-        """Where in a result the values of a tile belong."""
+        """Where in a result the values of a tile belong: `getResultTilePosition`."""
         return tile
 
     def tile_giving(self, builder: Builder, part: Slice, result: int) -> Slice:
-        """The tile that computes the final values of a part of a result. Refuses if there is none."""
+        """The tile that fully computes a part of a result, or a refusal: `getIterationDomainTileFromResultTile`."""
         return part
 
     def check_cuts(self, cuts: Sequence[Cut], *, concurrent: bool) -> None:
@@ -77,7 +80,7 @@ class Tiling(Generic[_Op]):
         return True
 
     def reads_destination(self, result: int) -> bool:
-        """Whether what the destination held before shows in the result."""
+        """Whether the result depends on the old contents of its destination."""
         return False
 
     def refusal(self, reason: str) -> Refusal:

@@ -71,7 +71,7 @@ class Axis:
 
 @dataclass(frozen=True, kw_only=True)
 class Turns(Axis):
-    """The tiles of one loop that fall to one thread, when several take them in turn."""
+    """A cyclic distribution: thread t of n gets the tiles t, t + n, t + 2n and so on."""
 
     thread: Value
     among: Mixed

@@ -36,7 +36,7 @@ def check_can_run_inside(producer: Operation, container: Operation) -> None:
 
 
 def _memory_effects(op: Operation) -> list[Effect] | None:
-    """The allocation of a tensor is none: nothing can tell two equal tensors apart."""
+    """The effects of an op, without those on tensors: allocating a tensor twice cannot be observed."""
     effects = all_effects(op)
     return effects and [each for each in effects if not (each.value and isinstance(each.value.type, TensorType))]
 

@@ -20,7 +20,7 @@ from payload_ir.transforms.building.arith import constant
 from payload_ir.transforms.building.reductions import neutral_of
 from payload_ir.transforms.tiling.models.linalg.structured import StructuredTiling, offset_indices
 from payload_ir.transforms.tiling.nests import Nest, Turns, sequential_nest
-from payload_ir.transforms.tiling.tile import Plan, check_amount, compute_tile, cuts_of
+from payload_ir.transforms.tiling.tile import TilingOptions, check_amount, compute_tile, cuts_of
 
 
 class TiledReduction(NamedTuple):
@@ -32,25 +32,38 @@ class TiledReduction(NamedTuple):
 
 
 def tile_reduction(
-    rewriter: Rewriter, op: linalg.Structured, plan: Plan, loops: Sequence[int] = (), cyclic_sizes: Sequence[int] = ()
+    rewriter: Rewriter,
+    op: linalg.Structured,
+    options: TilingOptions,
+    loops: Sequence[int] = (),
+    cyclic_sizes: Sequence[int] = (),
 ) -> TiledReduction:
     """Each init gains a dimension for each of the reduction `loops` that is tiled, by default for all.
 
     In an `scf.for` it has an entry for each position within a tile, and in an `scf.forall` one for each thread.
     A thread gets one run of each loop, or, where `cyclic_sizes` has a size for it, every so many tiles of that size.
+
+    r += x[k] with sizes [4]    ->    p = fill(0): 4
+                                      for k = 0 to n step 4: p[0:4] += x[k : k + 4]
+                                      r += p[i]
     """
     with rewriter.transaction():
-        return _PartialReduction(rewriter.before(op), op, plan, loops or op.reduction_dims, cyclic_sizes).build()
+        return _PartialReduction(rewriter.before(op), op, options, loops or op.reduction_dims, cyclic_sizes).build()
 
 
 class _PartialReduction:
     def __init__(
-        self, builder: Builder, op: linalg.Structured, plan: Plan, loops: Sequence[int], cyclic_sizes: Sequence[int]
+        self,
+        builder: Builder,
+        op: linalg.Structured,
+        options: TilingOptions,
+        loops: Sequence[int],
+        cyclic_sizes: Sequence[int],
     ) -> None:
-        self.builder, self.op, self.plan, self.tiling = builder, op, plan, StructuredTiling(op)
+        self.builder, self.op, self.options, self.tiling = builder, op, options, StructuredTiling(op)
         self.cyclic_sizes = {loop: size for loop, size in enumerate(cyclic_sizes) if size}
         self.extents = list(map(folded, self.tiling.extents(builder)))
-        self.axes = plan.axes(builder, self.tiling, self.extents)
+        self.axes = options.axes(builder, self.tiling, self.extents)
         self.spread = [axis for loop in dict.fromkeys(loops) for axis in self.axes if axis.loop == loop]
         """The axes that get a dimension in the partial results."""
         self._check(loops)
@@ -70,7 +83,7 @@ class _PartialReduction:
         if depends_on_order(op):
             raise refusal("has side effects in its body, whose order would change")
         others = cuts_of([axis for axis in self.axes if axis not in self.spread])
-        self.tiling.check_cuts(others, concurrent=self.plan.concurrent)
+        self.tiling.check_cuts(others, concurrent=self.options.concurrent)
         for size in self.cyclic_sizes.values():
             check_amount(op, size)
         if self.cyclic_sizes and (odd := self.cyclic_sizes.keys() ^ {axis.loop for axis in self.axes}):
@@ -90,7 +103,7 @@ class _PartialReduction:
     def build(self) -> TiledReduction:
         rewriter, inits = self.builder.rewriter, range(len(self.op.inits))
         fills = [self._fill(init) for init in inits]
-        nest = self.plan.open(self.builder, self.axes, [fill.results[0] for fill in fills])
+        nest = self.options.open(self.builder, self.axes, [fill.results[0] for fill in fills])
         tiled, partials = (self._take_tiles_in_turn if self.cyclic_sizes else self._take_one_tile)(nest)
         combiners = [_regroupable_combiner(rewriter, tiled, init) for init in inits]
         merges = list(map(self._merge, partials, self.op.inits, combiners))
@@ -102,7 +115,7 @@ class _PartialReduction:
         tile = nest.tile(self.axes, self.extents)
         inputs = self.tiling.slice_operands(nest.body, tile, self.op.inputs)
         parts = [self._partial_part(nest, tile, init) for init in range(len(self.op.inits))]
-        if self.plan.concurrent:
+        if self.options.concurrent:
             tiled = self.tiling.copy_onto(nest.body, [*inputs, *self._results_of_thread(nest, parts)])
         else:
             tiled = self._accumulate_tile(nest, inputs, parts)
@@ -128,7 +141,7 @@ class _PartialReduction:
             # The merge needs the partial results to be static just where the init is.
             if loop is not None and isinstance(sizes[dim], Value) and isinstance(self.extents[loop], Value):
                 sizes[dim] = self.extents[loop]
-        sizes += [axis.tile_count(builder) if self.plan.concurrent else axis.size for axis in self.spread]
+        sizes += [axis.tile_count(builder) if self.options.concurrent else axis.size for axis in self.spread]
         empty = builder.value(tensor.Empty.of(sizes, linalg.scalar_type(whole)))
         neutral = constant(builder, self._neutral(init))
         return builder.insert(linalg.Fill(inputs=[neutral], inits=[empty]))
@@ -137,7 +150,7 @@ class _PartialReduction:
         part = self.tiling.result_part(nest.body, tile, init)
         ranges: list[tuple[Mixed, Mixed]] = [
             (axis.tile_number(nest.body, nest.counters[self.axes.index(axis)]), 1)
-            if self.plan.concurrent
+            if self.options.concurrent
             else (0, tile.sizes[axis.loop])
             for axis in self.spread
         ]

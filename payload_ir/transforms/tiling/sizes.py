@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from payload_ir.dialects import arith, cf, linalg
+from payload_ir.dialects import cf, linalg
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema.mixed import Mixed, folded
+from payload_ir.transforms.building import index_arith
 from payload_ir.transforms.building.affine import apply, product
-from payload_ir.transforms.building.arith import as_value
 from payload_ir.transforms.structured.ranges import loop_range
 
 
@@ -34,13 +34,16 @@ def two_sizes(builder: Builder, op: linalg.Structured, loop: int, target: int, d
     high = apply(builder, lambda size: size + divisor, [low])
     if not isinstance(extent, int):
         covered = apply(builder, lambda a, m, b, n: a * m + b * n, [low, low_count, high, high_count])
-        fits = builder.value(arith.CmpI(predicate="eq", lhs=as_value(builder, covered), rhs=extent))
+        fits = index_arith.as_condition(builder, index_arith.compare(builder, "eq", covered, extent))
         builder.insert(cf.Assert(condition=fits, message="could not compute dynamic multi-size tile shapes"))
     return TwoSizes(low, high, product(builder, [low, low_count]))
 
 
 def shrinking_sizes(builder: Builder, op: linalg.Structured, loop: int, target: int) -> list[tuple[int, Mixed]]:
-    """`target` and the powers of two below it, each with how much of what is left its tiles cover, if any."""
+    """Tile sizes, each with the length that its tiles cover: `target`, and then powers of two for what is left.
+
+    For an extent of 25, a target of 9 gives (9, 18), (4, 4), (2, 2) and (1, 1).
+    """
     left, chunks = loop_range(builder, op, loop), []
     for size in [target, *(1 << power for power in reversed(range((target - 1).bit_length())))]:
         if (chunk := apply(builder, lambda total, each: total // each * each, [left, size])) != 0:

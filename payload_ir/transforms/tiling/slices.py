@@ -25,9 +25,10 @@ _Range = tuple[Mixed, Mixed]
 
 @MERGE_SLICES.of(tensor.ExtractSlice)
 def merge_slices(op: tensor.ExtractSlice, rewriter: Rewriter) -> bool:
+    """`x[2:10][1:4]` becomes `x[3:6]`."""
     outer = op.source.producer
     if not isinstance(outer, tensor.ExtractSlice):
-        return False
+        return rewriter.no_match("its source is not a slice")
     slice = shapes.slice_in_whole(rewriter.before(op), outer, op.slice)
     rewriter.replace(op, tensor.ExtractSlice(source=outer.source, **slice.fields(), result_types=op.result_types))
     return True
@@ -43,15 +44,17 @@ def _slice_of(ranges: Sequence[_Range]) -> Slice:
 
 @SLICE_BEFORE_RESHAPE.of(tensor.ExtractSlice)
 def slice_before_expansion(op: tensor.ExtractSlice, rewriter: Rewriter) -> bool:
-    """Within each group of dimensions the slice must be one run of elements."""
+    """`expand(x: 12 to 3x4)[1:3, 0:4]` becomes `expand(x[4:12])`. In each group, the slice must be contiguous."""
     expand, part = op.source.producer, op.slice.folded()
-    if not (isinstance(expand, tensor.ExpandShape) and _is_plain(op) and expand.reassociation):
-        return False
+    if not (isinstance(expand, tensor.ExpandShape) and expand.reassociation):
+        return rewriter.no_match("its source is not an expand_shape of a tensor with dimensions")
+    if not _is_plain(op):
+        return rewriter.no_match("it has strides or drops dimensions")
     extents = list(map(folded, expand.sizes))
     for group in expand.reassociation:
         inner = [dim for dim in group if any(part.sizes[outer] != 1 for outer in group if outer < dim)]
         if any((part.offsets[dim], part.sizes[dim]) != (0, extents[dim]) for dim in inner):
-            return False
+            return rewriter.no_match("it is not contiguous in the tensor before the expansion")
     builder, ranges = rewriter.before(op), list[_Range]()
     for group in expand.reassociation:
         digits, basis = as_values(builder, (part.offsets[dim] for dim in group)), [extents[dim] for dim in group]
@@ -63,14 +66,16 @@ def slice_before_expansion(op: tensor.ExtractSlice, rewriter: Rewriter) -> bool:
 
 @SLICE_BEFORE_RESHAPE.of(tensor.ExtractSlice)
 def slice_before_collapse(op: tensor.ExtractSlice, rewriter: Rewriter) -> bool:
-    """Within each group of dimensions the run of elements must be a box."""
+    """`collapse(x: 3x4 to 12)[4:12]` becomes `collapse(x[1:3, 0:4])`. In each group, the slice must be a box."""
     collapse, part = op.source.producer, op.slice.folded()
-    if not (isinstance(collapse, tensor.CollapseShape) and _is_plain(op) and collapse.reassociation):
-        return False
+    if not (isinstance(collapse, tensor.CollapseShape) and collapse.reassociation):
+        return rewriter.no_match("its source is not a collapse_shape to a tensor with dimensions")
+    if not _is_plain(op):
+        return rewriter.no_match("it has strides or drops dimensions")
     groups = [[collapse.source_type.shape[dim] for dim in group] for group in collapse.reassociation]
     boxes = [box for box in map(_box_sizes, groups, part.offsets, part.sizes) if box is not None]
     if len(boxes) != len(groups):
-        return False
+        return rewriter.no_match("it is not known to be a box in the tensor before the collapse")
     builder = rewriter.before(op)
     offsets = [
         digit for group, offset in zip(groups, part.offsets, strict=True) for digit in _digits(builder, offset, group)

@@ -16,7 +16,11 @@ from payload_ir.transforms.tiling.tile import check_amount
 
 
 def split(rewriter: Rewriter, op: linalg.Structured, loop: int, size: Mixed) -> Sequence[Operation]:
-    """Gives an op for the first `size` iterations and one for the rest, or the op itself if it plainly has no more."""
+    """Gives an op for the first `size` iterations and one for the rest, or the op itself if there is no rest.
+
+    op(a[0:10]) with size 4    ->    op(a[0:4])
+                                     op(a[4:10])
+    """
     tiling, builder = tiling_of(op), rewriter.before(op)
     check_amount(op, size := folded(size))
     if size == 0:

@@ -22,8 +22,8 @@ from payload_ir.transforms.tiling.nests import Axis, Counting, Nest, concurrent_
 
 
 @dataclass(frozen=True)
-class Plan:
-    """How to cut an op."""
+class TilingOptions:
+    """How to tile an op: MLIR's `SCFTilingOptions`."""
 
     amounts: Sequence[Mixed]
     """For each leading loop, the size of its tiles, or their number if `counting` is "threads". 0 leaves it whole."""
@@ -35,7 +35,7 @@ class Plan:
     mapping: ArrayAttr | None = None
 
     def axes(self, builder: Builder, tiling: Tiling[Any], extents: Sequence[Mixed]) -> list[Axis]:
-        """Outermost first. Refuses a plan that does not fit the op."""
+        """Outermost first. Refuses options that do not fit the op."""
         amounts = dict(enumerate(map(folded, self.amounts)))
         for loop, amount in amounts.items():
             check_amount(tiling.op, amount)
@@ -81,15 +81,15 @@ class TiledNest(NamedTuple):
     """What stands for the results of the whole op."""
 
 
-def build_tiled_nest(builder: Builder, tiling: Tiling[Operation], plan: Plan) -> TiledNest:
-    """Leaves the op in place. Call it inside a transaction, since a tile is refused only once its offsets exist."""
+def build_tiled_nest(builder: Builder, tiling: Tiling[Operation], options: TilingOptions) -> TiledNest:
+    """Builds the nest and leaves the op in place. Call it in a transaction: it can refuse after it has built loops."""
     extents = list(map(folded, tiling.extents(builder)))
-    axes = plan.axes(builder, tiling, extents)
+    axes = options.axes(builder, tiling, extents)
     if not axes:
         copy = builder.clone(tiling.op)
         return TiledNest(Tiled(copy, copy.results, []), [], [], copy.results)
-    tiling.check_cuts(cuts := cuts_of(axes), concurrent=plan.concurrent)
-    nest = plan.open(builder, axes, tiling.destinations(builder))
+    tiling.check_cuts(cuts := cuts_of(axes), concurrent=options.concurrent)
+    nest = options.open(builder, axes, tiling.destinations(builder))
     builder.rewriter.memo(KnownSizes).record(nest.loops[0], tiling.known_sizes(extents))
     tiled, results = compute_tile(tiling, nest, nest.tile(axes, extents))
     return TiledNest(tiled, nest.loops, cuts, results)
@@ -102,10 +102,14 @@ def compute_tile(tiling: Tiling[Any], nest: Nest, tile: Slice) -> tuple[Tiled, S
     return tiled, nest.close(tiled.values, parts)
 
 
-def tile(rewriter: Rewriter, op: Operation, plan: Plan) -> TiledNest:
-    """With sizes `[4]`, `op(a)` becomes `for i in 0..n step 4: op(a[i : i + min(4, n - i)])`."""
+def tile(rewriter: Rewriter, op: Operation, options: TilingOptions) -> TiledNest:
+    """Replaces an op by a loop nest that computes one tile in each iteration: MLIR's `tileUsingSCF`.
+
+    op(a) with sizes [4]    ->    for i = 0 to n step 4
+                                    op(a[i : i + min(4, n - i)])
+    """
     with rewriter.transaction():
-        nest = build_tiled_nest(rewriter.before(op), tiling_of(op), plan)
+        nest = build_tiled_nest(rewriter.before(op), tiling_of(op), options)
         rewriter.replace(op, nest.results)
     return nest
 
@@ -114,4 +118,4 @@ def scalarize(rewriter: Rewriter, op: linalg.Structured) -> Operation:
     """Tiles each loop of unknown extent by 1, and gives the op that is left."""
     with rewriter.transaction():
         extents = tiling_of(op).extents(rewriter.before(op))
-        return tile(rewriter, op, Plan([int(constant_int(extent) is None) for extent in extents])).tiled.op
+        return tile(rewriter, op, TilingOptions([int(constant_int(extent) is None) for extent in extents])).tiled.op

@@ -10,7 +10,7 @@ from payload_ir.schema import attribute, flag
 from payload_ir.schema.kinds import DENSE_I64S
 from payload_ir.transforms.tiling.containing import fuse_into
 from payload_ir.transforms.tiling.fusion import tile_and_fuse
-from payload_ir.transforms.tiling.tile import Plan
+from payload_ir.transforms.tiling.tile import TilingOptions
 from transform_ops.ops.structured.tile import expect_tileable, loops_by_result, set_columns
 from transform_ops.schema import Context, OpHandle, TransformOp, consumes, produces, reads
 from transform_ops.schema.signatures import FUNCTIONAL
@@ -54,17 +54,17 @@ class Fuse(
     def apply(self, context: Context) -> None:
         sizes = mixed_sizes(self, context, self.static_tile_sizes, self.tile_sizes)
         order = known_sizes(self, context, self.static_tile_interchange, self.tile_interchange)
-        plan = Plan(sizes, order, concurrent=self.use_forall)
+        options = TilingOptions(sizes, order, concurrent=self.use_forall)
         for target in context[self.target]:
             expect_tileable(self, target)
-        rows = [self._fuse(context, target, plan) for target in context[self.target] if not target.erased]
+        rows = [self._fuse(context, target, options) for target in context[self.target] if not target.erased]
         set_columns(self, context, rows)
 
-    def _fuse(self, context: Context, target: Operation, plan: Plan) -> list[Operation | None]:
-        nest = tile_and_fuse(context.rewriter, target, plan, clean_up=self.apply_cleanup)
+    def _fuse(self, context: Context, target: Operation, options: TilingOptions) -> list[Operation | None]:
+        nest = tile_and_fuse(context.rewriter, target, options, clean_up=self.apply_cleanup)
         if self.use_forall:
             return [nest.tiled.op, next(iter(nest.loops), None)]
-        return [nest.tiled.op, *loops_by_result(self.static_tile_sizes, plan, nest.loops)]
+        return [nest.tiled.op, *loops_by_result(self.static_tile_sizes, options, nest.loops)]
 
 
 class FuseIntoContainingOp(

@@ -17,7 +17,7 @@ from payload_ir.schema.mixed import Mixed, folded
 from payload_ir.transforms.building.arith import as_value
 from payload_ir.transforms.tiling.model import is_tileable, tiling_of
 from payload_ir.transforms.tiling.patterns import TILING_CANONICALIZATION
-from payload_ir.transforms.tiling.tile import Plan, scalarize, tile
+from payload_ir.transforms.tiling.tile import TilingOptions, scalarize, tile
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, TransformOp, consumes, produces, reads
 from transform_ops.schema.handles import ANY_OP
 from transform_ops.schema.patterns import PatternsOp
@@ -39,11 +39,13 @@ def expect_tileable(op: TransformOp, target: Operation, kind: str = "TilingInter
         )
 
 
-def loops_by_result(static_sizes: Sequence[int], plan: Plan, loops: Sequence[Operation]) -> list[Operation | None]:
+def loops_by_result(
+    static_sizes: Sequence[int], options: TilingOptions, loops: Sequence[Operation]
+) -> list[Operation | None]:
     """One entry for each size that is not written as 0. A size that turns out to be 0 has no loop."""
-    order = [*plan.interchange, *range(len(plan.interchange), len(static_sizes))]
+    order = [*options.interchange, *range(len(options.interchange), len(static_sizes))]
     listed, made = [loop for loop in order if loop < len(static_sizes) and static_sizes[loop]], iter(loops)
-    return [None if folded(plan.amounts[loop]) == 0 else next(made) for loop in listed]
+    return [None if folded(options.amounts[loop]) == 0 else next(made) for loop in listed]
 
 
 def set_columns(op: TransformOp, context: Context, rows: Sequence[Sequence[Operation | None]]) -> None:
@@ -113,8 +115,8 @@ class TileUsingFor(
         sizes = [
             _scaled(builder, size) if flag else size for size, flag in zip(sizes, self.scalable_sizes, strict=True)
         ]
-        nest = tile(context.rewriter, target, plan := Plan(sizes, self.interchange))
-        return [nest.tiled.op, *loops_by_result(self.static_sizes, plan, nest.loops)]
+        nest = tile(context.rewriter, target, options := TilingOptions(sizes, self.interchange))
+        return [nest.tiled.op, *loops_by_result(self.static_sizes, options, nest.loops)]
 
 
 def _scaled(builder: Builder, size: Mixed) -> Mixed:
@@ -170,12 +172,12 @@ class TileUsingForall(
         else:
             static = self.static_num_threads or self.static_tile_sizes
             amounts = mixed_sizes(self, context, static, self.num_threads or self.tile_sizes)
-        plan = Plan(
+        options = TilingOptions(
             amounts, concurrent=True, counting="threads" if self._has_threads else "tiles", mapping=self.mapping
         )
         for target in context[self.target]:
             expect_tileable(self, target)
-        nests = [tile(context.rewriter, target, plan) for target in context[self.target] if not target.erased]
+        nests = [tile(context.rewriter, target, options) for target in context[self.target] if not target.erased]
         context[self.tiled] = [nest.tiled.op for nest in nests]
         context[self.loop] = [loop for nest in nests for loop in nest.loops]
 

@@ -12,7 +12,7 @@ from payload_ir.ir.graph import Operation
 from payload_ir.schema import attribute
 from payload_ir.schema.kinds import DENSE_I64S, I64, array_of, attr_of
 from payload_ir.transforms.tiling.reductions import tile_reduction
-from payload_ir.transforms.tiling.tile import Plan
+from payload_ir.transforms.tiling.tile import TilingOptions
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, Silenceable, consumes, produces
 from transform_ops.schema.signatures import FUNCTIONAL
 
@@ -23,7 +23,7 @@ class _TileReduction(EachOp):
     target: OpHandle = consumes()
     reduction_dims: Sequence[int] = attribute(array_of(I64), default=())
 
-    def plan(self) -> Plan:
+    def options(self) -> TilingOptions:
         raise NotImplementedError
 
     def cyclic_sizes(self) -> Sequence[int]:
@@ -37,7 +37,7 @@ class _TileReduction(EachOp):
             ).note("asked for here", self.location)
         try:
             fills, tiled, merges, loop = tile_reduction(
-                context.rewriter, target, self.plan(), self.reduction_dims, self.cyclic_sizes()
+                context.rewriter, target, self.options(), self.reduction_dims, self.cyclic_sizes()
             )
         except Refusal as refusal:
             # Scripts' tests expect the reason at the payload op as well. It must not read as if that op were invalid.
@@ -64,8 +64,8 @@ class TileReductionUsingFor(
 
     failure = "failed to tile using partial reduction"
 
-    def plan(self) -> Plan:
-        return Plan(self.tile_sizes)
+    def options(self) -> TilingOptions:
+        return TilingOptions(self.tile_sizes)
 
 
 class TileReductionUsingForall(
@@ -89,10 +89,10 @@ class TileReductionUsingForall(
 
     failure = "could not tile reduction"
 
-    def plan(self) -> Plan:
+    def options(self) -> TilingOptions:
         if not self.num_threads:
-            return Plan(self.tile_sizes, concurrent=True, mapping=self.mapping)
-        return Plan(self.num_threads, concurrent=True, counting="threads", mapping=self.mapping)
+            return TilingOptions(self.tile_sizes, concurrent=True, mapping=self.mapping)
+        return TilingOptions(self.num_threads, concurrent=True, counting="threads", mapping=self.mapping)
 
     def cyclic_sizes(self) -> Sequence[int]:
         return self.tile_sizes if self.num_threads else ()

@@ -1,17 +1,5 @@
-import pytest
-
-import payload_ir
-from payload_ir.dialects import func
 from payload_ir.ir.affine import AffineDim, AffineSymbol
-from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.building import affine
-
-
-@pytest.fixture
-def place():
-    (function,) = payload_ir.parse("func.func @f(%a: index, %b: index) { return }").walk(func.Func)
-    block = function.regions[0].entry
-    return Rewriter().before(block.terminator), *block.arguments
 
 
 def test_numbers_build_nothing(place):

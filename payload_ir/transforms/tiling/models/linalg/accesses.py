@@ -43,12 +43,12 @@ def _accessed_range(builder: Builder, operand: Use, dim: int, index: AffineExpr,
 
 
 def _may_not_fit(op: Operation, index: AffineExpr, tile: Slice) -> bool:
-    """Where a loop has no iterations, the size of a window by formula may be negative, or more than its operand has."""
+    """Whether the size computed for a window may be negative or too large, as it is when a loop has no iterations."""
     assert isinstance(op, linalg.Structured)
     sizes = list(map(folded, tile.sizes))
     if any(may_be_empty(sizes[loop]) for loop in index.used_dims):
         return True
-    # A tile with an offset is one that some loop has found to exist.
+    # A tile with an offset lies in the body of a loop over tiles, so that loop has iterations.
     doubtful = {loop for loop in index.used_dims if folded(tile.offsets[loop]) == 0 and not proves(sizes[loop], ">", 0)}
     last = [-1 if loop in doubtful else size - 1 if isinstance(size, int) else 0 for loop, size in enumerate(sizes)]
     return not doubtful.isdisjoint(op.parallel_dims) or (index.never_decreases and index.evaluate(last) + 1 < 0)

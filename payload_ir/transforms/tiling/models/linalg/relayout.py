@@ -1,4 +1,4 @@
-"""Tilings of pack and unpack. To keep the two kinds of tile apart, those of the packed layout are blocks here."""
+"""Tilings of pack and unpack. The inner tiles of the packed layout are called blocks here, to tell them apart."""
 
 from __future__ import annotations
 
@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 from payload_ir.analysis.indices.bounds import known_divisor
 from payload_ir.dialects import affine as affine_ops
-from payload_ir.dialects import arith, linalg, tensor
+from payload_ir.dialects import linalg, tensor
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.affine import dim_exprs, symbol_exprs
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import TensorType
 from payload_ir.rewriting.rewriter import Builder
-from payload_ir.schema.mixed import Mixed, constant_int, folded, split_mixed
-from payload_ir.transforms.building import affine, shapes
-from payload_ir.transforms.building.arith import as_value
+from payload_ir.schema.mixed import Mixed, constant_int, split_mixed
+from payload_ir.transforms.building import affine, index_arith, shapes
 from payload_ir.transforms.tiling.empty_tiles import empty_like, may_be_empty, size_within
 from payload_ir.transforms.tiling.model import TILINGS, Tiled, Tiling
 
@@ -131,8 +130,7 @@ def _blocks_holding(builder: Builder, offset: Mixed, size: Mixed, block: Mixed |
     if may_be_empty(size):
         number = empty_like(builder, affine.minimum(builder, [number, size]), size)
         skipped = affine.minimum(builder, [skipped, affine.product(builder, [number, block])])
-    total = builder.fold(arith.MulI(lhs=as_value(builder, number), rhs=as_value(builder, block)))
-    return _Blocks(first, number, folded(total), skipped)
+    return _Blocks(first, number, index_arith.multiply(builder, number, block), skipped)
 
 
 def _greatest(size: Mixed) -> int | None:

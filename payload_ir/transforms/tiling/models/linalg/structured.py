@@ -93,7 +93,7 @@ class StructuredTiling(Tiling[linalg.Structured]):
             )
 
     def _check_stands_alone(self, result: int) -> None:
-        """A part of one result is computed without the iterations that only its neighbours need."""
+        """Refuses if a part of one result depends on iterations outside that part, through another init."""
         op, loops = self.op, self.op.init_maps[result].used_dims
         for init, (old, map) in enumerate(zip(op.init_arguments, op.init_maps, strict=True)):
             if old.is_used and combiner_of(op, init) is None and (shared := loops - separated_loops(map)):
