@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import ClassVar, NamedTuple
 
+from payload_ir.dialects.arith.reductions import REDUCTION_KINDS, reduction_kind_named
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.graph import Value
 from payload_ir.ir.terms import Type
@@ -14,22 +15,17 @@ from payload_ir.schema.constraints import BOOL, VECTOR, Constraint, shaped_of
 from payload_ir.schema.enums import EnumAttr
 from payload_ir.schema.kinds import enum_of
 
-_INTEGER_KINDS = ("minui", "minsi", "maxui", "maxsi", "and", "or", "xor")
-_FLOAT_KINDS = ("minnumf", "maxnumf", "minimumf", "maximumf")
-
 
 class CombiningKind(EnumAttr):
     mnemonic = "vector.kind"
-    cases = ("add", "mul", *_INTEGER_KINDS, *_FLOAT_KINDS)
+    cases = tuple(dict.fromkeys(kind.vector_name for kind in REDUCTION_KINDS))
 
 
 KIND = enum_of(CombiningKind)
 
 
 def can_combine(kind: str, element: Type) -> bool:
-    if isinstance(element, FloatType):
-        return kind not in _INTEGER_KINDS
-    return isinstance(element, IntegerType | IndexType) and kind not in _FLOAT_KINDS
+    return reduction_kind_named(kind, element) is not None
 
 
 class Dim(NamedTuple):

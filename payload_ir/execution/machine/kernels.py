@@ -1,27 +1,26 @@
-"""Elementwise ops on scalars and on whole arrays, with the flaws that they pass on or make."""
+"""Runs elementwise ops on scalars and on whole arrays, and tracks flaws: elements that are poison or uninitialized."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache, reduce
-from math import inf, nan
 from typing import NamedTuple
 
 import numpy as np
 
 from payload_ir.analysis.evaluation import Evaluator, Poisoned
 from payload_ir.dialects import arith
+from payload_ir.dialects.arith.reductions import ReductionKind, reduction_kind_named
 from payload_ir.execution.machine.cells import Array, Cells, cells_of_scalars, make_cells, number_of
 from payload_ir.execution.machine.faults import Unsupported
 from payload_ir.execution.machine.shortcuts import Shortcut, running_total_for, shortcut_for
-from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import FloatType, element_type
 
 
 class Lanes(NamedTuple):
-    """Cells taken apart, which is faster to compute on. `flaws` is None if there are none."""
+    """The bits and the flaws of cells as separate arrays, which is faster. `flaws` is None if there are none."""
 
     bits: Array
     flaws: Array | None = None
@@ -39,7 +38,7 @@ class Lanes(NamedTuple):
 
 
 def choose(condition: Lanes, if_true: Lanes, if_false: Lanes) -> Lanes:
-    """A flaw in what is not chosen does no harm."""
+    """`arith.select` on lanes. A flaw in the operand that is not selected does not reach the result."""
     bits = np.where(condition.bits, if_true.bits, if_false.bits)
     if condition.flaws is None and if_true.flaws is None and if_false.flaws is None:
         return Lanes(bits)
@@ -48,7 +47,11 @@ def choose(condition: Lanes, if_true: Lanes, if_false: Lanes) -> Lanes:
 
 
 class Kernel:
-    """`poison` gives the flaw for a reason, and `spend` is told of the elements that take a step each."""
+    """Runs one elementwise op.
+
+    `poison` turns the reason for a poison result into a flaw. `spend` counts a step for each element that is computed
+    on its own, rather than by numpy.
+    """
 
     def __init__(
         self, op: Operation, evaluator: Evaluator, poison: Callable[[str], int], spend: Callable[[int], None]
@@ -119,66 +122,36 @@ def _as_scalars(lanes: Lanes) -> Array:
 
 
 def _absorbing_bits(op: Operation) -> int | None:
-    """The operand that settles the result, whatever the other is."""
+    """The absorbing element, such as 0 for `muli`: it decides the result even if the other operand is flawed."""
     if isinstance(op, arith.OrI):
         return (1 << number_of(op.result.type).width) - 1
     return 0 if isinstance(op, arith.AndI | arith.MulI) else None
-
-
-_COMBINERS: dict[str, type[Operation]] = {
-    "addf": arith.AddF,
-    "addi": arith.AddI,
-    "mulf": arith.MulF,
-    "muli": arith.MulI,
-    "and": arith.AndI,
-    "andi": arith.AndI,
-    "or": arith.OrI,
-    "ori": arith.OrI,
-    "xor": arith.XOrI,
-    "xori": arith.XOrI,
-    "maxs": arith.MaxSI,
-    "maxsi": arith.MaxSI,
-    "maxu": arith.MaxUI,
-    "maxui": arith.MaxUI,
-    "mins": arith.MinSI,
-    "minsi": arith.MinSI,
-    "minu": arith.MinUI,
-    "minui": arith.MinUI,
-    "maximumf": arith.MaximumF,
-    "minimumf": arith.MinimumF,
-    "maxnumf": arith.MaxNumF,
-    "minnumf": arith.MinNumF,
-}
 
 
 _SCALAR_OPS: dict[tuple[object, ...], Operation] = {}
 
 
 def scalar_op(kind: type[Operation], result: Type, *operands: Type) -> Operation:
-    """An op in no block, through which a larger op borrows an evaluator."""
+    """A detached scalar op, so that a vector or atomic op can use its evaluator."""
     if (key := (kind, result, *operands)) not in _SCALAR_OPS:
         _SCALAR_OPS[key] = kind.create([Value(type) for type in operands], [result])
     return _SCALAR_OPS[key]
 
 
-def _combiner(kind: str, number: Type) -> type[Operation]:
-    suffix = ("f" if isinstance(number, FloatType) else "i") if kind in ("add", "mul") else ""
-    if kind + suffix not in _COMBINERS or not isinstance(number, NumberType):
-        raise Unsupported(f"'{number}' can't be reduced by '{kind}'")
-    return _COMBINERS[kind + suffix]
+def _reduction_kind(name: str, number: Type) -> ReductionKind:
+    if (kind := reduction_kind_named(name, number)) is None:
+        raise Unsupported(f"'{number}' can't be reduced by '{name}'")
+    return kind
 
 
 def combiner_op(kind: str, number: Type) -> Operation:
-    """For a kind of vector reduction or of atomic update."""
-    return scalar_op(_combiner(kind, number), number, number, number)
+    """The scalar op behind a kind of vector reduction or of atomic update."""
+    return scalar_op(_reduction_kind(kind, number).op, number, number, number)
 
 
 def identity_of(kind: str, type: Type) -> int:
-    """What a reduction of nothing gives."""
-    combiner, number = _combiner(kind, type), number_of(type)
-    if isinstance(number, FloatType):
-        floats: dict[object, float] = {arith.AddF: 0.0, arith.MulF: 1.0, arith.MaximumF: -inf, arith.MinimumF: inf}
-        return number.format.encode(floats.get(combiner, nan))
-    ones = (1 << number.width) - 1
-    integers = {arith.MulI: 1, arith.AndI: ones, arith.MinUI: ones, arith.MinSI: ones >> 1, arith.MaxSI: ones // 2 + 1}
-    return integers.get(combiner, 0)
+    """The bits of the neutral element, which is what a reduction of no elements gives."""
+    reduction, number = _reduction_kind(kind, type), number_of(type)
+    if (neutral := reduction.neutral(number)) is None:
+        raise Unsupported(f"'{kind}' has no neutral element in '{number}'")
+    return number.format.encode(neutral) if isinstance(number, FloatType) else int(neutral) % (1 << number.width)

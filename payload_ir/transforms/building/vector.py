@@ -1,49 +1,16 @@
-"""Masks, broadcasts and the arithmetic of combining kinds."""
+"""Masks, and changes of shape that are built only where they change something."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from payload_ir.dialects import arith, vector
+from payload_ir.dialects import vector
 from payload_ir.ir.graph import Block, Operation, Region, Value
-from payload_ir.ir.types import FloatType, VectorType, i1
+from payload_ir.ir.types import VectorType, i1
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed
 from payload_ir.transforms.building.arith import as_values
-
-INTEGER_COMBINERS: dict[str, type[arith.IntegerBinary]] = {
-    "add": arith.AddI,
-    "mul": arith.MulI,
-    "minsi": arith.MinSI,
-    "minui": arith.MinUI,
-    "maxsi": arith.MaxSI,
-    "maxui": arith.MaxUI,
-    "and": arith.AndI,
-    "or": arith.OrI,
-    "xor": arith.XOrI,
-}
-FLOAT_COMBINERS: dict[str, type[arith.FloatBinary]] = {
-    "add": arith.AddF,
-    "mul": arith.MulF,
-    "minnumf": arith.MinNumF,
-    "maxnumf": arith.MaxNumF,
-    "minimumf": arith.MinimumF,
-    "maximumf": arith.MaximumF,
-}
-_KINDS: dict[type[Operation], str] = {
-    op: kind for table in (INTEGER_COMBINERS, FLOAT_COMBINERS) for kind, op in table.items()
-}
-
-
-def combining_kind(op: Operation | None) -> str | None:
-    """The kind of reduction that repeats this op."""
-    return None if op is None else _KINDS.get(type(op))
-
-
-def combine(builder: Builder, kind: str, lhs: Value, rhs: Value, fastmath: arith.FastMath | None = None) -> Value:
-    if isinstance(vector.lane_type(lhs.type), FloatType):
-        return builder.value(FLOAT_COMBINERS[kind](lhs=lhs, rhs=rhs, fastmath=fastmath or arith.FastMath()))
-    return builder.value(INTEGER_COMBINERS[kind](lhs=lhs, rhs=rhs))
+from payload_ir.transforms.building.reductions import combine as combine
 
 
 def broadcast(builder: Builder, value: Value, type: VectorType) -> Value:

@@ -10,7 +10,7 @@ from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.transforms.building.affine_expansion import expand_map
 from payload_ir.transforms.building.arith import bool_constant, index_constant
-from payload_ir.transforms.building.reductions import can_reduce, neutral_element, reduce_pair
+from payload_ir.transforms.building.reductions import can_reduce, combine, neutral_element
 from payload_ir.transforms.conversion.affine_indices import check_divisors, delinearize, extremum, linearize
 
 AFFINE_TO_STANDARD = ConversionPatterns()
@@ -111,7 +111,7 @@ def _parallel(loop: affine.Parallel, builder: ConversionBuilder) -> bool:
     rewriter.replace(body.terminator, reduce := scf.Reduce.of(body.terminator.operands))
     for kind, reduction in zip(loop.reductions, reduce.reductions, strict=True):
         inside = rewriter.at_end(reduction.entry)
-        inside.insert(scf.ReduceReturn(value=reduce_pair(inside, kind, *reduction.entry.arguments)))
+        inside.insert(scf.ReduceReturn(value=combine(inside, kind, *reduction.entry.arguments)))
     new = scf.Parallel(lower=lower, upper=upper, step=steps, inits=inits, body=Region(), result_types=loop.result_types)
     return builder.replace(_take_regions(builder, new, loop))
 

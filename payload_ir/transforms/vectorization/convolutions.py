@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from payload_ir.analysis.linalg.loop_roles import ConvolutionDims, convolution_dims
 from payload_ir.dialects import arith, linalg, vector
+from payload_ir.dialects.arith.reductions import combining_kind
 from payload_ir.dialects.vector import Dim
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.diagnostics import Refusal
@@ -15,7 +16,8 @@ from payload_ir.ir.permutations import inverse
 from payload_ir.ir.types import DYNAMIC, FloatType, VectorType, element_type
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.transforms.building.arith import number_constant
-from payload_ir.transforms.building.vector import broadcast, combine, combining_kind, shape_cast, transpose
+from payload_ir.transforms.building.reductions import combine
+from payload_ir.transforms.building.vector import broadcast, shape_cast, transpose
 from payload_ir.transforms.vectorization import windows
 from payload_ir.transforms.vectorization.options import Options, check_lane_type
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from payload_ir.analysis.linalg.loop_roles import is_contraction
 from payload_ir.analysis.linalg.reductions import combiner_of
 from payload_ir.dialects import affine, arith, linalg, tensor, vector
+from payload_ir.dialects.arith.reductions import combining_kind
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import MemRefType, TensorType, element_type
@@ -15,7 +16,7 @@ from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema import ConstantLike, Elementwise
 from payload_ir.transforms.building.affine_expansion import expand_map
 from payload_ir.transforms.building.arith import number_constant
-from payload_ir.transforms.building.vector import combining_kind, insert_masked
+from payload_ir.transforms.building.vector import insert_masked
 from payload_ir.transforms.vectorization import windows
 from payload_ir.transforms.vectorization.extracts import vectorize_extract
 from payload_ir.transforms.vectorization.options import Options, check_lane_type

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from payload_ir.dialects import arith, vector
+from payload_ir.dialects.arith.reductions import combining_kind
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.graph import Value
 from payload_ir.ir.permutations import inverse
 from payload_ir.ir.types import VectorType
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.transforms.building.vector import combining_kind
 
 REDUCTION_TO_CONTRACT = PatternSet()
 FOLD_EXTENSIONS = PatternSet()
