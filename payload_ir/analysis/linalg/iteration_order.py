@@ -1,4 +1,4 @@
-"""Which iterations of a structured op meet in an element, and whether their order shows in the result."""
+"""Which loops of a structured op carry a dependence, and whether reordering them changes the result."""
 
 from __future__ import annotations
 
@@ -11,12 +11,14 @@ from payload_ir.ir.affine import AffineBinary, AffineExpr, AffineKind, AffineMap
 
 
 class IterationOrder:
+    """Decides whether the loops of a structured op may be interchanged, or run in parallel."""
+
     def __init__(self, op: linalg.Structured) -> None:
         self._op = op
         self._overlaps = overlapping_buffers(op, range(len(op.operands))) is not None
         separated = [set[int]()] if self._overlaps else list(map(separated_loops, op.init_maps))
         self.dependent_loops = [loop for loop in range(op.num_loops) if any(loop not in each for each in separated)]
-        """Those whose iterations meet in some element that is written, whatever their iterator types say."""
+        """The loops in which two iterations may touch one written element, whatever their iterator types say."""
 
     @property
     def sequence(self) -> list[int]:
@@ -29,11 +31,15 @@ class IterationOrder:
         return self._overlaps or depends_on_order(self._op) or self._overwrites_itself()
 
     def allows(self, nesting: Sequence[int]) -> bool:
+        """Whether the loops may be nested in this order, outermost first."""
         sequence = self.sequence
         return [loop for loop in nesting if loop in sequence] == sequence or not self.matters
 
     def _overwrites_itself(self) -> bool:
-        """As with `out[i + j] = x`. Under a plain reduction loop, the last write stays the last in any nesting."""
+        """Whether the nesting decides which write to an element is the last, as in `out[i + j] = x`.
+
+        It does not in `out[i] = x`, where the last iteration of the other loops comes last in any nesting.
+        """
         return any(
             not old.is_used and any(len(index.used_dims) > 1 for index in map.results)
             for old, map in zip(self._op.init_arguments, self._op.init_maps, strict=True)
@@ -41,7 +47,7 @@ class IterationOrder:
 
 
 def separated_loops(map: AffineMap) -> set[int]:
-    """The loops whose tiles reach parts of the operand that do not overlap."""
+    """The loops whose tiles access disjoint slices of an operand with this indexing map."""
     return {
         loop
         for index in map.results

@@ -47,7 +47,10 @@ class _Window(NamedTuple):
 
 
 def contraction_dims(op: linalg.Structured) -> ContractionDims | None:
-    """None unless the op has two inputs and one init. A loop that plays none of the parts is left out."""
+    """MLIR's `inferContractionDims`. None unless the op has two inputs and one init.
+
+    A loop that plays none of the parts is left out.
+    """
     if (len(op.inputs), len(op.inits)) != (2, 1):
         return None
     lhs, rhs, init = map(_plain_dims, op.indexing_maps)
@@ -63,7 +66,10 @@ def is_contraction(op: linalg.Structured) -> bool:
 
 
 def convolution_dims(op: linalg.Structured) -> ConvolutionDims | None:
-    """None unless a window slides over the first input. A loop that plays none of the parts is left out."""
+    """MLIR's `inferConvolutionDims`. None unless a window slides over the first input.
+
+    A loop that plays none of the parts is left out.
+    """
     if len(op.inputs) < 2 or len(op.inits) != 1:
         return None
     image, filter, init = (_plain_dims(op.indexing_maps[position]) for position in (0, 1, -1))
@@ -102,7 +108,7 @@ def _plain_dims(map: AffineMap) -> set[int]:
 
 
 def _windows(map: AffineMap) -> list[_Window]:
-    """Either term of a sum may be the position, so each sum gives two candidates."""
+    """The subscripts that may be sliding windows. Either term of a sum may be the position, so each gives two."""
     windows, once = [], _dims_used_once(map)
     for result in map.results:
         if isinstance(result, AffineBinary) and result.kind == AffineKind.ADD and result.used_dims <= once:

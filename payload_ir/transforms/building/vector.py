@@ -32,7 +32,7 @@ def create_mask(builder: Builder, sizes: Iterable[Mixed], dims: Iterable[vector.
 
 
 def insert_masked(builder: Builder, op: Operation, mask: Value | None) -> Operation:
-    """Inserts an op, inside a `vector.mask` if there is a mask. Gives the outer op, whose results stand for it."""
+    """Inserts an op, inside a `vector.mask` if there is a mask. Gives the outermost of the two."""
     if mask is None:
         return builder.insert(op)
     body = Region(Block(ops=[op, vector.Yield(values=op.results)]))
@@ -40,7 +40,7 @@ def insert_masked(builder: Builder, op: Operation, mask: Value | None) -> Operat
 
 
 def masking_of(op: Operation) -> tuple[Operation, Value | None]:
-    """The `vector.mask` around an op and its mask, or else the op itself. Rewrites build before it and replace it."""
+    """The op that a rewrite must replace, and the mask: the enclosing `vector.mask`, or else this op and None."""
     return (op.parent, op.parent.mask) if isinstance(op.parent, vector.Mask) else (op, None)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from payload_ir.analysis.linalg.loop_roles import ConvolutionDims, convolution_dims
-from payload_ir.dialects import arith, linalg, vector
+from payload_ir.dialects import linalg, vector
 from payload_ir.dialects.arith.reductions import combining_kind
 from payload_ir.dialects.vector import Dim
 from payload_ir.ir.affine import AffineMap
@@ -15,6 +15,7 @@ from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.permutations import inverse
 from payload_ir.ir.types import DYNAMIC, FloatType, VectorType, element_type
 from payload_ir.rewriting.rewriter import Builder
+from payload_ir.schema.traits import Elementwise, has_no_effects, is_pure
 from payload_ir.transforms.building.arith import number_constant
 from payload_ir.transforms.building.reductions import combine
 from payload_ir.transforms.building.vector import broadcast, shape_cast, transpose
@@ -22,7 +23,7 @@ from payload_ir.transforms.vectorization import windows
 from payload_ir.transforms.vectorization.options import Options, check_lane_type
 
 _Step = Callable[[Value, Value, Value], Value]
-"""Adds what one tap of the filter makes of a slice of the image to a slice of the output."""
+"""Takes a slice of the image, the weights of one filter tap and a slice of the output. Gives the updated slice."""
 
 
 class _Accumulation(NamedTuple):
@@ -37,6 +38,11 @@ class _Accumulation(NamedTuple):
 
 
 def vectorize_convolution(builder: Builder, op: linalg.Structured, options: Options) -> Sequence[Value]:
+    """Reads each operand once, and accumulates a shifted slice of the image for each tap of the filter.
+
+    linalg.conv_1d ins(%image, %filter) outs(%out)    ->    %sum = %out + %image[0:4] * %filter[0]
+      : tensor<5xf32>, tensor<2xf32>, tensor<4xf32>         %new = %sum + %image[1:5] * %filter[1]
+    """
     roles = convolution_dims(op)
     if roles is None or len(roles.filter_loop) != 1 or len(roles.output_image) != 1:
         raise Refusal("its window slides over more than one dimension", op.location).advise(
@@ -44,9 +50,16 @@ def vectorize_convolution(builder: Builder, op: linalg.Structured, options: Opti
         )
     for argument in op.body.arguments:
         check_lane_type(op, argument.type)
+    if effectful := next((member for member in op.body.ops if not has_no_effects(member)), None):
+        raise Refusal(f"'{effectful.name}' in its body may have effects, which unrolling would drop", op.location)
     if min(*roles.strides, *roles.dilations) < 1:
         raise Refusal("its stride and dilation must be positive", op.location)
     return _Convolution(builder, op, roles, options).run()
+
+
+def _is_cast(op: Operation | None) -> bool:
+    """Any pure elementwise function of one value will do: it is applied to the slices as it was to the elements."""
+    return isinstance(op, Elementwise) and len(op.operands) == len(op.results) == 1 and is_pure(op)
 
 
 def _accumulation(op: linalg.Structured) -> _Accumulation:
@@ -57,7 +70,7 @@ def _accumulation(op: linalg.Structured) -> _Accumulation:
         is_product = combining_kind(product) == "mul" and combining_kind(combiner) == "add"
         factors = product.operands if product and is_product else (term,)
         for ordered in (factors, factors[::-1]):
-            casts = [f.producer if isinstance(f.producer, arith.Conversion) else None for f in ordered]
+            casts = [f.producer if _is_cast(f.producer) else None for f in ordered]
             sources = [cast.operands[0] if cast else factor for cast, factor in zip(casts, ordered, strict=True)]
             if sources == list(op.input_arguments[: len(sources)]):
                 return _Accumulation(combiner, casts)
@@ -65,14 +78,14 @@ def _accumulation(op: linalg.Structured) -> _Accumulation:
 
 
 class _Convolution:
-    """Works with the dimensions of each operand in one order: batch, width (for the filter, tap), then channels."""
+    """MLIR's `Conv1DGenerator`. Transposes each operand to batch, width (for the filter, tap), then channels."""
 
     def __init__(self, builder: Builder, op: linalg.Structured, roles: ConvolutionDims, options: Options) -> None:
         self._builder, self._op, self._roles, self._options = builder, op, roles, options
         self._body = _accumulation(op)
         (self._width,), (self._tap,) = roles.output_image, roles.filter_loop
         (self._stride,), (self._dilation,) = roles.strides, roles.dilations
-        # Pooling has no channel that its filter follows, so its channels count as batch loops.
+        # No channel indexes the filter of a pooling op, so its channels count as batch loops.
         leading, trailing = roles.batch[:1], roles.batch[1:] + roles.depth
         self._layouts = (
             [*leading, self._width, *trailing, *roles.input_channel],

@@ -16,7 +16,12 @@ from payload_ir.transforms.vectorization.space import Space
 
 
 def vectorize_extract(space: Space, op: tensor.Extract, indices: Sequence[Value]) -> Value:
-    """A read where the lanes want one element or a run of them, and otherwise a gather."""
+    """Reads one element or a contiguous row where it can, and otherwise gathers.
+
+    tensor.extract %t[%c]                     ->    vector.transfer_read %t[%c], broadcast to all lanes
+    tensor.extract %t[%c + linalg.index 0]    ->    vector.transfer_read %t[%c]
+    tensor.extract %t[%in]                    ->    vector.gather %t[0][%in]
+    """
     shape, moving = op.tensor.type_as(TensorType).shape, [loop for loop in space.loops if space.extents[loop] != 1]
     known = _strides(space, moving)
     strides = [known.get(index, 0) for index in op.indices]

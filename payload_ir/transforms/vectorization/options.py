@@ -15,17 +15,21 @@ from payload_ir.ir.types import DYNAMIC
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    """The attributes of `structured.vectorize` and `vectorize_children_and_apply_patterns`."""
+
     sizes: Sequence[Dim] = ()
-    """One for each loop or dimension. For a dynamic one, the user asserts that it is no larger than this."""
+    """A vector size for each loop or dimension. A dynamic one is assumed to fit its size."""
     nd_extract: bool = False
-    """Whether a `tensor.extract` in a body may have other than one index."""
+    """Whether to vectorize a `tensor.extract` from a tensor whose rank is not 1."""
     dynamic_dims_match: bool = False
-    """The user asserts that dynamic loops are exactly as long as their vectors, so that they need no mask."""
+    """Whether dynamic loops are assumed to be exactly as long as their vectors, so that they need no mask."""
     named_contraction: bool = False
+    """Whether a named contraction becomes `vector.contract`, rather than a product and a reduction."""
     flatten_depthwise: bool = False
+    """Whether a depthwise convolution merges its width and channels into one vector dimension."""
 
     def dims_for(self, op: Operation, extents: Sequence[int]) -> list[Dim]:
-        """The shape of a vector that covers these extents."""
+        """The vector shape for these extents: the given sizes, or else the extents. Refuses one that is too small."""
         if self.sizes and len(self.sizes) != len(extents):
             raise Refusal(f"{len(self.sizes)} vector sizes were given for {len(extents)} dimensions", op.location)
         dims = list(self.sizes) or [Dim(extent) for extent in extents]

@@ -19,11 +19,13 @@ from payload_ir.transforms.vectorization.options import Options
 
 
 def loops_in(map: AffineMap) -> list[int]:
-    """The loops that an operand follows, in the order of its dimensions."""
+    """The loops that index an operand, in the order of its dimensions."""
     return [loop for loop in map.dim_positions if loop is not None]
 
 
 class Space:
+    """The vector shape of a structured op, with the masks and transfers over it: MLIR's `VectorizationState`."""
+
     def __init__(self, builder: Builder, op: linalg.Structured, options: Options) -> None:
         self.builder = builder
         self.op = op
@@ -37,12 +39,12 @@ class Space:
         return [self.dims[loop] for loop in loops]
 
     def spread(self, value: Value, loops: Sequence[int] | None = None) -> Value:
-        """Broadcasts a scalar, or a vector along the last loops, over some loops or all."""
+        """Broadcasts a scalar, or a vector along the last of the loops, to these loops. By default, to all."""
         dims = self.dims if loops is None else self.dims_along(loops)
         return broadcast(self.builder, value, vector.vector_of(dims, vector.lane_type(value.type)))
 
     def counter(self, loop: int) -> Value:
-        """The index of each lane along one loop."""
+        """The vector form of `linalg.index`: the position of each lane along one loop."""
         step = self.builder.value(vector.Step(result_types=[vector.vector_of([self.dims[loop]], index)]))
         if loop == self.loops[-1]:
             return step
@@ -50,9 +52,13 @@ class Space:
         swapped[loop], swapped[-1] = swapped[-1], swapped[loop]
         return transpose(self.builder, self.spread(step, swapped), swapped)
 
+    def needs_mask(self, loops: Sequence[int]) -> bool:
+        """Whether the vector may have more lanes than one of these loops has iterations."""
+        return not all(map(self._is_full, loops))
+
     def mask(self, loops: Sequence[int]) -> Value | None:
-        """The lanes that are iterations, with one dimension for each of these loops. None if all are."""
-        if all(map(self._is_full, loops)):
+        """A mask along these loops that switches off the lanes past their ends. None if there are no such lanes."""
+        if not self.needs_mask(loops):
             return None
         if tuple(loops) not in self._masks:
             sizes = [self._sizes[loop] for loop in loops]
@@ -68,7 +74,7 @@ class Space:
         return [shapes.dim(self.builder, *self.op.dims_spanned_by(loop)[0]) for loop in self.loops]
 
     def read(self, position: int, loops: Sequence[int]) -> Value:
-        """An operand as a vector along some loops, repeated over those that it does not follow."""
+        """Reads an operand as a vector along these loops, broadcast over those that do not index it."""
         base, map = self.op.operands[position], self.op.indexing_maps[position]
         mask, in_bounds = self.mask(loops_in(map)), self._in_bounds(loops)
         dims, layout = self.dims_along(loops), _transfer_map(map, loops)
@@ -76,7 +82,7 @@ class Space:
         return value if loops else self.builder.value(vector.Extract.of(value))
 
     def write(self, position: int, value: Value) -> Sequence[Value]:
-        """Stores a value along the loops that an init follows, in the order of the loops."""
+        """Writes a value to an init. Its dimensions are the loops that index the init, in increasing order."""
         base, map = self.op.operands[position], self.op.indexing_maps[position]
         loops = sorted(loops_in(map))
         value, mask, layout = self.spread(value, loops), self.mask(loops_in(map)), _transfer_map(map, loops)

@@ -14,6 +14,7 @@ from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import MemRefType, TensorType, element_type
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema import ConstantLike, Elementwise
+from payload_ir.schema.traits import has_no_effects, is_pure
 from payload_ir.transforms.building.affine_expansion import expand_map
 from payload_ir.transforms.building.arith import number_constant
 from payload_ir.transforms.building.vector import insert_masked
@@ -31,12 +32,21 @@ class _Reduction(NamedTuple):
 
 
 def vectorize_structured(builder: Builder, op: linalg.Structured, options: Options) -> Sequence[Value]:
+    """MLIR's `vectorizeAsLinalgGeneric`.
+
+    linalg.generic ins(%a[i, k]) outs(%c[i]) {    ->    %x = vector.transfer_read %a : vector<4x8xf32>
+      yield addf(%out, exp(%in))                        %y = vector.transfer_read %c : vector<4xf32>
+    }                                                   %z = vector.multi_reduction <add>, (exp %x), %y [1]
+                                                        vector.transfer_write %z, %c
+    """
     _check_operands(op)
     _check_scalable(op, options)
     for member in op.body.ops[:-1]:
         _check_member(op, member, options)
     reductions = _find_reductions(op)
     space = Space(builder, op, options)
+    if space.needs_mask(space.loops):
+        _check_maskable(op)
     if options.named_contraction and _is_plain_contraction(op):
         return _as_contraction(space)
     rewriter = builder.rewriter
@@ -56,7 +66,7 @@ def _check_operands(op: linalg.Structured) -> None:
 
 
 def _check_scalable(op: linalg.Structured, options: Options) -> None:
-    """Keeps to the shapes that can be lowered: one scalable dimension, or two parallel ones side by side."""
+    """Allows only the scalable shapes that MLIR can lower: one dimension, or two adjacent parallel ones."""
     sizes = options.sizes
     scalable = [loop for loop, dim in enumerate(sizes) if dim.scalable]
     if not scalable or len(sizes) != op.num_loops:
@@ -88,8 +98,18 @@ def _check_member(op: linalg.Structured, member: Operation, options: Options) ->
         check_lane_type(op, result.type)
 
 
+def _check_maskable(op: linalg.Structured) -> None:
+    """An elementwise op also runs on the lanes that are masked off. Only a division is made safe there."""
+    for member in op.body.ops[:-1]:
+        if isinstance(member, Elementwise) and not isinstance(member, arith.Division) and not is_pure(member):
+            raise Refusal(
+                f"'{member.name}' in its body is not pure, and would also run on the lanes that are masked off",
+                op.location,
+            ).note("the op", member.location)
+
+
 def _find_reductions(op: linalg.Structured) -> dict[Operation, _Reduction]:
-    """An init that several iterations share must only accumulate, since they will all run at once."""
+    """Finds the combiner of each init that several iterations write. Without one, they could not run at once."""
     found = {}
     for number, (map, accumulator) in enumerate(zip(op.init_maps, op.init_arguments, strict=True)):
         if not (loops := [loop for loop in range(op.num_loops) if loop not in map.dim_positions]):
@@ -106,7 +126,7 @@ def _find_reductions(op: linalg.Structured) -> dict[Operation, _Reduction]:
 
 
 class _Body:
-    """A value of the body becomes a scalar, a vector along the last loop, or a vector along all loops."""
+    """Vectorizes a body op by op. Each value becomes a scalar, a vector along the last loop, or one along all loops."""
 
     def __init__(self, space: Space, reductions: dict[Operation, _Reduction]) -> None:
         self._space = space
@@ -149,11 +169,13 @@ class _Body:
     def _elementwise(self, member: Operation) -> Sequence[Value]:
         space, operands = self._space, [self._get(operand) for operand in member.operands]
         if isinstance(member, arith.Division) and not member.is_speculatable and (mask := space.mask(space.loops)):
-            # A lane that is no iteration holds anything, and dividing by that could trap.
+            # A lane that is masked off may hold any value, and dividing by that could trap.
             divisor = space.spread(operands[1])
             one = number_constant(self._builder, 1, divisor.type)
             operands[1] = self._builder.value(arith.Select(condition=mask, true_value=divisor, false_value=one))
         rank = max((len(vector.dims_of(operand.type)) for operand in operands), default=0)
+        if not has_no_effects(member):  # it must run once for each iteration, even on operands that do not vary
+            rank = len(space.loops)
         loops = space.loops[len(space.loops) - rank :]
         operands = [space.spread(operand, loops) if rank else operand for operand in operands]
         types = [vector.vector_or_scalar(space.dims_along(loops), result.type) for result in member.results]
@@ -174,6 +196,7 @@ def _is_plain_contraction(op: linalg.Structured) -> bool:
 
 
 def _as_contraction(space: Space) -> Sequence[Value]:
+    """linalg.matmul ins(%a, %b) outs(%c)    ->    transfer_write (vector.contract of the three reads), %c"""
     op, builder = space.op, space.builder
     lhs, rhs, acc = (
         windows.read_all(

@@ -1,4 +1,4 @@
-"""Reading and writing a corner of a tensor or buffer, which may be smaller than the vector."""
+"""Building `vector.transfer_read` and `transfer_write`, on a tensor or buffer that may be smaller than the vector."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from payload_ir.transforms.building.vector import create_mask, insert_masked
 
 
 def static_dims(value: Value) -> list[Dim]:
-    """A dynamic size equals no vector's."""
+    """The shape of a tensor or buffer as vector dimensions. A dynamic one is unequal to that of any vector."""
     return [Dim(size) for size in value.type_as(RankedType).shape]
 
 
@@ -39,7 +39,7 @@ def read(
     in_bounds: Sequence[bool] | None = None,
     mask: Value | None = None,
 ) -> Value:
-    """By default from the origin, with poison for padding, and in bounds only if there is a mask to see to that."""
+    """Builds a `transfer_read`. By default it starts at index 0, pads with poison, and is `in_bounds` if masked."""
     op = vector.TransferRead(
         base=base,
         indices=origin(builder, base) if indices is None else indices,
@@ -62,7 +62,7 @@ def write(
     in_bounds: Sequence[bool] | None = None,
     mask: Value | None = None,
 ) -> Sequence[Value]:
-    """Gives the new tensor, or nothing for a buffer. The defaults are those of `read`."""
+    """Builds a `transfer_write`, with the defaults of `read`. Gives the new tensor, or nothing for a buffer."""
     rank = len(vector.dims_of(value.type))
     op = vector.TransferWrite(
         vector=value,
@@ -76,7 +76,7 @@ def write(
 
 
 def extent_mask(builder: Builder, base: Value, dims: Sequence[Dim]) -> Value | None:
-    """The lanes that lie inside the base, unless all do."""
+    """A mask of the lanes that lie inside the base. None if all do."""
     return None if static_dims(base) == list(dims) else create_mask(builder, sizes(builder, base), dims)
 
 
@@ -85,13 +85,13 @@ def _fitting(base: Value, dims: Sequence[Dim]) -> list[bool]:
 
 
 def read_all(builder: Builder, base: Value, dims: Sequence[Dim], padding: Value | None, *, masked: bool) -> Value:
-    """Lanes past the end get the padding, by a mask or else by being out of bounds."""
+    """Reads the whole base. Lanes past its end get the padding, through a mask or else `in_bounds = false`."""
     mask = extent_mask(builder, base, dims) if masked else None
     return read(builder, base, dims, padding=padding, mask=mask, in_bounds=None if mask else _fitting(base, dims))
 
 
 def write_all(builder: Builder, value: Value, base: Value, *, masked: bool) -> Sequence[Value]:
-    """Lanes past the end are dropped, by a mask or else by being out of bounds."""
+    """Writes the whole base. Lanes past its end are dropped, through a mask or else `in_bounds = false`."""
     dims = vector.dims_of(value.type)
     mask = extent_mask(builder, base, dims) if masked else None
     return write(builder, value, base, mask=mask, in_bounds=None if mask else _fitting(base, dims))

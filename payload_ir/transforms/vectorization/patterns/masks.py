@@ -13,11 +13,12 @@ LOWER_MASKED_TRANSFERS = PatternSet()
 
 @LOWER_MASKED_TRANSFERS.of(vector.Mask)
 def mask_as_operand(op: vector.Mask, rewriter: Rewriter) -> bool:
+    """vector.mask %m { vector.transfer_read %t[%i], %pad }    ->    vector.transfer_read %t[%i], %pad, %m"""
     access, builder = op.masked, rewriter.before(op)
     if not isinstance(access, vector.Transfer | vector.Gather):
-        return False
-    if op.passthru and isinstance(access, vector.TransferRead):  # which by itself has one padding for all lanes
-        return False
+        return rewriter.no_match("it masks neither a transfer nor a gather")
+    if op.passthru and isinstance(access, vector.TransferRead):
+        return rewriter.no_match("a transfer_read has one padding for all lanes, and cannot take a passthru")
     mask = op.mask
     if access.mask and not uniform_mask(access.mask):
         mask = builder.value(arith.AndI(lhs=mask, rhs=access.mask))

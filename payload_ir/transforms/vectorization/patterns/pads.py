@@ -21,33 +21,39 @@ VECTORIZE_PADS = PatternSet()
 
 
 def _is_trailing(pad: tensor.Pad) -> bool:
-    """Whether it only adds one number, after the end of its source."""
+    """Whether it pads with a single number, and only after the end of its source."""
     is_number = number_type(pad.result_type.element) is pad.result_type.element
     return is_number and pad.uniform_padding is not None and all(constant_int(low) == 0 for low in pad.low)
 
 
 def _stays_in_source(op: vector.Transfer, pad: tensor.Pad) -> bool:
-    """A transfer checks no bounds in the dimensions that its vector does not follow."""
+    """Whether an unmasked transfer could check its bounds wherever there is padding: along its vector alone."""
     unchecked = [dim for dim in range(op.base_type.rank) if dim not in op.permutation_map.dim_positions]
     return not op.is_masked and all(constant_int(pad.high[dim]) == 0 for dim in unchecked)
 
 
 @VECTORIZE_PADS.of(tensor.Pad)
 def fold_into_users(op: tensor.Pad, rewriter: Rewriter) -> bool:
+    """Lets each transfer or `insert_slice` that uses the pad work on its source instead."""
+    if not _is_trailing(op):
+        return rewriter.no_match("it has low padding, or does not pad with one number")
     changed = False
-    for user in op.result.users if _is_trailing(op) else ():
+    for user in op.result.users:
         if isinstance(user, vector.TransferRead):
             changed |= _read_the_source(rewriter, user, op)
         elif isinstance(user, vector.TransferWrite):
             changed |= _write_the_source(rewriter, user, op)
         elif isinstance(user, tensor.InsertSlice):
             changed |= _insert_by_transfers(rewriter, user, op)
-    return changed
+    return changed or rewriter.no_match("no user is a transfer or an insert_slice that can do without the padding")
 
 
 @VECTORIZE_PADS.of(tensor.Pad)
 def decompose(op: tensor.Pad, rewriter: Rewriter) -> bool:
-    """The last resort: a fill and an insertion, which can be vectorized in their turn."""
+    """The last resort, whose two ops can be vectorized in their turn.
+
+    tensor.pad %t {yield %p}    ->    tensor.insert_slice %t into (linalg.fill %p)
+    """
     builder, type = rewriter.before(op), op.result_type
     sizes = [_padded_size(builder, op, dim) for dim in type.dynamic_dims]
     if op.uniform_padding is None:
@@ -60,12 +66,13 @@ def decompose(op: tensor.Pad, rewriter: Rewriter) -> bool:
 
 
 def _padded_size(builder: Builder, pad: tensor.Pad, dim: int) -> Value:
-    """By `arith` ops, as MLIR has it in this pattern alone."""
+    """Adds with `arith.addi` rather than `affine.apply`, as MLIR does in this pattern."""
     terms = as_values(builder, [shapes.dim(builder, pad.source, dim), pad.low[dim], pad.high[dim]])
-    return reduce(lambda total, term: builder.value(arith.AddI(lhs=total, rhs=term)), terms)
+    return reduce(lambda total, term: builder.fold(arith.AddI(lhs=total, rhs=term)), terms)
 
 
 def _read_the_source(rewriter: Rewriter, op: vector.TransferRead, pad: tensor.Pad) -> bool:
+    """transfer_read (pad %t, %p) {in_bounds = [true]}    ->    transfer_read %t, %p {in_bounds = [false]}"""
     if not op.is_in_bounds or not _stays_in_source(op, pad):
         return False
     padding = padding_outside(rewriter.before(op), pad)
@@ -74,7 +81,10 @@ def _read_the_source(rewriter: Rewriter, op: vector.TransferRead, pad: tensor.Pa
 
 
 def _write_the_source(rewriter: Rewriter, op: vector.TransferWrite, pad: tensor.Pad) -> bool:
-    """For a write after which the padding is cut off again."""
+    """For a write after which the padding is sliced off again.
+
+    extract_slice (transfer_write %v, (pad %t))    ->    transfer_write %v, %t {in_bounds = [false]}
+    """
     trim = op.results[0].users[0] if op.results[0].has_one_use else None
     if not isinstance(trim, tensor.ExtractSlice) or not _stays_in_source(op, pad):
         return False
@@ -89,6 +99,7 @@ def _write_the_source(rewriter: Rewriter, op: vector.TransferWrite, pad: tensor.
 
 
 def _insert_by_transfers(rewriter: Rewriter, op: tensor.InsertSlice, pad: tensor.Pad) -> bool:
+    """insert_slice (pad %t, %p) into %d[%o]    ->    transfer_write (transfer_read %t, %p), %d[%o]"""
     shape, builder = pad.result_type.shape, rewriter.before(op)
     is_innermost = list(op.static_sizes) == [1] * (op.whole_type.rank - len(shape)) + list(shape)
     if op.dest is pad.result or min(shape, default=1) < 1 or not is_innermost or not op.slice.has_unit_strides:

@@ -12,11 +12,13 @@ from payload_ir.transforms.building.vector import broadcast, transpose
 
 TRANSFER_PERMUTATIONS = PatternSet()
 
+_NO_PLACES = "it is inside a vector.mask, or its map does not permute the innermost dimensions"
+
 
 def _places(op: vector.Transfer) -> list[int] | None:
-    """Where each vector dimension belongs in memory order, if together they stand for the last ones of the base.
+    """The position of each vector dimension in memory order, if the map permutes the innermost dimensions of the base.
 
-    Broadcast dimensions take the places that are left.
+    Broadcast dimensions take the positions that are left.
     """
     map = op.permutation_map
     rank = len(map.results)
@@ -40,9 +42,15 @@ def _select_dimensions(rewriter: Rewriter, op: vector.TransferRead, chosen: list
 
 @TRANSFER_PERMUTATIONS.of(vector.TransferRead)
 def transpose_after_read(op: vector.TransferRead, rewriter: Rewriter) -> bool:
+    """MLIR's `TransferReadPermutationLowering`.
+
+    transfer_read {(d0, d1) -> (d1, d0)}    ->    transpose (transfer_read {(d0, d1) -> (d0, d1)})
+    """
     places = _places(op)
-    if places is None or places == sorted(places):
-        return False
+    if places is None:
+        return rewriter.no_match(_NO_PLACES)
+    if places == sorted(places):
+        return rewriter.no_match("its dimensions are in memory order already")
     read = _select_dimensions(rewriter, op, inverse(places))
     rewriter.replace(op, [transpose(rewriter.before(op), read.vector, places)])
     return True
@@ -50,9 +58,17 @@ def transpose_after_read(op: vector.TransferRead, rewriter: Rewriter) -> bool:
 
 @TRANSFER_PERMUTATIONS.of(vector.TransferRead)
 def broadcast_after_read(op: vector.TransferRead, rewriter: Rewriter) -> bool:
+    """MLIR's `TransferOpReduceRank`.
+
+    transfer_read {(d0, d1) -> (0, d1)}    ->    broadcast (transfer_read {(d0, d1) -> (d1)})
+    """
     places, followed = _places(op), op.permutation_map.dim_positions
-    if not places or places != sorted(places) or followed[0] is not None:
-        return False
+    if places is None:
+        return rewriter.no_match(_NO_PLACES)
+    if places != sorted(places):
+        return rewriter.no_match("its dimensions are not in memory order")
+    if not places or followed[0] is not None:
+        return rewriter.no_match("its leading dimension is not a broadcast")
     first = next((dim for dim in places if followed[dim] is not None), len(places))
     read = _select_dimensions(rewriter, op, places[first:])
     rewriter.replace(op, [broadcast(rewriter.before(op), read.vector, op.vector_type)])
@@ -61,9 +77,15 @@ def broadcast_after_read(op: vector.TransferRead, rewriter: Rewriter) -> bool:
 
 @TRANSFER_PERMUTATIONS.of(vector.TransferWrite)
 def transpose_before_write(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
+    """MLIR's `TransferWritePermutationLowering`.
+
+    transfer_write %v {(d0, d1) -> (d1, d0)}    ->    transfer_write (transpose %v) {(d0, d1) -> (d0, d1)}
+    """
     places = _places(op)
-    if places is None or places == sorted(places):
-        return False
+    if places is None:
+        return rewriter.no_match(_NO_PLACES)
+    if places == sorted(places):
+        return rewriter.no_match("its dimensions are in memory order already")
     order = inverse(places)
     rewriter.update(
         op,
@@ -81,11 +103,17 @@ def _with_leading_units(builder: Builder, value: Value, count: int) -> Value:
 
 @TRANSFER_PERMUTATIONS.of(vector.TransferWrite)
 def add_skipped_dimensions(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
-    """Gives the vector a unit dimension for each inner dimension of the base that it does not follow."""
+    """Gives the vector a unit dimension for each inner dimension of the base that the map skips.
+
+    transfer_write %v {(d0, d1) -> (d0)}    ->    transfer_write (broadcast %v) {(d0, d1) -> (d1, d0)}
+      : vector<4xf32>                               : vector<1x4xf32>
+    """
     followed = [dim for dim in op.permutation_map.dim_positions if dim is not None]
     skipped = [dim for dim in range(min(followed, default=op.base_type.rank), op.base_type.rank) if dim not in followed]
-    if not skipped or isinstance(op.parent, vector.Mask) or len(followed) != op.vector_type.rank:
-        return False
+    if not skipped:
+        return rewriter.no_match("it skips no inner dimension of its base")
+    if isinstance(op.parent, vector.Mask) or len(followed) != op.vector_type.rank:
+        return rewriter.no_match("it is inside a vector.mask, or its base holds vectors")
     builder, map = rewriter.before(op), AffineMap.projection(op.base_type.rank, skipped + followed)
     value, mask = _with_leading_units(builder, op.vector, len(skipped)), op.mask
     if mask is not None:

@@ -1,4 +1,4 @@
-"""Spelling out `vector.step`, so that arithmetic on it folds."""
+"""Turning `vector.step` into a constant, so that arithmetic on it folds."""
 
 from __future__ import annotations
 
@@ -15,8 +15,11 @@ _MAX_LANES = 1 << 16
 
 @LOWER_STEPS.of(vector.Step)
 def step_as_constant(op: vector.Step, rewriter: Rewriter) -> bool:
+    """vector.step : vector<4xindex>    ->    arith.constant dense<[0, 1, 2, 3]>"""
     type = op.result.type_as(VectorType)
-    if any(type.scalable) or type.element_count > _MAX_LANES:
-        return False
+    if any(type.scalable):
+        return rewriter.no_match("the length of a scalable vector is not a constant")
+    if type.element_count > _MAX_LANES:
+        return rewriter.no_match(f"it has more than {_MAX_LANES} lanes")
     rewriter.replace(op, arith.Constant(value=DenseElementsAttr.of_numbers(range(type.element_count), type)))
     return True
