@@ -13,7 +13,7 @@ from payload_ir.rewriting.rewriter import Builder
 from payload_ir.transforms.building.arith import number_attr, number_constant
 
 
-def combine(builder: Builder, kind: str, lhs: Value, rhs: Value, fastmath: arith.FastMath | None = None) -> Value:
+def combine(builder: Builder, kind: str, lhs: Value, rhs: Value, *, fastmath: arith.FastMath | None = None) -> Value:
     """One step of a reduction, on scalars or vectors: MLIR's `makeArithReduction`."""
     reduction = reduction_kind_named(kind, element_type(lhs.type))
     assert reduction is not None, f"'{kind}' does not combine {lhs.type}"

@@ -10,7 +10,6 @@ from payload_ir.ir.types import VectorType, i1
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed
 from payload_ir.transforms.building.arith import as_values
-from payload_ir.transforms.building.reductions import combine as combine
 
 
 def broadcast(builder: Builder, value: Value, type: VectorType) -> Value:

@@ -7,7 +7,8 @@ from payload_ir.dialects import arith, vector
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import VectorType
 from payload_ir.rewriting.rewriter import Builder, Rewriter
-from payload_ir.transforms.building.vector import combine, masking_of, shape_cast
+from payload_ir.transforms.building.reductions import combine
+from payload_ir.transforms.building.vector import masking_of, shape_cast
 from payload_ir.transforms.canonicalization.tables import PATTERNS
 
 
@@ -53,7 +54,7 @@ def _reduces_one_element(op: vector.Reduction, rewriter: Rewriter) -> bool:
     active = mask and _squeezed(builder, mask, op.result)
     result = _squeezed(builder, op.source, op.result)
     if op.acc:
-        result = combine(builder, op.kind, result, op.acc, op.fastmath)
+        result = combine(builder, op.kind, result, op.acc, fastmath=op.fastmath)
         if active:
             result = builder.value(arith.Select(condition=active, true_value=result, false_value=op.acc))
     rewriter.replace(root, [result])
