@@ -6,8 +6,8 @@ import subprocess
 from pathlib import Path
 
 OPT, RUNNER = shutil.which("mlir-opt-22"), shutil.which("mlir-runner-22")
+BUFFERIZATION = "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops"
 LOWERING = [
-    "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops",
     "--convert-bufferization-to-memref",
     "--convert-linalg-to-loops",
     "--scf-forall-to-for",
@@ -23,15 +23,29 @@ LOWERING = [
 ]
 
 
+class NotCompiled(Exception):
+    """MLIR accepts the program, but `LOWERING` does not bring it down to LLVM."""
+
+
 def printed_text(text):
     """What `@main` prints."""
+    has_tensors = re.search(r"(?<!> : )tensor<", text) is not None  # other than as the types of attributes
+    lowered = _run([OPT, *[BUFFERIZATION] * has_tensors, *LOWERING], text)
+    if lowered.returncode:
+        verified = _run([OPT], text)
+        assert verified.returncode == 0, f"mlir-opt rejects the program: {verified.stderr}"
+        raise NotCompiled(lowered.stderr or f"mlir-opt ended with {lowered.returncode}")
+    if left := re.search(r"^ *(?:%.*? = )?(?!llvm\.)([a-z]+\.[\w.]+)", lowered.stdout, re.MULTILINE):
+        raise NotCompiled(f"{left[1]} is not lowered")
     library = Path(RUNNER).resolve().parents[1] / "lib/libmlir_c_runner_utils.so"
-    for command in ([OPT, *LOWERING], [RUNNER, "--entry-point-result=void", f"--shared-libs={library}"]):
-        run = subprocess.run(command, input=text, capture_output=True, text=True, timeout=60)
-        assert run.returncode == 0, f"{Path(command[0]).name} ended with {run.returncode}: {run.stderr}"
-        text = run.stdout
-    return text
+    run = _run([RUNNER, "--entry-point-result=void", f"--shared-libs={library}"], lowered.stdout)
+    assert run.returncode == 0, f"mlir-runner ended with {run.returncode}: {run.stderr}"
+    return run.stdout
 
 
 def printed_numbers(text):
     return list(map(float, re.findall(r"[^\s(),]+", printed_text(text))))
+
+
+def _run(command, text):
+    return subprocess.run(command, input=text, capture_output=True, text=True, timeout=60)

@@ -1,0 +1,56 @@
+"""Runs the schedule of a seed, and compares what the payload computes before and after it."""
+
+from random import Random
+
+import numpy as np
+
+import payload_ir
+from payload_ir.dialects import linalg
+from payload_ir.execution import execute
+from tests.generators.varied_payloads import VariedPayload
+from tests.random_schedules.phases import grow_randomly
+from tests.random_schedules.schedule import Schedule
+from tests.support.mlir_runner import printed_numbers
+
+
+def check(seed, favoured=(), *, runner=False):
+    """Gives the schedule. What it raises has the payload and the script as a note."""
+    random = Random(seed)
+    payload = VariedPayload(random)
+    text = payload.text + payload.main if runner else payload.text
+    schedule = Schedule(random, text, for_runner=runner)
+    try:
+        grow_randomly(schedule, favoured)
+        (assert_runner_agrees if runner else assert_machine_agrees)(payload, schedule)
+    except Exception as error:
+        error.add_note(f"seed {seed}\n{text}{schedule.session.script}")
+        raise
+    return schedule
+
+
+def assert_machine_agrees(payload, schedule):
+    """Elements that the original leaves undefined may become anything."""
+    after = execute(payload_ir.parse(str(schedule.module)), "f", *payload.inputs())
+    assert not after.faults, after.faults[0]
+    for old, new in zip(_original_results(payload), after.results, strict=True):
+        assert old.shape == new.shape
+        defined = ~np.ma.getmaskarray(old)
+        assert not np.ma.getmaskarray(new)[defined].any(), "a result has become undefined"
+        np.testing.assert_allclose(np.asarray(new)[defined], np.asarray(old)[defined], rtol=1e-12)
+    if any("deallocation" in step.phases for step in schedule.applied):
+        assert not after.leaks, after.leaks[0]
+
+
+def assert_runner_agrees(payload, schedule):
+    """The schedule's module must have the payload's `@main`. MLIR can't bufferize packs, so they are lowered first."""
+    for op in schedule.module.walk(linalg.Relayout):
+        schedule.lower(op)
+    expected = np.ma.concatenate(list(map(np.ma.ravel, _original_results(payload))))
+    printed = np.ma.array(printed_numbers(str(schedule.module)), mask=np.ma.getmaskarray(expected))
+    np.testing.assert_allclose(printed.compressed(), expected.compressed(), rtol=1e-5)
+
+
+def _original_results(payload):
+    run = execute(payload_ir.parse(payload.text), "f", *payload.inputs())
+    assert not run.faults, run.faults[0]
+    return run.results
