@@ -2,20 +2,22 @@
 
 `@TABLE.of(OpClass)` registers a model. Each name is imported on first use, so a plugin loads only what it needs.
 
-    Table            Model                                     In MLIR
-    FOLDS            (op) -> Folded                            fold
-    IN_PLACE_FOLDS   (op, rewriter) -> bool                    a fold that updates its op
-    CONSTANTS        (attribute, type) -> op or None           materializeConstant
-    PATTERNS         (op, rewriter) -> bool                    getCanonicalizationPatterns
-    RESULT_SHAPES    (op, builder) -> ResultShapes             ReifyRankedShapedTypeOpInterface
-    VALUE_FACTS      (op, value, facts)                        ValueBoundsOpInterface, for an index
-    SIZE_FACTS       (op, size, facts)                         ValueBoundsOpInterface, for a dimension
-    TILINGS          a subclass of Tiling                      TilingInterface
-    BUFFERIZATIONS   a subclass of Bufferization               BufferizableOpInterface
-    EVALUATORS       (op) -> Evaluator, on the bits of scalars
-    SEMANTICS        (op, frame) -> Results
-    BRANCHES         (op, frame) -> Jump
-    SIZING_RULES     (op, sizing), which guides the inputs that a check draws
+    Table               Model                               In MLIR
+    FOLDS               (op) -> Folded                      fold
+    IN_PLACE_FOLDS      (op, rewriter) -> bool              a fold that updates its op
+    CONSTANTS           (attribute, type) -> op or None     materializeConstant
+    PATTERNS            (op, rewriter) -> bool              getCanonicalizationPatterns
+    RESULT_SHAPES       (op, builder) -> ResultShapes       ReifyRankedShapedTypeOpInterface
+    VALUE_FACTS         (op, value, facts)                  ValueBoundsOpInterface, for an index
+    SIZE_FACTS          (op, size, facts)                   ValueBoundsOpInterface, for a dimension
+    TILINGS             a subclass of Tiling                TilingInterface
+    BUFFERIZATIONS      a subclass of Bufferization         BufferizableOpInterface
+    VECTORIZATIONS      a subclass of Vectorization
+    AFFINE_TO_STANDARD  (op, builder) -> bool               populateAffineToStdConversionPatterns
+    EVALUATORS          (op) -> Evaluator, on the bits of scalars
+    SEMANTICS           (op, frame) -> Results
+    BRANCHES            (op, frame) -> Jump
+    SIZING_RULES        (op, sizing), which guides the inputs that a check draws
 """
 
 from typing import TYPE_CHECKING
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
     from payload_ir.execution.machine.cells import Cells, decode, encode, make_cells, number_of
     from payload_ir.execution.machine.core import BRANCHES, SEMANTICS, Frame, Results
     from payload_ir.execution.machine.faults import FaultKind, Trap, Unsupported
+    from payload_ir.rewriting.conversion import ConversionBuilder, ConversionPatterns
     from payload_ir.rewriting.folding import CONSTANTS, FOLDS, IN_PLACE_FOLDS, Folded
     from payload_ir.schema.models import ModelTable
     from payload_ir.transforms.bufferization.buffer_types import BufferTypes
@@ -45,7 +48,10 @@ if TYPE_CHECKING:
     from payload_ir.transforms.bufferization.model import ViewModel as ViewBufferization
     from payload_ir.transforms.building.shapes import RESULT_SHAPES, ResultShapes
     from payload_ir.transforms.canonicalization.tables import PATTERNS
+    from payload_ir.transforms.conversion.affine_to_standard import AFFINE_TO_STANDARD
     from payload_ir.transforms.tiling.model import TILINGS, Cut, Tiled, Tiling
+    from payload_ir.transforms.vectorization.model import VECTORIZATIONS, Vectorization
+    from payload_ir.transforms.vectorization.options import Options as VectorizationOptions
 else:
     __getattr__ = lazy_imports(__name__)
 
@@ -57,6 +63,8 @@ __all__ = [  # noqa: RUF022 - by concern
     "TILINGS", "Tiling", "Tiled", "Cut", "KnownSize",
     "BUFFERIZATIONS", "Bufferization", "DestinationBufferization", "ReaderBufferization", "ViewBufferization",
     "Alias", "Buffers", "BufferTypes",
+    "VECTORIZATIONS", "Vectorization", "VectorizationOptions",
+    "AFFINE_TO_STANDARD", "ConversionPatterns", "ConversionBuilder",
     "EVALUATORS", "Evaluator", "Poisoned", "Undefined",
     "SEMANTICS", "BRANCHES", "Frame", "Results", "Jump", "Buffer", "Cells", "Trap", "FaultKind", "Unsupported",
     "check_same_shape", "decode", "encode", "make_cells", "number_of",
