@@ -94,6 +94,11 @@ class ModelTable(Generic[_Model]):
         registry = active_registry()
         return [entry.model for entry in entries if entry.is_seen_by(registry)]
 
+    def is_overridden(self, op: Operation) -> bool:
+        """Whether an active plugin has a model for the op, which a fast path must then not pass over."""
+        self.all(op)
+        return any(entry.plugin and entry.is_seen_by(active_registry()) for entry in self._layered.get(type(op), ()))
+
     def _resolve(self, op: Operation) -> list[Registration]:
         if self._package is not None:
             import_module(self._package)

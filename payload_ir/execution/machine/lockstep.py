@@ -12,7 +12,7 @@ from payload_ir.dialects import affine, linalg, tensor
 from payload_ir.execution.machine import access
 from payload_ir.execution.machine.cells import Array, splat
 from payload_ir.execution.machine.constants import scalar_constant
-from payload_ir.execution.machine.core import ELEMENTS_PER_STEP, Frame
+from payload_ir.execution.machine.core import ELEMENTS_PER_STEP, SEMANTICS, Frame
 from payload_ir.execution.machine.kernels import Lanes
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.elements import NumberType
@@ -28,7 +28,7 @@ def runs_in_lockstep(body: Block) -> bool:
 
 
 def _has_array_form(op: Operation) -> bool:
-    if not all(isinstance(result.type, NumberType) for result in op.results):
+    if SEMANTICS.is_overridden(op) or not all(isinstance(result.type, NumberType) for result in op.results):
         return False
     if isinstance(op, ConstantLike):
         return scalar_constant(op.constant) is not None

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from payload_ir.analysis.evaluation.table import EVALUATORS
 from payload_ir.dialects import arith, math
 from payload_ir.execution.machine.cells import (
     Array,
@@ -34,7 +35,7 @@ _ORDINARY_FLOATS = ("f16", "bf16", "f32", "f64")
 def shortcut_for(op: Operation) -> Shortcut | None:
     model = _SHORTCUTS.get(op)
     numbers = [number_of(value.type) for value in (*op.operands, *op.results)]
-    if model is None or not all(0 < number.width <= 64 for number in numbers):
+    if model is None or EVALUATORS.is_overridden(op) or not all(0 < number.width <= 64 for number in numbers):
         return None
     if any(isinstance(number, FloatType) and number.keyword not in _ORDINARY_FLOATS for number in numbers):
         return None

@@ -109,13 +109,30 @@ def test_commands_keep_their_own_models(tmp_path, capsys, monkeypatch):
 
 
 def test_execute_takes_plugins():
-    @models.SEMANTICS.of(arith.MulF)
-    def first(op, frame):
-        return frame[op.lhs]
-
-    module = payload_ir.parse(PAYLOAD)
-    results = [payload_ir.execute(module, "f", 2.0, 3.0, plugins=plugins).results for plugins in ([], [first], [])]
+    module, given = payload_ir.parse(PAYLOAD), ([], [run_as_first], [])
+    results = [payload_ir.execute(module, "f", 2.0, 3.0, plugins=plugins).results for plugins in given]
     assert [float(result) for (result,) in results] == [6, 2, 6]
+
+
+@models.SEMANTICS.of(arith.MulF)
+def run_as_first(op, frame):
+    return frame[op.lhs]
+
+
+@models.EVALUATORS.of(arith.MulF)
+def evaluate_as_first(op):
+    return lambda lhs, rhs: lhs
+
+
+@pytest.mark.parametrize("model", [run_as_first, evaluate_as_first])
+def test_array_operations_do_not_pass_over_a_model(model):
+    module = payload_ir.parse("""
+    func.func @f(%a: tensor<64xf32>) -> tensor<64xf32> {
+      %0 = linalg.mul ins(%a, %a : tensor<64xf32>, tensor<64xf32>) outs(%a : tensor<64xf32>) -> tensor<64xf32>
+      return %0 : tensor<64xf32>
+    }""")
+    for plugins, expected in (([model], 3), ([], 9)):
+        assert list(payload_ir.execute(module, "f", [3.0] * 64, plugins=plugins).results[0]) == [expected] * 64
 
 
 class Twice(Pure, name="my.twice", syntax="$input attr-dict"):
