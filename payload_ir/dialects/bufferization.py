@@ -27,6 +27,7 @@ from payload_ir.schema import (
     Op,
     Pure,
     SharesMemory,
+    SubsetInsertion,
     attribute,
     flag,
     operand,
@@ -105,6 +106,7 @@ class Clone(Op, name="bufferization.clone", syntax="$input attr-dict `:` type($i
 
 class MaterializeInDestination(
     DestinationStyle,
+    SubsetInsertion,
     name="bufferization.materialize_in_destination",
     syntax="""$source `in` (`restrict` $restrict^)? (`writable` $writable^)? $dest
         attr-dict `:` functional-type(operands, results)""",
@@ -120,6 +122,10 @@ class MaterializeInDestination(
     @property
     def init_positions(self) -> range:
         return range(1, 2)
+
+    @property
+    def replaces_whole(self) -> bool:
+        return True
 
     def infer_result_types(self) -> Sequence[Type]:
         return [self.dest.type] if isinstance(self.dest.type, AnyTensorType) else []

@@ -14,7 +14,7 @@ from payload_ir.ir.graph import Value
 from payload_ir.ir.location import Location
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.ir.types import AnyMemRefType, AnyTensorType, f64, i32
-from payload_ir.schema import attribute
+from payload_ir.schema import SubsetInsertion, attribute
 from payload_ir.schema.kinds import enum_of
 from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Reader
@@ -46,8 +46,12 @@ class Fill(Pointwise, name="linalg.fill"):
             )
 
 
-class Copy(Pointwise, name="linalg.copy"):
+class Copy(Pointwise, SubsetInsertion, name="linalg.copy"):
     cast: str = attribute(CAST, default="cast_signed", stored=False)
+
+    @property
+    def replaces_whole(self) -> bool:
+        return True
 
     def compute(self, scalars: Scalars, *arguments: Value) -> Value:
         return scalars.cast(arguments[0], arguments[1].type, self.cast)

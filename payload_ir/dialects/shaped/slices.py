@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import TypeVar
 
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import DYNAMIC, RankedType, Shape
 from payload_ir.schema import Op, attribute, variadic_operand
 from payload_ir.schema.constraints import INDEX
 from payload_ir.schema.kinds import DENSE_I64S
-from payload_ir.schema.mixed import Mixed, folded, merge_mixed, split_mixed, verify_mixed
+from payload_ir.schema.mixed import Mixed, merge_mixed, verify_mixed
+from payload_ir.schema.subsets import Slice as Slice
+from payload_ir.schema.subsets import static_part as static_part
 
 _Item = TypeVar("_Item")
 
@@ -18,11 +20,6 @@ SLICE_SYNTAX = (
     "`` custom<mixed>($dynamic_offsets, $static_offsets) custom<mixed>($dynamic_sizes, $static_sizes) "
     "custom<mixed>($dynamic_strides, $static_strides) attr-dict"
 )
-
-
-def static_part(items: Iterable[Mixed]) -> Shape:
-    """DYNAMIC in place of each value."""
-    return split_mixed(items)[0]
 
 
 def without_dims(items: Iterable[_Item], dropped: Sequence[int]) -> tuple[_Item, ...]:
@@ -38,62 +35,6 @@ def dropped_unit_dims(shape: Shape, reduced: Shape) -> list[int] | None:
             dropped.append(dim)
     is_reduction = len(shape) - len(dropped) == len(reduced) and all(shape[dim] == 1 for dim in dropped)
     return dropped if is_reduction else None
-
-
-class Slice(NamedTuple):
-    """For each dimension: where to start, how many elements to take, and how far apart they lie."""
-
-    offsets: tuple[Mixed, ...]
-    sizes: tuple[Mixed, ...]
-    strides: tuple[Mixed, ...]
-
-    @classmethod
-    def of(cls, offsets: Iterable[Mixed], sizes: Iterable[Mixed], strides: Iterable[Mixed] | None = None) -> Slice:
-        """Strides are 1 unless given."""
-        sizes = tuple(sizes)
-        return cls(tuple(offsets), sizes, (1,) * len(sizes) if strides is None else tuple(strides))
-
-    @classmethod
-    def at_origin(cls, sizes: Sequence[Mixed]) -> Slice:
-        return cls.of([0] * len(sizes), sizes)
-
-    @property
-    def shape(self) -> Shape:
-        return static_part(self.sizes)
-
-    @property
-    def has_unit_strides(self) -> bool:
-        return all(folded(stride) == 1 for stride in self.strides)
-
-    @property
-    def has_zero_offsets(self) -> bool:
-        return all(folded(offset) == 0 for offset in self.offsets)
-
-    def folded(self) -> Slice:
-        """With numbers in place of constant values, so that `==` compares what is known."""
-        return Slice.of(*(map(folded, items) for items in self))
-
-    def covers(self, shape: Shape) -> bool:
-        """Whether it is plainly all of a static shape."""
-        return self.folded() == Slice.at_origin(shape)
-
-    def overrun(self, shape: Shape) -> str | None:
-        """How its numbers show that it reaches outside a shape, if they do."""
-        for dim, (extent, offset, size, stride) in enumerate(zip(shape, *map(static_part, self), strict=True)):
-            if DYNAMIC in (extent, offset):
-                continue
-            if offset >= extent:
-                return f"offset {dim} is out-of-bounds: {offset} >= {extent}"
-            if DYNAMIC not in (size, stride) and (last := offset + (size - 1) * stride) >= extent:
-                return f"slice along dimension {dim} runs out-of-bounds: {last} >= {extent}"
-        return None
-
-    def fields(self) -> dict[str, Any]:
-        """The fields of a `Sliced` op, for its constructor or for `Rewriter.update`."""
-        fields: dict[str, Any] = {}
-        for name, items in zip(self._fields, self, strict=True):
-            fields[f"static_{name}"], fields[f"dynamic_{name}"] = split_mixed(items)
-        return fields
 
 
 class Sliced(Op):
@@ -142,6 +83,10 @@ class Subset(Sliced):
     @property
     def part(self) -> Value:
         return self.results[0]
+
+    @property
+    def subset(self) -> Slice:
+        return self.slice
 
     @property
     def whole_type(self) -> RankedType:

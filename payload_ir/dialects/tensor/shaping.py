@@ -34,6 +34,8 @@ from payload_ir.schema import (
     OnTensorsOnly,
     Op,
     Pure,
+    SubsetExtraction,
+    SubsetInsertion,
     attribute,
     flag,
     interfaces,
@@ -145,7 +147,13 @@ class _CastLikeIfWhole(FindPayloadReplacement):
 
 
 class ExtractSlice(
-    Subset, _OfSource, _CastLikeIfWhole, Pure, name="tensor.extract_slice", syntax=f"$source {SLICE_SYNTAX} {_FROM_TO}"
+    Subset,
+    _OfSource,
+    SubsetExtraction,
+    _CastLikeIfWhole,
+    Pure,
+    name="tensor.extract_slice",
+    syntax=f"$source {SLICE_SYNTAX} {_FROM_TO}",
 ):
     source: Value = operand(TENSOR)
     result: Value = result_of(TENSOR, hint="extracted_slice")
@@ -163,7 +171,10 @@ class _IntoDest(Op):
 
 
 class SliceInsertion(
-    Subset, _IntoDest, syntax=f"$source `into` $dest {SLICE_SYNTAX} `:` type($source) `into` type($dest)"
+    Subset,
+    _IntoDest,
+    SubsetInsertion,
+    syntax=f"$source `into` $dest {SLICE_SYNTAX} `:` type($source) `into` type($dest)",
 ):
     @classmethod
     def of(cls, source: Value, dest: Value, slice: Slice) -> Self:

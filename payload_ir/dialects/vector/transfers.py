@@ -18,6 +18,9 @@ from payload_ir.schema import (
     DestinationStyle,
     Effect,
     Pure,
+    Slice,
+    SubsetExtraction,
+    SubsetInsertion,
     attribute,
     operand,
     optional_operand,
@@ -27,6 +30,7 @@ from payload_ir.schema import (
 )
 from payload_ir.schema.constraints import INDEX, MEMREF, TENSOR, VECTOR, element_of
 from payload_ir.schema.kinds import AFFINE_MAP, BOOLEAN, array_of
+from payload_ir.schema.subsets import SubsetOp
 from payload_ir.syntax.custom import CustomSyntax
 from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Reader
@@ -37,7 +41,7 @@ def _transfer_rank(base: RankedType, vector: VectorType) -> int:
     return vector.rank - len(dims_of(base.element))
 
 
-class Transfer(Pure, Maskable, CustomSyntax):
+class Transfer(SubsetOp, Pure, Maskable, CustomSyntax):
     """On a tensor it is pure. On a buffer, its effects say otherwise."""
 
     permutation_map: AffineMap = attribute(AFFINE_MAP)
@@ -84,6 +88,17 @@ class Transfer(Pure, Maskable, CustomSyntax):
         """How far the transfer reaches along each dimension of the base."""
         extents = dict(zip(self.permutation_map.dim_positions, dims_of(self.vector.type), strict=False))
         return [extents.get(dim, Dim(1)) for dim in range(self.base_type.rank)]
+
+    @property
+    def subset(self) -> Slice | None:
+        """None if the number of elements is not known."""
+        if any(extent.scalable for extent in self.window) or self.vector_type.element is not self.base_type.element:
+            return None
+        return Slice.of(self.indices, [extent.size for extent in self.window])
+
+    @property
+    def is_exact(self) -> bool:
+        return self.permutation_map.is_minor_identity and self.is_in_bounds and not self.is_masked
 
     @property
     def is_speculatable(self) -> bool:
@@ -160,7 +175,7 @@ def _read_tail(
     return vector, {"base": base, "indices": indices, "mask": mask, "attributes": attributes}
 
 
-class TransferRead(Transfer, name="vector.transfer_read"):
+class TransferRead(Transfer, SubsetExtraction, name="vector.transfer_read"):
     base: Value = operand(MEMREF | TENSOR)
     indices: Sequence[Value] = variadic_operand(INDEX)
     padding: Value = operand(element_of("base"))
@@ -186,7 +201,7 @@ class TransferRead(Transfer, name="vector.transfer_read"):
         return f"{head}{self._print_tail(printer)} : {printer.types_of([self.base, self.vector])}"
 
 
-class TransferWrite(Transfer, DestinationStyle, name="vector.transfer_write"):
+class TransferWrite(Transfer, SubsetInsertion, DestinationStyle, name="vector.transfer_write"):
     vector: Value = operand(VECTOR)
     base: Value = operand(MEMREF | TENSOR)
     indices: Sequence[Value] = variadic_operand(INDEX)

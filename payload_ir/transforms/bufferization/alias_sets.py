@@ -7,23 +7,23 @@ from collections.abc import Iterable
 
 from payload_ir.ir.graph import Use, Value
 from payload_ir.transforms.bufferization.conflicts import Conflict, Race
-from payload_ir.transforms.bufferization.spans import SpanIndex
+from payload_ir.transforms.bufferization.range_index import RangeIndex
 
 
 class AliasSet:
     def __init__(self, members: Iterable[Value] = ()) -> None:
         self.members = deque(members)
-        self.reads = SpanIndex[Use]()
-        """Each over the span in which what it reads must survive."""
-        self.writes = SpanIndex[Use]()
-        """Those that are in place."""
+        self.reads = RangeIndex[Use]()
+        """Each with the range of ops over which the contents that it reads must survive."""
+        self.writes = RangeIndex[Use]()
+        """The writes that stay in place."""
         self.is_read = False
         """True also if all that is read is undefined, so that `reads` is empty."""
         self.read_only: Value | None = None
         self.race: Race | None = None
-        """Of one of its writes. It matters only once something reads the buffer."""
+        """A race among its writes, which is a conflict only if something reads the buffer."""
         self.conflict: Conflict | None = None
-        """Only operands that have to stay in place can bring one about."""
+        """A conflict within the set, which only operands that must stay in place can cause."""
 
     def merged(self, other: AliasSet) -> tuple[AliasSet, Iterable[Value]]:
         """The larger set, now with the members of both, this one's first; and the members that moved."""

@@ -1,30 +1,33 @@
-"""Decides, for each tensor operand, whether the op may work on the operand's own buffer.
+"""One-Shot Analysis: decides, for each tensor operand, whether the op may work on the operand's own buffer.
 
 Keeping an operand in place merges alias sets, and may add a write. Each set is free of conflicts in itself, so only
-pairs from different sets need a look, and of those only the ones whose spans overlap. With the smaller set always
+pairs from different sets need a look, and of those only the ones whose ranges overlap. With the smaller set always
 driving the search, the whole analysis takes about linear time.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import reduce
 from itertools import combinations, permutations, product
 from random import Random
 
+from payload_ir.analysis.control_flow.op_order import OpOrder, covering
 from payload_ir.ir.graph import Operation, OpResult, Use, Value
 from payload_ir.schema import ReturnLike
 from payload_ir.transforms.bufferization.alias_sets import AliasSet
-from payload_ir.transforms.bufferization.conflicts import Clash, Conflict, Conflicts, ReadOnly
+from payload_ir.transforms.bufferization.conflict_detection import ConflictDetector
+from payload_ir.transforms.bufferization.conflicts import Clash, Conflict, ReadOnly
 from payload_ir.transforms.bufferization.explanations import unavoidable
 from payload_ir.transforms.bufferization.flow import TensorFlow
-from payload_ir.transforms.bufferization.model import tensor_uses, tensors
-from payload_ir.transforms.bufferization.order import Order, Span
-from payload_ir.transforms.bufferization.spans import overlaps
+from payload_ir.transforms.bufferization.range_index import overlaps
+from payload_ir.transforms.bufferization.tensors import tensor_uses, tensors
 
 
-class Analysis:
-    """The decisions for all inside `root`. Making one changes no IR, and raises a Refusal if there are none."""
+class OneShotAnalysis:
+    """Decides on all tensor operands inside `root`, and is then their `OneShotAnalysisState`.
+
+    It changes no IR. It raises a Refusal if the operands that must stay in place conflict.
+    """
 
     def __init__(self, root: Operation, flow: TensorFlow) -> None:
         self.root = root
@@ -34,12 +37,12 @@ class Analysis:
         self.read_only_aliases: dict[Use, list[Value]] = {}
         """With `print_conflicts`: for an operand that would have written to read-only tensors, all of those."""
         self._in_place: set[Use] = set()
-        self._order = Order(root)
-        self._conflicts = Conflicts(flow, self._order)
+        self._order = OpOrder(root)
+        self._conflicts = ConflictDetector(flow, self._order)
         self._sets: dict[Value, AliasSet] = {}
         self._leaders: dict[Value, Value] = {}
 
-        ops = [op for op in root.walk_post_order() if flow.model(op).involves_tensors]
+        ops = [op for op in root.walk_post_order() if flow.involves_tensors(op)]
         self._record_reads(ops)
         self._accept_constraints(ops)
         for op in self._in_order_of_heuristic(ops):
@@ -78,11 +81,11 @@ class Analysis:
             aliases = self.alias_set(use.value)
             aliases.is_read = True
             pairs = product(self.flow.definitions(use.value), self.flow.model(use.op).readers)
-            if spans := [self._order.live_span(*pair) for pair in pairs]:
-                aliases.reads.add(reduce(Span.joined, spans), use)
+            if ranges := [self._order.live_range(*pair) for pair in pairs]:
+                aliases.reads.add(covering(*ranges), use)
 
     def _accept_constraints(self, ops: Sequence[Operation]) -> None:
-        """Makes the decisions that leave no choice, and refuses if those alone lead to a conflict."""
+        """Keeps in place the operands that must stay there, and refuses if that alone leads to a conflict."""
         for op in ops:
             model = self.flow.model(op)
             for pair in model.shared_results:
@@ -138,7 +141,7 @@ class Analysis:
             self.read_only_aliases[use] = [member for member in members if not self.flow.is_writable(member)]
 
     def _sets_joined_by(self, use: Use, with_write: bool = True) -> list[AliasSet]:
-        """What would become one set if the operand stayed in place. Its own write comes as a set without members."""
+        """The alias sets that would merge if the operand stayed in place. Its own write is a set without members."""
         values = [use.value, *(alias.value for alias in self.flow.aliases(use))]
         sets = list(dict.fromkeys(map(self.alias_set, values)))
         if with_write and self.flow.writes(use):
@@ -146,7 +149,7 @@ class Analysis:
         return sets
 
     def _add_write(self, aliases: AliasSet, use: Use) -> AliasSet:
-        aliases.writes.add(self._order.span(use.op), use)
+        aliases.writes.add(self._order.extent(use.op), use)
         aliases.race = aliases.race or self._conflicts.race(use)
         return aliases
 
@@ -180,7 +183,7 @@ class Analysis:
             self._sets.update(dict.fromkeys(moved, kept))
 
     def _find_equivalences(self, op: Operation) -> None:
-        """A result is the buffer of an operand that it certainly takes, or that all its candidates agree on."""
+        """Makes a result equivalent to an operand whose buffer it must take, or to all that it may, if they agree."""
         for result in tensors(op.results):
             sources = self.flow.sources(result)
             whole = [

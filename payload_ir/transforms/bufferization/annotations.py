@@ -10,9 +10,9 @@ from payload_ir.ir.attributes import UNIT, ArrayAttr, StringAttr
 from payload_ir.ir.graph import Operation, OpResult, Use, Value
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.syntax.naming import Names
-from payload_ir.transforms.bufferization.analysis import Analysis
+from payload_ir.transforms.bufferization.analysis import OneShotAnalysis
 from payload_ir.transforms.bufferization.conflicts import Overwrite
-from payload_ir.transforms.bufferization.model import block_arguments, is_tensor, owner_of, tensors
+from payload_ir.transforms.bufferization.tensors import block_arguments, is_tensor, owner_of, tensors
 
 
 class Annotator:
@@ -23,7 +23,7 @@ class Annotator:
         self._root = root
         self._conflict_numbers, self._read_only_numbers = count(), count()
 
-    def annotate(self, analysis: Analysis) -> None:
+    def annotate(self, analysis: OneShotAnalysis) -> None:
         options = analysis.flow.options
         for op in analysis.root.walk():
             if tensors(op.operands):
@@ -53,7 +53,7 @@ class Annotator:
     def _names(self) -> dict[Value, str]:
         return Names(self._root.root, generic=False).values
 
-    def _mark_alias_sets(self, op: Operation, analysis: Analysis) -> None:
+    def _mark_alias_sets(self, op: Operation, analysis: OneShotAnalysis) -> None:
         def sets_of(values: Iterable[Value]) -> ArrayAttr:
             members = (analysis.alias_set(value).members for value in tensors(values))
             return ArrayAttr(tuple(_strings(self._names[member] for member in each) for each in members))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol
 
 from payload_ir.analysis.control_flow.dominance import reverse_post_order
 from payload_ir.dialects import bufferization
@@ -23,9 +24,8 @@ from payload_ir.ir.types import (
 )
 from payload_ir.schema.interfaces import Branch
 from payload_ir.transforms.bufferization.explanations import refuse
-from payload_ir.transforms.bufferization.flow import TensorFlow
-from payload_ir.transforms.bufferization.model import owner_of, tensors
-from payload_ir.transforms.bufferization.options import LayoutChoice
+from payload_ir.transforms.bufferization.options import LayoutChoice, Options
+from payload_ir.transforms.bufferization.tensors import owner_of, tensors
 
 
 def contiguous(type: ShapedType, space: Attribute | None) -> AnyMemRefType:
@@ -49,12 +49,18 @@ def passed_to(argument: Value) -> list[Value]:
     return [op.passed(edge)[argument.position] for op, edge in edges if isinstance(op, Branch)]
 
 
+class _InfersTypes(Protocol):
+    def infer_types(self, types: BufferTypes) -> None: ...
+
+
 class BufferTypes:
-    def __init__(self, flow: TensorFlow) -> None:
-        self._flow = flow
-        self.options = flow.options
+    """`types[value]` is the type that the buffer of a tensor will have: MLIR's `getBufferType`."""
+
+    def __init__(self, options: Options, model_of: Callable[[Operation], _InfersTypes]) -> None:
+        self.options = options
+        self._model_of = model_of
         self._predicted: dict[Value, AnyMemRefType | Refusal] = {}
-        """A failure counts only once the type is needed."""
+        """A refusal is kept, and raised only when the type is asked for."""
 
     def __getitem__(self, value: Value) -> AnyMemRefType:
         if isinstance(value.type, AnyMemRefType):
@@ -76,7 +82,7 @@ class BufferTypes:
         return type.encoding if self.options.use_encoding_for_memory_space and isinstance(type, TensorType) else None
 
     def spelled_space(self, type: AnyMemRefType) -> Attribute | None:
-        """The `memory_space` that gives an `alloc_tensor` the space of a buffer."""
+        """The `memory_space` attribute that an `alloc_tensor` needs to end up in the same space as this type."""
         is_implied = not (self.options.must_infer_memory_space or self.options.use_encoding_for_memory_space)
         return IntegerAttr(0) if type.memory_space is None and not is_implied else type.memory_space
 
@@ -84,7 +90,7 @@ class BufferTypes:
         return contiguous(value.type_as(AnyTensorType), self.default_space(value.type, owner_of(value)))
 
     def unknown(self, value: Value) -> AnyMemRefType:
-        """For a tensor whose buffer is made by something that stays on tensors."""
+        """The type for a tensor whose producer is not bufferized, so that nothing is known of its layout."""
         space = self.default_space(value.type, owner_of(value))
         return _with_layout(value.type_as(AnyTensorType), space, self.options.unknown_type_conversion)
 
@@ -102,7 +108,7 @@ class BufferTypes:
     # Inference
 
     def predict(self, value: Value, compute: Callable[[Value], AnyMemRefType]) -> bool:
-        """Says whether that changed the prediction."""
+        """Records the type that `compute` gives for the value, and says whether that changed the prediction."""
         before = self._predicted.get(value)
         if isinstance(before, Refusal):
             return False
@@ -113,19 +119,14 @@ class BufferTypes:
         return self._predicted[value] is not before
 
     def infer(self, op: Operation) -> None:
-        if self._flow.is_bufferizable(op):
-            self._flow.model(op).infer_types(self)
-        else:
-            for region in op.regions:
-                for block in region.blocks:
-                    self._infer_block(block)
+        self._model_of(op).infer_types(self)
 
-    def _infer_block(self, block: Block) -> None:
+    def infer_block(self, block: Block) -> None:
         for op in block.ops:
             self.infer(op)
 
     def infer_region(self, region: Region) -> None:
-        """Its entry arguments must be predicted already."""
+        """Predicts types in a region until they settle. Its entry arguments must be predicted already."""
         blocks = reverse_post_order(region)
         reachable, done = set(blocks), set[Block | None]()
         for argument in tensors(a for block in region.blocks if block not in reachable for a in block.arguments):
@@ -134,12 +135,12 @@ class BufferTypes:
             for argument in tensors(block.arguments) if done else ():
                 known = [value for value in passed_to(argument) if value.block in done or not region.contains(value)]
                 self.predict(argument, lambda value: self._joined(value, known))  # noqa: B023
-            self._infer_block(block)
+            self.infer_block(block)
             done.add(block)
         arguments = tensors(argument for block in blocks[1:] for argument in block.arguments)
         while self.widen(arguments, lambda value: self._joined(value, [value, *passed_to(value)])):
             for block in blocks:
-                self._infer_block(block)
+                self.infer_block(block)
 
     def widen(self, values: Sequence[Value], compute: Callable[[Value], AnyMemRefType]) -> bool:
         """Predicts each again, and says whether any changed."""

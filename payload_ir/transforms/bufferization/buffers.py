@@ -1,68 +1,51 @@
-"""Rewrites ops on tensors into ops on buffers, one at a time.
+"""The means by which a model rewrites its op on tensors into ops on buffers.
 
 A rewritten op meets the rest through `to_buffer` and `to_tensor`. Where both sides get rewritten, those cancel out.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol
 
-from payload_ir.dialects import bufferization, linalg, memref, tensor
+from payload_ir.dialects import bufferization, linalg, memref
 from payload_ir.dialects.shaped.slices import Slice
-from payload_ir.ir.diagnostics import Diagnostic, Refusal, Severity
 from payload_ir.ir.graph import Operation, Region, Value
 from payload_ir.ir.types import DYNAMIC, AnyMemRefType, MemRefType, RankedType
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.interfaces import Branch, Loop
-from payload_ir.schema.traits import has_no_effects
 from payload_ir.transforms.bufferization.buffer_types import BufferTypes, contiguous
 from payload_ir.transforms.bufferization.constants import ConstantPool
 from payload_ir.transforms.bufferization.explanations import copy_remark, explain, refuse
-from payload_ir.transforms.bufferization.flow import TensorFlow
-from payload_ir.transforms.bufferization.model import is_tensor, tensors
+from payload_ir.transforms.bufferization.tensors import is_tensor, tensors
 from payload_ir.transforms.building import shapes
 
-_CONVERSIONS = bufferization.ToTensor, bufferization.ToBuffer
-_BARE_ALLOCATIONS = bufferization.AllocTensor, tensor.Empty
+
+class _Rewrites(Protocol):
+    def bufferize(self, buffers: Buffers, builder: Builder) -> Sequence[Value] | None: ...
 
 
 class Buffers:
-    """What a model works with as it rewrites an op inside `root`."""
+    """What a model works with as it rewrites an op: MLIR's `BufferizationState`, with `getBuffer` and its like."""
 
-    def __init__(self, rewriter: Rewriter, root: Operation, flow: TensorFlow, constants: ConstantPool) -> None:
-        self.constants = constants
+    def __init__(
+        self,
+        rewriter: Rewriter,
+        types: BufferTypes,
+        constants: ConstantPool,
+        model_of: Callable[[Operation], _Rewrites],
+    ) -> None:
         self.rewriter = rewriter
-        self.flow = flow
-        self.types = BufferTypes(flow)
-        self.types.infer(root)
-        self._root = root
+        self.types = types
+        self.options = types.options
+        self.constants = constants
+        self._model_of = model_of
 
-    # Driving
-
-    def bufferize_all(self) -> None:
-        ops = [op for op in self._root.walk_post_order() if self.flow.model(op).involves_tensors]
-        for op in ops:
-            if op.erased or not self.flow.is_bufferizable(op):
-                continue
-            if isinstance(op, _BARE_ALLOCATIONS) and not op.result.is_used:
-                self.rewriter.erase(op)
-                continue
-            try:
-                self.bufferize(op)
-            except Refusal as refusal:
-                failure = Diagnostic(Severity.ERROR, "failed to bufferize op", op.location)
-                raise Refusal.of([*refusal.diagnostics, failure]) from None
-        self._cancel_conversions()
-        if not self.flow.options.allow_unknown_ops:
-            for op in self._root.walk_post_order():
-                if self._is_left_over(op):
-                    raise Refusal(f"op was not bufferized: '{op.name}' has no form on buffers", op.location).advise(
-                        "'allow-unknown-ops' leaves such ops on tensors"
-                    )
+    # Whole ops
 
     def bufferize(self, op: Operation) -> Sequence[Value]:
-        """Gives what stands for the op's results afterwards."""
-        values = self.flow.model(op).bufferize(self, self.rewriter.before(op))
+        """Rewrites one op by its model, and gives the values that replace its results."""
+        values = self._model_of(op).bufferize(self, self.rewriter.before(op))
         if values is None:
             return op.results
         values = [self._standing_for(result, value) for result, value in zip(op.results, values, strict=True)]
@@ -77,23 +60,7 @@ class Buffers:
 
     def lowered(self, builder: Builder, op: Operation) -> Value:
         """Inserts an op on tensors, bufferizes it unless the options exclude it, and gives its result."""
-        builder.insert(op)
-        return (self.bufferize(op) if self.flow.is_bufferizable(op) else op.results)[0]
-
-    def _cancel_conversions(self) -> None:
-        for op in self._root.walk(bufferization.ToBuffer):
-            if isinstance(source := op.tensor.producer, bufferization.ToTensor):
-                wanted = op.buffer.type_as(AnyMemRefType)
-                self.rewriter.replace(op, [self.converted(self.rewriter.before(op), source.buffer, wanted)])
-        for conversion in self._root.walk(bufferization.ToTensor):
-            if not conversion.result.is_used:
-                self.rewriter.erase(conversion)
-
-    def _is_left_over(self, op: Operation) -> bool:
-        if isinstance(op, _CONVERSIONS) or not self.flow.options.allows(op) or self.flow.is_bufferizable(op):
-            return False
-        is_dead = not any(result.is_used for result in op.results) and has_no_effects(op)
-        return self.flow.model(op).involves_tensors and not is_dead
+        return self.bufferize(builder.insert(op))[0]
 
     # From tensors to buffers
 
@@ -121,7 +88,7 @@ class Buffers:
         self.rewriter.modify(op, operands=operands)
 
     def retype(self, values: Iterable[Value]) -> None:
-        """Makes buffers of results or block arguments. Their users get a `to_tensor`; that of the last comes first."""
+        """Gives results or block arguments their buffer types. Their users get `to_tensor` ops, in reverse order."""
         for value in tensors(values):
             conversion = bufferization.ToTensor(buffer=value, result_types=[value.type])
             self.rewriter.set_type(value, self.types[value])
@@ -139,10 +106,10 @@ class Buffers:
     # Ops on buffers
 
     def allocate(self, builder: Builder, type: MemRefType, sizes: Sequence[Value]) -> Value:
-        return builder.value(memref.Alloc.of(type, sizes, self.flow.options.buffer_alignment or None))
+        return builder.value(memref.Alloc.of(type, sizes, self.options.buffer_alignment or None))
 
     def copy(self, builder: Builder, source: Value, target: Value) -> None:
-        if self.flow.options.memcpy_op == linalg.Copy.name and isinstance(source.type, RankedType):
+        if self.options.memcpy_op == linalg.Copy.name and isinstance(source.type, RankedType):
             builder.insert(linalg.Copy(inputs=[source], inits=[target]))
         else:
             builder.insert(memref.Copy(source=source, target=target))
@@ -151,11 +118,11 @@ class Buffers:
         self.copy(builder, source, shapes.take_slice(builder, whole, slice, source.type_as(RankedType).shape))
 
     def reallocated(self, builder: Builder, buffer: Value, type: MemRefType, reason: str) -> Value:
-        """A copy that the layout calls for, and no conflict."""
+        """Copies a buffer into a new one of another layout, and explains the copy with `reason`."""
         copy = self.allocate(builder, type, shapes.dynamic_sizes(builder, buffer))
         self.copy(builder, buffer, copy)
         remark = copy_remark(builder.location, f"copied a '{buffer.type}'", reason)
-        explain(self.rewriter, self.flow.options, remark, copy)
+        explain(self.rewriter, self.options, remark, copy)
         return copy
 
     def converted(self, builder: Builder, buffer: Value, type: AnyMemRefType) -> Value:

@@ -1,4 +1,8 @@
-"""The globals that hold tensor constants."""
+"""The globals that hold tensor constants.
+
+%t = arith.constant dense<1.0>    ->    memref.global "private" constant @__constant_4xf32 = dense<1.0>
+                                        %t = memref.get_global @__constant_4xf32
+"""
 
 from __future__ import annotations
 

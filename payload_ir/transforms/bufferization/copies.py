@@ -1,4 +1,9 @@
-"""Turns decisions into `bufferization.alloc_tensor` ops, after which every op may work in place."""
+"""Copies the operands that cannot stay in place, so that every op may work in place: MLIR's `insertTensorCopies`.
+
+%r = tensor.insert %x into %t[%i]    ->    %copy = bufferization.alloc_tensor() copy(%t)
+%y = tensor.extract %t[%i]                 %r = tensor.insert %x into %copy[%i]
+                                           %y = tensor.extract %t[%i]
+"""
 
 from __future__ import annotations
 
@@ -11,11 +16,11 @@ from payload_ir.ir.graph import Operation, OpResult, Use, Value
 from payload_ir.ir.terms import Attribute
 from payload_ir.ir.types import TensorType
 from payload_ir.rewriting.rewriter import Builder, Rewriter
-from payload_ir.transforms.bufferization.analysis import Analysis
+from payload_ir.transforms.bufferization.analysis import OneShotAnalysis
 from payload_ir.transforms.bufferization.buffer_types import BufferTypes
 from payload_ir.transforms.bufferization.explanations import Reason, copy_remark, explain, name_use, name_value, refuse
 from payload_ir.transforms.bufferization.flow import TensorFlow
-from payload_ir.transforms.bufferization.model import tensor_uses
+from payload_ir.transforms.bufferization.tensors import tensor_uses
 from payload_ir.transforms.building import shapes
 from payload_ir.transforms.building.arith import as_value
 
@@ -39,7 +44,7 @@ class Copy(NamedTuple):
         return copy_remark(self.use.op.location, f"{action} {subject}", self.reason)
 
 
-def decided_copies(analysis: Analysis) -> Iterator[Copy]:
+def decided_copies(analysis: OneShotAnalysis) -> Iterator[Copy]:
     flow = analysis.flow
     for op in analysis.root.walk_post_order():
         for use in tensor_uses(op):
@@ -51,10 +56,10 @@ def decided_copies(analysis: Analysis) -> Iterator[Copy]:
 
 
 def copies_before_writes(root: Operation, flow: TensorFlow, reason: str) -> Iterator[Copy]:
-    """What is safe without an analysis."""
+    """A copy of every operand that is written, which is safe without an analysis."""
     for op in root.walk_post_order():
         if isinstance(op, bufferization.ToBuffer):
-            continue  # it joins this run to an earlier or later one, which sees to the writes behind it
+            continue  # another run of bufferization made it, and has dealt with the writes to its buffer
         for use in filter(flow.writes, tensor_uses(op)):
             if place := flow.model(op).place_for_copy(use):
                 yield Copy(use, place, reason, flow.needs_contents(use))
@@ -68,7 +73,7 @@ def _only_view(flow: TensorFlow, use: Use) -> Value | None:
 
 
 def insert_copies(rewriter: Rewriter, root: Operation, flow: TensorFlow, copies: Sequence[Copy]) -> None:
-    types = BufferTypes(flow)
+    types = BufferTypes(flow.options, flow.model)
     if not all(copy.keeps_contents for copy in copies):
         types.infer(root)
     # Each copy changes operands, so all that depends on the program as it was analyzed comes first.
@@ -99,7 +104,7 @@ def _takes_copy(use: Use, copy: Value) -> bool:
 
 
 def dynamic_sizes_of(builder: Builder, value: Value) -> list[Value]:
-    """From the operands of its producer where possible, so that the value itself need not be computed."""
+    """A tensor's dynamic sizes: from its producer's operands if possible, so that it need not be computed."""
     dims = value.type_as(TensorType).dynamic_dims
     if dims and value.producer is not None and (known := shapes.result_shapes(builder, value.producer)):
         return [as_value(builder, known[value.position][dim]) for dim in dims]

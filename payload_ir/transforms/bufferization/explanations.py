@@ -8,8 +8,8 @@ from payload_ir.ir.location import Location
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.functions import FunctionLike
 from payload_ir.transforms.bufferization.conflicts import Clash, Conflict, Overwrite, Race, ReadOnly
-from payload_ir.transforms.bufferization.model import owner_of
 from payload_ir.transforms.bufferization.options import Options
+from payload_ir.transforms.bufferization.tensors import owner_of
 
 Reason = Conflict | str
 

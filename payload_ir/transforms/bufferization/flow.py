@@ -3,29 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from payload_ir.ir.graph import Operation, OpResult, Use, Value
 from payload_ir.schema.symbols import Symbols
-from payload_ir.transforms.bufferization.model import MODELS, Alias, Model, UnknownModel, owner_of
+from payload_ir.transforms.bufferization.model import MODELS, Alias, Model, UnknownModel
 from payload_ir.transforms.bufferization.options import Options
-
-
-class Summary(NamedTuple):
-    """What a caller may assume of a function. The numbers are positions of arguments and results."""
-
-    read: frozenset[int]
-    written: frozenset[int]
-    aliasing_results: dict[int, list[int]]
-    """For each argument."""
-    equivalent_argument: dict[int, int]
-    """For the results that have one."""
-    shared_results: Sequence[tuple[int, int]] = ()
-    read_only_results: frozenset[int] = frozenset()
+from payload_ir.transforms.bufferization.state import Summary
+from payload_ir.transforms.bufferization.tensors import owner_of
 
 
 class TensorFlow:
-    """It remembers its answers, so make a new one after changing the IR."""
+    """The `AnalysisState`, which asks the model of each op. It caches, so make a new one after changing the IR."""
 
     def __init__(self, options: Options, summaries: dict[Operation, Summary] | None = None) -> None:
         self.options = options
@@ -44,6 +33,9 @@ class TensorFlow:
 
     def is_bufferizable(self, op: Operation) -> bool:
         return not isinstance(self.model(op), UnknownModel)
+
+    def involves_tensors(self, op: Operation) -> bool:
+        return self.model(op).involves_tensors
 
     def reads(self, use: Use) -> bool:
         return self.model(use.op).reads(use)
@@ -112,7 +104,7 @@ class TensorFlow:
         return known[value]
 
     def definitions(self, value: Value) -> list[Value]:
-        """None at all means that the contents are undefined."""
+        """The values that give this one its contents (MLIR's `findDefinitions`). Without any, they are undefined."""
         return [origin for origin in self.origins(value) if self.is_definition(origin)]
 
     def trace(

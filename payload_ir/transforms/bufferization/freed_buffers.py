@@ -1,4 +1,10 @@
-"""A tensor keeps its contents when the buffer that it came from is freed. After bufferization only a copy does."""
+"""A tensor keeps its contents when the buffer that it came from is freed. After bufferization only a copy does.
+
+%t = bufferization.to_tensor %m          %t = bufferization.to_tensor %m
+memref.dealloc %m                  ->    %copy = bufferization.alloc_tensor() copy(%t)
+%x = tensor.extract %t[%i]               memref.dealloc %m
+                                         %x = tensor.extract %copy[%i]
+"""
 
 from __future__ import annotations
 
@@ -42,6 +48,6 @@ def _uses_after(free: memref.Dealloc, flow: TensorFlow) -> Iterator[Use]:
 
 
 def _needs_buffer(use: Use, flow: TensorFlow) -> bool:
-    """An op that stays on tensors, such as the return of a function that keeps its signature, does not."""
+    """Whether the op will access the buffer. One that stays on tensors, as a `func.return` may, will not."""
     is_ranked = isinstance(use.value.type, TensorType)
     return is_ranked and flow.is_bufferizable(use.op) and not isinstance(use.op, tensor.Dim)

@@ -13,10 +13,11 @@ from payload_ir.ir.terms import Type
 from payload_ir.ir.types import AnyTensorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.functions import attribute_dictionaries
-from payload_ir.transforms.bufferization.analysis import Analysis
+from payload_ir.transforms.bufferization.analysis import OneShotAnalysis
 from payload_ir.transforms.bufferization.explanations import refuse
-from payload_ir.transforms.bufferization.flow import Summary, TensorFlow
-from payload_ir.transforms.bufferization.model import tensors
+from payload_ir.transforms.bufferization.flow import TensorFlow
+from payload_ir.transforms.bufferization.state import Summary
+from payload_ir.transforms.bufferization.tensors import tensors
 
 ACCESS, WRITABLE, LAYOUT = "bufferization.access", "bufferization.writable", "bufferization.buffer_layout"
 _ACCESSES = {"none": (False, False), "read": (True, False), "write": (False, True), "read-write": (True, True)}
@@ -51,7 +52,7 @@ def callees_first(module: Operation) -> list[tuple[list[func.Func], bool]]:
 
 
 def assumed_summary(function: func.Func, returns_read_only: bool = False) -> Summary:
-    """For a function whose body tells nothing: it does all that its attributes do not rule out."""
+    """The summary of a function that is not analyzed: it may do all that its attributes do not rule out."""
     arguments, results = map(tensor_positions, (function.function_type.inputs, function.function_type.results))
     accesses = {position: _declared_access(function, position) or (True, True) for position in arguments}
     return Summary(
@@ -64,12 +65,12 @@ def assumed_summary(function: func.Func, returns_read_only: bool = False) -> Sum
 
 
 def holds_read_only_tensor(function: func.Func, flow: TensorFlow) -> bool:
-    """Whether a buffer that must not be written starts its life in the function."""
+    """Whether an op in the function gives a tensor that must not be written, such as a constant."""
     results = tensors(result for op in function.walk() for result in op.results)
     return not all(map(flow.is_writable, results))
 
 
-def summarize(function: func.Func, analysis: Analysis) -> Summary:
+def summarize(function: func.Func, analysis: OneShotAnalysis) -> Summary:
     arguments = tensors(function.body.entry.arguments)
     returned = {
         i: [op.operands[i] for op in function.returns] for i in tensor_positions(function.function_type.results)
@@ -84,7 +85,7 @@ def summarize(function: func.Func, analysis: Analysis) -> Summary:
         return any(analysis.may_alias(a, b) for a in left for b in right)
 
     def is_read_only(value: Value) -> bool:
-        """Whether an argument may be written is the caller's to know."""
+        """Arguments do not count, since each caller knows whether what it passes is writable."""
         members = analysis.alias_set(value).members
         return any(not analysis.flow.is_writable(member) and member not in arguments for member in members)
 
@@ -141,7 +142,11 @@ def drop_argument_hints(rewriter: Rewriter, function: func.Func) -> None:
 
 
 def sharpen_results(rewriter: Rewriter, function: func.Func, positions: Sequence[int]) -> None:
-    """Returns buffers in the types that they have before their last cast, where all returns agree on that."""
+    """Returns buffers in the types that they have before their last cast, where all returns agree on that.
+
+    %r = memref.cast %m : memref<4xf32> to memref<4xf32, strided<[?], offset: ?>>    ->    return %m
+    return %r
+    """
     results = list(function.function_type.results)
     for position in positions:
         buffers = [_before_cast(op.operands[position]) for op in function.returns]

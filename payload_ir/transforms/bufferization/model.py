@@ -1,69 +1,48 @@
-"""What bufferization needs to know of an op. The analysis, the copies and the rewrite all ask here."""
+"""What bufferization needs to know of an op: MLIR's `BufferizableOpInterface`.
+
+The analysis, the insertion of copies and the rewrite all ask here. A plugin finds here all that a model needs:
+
+    @MODELS.of(Negate)                          # a destination-style op, which also takes buffers
+    class NegateModel(DestinationModel[Negate]):
+        def reads(self, use: Use) -> bool:
+            return not self.writes(use)         # it overwrites all of its init
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from payload_ir.ir.graph import Operation, OpResult, Use, Value
-from payload_ir.ir.types import AnyMemRefType, AnyTensorType, UnrankedTensorType
+from payload_ir.ir.types import AnyMemRefType, UnrankedTensorType
 from payload_ir.rewriting.rewriter import Builder
-from payload_ir.schema import DestinationStyle, ModelTable
+from payload_ir.schema import DestinationStyle, ModelTable, SubsetInsertion
+from payload_ir.transforms.bufferization.buffer_types import BufferTypes, any_layout, contiguous
+from payload_ir.transforms.bufferization.buffers import Buffers
+from payload_ir.transforms.bufferization.explanations import refuse
+from payload_ir.transforms.bufferization.state import Alias, AnalysisState, OneShotAnalysisState
+from payload_ir.transforms.bufferization.subsets import as_tensor_insertion
+from payload_ir.transforms.bufferization.tensors import block_arguments, is_tensor, tensor_uses, tensors
 
-if TYPE_CHECKING:
-    from payload_ir.transforms.bufferization.analysis import Analysis
-    from payload_ir.transforms.bufferization.buffer_types import BufferTypes
-    from payload_ir.transforms.bufferization.buffers import Buffers
-    from payload_ir.transforms.bufferization.flow import TensorFlow
-    from payload_ir.transforms.bufferization.subsets import Insertion
+__all__ = [
+    "MODELS", "Alias", "AnalysisState", "BufferTypes", "Buffers", "Builder", "DestinationModel", "Model",
+    "OneShotAnalysisState", "ReaderModel", "Use", "ViewModel", "any_layout", "contiguous", "is_tensor", "refuse",
+]  # fmt: skip
 
 _Op = TypeVar("_Op", bound=Operation)
 _Destination = TypeVar("_Destination", bound=DestinationStyle)
 
 
-def is_tensor(value: Value) -> bool:
-    return isinstance(value.type, AnyTensorType)
-
-
-def tensors(values: Iterable[Value]) -> list[Value]:
-    return [value for value in values if isinstance(value.type, AnyTensorType)]
-
-
-def tensor_uses(op: Operation) -> list[Use]:
-    return [Use(op, position) for position, value in enumerate(op.operands) if isinstance(value.type, AnyTensorType)]
-
-
-def block_arguments(op: Operation) -> list[Value]:
-    return [argument for region in op.regions for block in region.blocks for argument in block.arguments]
-
-
-def owner_of(value: Value) -> Operation:
-    """The definer of a value that is in a module."""
-    owner = value.definer
-    assert owner is not None
-    return owner
-
-
-class Alias(NamedTuple):
-    """If `use` stays in place, then `value` may share its buffer."""
-
-    use: Use
-    value: Value
-    equivalent: bool = True
-    """Whether the value would be all of that buffer, and not just a part."""
-    definite: bool = True
-    """False where the value may also take another operand's buffer."""
-    provided: Sequence[tuple[Value, Value]] = ()
-    """Pairs of values that must be equivalent for `equivalent` to hold."""
-
-
 class Model(Generic[_Op]):
-    """One op as bufferization sees it. By default it reads its tensors, and its results share no buffer with them."""
+    """One op as bufferization sees it. By default it reads its tensors, and its results share no buffer with them.
+
+    The names in parentheses are those of the methods of `BufferizableOpInterface`.
+    """
 
     allocates: ClassVar[bool] = False
-    """Whether each result is a new buffer."""
+    """Whether each result is a new buffer (`bufferizesToAllocation`)."""
 
-    def __init__(self, op: _Op, flow: TensorFlow) -> None:
+    def __init__(self, op: _Op, flow: AnalysisState) -> None:
         self.op = op
         self.flow = flow
 
@@ -75,7 +54,7 @@ class Model(Generic[_Op]):
     # What the op would do to buffers
 
     def reads(self, use: Use) -> bool:
-        """Whether the contents matter. A partial write counts, since it keeps the rest."""
+        """Whether the contents matter (`bufferizesToMemoryRead`). A partial write counts, since it keeps the rest."""
         return True
 
     @property
@@ -84,21 +63,27 @@ class Model(Generic[_Op]):
         return [self.op]
 
     def writes(self, use: Use) -> bool:
+        """Whether the op would change the operand's buffer (`bufferizesToMemoryWrite`)."""
         return False
 
     def aliases(self, use: Use) -> Sequence[Alias]:
+        """The results and block arguments that may share the operand's buffer (`getAliasingValues`)."""
         return ()
 
     def sources(self, value: Value) -> Sequence[Alias]:
-        """The reverse of `aliases`, for a result or a block argument."""
+        """The reverse of `aliases`, for a result or a block argument (`getAliasingOpOperands`)."""
         return [alias for use in tensor_uses(self.op) for alias in self.aliases(use) if alias.value is value]
 
     def defines(self, result: Value) -> bool:
-        """Whether the op puts contents into the result, rather than passing contents on or leaving them undefined."""
+        """Whether the op puts contents into the result (`resultBufferizesToMemoryWrite`).
+
+        False if it passes an operand's contents on, or leaves them undefined.
+        """
         sources = self.sources(result)
         return not sources or any(self.flow.writes(alias.use) for alias in sources)
 
     def is_writable(self, value: Value) -> bool:
+        """Whether other ops may write to the buffer of a result or a block argument (`isWritable`)."""
         return isinstance(value, OpResult)
 
     @property
@@ -109,24 +94,25 @@ class Model(Generic[_Op]):
     # What the analysis must respect, and what it may overlook
 
     def must_stay_in_place(self, use: Use) -> bool:
+        """Whether a copy of the operand is ruled out (`mustBufferizeInPlace`)."""
         return isinstance(use.value.type, UnrankedTensorType)
 
     def is_elementwise(self, read: Use, write: Use) -> bool:
-        """Whether each element is read, if at all, just before the same element is written."""
+        """Whether an element is read only just before that element is written (`bufferizesToElementwiseAccess`)."""
         return False
 
     @property
-    def insertion(self) -> Insertion | None:
-        """If the op puts one tensor into a part of another."""
-        return None
+    def insertion(self) -> SubsetInsertion | None:
+        """The op, if it puts one tensor into a part of another. It does not read the part that it replaces."""
+        return as_tensor_insertion(self.op)
 
     @property
-    def joint_insertions(self) -> Sequence[Insertion]:
+    def joint_insertions(self) -> Sequence[SubsetInsertion]:
         """Its own insertion, and any others that update the same destination along with it."""
         return [self.insertion] if self.insertion else []
 
-    def check(self, analysis: Analysis) -> None:
-        """Raises a Refusal if the op cannot be bufferized as decided."""
+    def check(self, analysis: OneShotAnalysisState) -> None:
+        """Raises a Refusal if the op cannot be bufferized as decided (`verifyAnalysis`)."""
 
     # Copies
 
@@ -134,8 +120,8 @@ class Model(Generic[_Op]):
         """The op before which a copy of the operand goes; None if it is never copied."""
         return self.op
 
-    def further_copies(self, analysis: Analysis) -> Iterable[tuple[Use, str]]:
-        """Operands to copy although they have no conflict, each with the reason."""
+    def further_copies(self, analysis: OneShotAnalysisState) -> Iterable[tuple[Use, str]]:
+        """Operands to copy although they have no conflict, each with the reason (`resolveConflicts`)."""
         return ()
 
     # Rewriting
@@ -148,6 +134,7 @@ class Model(Generic[_Op]):
             types.predict(result, lambda value: self.buffer_type(value, types))
 
     def buffer_type(self, result: Value, types: BufferTypes) -> AnyMemRefType:
+        """The type of the buffer that `bufferize` will give for a result (`getBufferType`)."""
         if self.allocates:
             return types.allocated(result)
         sources = self.sources(result)
@@ -177,8 +164,17 @@ class UnknownModel(Model[Operation]):
     def must_stay_in_place(self, use: Use) -> bool:
         return False
 
+    @property
+    def insertion(self) -> None:
+        return None
+
     def place_for_copy(self, use: Use) -> None:
         return None
+
+    def infer_types(self, types: BufferTypes) -> None:
+        for region in self.op.regions:
+            for block in region.blocks:
+                types.infer_block(block)
 
 
 class ViewModel(Model[_Op]):
@@ -194,7 +190,7 @@ class ViewModel(Model[_Op]):
 
 
 class DestinationModel(Model[_Destination]):
-    """Each init is written, and becomes a result."""
+    """Each init is written, and becomes a result: MLIR's `DstBufferizableOpInterfaceExternalModel`."""
 
     def writes(self, use: Use) -> bool:
         return use.position in self.op.init_positions

@@ -1,9 +1,17 @@
-"""One-shot bufferization: analyze everything, insert the copies that are needed, then rewrite everything."""
+"""One-Shot Bufferize: analyze everything, insert the copies that are needed, then rewrite everything.
+
+%a = tensor.insert %x into %t[%i]          %a = memref.alloc()
+%b = tensor.insert %y into %t[%j]    ->    memref.copy %t, %a
+return %a, %b                              memref.store %x, %a[%i]
+                                           memref.store %y, %t[%j]
+                                           return %a, %t
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from payload_ir.analysis.control_flow.op_order import parallel_loop_around
 from payload_ir.dialects import builtin, func
 from payload_ir.ir.diagnostics import DiagnosticError, Refusal
 from payload_ir.ir.graph import Operation, Use
@@ -12,27 +20,26 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.symbols import SymbolTable
 from payload_ir.schema.traits import is_dead
 from payload_ir.transforms.bufferization import functions
-from payload_ir.transforms.bufferization.analysis import Analysis
+from payload_ir.transforms.bufferization.analysis import OneShotAnalysis
 from payload_ir.transforms.bufferization.annotations import Annotator
-from payload_ir.transforms.bufferization.buffers import Buffers
 from payload_ir.transforms.bufferization.constants import ConstantPool
 from payload_ir.transforms.bufferization.copies import copies_before_writes, decided_copies, insert_copies
+from payload_ir.transforms.bufferization.driver import bufferize_all
 from payload_ir.transforms.bufferization.flow import TensorFlow
 from payload_ir.transforms.bufferization.freed_buffers import copy_out_of_freed_buffers
-from payload_ir.transforms.bufferization.model import tensor_uses
 from payload_ir.transforms.bufferization.options import Heuristic, LayoutChoice, Options
-from payload_ir.transforms.bufferization.order import parallel_loop_around
+from payload_ir.transforms.bufferization.tensors import tensor_uses
 
 
 def one_shot_bufferize(rewriter: Rewriter, root: Operation, options: Options) -> None:
-    """After a Refusal the IR is as it was."""
+    """Bufferizes all inside `root`. After a Refusal the IR is as it was."""
     flow = TensorFlow(options)
     with rewriter.transaction():
         if not options.test_analysis_only:
             copy_out_of_freed_buffers(rewriter, root, options)
             _drop_unread_races(rewriter, root, options)
         if not options.bufferize_function_boundaries:
-            analysis = None if options.copy_before_write else Analysis(root, flow)
+            analysis = None if options.copy_before_write else OneShotAnalysis(root, flow)
             if analysis and options.test_analysis_only:
                 Annotator(rewriter, root).annotate(analysis)
             else:
@@ -46,7 +53,10 @@ def one_shot_bufferize(rewriter: Rewriter, root: Operation, options: Options) ->
 
 
 def _drop_unread_races(rewriter: Rewriter, root: Operation, options: Options) -> None:
-    """A write that nothing reads stays in place, where the iterations of a parallel loop would race on it."""
+    """Erases dead ops in a parallel loop that overwrite a tensor from outside it.
+
+    The analysis keeps a write that nothing reads in place, and on buffers the iterations would then race.
+    """
     flow = TensorFlow(options)
 
     def races(use: Use) -> bool:
@@ -59,7 +69,7 @@ def _drop_unread_races(rewriter: Rewriter, root: Operation, options: Options) ->
             rewriter.erase(op)
 
 
-def analyze_module(module: Operation, flow: TensorFlow) -> Iterator[tuple[Operation, Analysis | None, bool]]:
+def analyze_module(module: Operation, flow: TensorFlow) -> Iterator[tuple[Operation, OneShotAnalysis | None, bool]]:
     """Each op of a module, callees first, with its analysis if it gets one and whether it is a recursive function."""
     options = flow.options
     for group, is_recursive in functions.callees_first(module):
@@ -67,12 +77,12 @@ def analyze_module(module: Operation, flow: TensorFlow) -> Iterator[tuple[Operat
         opaque = [function for function in group if is_recursive or function.is_declaration or function in skipped]
         _assume_summaries(opaque, flow)
         for function in group:
-            analysis = None if function in skipped else Analysis(function, flow)
+            analysis = None if function in skipped else OneShotAnalysis(function, flow)
             if analysis and function not in opaque:
                 flow.summaries[function] = functions.summarize(function, analysis)
             yield function, analysis, is_recursive
     for op in module.regions[0].entry.ops:
-        if not isinstance(op, func.Func | SymbolTable) and any(flow.model(o).involves_tensors for o in op.walk()):
+        if not isinstance(op, func.Func | SymbolTable) and any(flow.involves_tensors(o) for o in op.walk()):
             yield op, None, False
 
 
@@ -106,12 +116,12 @@ def _bufferize_module(rewriter: Rewriter, module: Operation, flow: TensorFlow) -
 
 
 def _rewrite(
-    rewriter: Rewriter, root: Operation, flow: TensorFlow, analysis: Analysis | None, constants: ConstantPool
+    rewriter: Rewriter, root: Operation, flow: TensorFlow, analysis: OneShotAnalysis | None, constants: ConstantPool
 ) -> None:
     reason = "'copy-before-write' is set" if flow.options.copy_before_write else "no analysis covers this op"
     copies = decided_copies(analysis) if analysis else copies_before_writes(root, flow, reason)
     insert_copies(rewriter, root, flow, list(copies))
-    Buffers(rewriter, root, flow, constants).bufferize_all()
+    bufferize_all(rewriter, root, flow, constants)
 
 
 @define_pass("one-shot-bufferize")

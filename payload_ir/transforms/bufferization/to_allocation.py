@@ -1,4 +1,10 @@
-"""Gives one op a buffer of its own, and leaves the rest of the program on tensors."""
+"""Gives one op a buffer of its own, and leaves the rest of the program on tensors.
+
+%r = tensor.insert %x into %t[%i]    ->    %m = memref.alloc()
+                                           bufferization.materialize_in_destination %t in writable %m
+                                           memref.store %x, %m[%i]
+                                           %r = bufferization.to_tensor %m restrict writable
+"""
 
 from __future__ import annotations
 
@@ -16,13 +22,13 @@ from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema import IsolatedFromAbove, Terminator
 from payload_ir.schema.mixed import constant_int
 from payload_ir.transforms.bufferization.buffer_types import any_layout
-from payload_ir.transforms.bufferization.buffers import Buffers
 from payload_ir.transforms.bufferization.constants import ConstantPool
 from payload_ir.transforms.bufferization.copies import dynamic_sizes_of
+from payload_ir.transforms.bufferization.driver import buffers_for
 from payload_ir.transforms.bufferization.flow import TensorFlow
-from payload_ir.transforms.bufferization.model import tensor_uses, tensors
 from payload_ir.transforms.bufferization.models.tensor import element_region
 from payload_ir.transforms.bufferization.options import Options
+from payload_ir.transforms.bufferization.tensors import tensor_uses, tensors
 from payload_ir.transforms.building import shapes
 from payload_ir.transforms.building.pads import padding_outside
 
@@ -62,7 +68,7 @@ class Allocation(NamedTuple):
 
 
 def bufferize_to_allocation(rewriter: Rewriter, op: Operation, allocation: Allocation) -> Value:
-    """Gives the new buffer. A masked op goes with its mask, which has no room for others."""
+    """Returns the new buffer. A masked op is bufferized together with its `vector.mask`, which holds only one op."""
     if isinstance(op.parent, vector.Mask) and op is op.parent.masked:
         op = op.parent
     if isinstance(op, tensor.Pad):
@@ -114,11 +120,11 @@ def _alloc_tensor(rewriter: Rewriter, op: bufferization.AllocTensor, allocation:
 
 
 def _destination(rewriter: Rewriter, ops: Sequence[Operation], allocation: Allocation) -> Value:
-    """The first op is the one that writes; the last is the outermost of those that go with it."""
+    """Allocates the destination of `ops[0]`. The other ops are bufferized with it, and the last is the outermost."""
     writer, outermost = ops[0], ops[-1]
     flow = TensorFlow(Options())
     use = _only_destination(writer, flow)
-    if not allocation.destination_only and any(flow.model(op).involves_tensors for op in writer.walk()[1:]):
+    if not allocation.destination_only and any(flow.involves_tensors(op) for op in writer.walk()[1:]):
         raise Refusal("ops inside it work on tensors", writer.location).advise(
             "'bufferize_destination_only' allocates the destination and leaves the op on tensors"
         )
@@ -132,7 +138,7 @@ def _destination(rewriter: Rewriter, ops: Sequence[Operation], allocation: Alloc
         return buffer
 
     scope = next((op for op in writer.ancestors() if isinstance(op, IsolatedFromAbove)), writer.root)
-    buffers = Buffers(rewriter, scope, flow, ConstantPool(rewriter, flow.options))
+    buffers = buffers_for(rewriter, scope, flow, ConstantPool(rewriter, flow.options))
     for op in ops:
         results = buffers.bufferize(op)
     for result in tensors(results):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from payload_ir.analysis.buffers.aliasing import Origin, accessed, is_buffer
 from payload_ir.analysis.buffers.summaries import FunctionSummaries
 from payload_ir.analysis.control_flow.junctions import Junction, Sender, Slot
-from payload_ir.analysis.control_flow.op_order import Timeline
+from payload_ir.analysis.control_flow.op_order import OpOrder
 from payload_ir.dialects import bufferization, memref, ub
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
@@ -77,7 +77,7 @@ class Copies:
             rewriter.set_operand(copy.sender.op, copy.sender.positions[copy.slot.position], clone)
 
     def is_in_loop(self, copy: Copy) -> bool:
-        return self._timeline.repeats(copy.sender.op)
+        return self._order.is_in_loop(copy.sender.op)
 
     def objection(self, copy: Copy) -> Refusal | None:
         if (reason := self._difference(copy)) is None:
@@ -126,8 +126,8 @@ class Copies:
                 yield from map(self._usage_from.__getitem__, slot.receivers)
 
     def _time_after(self, junction: Junction) -> int:
-        span = self._timeline.spans[junction.op]
-        is_passed_at_end = junction.site is junction.op and not self._timeline.repeats(junction.op)
+        span = self._order.times[junction.op]
+        is_passed_at_end = junction.site is junction.op and not self._order.is_in_loop(junction.op)
         return span.stop if is_passed_at_end else span.start
 
     def _shared_write_between(self, start: int, read: int) -> bool:
@@ -136,8 +136,8 @@ class Copies:
         return first < len(self._shared_writes) and self._shared_writes[first].start < read
 
     @cached_property
-    def _timeline(self) -> Timeline:
-        return Timeline(self._aliasing.flow.scope)
+    def _order(self) -> OpOrder:
+        return OpOrder(self._aliasing.flow.scope)
 
     @cached_property
     def _is_called(self) -> bool:
@@ -159,12 +159,12 @@ class Copies:
                 is_buffer(b) and self._aliasing.origins(b) & _SHARED for b in written
             )
 
-        spans = (self._timeline.spans[op] for op in self._aliasing.flow.ops if writes_shared(op))
+        spans = (self._order.times[op] for op in self._aliasing.flow.ops if writes_shared(op))
         return sorted(spans, key=lambda span: span[-1])
 
     @cached_property
     def _own_usage(self) -> dict[Value, _Usage]:
-        spans = self._timeline.spans
+        spans = self._order.times
         return {
             buffer: _joined(self._use(op, buffer, spans[op][-1]) for op in buffer.users if op in spans)
             for buffer in self._aliasing.definitions

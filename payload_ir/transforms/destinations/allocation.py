@@ -17,6 +17,7 @@ _ALLOCATION = PatternSet()
 
 
 def allocate_empty(rewriter: Rewriter, empty: tensor.Empty) -> bufferization.AllocTensor:
+    """%t = tensor.empty(%n)    ->    %t = bufferization.alloc_tensor(%n)"""
     allocation = bufferization.AllocTensor(dynamic_sizes=empty.operands, result_types=empty.result_types)
     rewriter.replace(empty, allocation)
     return allocation
@@ -35,7 +36,12 @@ def allocate_all_empties(rewriter: Rewriter, root: Operation) -> None:
 
 
 def promote_tensor(rewriter: Rewriter, value: Value, memory_space: Attribute | None) -> Value:
-    """Makes all uses take a tensor that is allocated in a memory space. It is filled only if one of them reads it."""
+    """Makes all uses take a tensor that is allocated in a memory space. It is filled only if one of them reads it.
+
+    use(%t)    ->    %new = bufferization.alloc_tensor() {memory_space = 1}
+                     %filled = bufferization.materialize_in_destination %t in %new
+                     use(%filled)
+    """
     if not isinstance(value.type, TensorType):
         raise Refusal(f"'{value.type}' is not a ranked tensor type", value.location)
     uses, builder = value.uses, rewriter.after_definition(value)

@@ -13,19 +13,19 @@ from payload_ir.analysis.buffers.mod_ref import ModRef
 from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.analysis.indices.bounds import Size, constant_difference
 from payload_ir.dialects import bufferization, builtin, linalg, tensor
-from payload_ir.dialects.shaped.slices import Subset
+from payload_ir.dialects.shaped.slices import dropped_unit_dims, without_dims
 from payload_ir.ir.graph import Operation, Use, Value
 from payload_ir.ir.reachability import reachable_from
 from payload_ir.ir.types import RankedType, TensorType, sizes_compatible
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Builder, Rewriter
-from payload_ir.schema import Terminator
-from payload_ir.transforms.bufferization.analysis import Analysis
+from payload_ir.schema import SubsetInsertion, Terminator
+from payload_ir.transforms.bufferization.analysis import OneShotAnalysis
 from payload_ir.transforms.bufferization.flow import TensorFlow
-from payload_ir.transforms.bufferization.model import owner_of, tensors
 from payload_ir.transforms.bufferization.one_shot import analyze_module
 from payload_ir.transforms.bufferization.options import Options
-from payload_ir.transforms.bufferization.subsets import Insertion
+from payload_ir.transforms.bufferization.subsets import as_tensor_insertion
+from payload_ir.transforms.bufferization.tensors import owner_of, tensors
 from payload_ir.transforms.building.motion import make_available
 from payload_ir.transforms.building.shapes import cast
 
@@ -39,12 +39,18 @@ class _Start(NamedTuple):
 
 
 def eliminate_empty_tensors(rewriter: Rewriter, root: Operation) -> None:
-    """Replaces each `tensor.empty` whose buffer would be copied into a destination by that destination."""
+    """Replaces each `tensor.empty` whose buffer would be copied into a destination by that destination.
+
+    %e = tensor.empty()                            %e = tensor.extract_slice %t[%i]
+    %f = linalg.fill outs(%e)                ->    %f = linalg.fill outs(%e)
+    %r = tensor.insert_slice %f into %t[%i]        %r = tensor.insert_slice %f into %t[%i]
+
+    Any `SubsetInsertion` can be the op that inserts.
+    """
     for analysis in _analyses(root):
         for op in analysis.root.walk_post_order():
-            insertion = analysis.flow.model(op).insertion
-            if insertion is not None:
-                for start in list(_starts(insertion.source, analysis, through_reshapes=False)):
+            if insertion := as_tensor_insertion(op):
+                for start in list(_starts(insertion.part_use, analysis, through_reshapes=False)):
                     _compute_in_destination(rewriter, start, insertion)
 
 
@@ -52,7 +58,11 @@ ELIMINATION = define_pass("eliminate-empty-tensors")(eliminate_empty_tensors)
 
 
 def reuse_ignored_inits(rewriter: Rewriter, root: Operation) -> None:
-    """Computes an input of an elementwise `linalg.generic` in an init that the op ignores, and updates it there."""
+    """Computes an input of an elementwise `linalg.generic` in an init that the op ignores, and updates it there.
+
+    %a = linalg.fill outs(%empty)                  ->    %a = linalg.fill outs(%t)
+    %r = linalg.generic ins(%a) outs(%t) {f(%in)}        %r = linalg.generic ins(%empty) outs(%a) {f(%out)}
+    """
     for analysis in _analyses(root):
         for op in analysis.root.walk_post_order():
             # The body of a named op is implied, so it cannot be made to read its init.
@@ -61,17 +71,17 @@ def reuse_ignored_inits(rewriter: Rewriter, root: Operation) -> None:
                     _reuse_init(rewriter, op, use, analysis)
 
 
-def _analyses(root: Operation) -> list[Analysis]:
+def _analyses(root: Operation) -> list[OneShotAnalysis]:
     is_module = isinstance(root, builtin.Module)
     flow = TensorFlow(Options(allow_return_allocs_from_loops=True, bufferize_function_boundaries=is_module))
     if not is_module:
-        return [Analysis(root, flow)]
-    analyses = [analysis or Analysis(op, flow) for op, analysis, _ in analyze_module(root, flow)]
+        return [OneShotAnalysis(root, flow)]
+    analyses = [analysis or OneShotAnalysis(op, flow) for op, analysis, _ in analyze_module(root, flow)]
     nested = (op for op in root.regions[0].entry.ops if isinstance(op, builtin.Module))
     return analyses + [analysis for module in nested for analysis in _analyses(module)]
 
 
-def _starts(end: Use, analysis: Analysis, *, through_reshapes: bool) -> Iterator[_Start]:
+def _starts(end: Use, analysis: OneShotAnalysis, *, through_reshapes: bool) -> Iterator[_Start]:
     pending, seen = [_Start(end, True)], {end}
     while pending:
         use, is_certain = start = pending.pop()
@@ -88,12 +98,15 @@ def _starts(end: Use, analysis: Analysis, *, through_reshapes: bool) -> Iterator
 
 def _always_reaches(start: _Start, op: Operation) -> bool:
     """Whether, each time the empty tensor is used, its buffer arrives at the op."""
-    anchor = op.parent if isinstance(op, tensor.ParallelInsertSlice) else op
-    return start.is_certain and anchor is not None and anchor.block is start.use.op.block
+    anchor = op.parent if isinstance(op.parent, Terminator) else op  # a parallel insertion is inside one
+    return start.is_certain and anchor.block is start.use.op.block
 
 
 def _has_sizes(start: _Start, op: Operation, sizes: Sequence[Value | int | Size]) -> bool:
-    """Sizes that agree only where the op runs must not be imposed where it does not."""
+    """Whether the empty tensor is sure to have these sizes.
+
+    The op requires that, but says nothing of a path on which the tensor does not reach it.
+    """
     pairs = enumerate(sizes)
     return _always_reaches(start, op) or all(constant_difference(Size(start.use.value, at), n) == 0 for at, n in pairs)
 
@@ -101,24 +114,34 @@ def _has_sizes(start: _Start, op: Operation, sizes: Sequence[Value | int | Size]
 # Anchored on an insertion
 
 
-def _compute_in_destination(rewriter: Rewriter, start: _Start, insertion: Insertion) -> None:
-    op, dest, empty = insertion.dest.op, insertion.dest.value, start.use.value
-    wanted, offered = empty.type_as(TensorType), insertion.source.value.type if insertion.slice else dest.type
+def _compute_in_destination(rewriter: Rewriter, start: _Start, op: SubsetInsertion) -> None:
+    dest, empty = op.whole, start.use.value
+    wanted, offered = empty.type_as(TensorType), (dest if op.replaces_whole else op.part).type
     if dest is empty or not isinstance(offered, RankedType):
         return
     if offered.element is not wanted.element or not sizes_compatible(offered.shape, wanted.shape):
         return
-    sizes = op.part_sizes if isinstance(op, Subset) else [Size(dest, at) for at in range(offered.rank)]
-    if not _has_sizes(start, op, sizes) or (is_buffer(dest) and not _may_write_early(start, insertion)):
+    sizes = _replaced_sizes(op, offered)
+    if sizes is None or not _has_sizes(start, op, sizes) or (is_buffer(dest) and not _may_write_early(start, op)):
         return
-    builder = _earliest_place(rewriter, start.use, op.operands[1:])
+    builder = _earliest_place(rewriter, start.use, [dest, *op.subset_operands])
     if builder is not None:
-        rewriter.set_operand(*start.use, cast(builder, _destination(builder, insertion), wanted))
+        rewriter.set_operand(*start.use, cast(builder, _destination(builder, op), wanted))
 
 
-def _may_write_early(start: _Start, insertion: Insertion) -> bool:
-    """Bufferization protects tensors from early writes, but takes it on trust that a `restrict` buffer needs none."""
-    op, dest = insertion.dest.op, insertion.dest.value
+def _replaced_sizes(op: SubsetInsertion, part: RankedType) -> Sequence[Value | int | Size] | None:
+    """The sizes of what the insertion overwrites. None if no `tensor.extract_slice` gives that in the part's type."""
+    if (subset := op.subset) is None:
+        return [Size(op.whole, at) for at in range(part.rank)]
+    dropped = dropped_unit_dims(subset.shape, part.shape)
+    return None if dropped is None or is_buffer(op.whole) else without_dims(subset.sizes, dropped)
+
+
+def _may_write_early(start: _Start, op: SubsetInsertion) -> bool:
+    """Whether a destination buffer may be written from `start` on: nothing else may touch it in that time.
+
+    For a destination tensor, bufferization would insert a copy where one is needed. For a buffer it does not check.
+    """
     if not (isinstance(op, bufferization.MaterializeInDestination) and op.restrict and op.block is not None):
         return False
     first = op.block.ancestor_of(start.use.op)
@@ -129,7 +152,7 @@ def _may_write_early(start: _Start, insertion: Insertion) -> bool:
     ops, memory = op.block.ops, ModRef(op)
     last = max(ops.index(user) if user else len(ops) for user in (op, *users))
     meanwhile = (member for each in ops[ops.index(first) : last + 1] for member in each.walk())
-    return not any(member is not op and memory.may_touch(member, dest) for member in meanwhile)
+    return not any(member is not op and memory.may_touch(member, op.whole) for member in meanwhile)
 
 
 def _passed_on(value: Value) -> list[Value]:
@@ -139,7 +162,7 @@ def _passed_on(value: Value) -> list[Value]:
 
 
 def _earliest_place(rewriter: Rewriter, use: Use, needed: Sequence[Value]) -> Builder | None:
-    """Where the needed values exist, between the `tensor.empty` and its use. Failing that, they are moved up."""
+    """The first place between a `tensor.empty` and its use where the values exist. If need be, they are moved up."""
     dominance, empty = Dominance(), use.value.producer
     following = (rewriter.after_definition(value).anchor for value in needed)
     for place in filter(None, (empty, *following)):
@@ -149,12 +172,11 @@ def _earliest_place(rewriter: Rewriter, use: Use, needed: Sequence[Value]) -> Bu
     return rewriter.before(use.op) if make_available(rewriter, needed, use.op) else None
 
 
-def _destination(builder: Builder, insertion: Insertion) -> Value:
-    """The part that the insertion overwrites, as a tensor."""
-    op, dest = insertion.dest.op, insertion.dest.value
-    if insertion.slice is not None:
-        shape = insertion.source.value.type_as(TensorType).shape
-        return builder.value(tensor.ExtractSlice.of(dest, insertion.slice, shape))
+def _destination(builder: Builder, op: SubsetInsertion) -> Value:
+    """The part that the insertion overwrites, as a tensor: MLIR's `buildSubsetExtraction`."""
+    dest = op.whole
+    if op.subset is not None:
+        return builder.value(tensor.ExtractSlice.of(dest, op.subset, op.part.type_as(TensorType).shape))
     if isinstance(op, bufferization.MaterializeInDestination) and is_buffer(dest):
         builder.rewriter.update(op, restrict=False)  # only one op may claim it
         return builder.value(bufferization.ToTensor.of(dest, restrict=True, writable=op.writable))
@@ -164,7 +186,7 @@ def _destination(builder: Builder, insertion: Insertion) -> Value:
 # Anchored on a structured op
 
 
-def _reuse_init(rewriter: Rewriter, op: linalg.Generic, use: Use, analysis: Analysis) -> None:
+def _reuse_init(rewriter: Rewriter, op: linalg.Generic, use: Use, analysis: OneShotAnalysis) -> None:
     value, maps = use.value, op.indexing_maps
     inits = (init for init in op.init_uses if init.value.type is value.type and not op.body_reads(init.position))
     init = next((init for init in inits if maps[init.position] is maps[use.position]), None)

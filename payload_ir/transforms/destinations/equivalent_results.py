@@ -1,4 +1,9 @@
-"""Stops functions from returning their own arguments."""
+"""Stops functions from returning their own arguments.
+
+func private @f(%m) -> memref { return %m }          func private @f(%m) { return }
+%r = call @f(%a)                               ->    call @f(%a)
+use(%r)                                              use(%a)
+"""
 
 from __future__ import annotations
 
@@ -30,7 +35,7 @@ def drop_equivalent_results(rewriter: Rewriter, module: Operation) -> None:
 
 
 def _returned_arguments(function: func.Func) -> dict[int, list[Value]]:
-    """For each such result, the argument and the casts that lead from it to the result."""
+    """For each result that is always one argument: that argument, and the casts that lead from it to the result."""
     found = {}
     for position, values in enumerate(zip(*(exit.operands for exit in function.returns), strict=True)):
         first, *others = map(_cast_chain, values)

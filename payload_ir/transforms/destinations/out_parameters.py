@@ -1,4 +1,9 @@
-"""Makes callers provide the buffers that functions used to return."""
+"""Makes callers provide the buffers that functions return.
+
+func private @f() -> memref { return %m }          func private @f(%out) { memref.copy %m, %out }
+%r = call @f()                               ->    %r = memref.alloc()
+                                                   call @f(%r)
+"""
 
 from __future__ import annotations
 

@@ -1,46 +1,48 @@
-"""Carries the part of a tensor that a loop works on, in place of extracting and inserting it in every iteration."""
+"""Loop-invariant subset hoisting: a loop carries the part of a tensor that it extracts and inserts each time."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from payload_ir.analysis.indices.footprints import are_disjoint, transfer_footprint
+from payload_ir.analysis.indices.footprints import are_disjoint
 from payload_ir.analysis.indices.trip_counts import trip_count
 from payload_ir.analysis.vector.transfers import can_carry
-from payload_ir.dialects import tensor, vector
-from payload_ir.dialects.shaped.slices import Slice, Sliced
-from payload_ir.ir.graph import Operation, Use, Value
+from payload_ir.dialects import vector
+from payload_ir.ir.graph import Use, Value
 from payload_ir.ir.types import TensorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.interfaces import CountingLoop
-from payload_ir.schema.traits import Wrapper
+from payload_ir.schema.subsets import Slice, SubsetExtraction, SubsetInsertion, SubsetOp
+from payload_ir.schema.traits import Wrapper, is_pure
 from payload_ir.transforms.building.control import carry_one_more, inits_of
 
 
 class _Access(NamedTuple):
-    op: Operation
+    op: SubsetOp
     box: Slice
-    inserts: bool
     is_in_inner_loop: bool
     """Whether it works on the tensor as an inner loop carries it."""
 
     @property
-    def whole_position(self) -> int:
-        return int(self.inserts)
+    def inserts(self) -> bool:
+        return isinstance(self.op, SubsetInsertion)
 
-    @property
-    def part(self) -> Value:
-        return self.op.operands[0] if self.inserts else self.op.results[0]
-
-    @property
-    def parameters(self) -> Sequence[Value]:
-        """Offsets, sizes, a mask and the like."""
-        return self.op.operands[self.whole_position + 1 :]
+    def is_invariant_in(self, loop: CountingLoop) -> bool:
+        return not any(map(loop.contains, self.op.subset_operands))
 
 
 def hoist_invariant_subsets(rewriter: Rewriter, loop: CountingLoop) -> None:
-    """Each part that becomes a carried value is looked at in its turn, so a vector inside a slice moves out too."""
+    """Moves matching `SubsetExtraction` and `SubsetInsertion` ops out of a loop.
+
+    %r = for iter_args(%t = %init)          %first = extract_slice %init[0]
+      %old = extract_slice %t[0]            %whole, %last = for iter_args(%t = %init, %old = %first)
+      %new = compute %old             ->      %new = compute %old
+      %next = insert_slice %new, %t[0]        yield %t, %new
+      yield %next                           %r = insert_slice %last, %whole[0]
+
+    Each part that becomes a carried value is looked at in its turn, so a vector inside a slice moves out too.
+    """
     if trip_count(loop).never:
         return
     position = 0
@@ -53,21 +55,24 @@ def hoist_invariant_subsets(rewriter: Rewriter, loop: CountingLoop) -> None:
 
 
 def _accesses(loop: CountingLoop, position: int) -> list[_Access] | None:
-    """In the order of the tensor's versions. None unless they form one chain to the yield, and all uses are known."""
+    """The extractions from a carried tensor and the insertions into it, in order.
+
+    None unless the insertions form one chain to the yield, and nothing else uses the tensor.
+    """
     found: list[_Access] = []
     nest = [(loop, position)]
     version: Value = loop.iter_args[position]
     while nest:
         onward: list[Use] = []
         for use in version.uses:
-            if access := _as_access(use, inserts=False, is_in_inner_loop=len(nest) > 1):
+            if access := _as_access(use, SubsetExtraction, is_in_inner_loop=len(nest) > 1):
                 found.append(access)
             else:
                 onward.append(use)
         if len(onward) != 1:
             return None
         (use,), (innermost, at) = onward, nest[-1]
-        if access := _as_access(use, inserts=True, is_in_inner_loop=len(nest) > 1):
+        if access := _as_access(use, SubsetInsertion, is_in_inner_loop=len(nest) > 1):
             found.append(access)
             version = use.op.results[0]
         elif isinstance(inner := use.op, CountingLoop):
@@ -81,26 +86,25 @@ def _accesses(loop: CountingLoop, position: int) -> list[_Access] | None:
     return found
 
 
-def _as_access(use: Use, *, inserts: bool, is_in_inner_loop: bool) -> _Access | None:
-    op, position = use
-    kinds = tensor.InsertSlice | vector.TransferWrite if inserts else tensor.ExtractSlice | vector.TransferRead
-    if not isinstance(op, kinds) or position != int(inserts):
+def _as_access(use: Use, kind: type[SubsetOp], *, is_in_inner_loop: bool) -> _Access | None:
+    """The op, if it is free to move and the use is that of its whole."""
+    op = use.op
+    if not isinstance(op, kind) or use != op.whole_use or len(op.results) != 1 or op.regions or not is_pure(op):
         return None
-    box = transfer_footprint(op) if isinstance(op, vector.Transfer) else op.slice if isinstance(op, Sliced) else None
-    return None if box is None else _Access(op, box.folded(), inserts, is_in_inner_loop)
+    return None if (box := op.subset) is None else _Access(op, box.folded(), is_in_inner_loop)
 
 
 def _hoistable_group(loop: CountingLoop, accesses: Sequence[_Access]) -> list[_Access] | None:
     """All accesses to one part that the loop reads and writes, and that no other access overlaps."""
     for first in accesses:
-        if first.inserts or any(map(loop.contains, first.parameters)):
+        if first.inserts or not first.is_invariant_in(loop):
             continue
         group = [access for access in accesses if access.box == first.box]
         insertions = [access for access in group if access.inserts]
         if (
             insertions
             and all(_agree(first, access, insertions[0]) for access in group)
-            and not any(map(loop.contains, insertions[-1].parameters))
+            and insertions[-1].is_invariant_in(loop)
             and all(are_disjoint(first.box, other.box) for other in accesses if other.box != first.box)
         ):
             return group
@@ -108,34 +112,38 @@ def _hoistable_group(loop: CountingLoop, accesses: Sequence[_Access]) -> list[_A
 
 
 def _agree(first: _Access, access: _Access, insertion: _Access) -> bool:
-    """Whether one carried value can stand for the parts of all three."""
-    if access.is_in_inner_loop or isinstance(access.op.parent, Wrapper) or access.part.type is not first.part.type:
+    """Whether one carried value can replace what `access` extracts or inserts, given the first access of each kind."""
+    if (
+        access.is_in_inner_loop
+        or isinstance(access.op.parent, Wrapper)
+        or access.op.part.type is not first.op.part.type
+    ):
         return False
     read, write = (first.op, access.op) if access.inserts else (access.op, insertion.op)
     if isinstance(read, vector.TransferRead) and isinstance(write, vector.TransferWrite):
-        return can_carry(read, write)
-    return True
+        return can_carry(read, write)  # they may share a mask or a permutation
+    return read.is_exact and write.is_exact
 
 
 def _hoist(rewriter: Rewriter, loop: CountingLoop, position: int, group: Sequence[_Access]) -> CountingLoop:
-    extraction = next(
-        access for access in group if not access.inserts and not any(map(loop.contains, access.parameters))
-    )
+    extraction = next(access for access in group if not access.inserts and access.is_invariant_in(loop))
     insertion = [access for access in group if access.inserts][-1]
-    loop = carry_one_more(rewriter, loop, extraction.part, insertion.part)
+    loop = carry_one_more(rewriter, loop, extraction.op.part, insertion.op.part)
     current: Value = loop.iter_args[-1]
     for access in group:
         if access.inserts:
-            current = access.part
-            rewriter.replace_uses(access.op.results[0], access.op.operands[1])
+            current = access.op.part
+            rewriter.replace_uses(access.op.results[0], access.op.whole)
         else:
-            rewriter.replace_uses(access.part, current, lambda use: use.op is not loop)
+            rewriter.replace_uses(access.op.part, current, lambda use: use.op is not loop)
         if access is not extraction and access is not insertion:
             rewriter.erase(access.op)
 
     rewriter.before(loop).move(extraction.op)
-    rewriter.set_operand(extraction.op, 0, inits_of(loop)[position])
+    rewriter.set_operand(*extraction.op.whole_use, inits_of(loop)[position])
     rewriter.after(loop).move(insertion.op)
     rewriter.replace_uses(loop.results[position], insertion.op.results[0])
-    rewriter.modify(insertion.op, operands=[loop.results[-1], loop.results[position], *insertion.parameters])
+    assert isinstance(insertion.op, SubsetInsertion)
+    rewriter.set_operand(*insertion.op.part_use, loop.results[-1])
+    rewriter.set_operand(*insertion.op.whole_use, loop.results[position])
     return loop

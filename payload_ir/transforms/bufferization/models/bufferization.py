@@ -12,12 +12,11 @@ from payload_ir.ir.reachability import reachable_from
 from payload_ir.ir.types import AnyMemRefType, AnyTensorType, MemRefType
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema import Terminator
-from payload_ir.transforms.bufferization.analysis import Analysis
 from payload_ir.transforms.bufferization.buffer_types import BufferTypes, contiguous
 from payload_ir.transforms.bufferization.buffers import Buffers
 from payload_ir.transforms.bufferization.explanations import refuse
-from payload_ir.transforms.bufferization.model import MODELS, DestinationModel, Model, is_tensor
-from payload_ir.transforms.bufferization.subsets import Insertion
+from payload_ir.transforms.bufferization.model import MODELS, DestinationModel, Model, OneShotAnalysisState
+from payload_ir.transforms.bufferization.tensors import is_tensor
 from payload_ir.transforms.building import shapes
 
 
@@ -59,7 +58,7 @@ class DeallocTensor(Model[bufferization.DeallocTensor]):
 
 @MODELS.of(bufferization.MaterializeInDestination)
 class MaterializeInDestination(DestinationModel[bufferization.MaterializeInDestination]):
-    """Its whole purpose is the place of the data, so it is never given a copy."""
+    """The op exists to put data in a given buffer, so its operands are never copied."""
 
     def reads(self, use: Use) -> bool:
         return use.position == 0
@@ -69,10 +68,6 @@ class MaterializeInDestination(DestinationModel[bufferization.MaterializeInDesti
 
     def is_elementwise(self, read: Use, write: Use) -> bool:
         return True
-
-    @property
-    def insertion(self) -> Insertion:
-        return Insertion(Use(self.op, 0), Use(self.op, 1))
 
     def bufferize(self, buffers: Buffers, builder: Builder) -> Sequence[Value]:
         dest = buffers.of(self.op.dest)
@@ -85,7 +80,7 @@ class ToTensor(Model[bufferization.ToTensor]):
     def is_writable(self, value: Value) -> bool:
         return self.op.writable
 
-    def check(self, analysis: Analysis) -> None:
+    def check(self, analysis: OneShotAnalysisState) -> None:
         if not self.op.restrict and self.op.result.is_used:
             raise refuse(self.op, "to_tensor ops without `restrict` are not supported by One-Shot Analysis").advise(
                 "add 'restrict' if no other tensor stands for this buffer, or use 'copy-before-write'"
@@ -110,7 +105,7 @@ class ToBuffer(Model[bufferization.ToBuffer]):
 
 
 def _buffers_taken_from(buffer: Value) -> Iterator[Value]:
-    """Those that its users give, or hand on to a block or to the op around them."""
+    """The buffers that may alias this one: results of its users, and what a branch or a terminator passes it to."""
     for user in buffer.users:
         taker = user.parent if isinstance(user, Terminator) and user.parent else user
         yield from buffers_among([*taker.results, *(each for block in user.successors for each in block.arguments)])

@@ -14,10 +14,11 @@ from payload_ir.rewriting.rewriter import Builder
 from payload_ir.transforms.bufferization.buffer_types import BufferTypes, any_layout
 from payload_ir.transforms.bufferization.buffers import Buffers
 from payload_ir.transforms.bufferization.explanations import refuse
-from payload_ir.transforms.bufferization.flow import Summary
 from payload_ir.transforms.bufferization.functions import LAYOUT, WRITABLE, assumed_summary, tensor_positions
-from payload_ir.transforms.bufferization.model import MODELS, Alias, Model, is_tensor, tensors
+from payload_ir.transforms.bufferization.model import MODELS, Alias, Model
 from payload_ir.transforms.bufferization.models.cf import HoldsBlocks
+from payload_ir.transforms.bufferization.state import Summary
+from payload_ir.transforms.bufferization.tensors import is_tensor, tensors
 from payload_ir.transforms.building import shapes
 
 

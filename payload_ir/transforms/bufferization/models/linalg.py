@@ -10,7 +10,6 @@ from payload_ir.rewriting.rewriter import Builder
 from payload_ir.transforms.bufferization.buffers import Buffers
 from payload_ir.transforms.bufferization.explanations import refuse
 from payload_ir.transforms.bufferization.model import MODELS, DestinationModel
-from payload_ir.transforms.bufferization.subsets import Insertion
 
 
 @MODELS.of(linalg.Structured)
@@ -24,10 +23,6 @@ class Structured(DestinationModel[linalg.Structured]):
     def is_elementwise(self, read: Use, write: Use) -> bool:
         maps = self.op.indexing_maps
         return not self.op.reduction_dims and maps[read.position].is_identity and maps[write.position].is_identity
-
-    @property
-    def insertion(self) -> Insertion | None:
-        return Insertion(Use(self.op, 0), Use(self.op, 1)) if isinstance(self.op, linalg.Copy) else None
 
     def bufferize(self, buffers: Buffers, builder: Builder) -> Sequence[Value] | None:
         if not self.op.on_tensors:

@@ -16,19 +16,11 @@ from payload_ir.ir.types import AnyMemRefType
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema.interfaces import RegionBranch, exits
 from payload_ir.schema.mixed import constant_int
-from payload_ir.transforms.bufferization.analysis import Analysis
 from payload_ir.transforms.bufferization.buffer_types import BufferTypes
 from payload_ir.transforms.bufferization.buffers import Buffers
-from payload_ir.transforms.bufferization.model import (
-    MODELS,
-    Alias,
-    DestinationModel,
-    Model,
-    is_tensor,
-    tensor_uses,
-    tensors,
-)
+from payload_ir.transforms.bufferization.model import MODELS, Alias, DestinationModel, Model, OneShotAnalysisState
 from payload_ir.transforms.bufferization.models.cf import HoldsBlocks
+from payload_ir.transforms.bufferization.tensors import is_tensor, tensor_uses, tensors
 
 _Op = TypeVar("_Op", bound=Operation)
 _Loop = TypeVar("_Loop", scf.For, scf.While)
@@ -80,7 +72,7 @@ class RunsOneRegion(Yielding[RegionBranch]):
 
 
 def _retype(op: RegionBranch, buffers: Buffers) -> None:
-    """As with other ops, discardable attributes go, except for those of an `scf.for`, which steer later steps."""
+    """Makes the op carry buffers. Only an `scf.for` keeps its discardable attributes, as in mlir-opt."""
     for key in () if isinstance(op, scf.For) else op.discardable_attributes:
         buffers.rewriter.set_attribute(op, key, None)
     for region in op.regions:
@@ -98,7 +90,7 @@ class SequentialLoop(Model[_Loop]):
         return True
 
     def _require_equivalent(
-        self, analysis: Analysis, terminator: Operation, passed: Sequence[Value], noun: str
+        self, analysis: OneShotAnalysisState, terminator: Operation, passed: Sequence[Value], noun: str
     ) -> None:
         assert terminator.block is not None
         arguments = terminator.block.arguments[isinstance(self.op, scf.For) :]
@@ -129,11 +121,10 @@ class SequentialLoop(Model[_Loop]):
     def bufferize(self, buffers: Buffers, builder: Builder) -> None:
         _retype(self.op, buffers)
 
-
-def _is_overwritten(analysis: Analysis, loop: Operation, values: Iterable[Value]) -> bool:
-    """Whether an op that is to work on buffers, other than the loop itself, writes to one of the values."""
-    writers = (write.op for value in values for _, write in analysis.alias_set(value).writes)
-    return any(op is not loop and analysis.flow.is_bufferizable(op) for op in writers)
+    def _is_overwritten(self, analysis: OneShotAnalysisState, values: Iterable[Value]) -> bool:
+        """Whether an op that is to work on buffers, other than the loop itself, writes to one of the values."""
+        writers = (write.op for value in values for _, write in analysis.alias_set(value).writes)
+        return any(op is not self.op and self.flow.is_bufferizable(op) for op in writers)
 
 
 @MODELS.of(scf.For)
@@ -155,12 +146,12 @@ class For(SequentialLoop[scf.For]):
         op = self.op
         return self.aliases(Use(op, op.init_positions[value.position])) if isinstance(value, OpResult) else ()
 
-    def check(self, analysis: Analysis) -> None:
+    def check(self, analysis: OneShotAnalysisState) -> None:
         if not self.flow.options.allow_return_allocs_from_loops:
             self._require_equivalent(analysis, self.op.body.entry.terminator, self.op.yielded, "Yield operand")
 
-    def further_copies(self, analysis: Analysis) -> Iterator[tuple[Use, str]]:
-        """Each iteration must leave the next one buffers of its own."""
+    def further_copies(self, analysis: OneShotAnalysisState) -> Iterator[tuple[Use, str]]:
+        """Copies a yielded tensor that shares its buffer, since the next iteration may write to it."""
         op, body = self.op, self.op.body.entry
         passed_on = set()
         for use in tensor_uses(body.terminator) if self.flow.options.allow_return_allocs_from_loops else ():
@@ -168,7 +159,7 @@ class For(SequentialLoop[scf.For]):
             others = (value for value in aliases.members if value is not own)
             if any(not op.contains(value) or value in body.arguments for value in others):
                 yield use, "the loop passes it on, and it shares a buffer that is not its own"
-            elif aliases.read_only and _is_overwritten(analysis, op, [own, op.results[use.position]]):
+            elif aliases.read_only and self._is_overwritten(analysis, [own, op.results[use.position]]):
                 yield use, "the loop passes it on to a write, and it is read-only"
             elif aliases in passed_on:
                 yield use, "it shares a buffer with another value that the loop carries"
@@ -196,12 +187,12 @@ class While(SequentialLoop[scf.While]):
         pairs = self._round_trip(use.position)
         return [Alias(use, self.op.results[use.position], provided=pairs)] if pairs else ()
 
-    def check(self, analysis: Analysis) -> None:
+    def check(self, analysis: OneShotAnalysisState) -> None:
         if not self.flow.options.allow_return_allocs_from_loops:
             self._require_equivalent(analysis, self.op.test, self.op.test.values, "Condition arg")
             self._require_equivalent(analysis, self.op.after.entry.terminator, self.op.yielded, "Yield operand")
 
-    def further_copies(self, analysis: Analysis) -> Iterator[tuple[Use, str]]:
+    def further_copies(self, analysis: OneShotAnalysisState) -> Iterator[tuple[Use, str]]:
         op = self.op
         for use in tensor_uses(op.test):
             pairs = self._round_trip(use.position - 1)
@@ -213,7 +204,7 @@ class While(SequentialLoop[scf.While]):
             aliases = analysis.alias_set(use.value)
             is_shared = sum(analysis.may_alias(use.value, other.value) for other in uses if other not in taken) > 1
             is_outer = aliases.read_only or not all(map(op.after.contains, aliases.members))
-            if (is_shared or is_outer) and _is_overwritten(analysis, op, [op.iter_args[use.position]]):
+            if (is_shared or is_outer) and self._is_overwritten(analysis, [op.iter_args[use.position]]):
                 taken.append(use)
                 yield use, "the next iteration writes to it, and it shares a buffer that is not its own"
 

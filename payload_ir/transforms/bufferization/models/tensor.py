@@ -10,18 +10,17 @@ from payload_ir.dialects import bufferization, linalg, memref, tensor
 from payload_ir.dialects.memref.layouts import collapsed_type, expanded_type
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.dialects.tensor.elements import ElementBody
-from payload_ir.dialects.tensor.shaping import SliceInsertion
 from payload_ir.ir.cloning import ValueMap, clone
 from payload_ir.ir.graph import Block, Operation, Region, Use, Value
 from payload_ir.ir.types import AnyMemRefType, AnyTensorType, MemRefType, RankedType, TensorType
 from payload_ir.rewriting.rewriter import Builder
+from payload_ir.schema import SubsetInsertion
 from payload_ir.schema.mixed import Mixed
 from payload_ir.transforms.bufferization.buffer_types import BufferTypes, any_layout, contiguous
 from payload_ir.transforms.bufferization.buffers import Buffers
 from payload_ir.transforms.bufferization.copies import dynamic_sizes_of
 from payload_ir.transforms.bufferization.explanations import refuse
 from payload_ir.transforms.bufferization.model import MODELS, DestinationModel, Model, ViewModel
-from payload_ir.transforms.bufferization.subsets import Insertion
 from payload_ir.transforms.building import affine, shapes
 from payload_ir.transforms.building.arith import index_constant
 
@@ -117,7 +116,7 @@ class ExpandShape(ViewModel[tensor.ExpandShape]):
 @MODELS.of(tensor.CollapseShape)
 class CollapseShape(ViewModel[tensor.CollapseShape]):
     def reads(self, use: Use) -> bool:
-        """It may have to copy."""
+        """A source whose layout cannot be collapsed is copied, which reads it."""
         return True
 
     def buffer_type(self, result: Value, types: BufferTypes) -> AnyMemRefType:
@@ -161,20 +160,12 @@ def _made_contiguous(buffers: Buffers, builder: Builder, buffer: Value, op: Oper
 # Insertions
 
 
-def _insertion(op: SliceInsertion) -> Insertion:
-    return Insertion(Use(op, 0), Use(op, 1), op.slice)
-
-
 @MODELS.of(tensor.InsertSlice)
 class InsertSlice(DestinationModel[tensor.InsertSlice]):
     """Where the source is already that part of the destination, the copy folds away."""
 
     def reads(self, use: Use) -> bool:
         return use.position == 0 or not self.op.slice.covers(self.op.whole_type.shape)
-
-    @property
-    def insertion(self) -> Insertion:
-        return _insertion(self.op)
 
     def bufferize(self, buffers: Buffers, builder: Builder) -> Sequence[Value]:
         _strided_type(buffers.types, self.op.dest, self.op)
@@ -201,13 +192,9 @@ class ParallelInsertSlice(Model[tensor.ParallelInsertSlice]):
         return None
 
     @property
-    def insertion(self) -> Insertion:
-        return _insertion(self.op)
-
-    @property
-    def joint_insertions(self) -> Sequence[Insertion]:
+    def joint_insertions(self) -> Sequence[SubsetInsertion]:
         users = self.op.dest.users
-        return [_insertion(op) for op in users if isinstance(op, SliceInsertion) and op.block is self.op.block]
+        return [op for op in users if isinstance(op, SubsetInsertion) and op.block is self.op.block]
 
     def bufferize(self, buffers: Buffers, builder: Builder) -> Sequence[Value]:
         op = self.op

@@ -11,15 +11,9 @@ from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema.mixed import constant_int
 from payload_ir.transforms.bufferization.buffers import Buffers
 from payload_ir.transforms.bufferization.explanations import refuse
-from payload_ir.transforms.bufferization.model import (
-    MODELS,
-    Alias,
-    DestinationModel,
-    Model,
-    ReaderModel,
-    is_tensor,
-)
+from payload_ir.transforms.bufferization.model import MODELS, Alias, DestinationModel, Model, ReaderModel
 from payload_ir.transforms.bufferization.models.scf import Yielding
+from payload_ir.transforms.bufferization.tensors import is_tensor
 
 MODELS.of(vector.TransferRead, vector.Gather)(ReaderModel)
 
@@ -57,7 +51,7 @@ class Mask(Yielding[vector.Mask]):
         """The masked op no longer yields its tensors, and all that its rewrite added moves out of the mask."""
         op, rewriter = self.op, buffers.rewriter
         *body, terminator = op.body.entry.ops
-        if any(not self.flow.is_bufferizable(inner) and self.flow.model(inner).involves_tensors for inner in body):
+        if any(not self.flow.is_bufferizable(inner) and self.flow.involves_tensors(inner) for inner in body):
             raise refuse(op, "masks an op that has no form on buffers")
         yielded = terminator.operands
         kept = [value for value in yielded if not is_tensor(value)]

@@ -3,7 +3,7 @@ import pytest
 import payload_ir
 from payload_ir.analysis.buffers.aliasing import Aliasing
 from payload_ir.analysis.control_flow.liveness import Liveness
-from payload_ir.analysis.control_flow.op_order import Timeline
+from payload_ir.analysis.control_flow.op_order import OpOrder
 from payload_ir.dialects import func, scf
 
 SOURCE = """
@@ -84,8 +84,8 @@ def test_liveness_and_time_go_round_a_loop():
       return %y : i8
     }""")
     entry, head, body, end = module.walk(func.Func)[0].body.blocks
-    liveness, timeline = Liveness(), Timeline(module.walk(func.Func)[0])
+    liveness, order = Liveness(), OpOrder(module.walk(func.Func)[0])
     assert set(liveness.live_in(body)) == set(entry.arguments)
     assert list(liveness.live_in(end)) == list(head.first.results)
     assert liveness.last_uses(head)[head.first] == []
-    assert [timeline.repeats(block.last) for block in (entry, head, body, end)] == [False, True, True, False]
+    assert [order.is_in_loop(block.last) for block in (entry, head, body, end)] == [False, True, True, False]

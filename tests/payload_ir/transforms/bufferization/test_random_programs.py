@@ -1,5 +1,6 @@
 """Bufferizing keeps the meaning of random programs, and the analysis does about linear work."""
 
+from collections import Counter
 from random import Random
 
 import pytest
@@ -11,13 +12,12 @@ from payload_ir.analysis.verifier import verify
 from payload_ir.execution import Settings, assert_same_behaviour
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.transforms.bufferization.analysis import Analysis
-from payload_ir.transforms.bufferization.conflicts import Conflicts
+from payload_ir.transforms.bufferization.analysis import OneShotAnalysis
+from payload_ir.transforms.bufferization.conflict_detection import ConflictDetector
 from payload_ir.transforms.bufferization.flow import TensorFlow
 from payload_ir.transforms.bufferization.one_shot import one_shot_bufferize
 from payload_ir.transforms.bufferization.options import Options
-from payload_ir.transforms.bufferization.order import Span
-from payload_ir.transforms.bufferization.spans import SpanIndex
+from payload_ir.transforms.bufferization.range_index import RangeIndex
 from tests.generators.tensor_programs import tensor_program
 
 WHOLE_MODULE = Options(bufferize_function_boundaries=True, allow_return_allocs_from_loops=True)
@@ -71,26 +71,28 @@ UPDATES = {
 
 @pytest.mark.parametrize("update", UPDATES)
 def test_each_write_meets_only_a_few_reads(update, monkeypatch):
-    length, pairs, overwrite = 200, [], Conflicts.overwrite
-    monkeypatch.setattr(Conflicts, "overwrite", lambda *arguments: pairs.append(arguments) or overwrite(*arguments))
+    length, pairs, overwrite = 200, [], ConflictDetector.overwrite
+    monkeypatch.setattr(
+        ConflictDetector, "overwrite", lambda *arguments: pairs.append(arguments) or overwrite(*arguments)
+    )
     body = "\n".join(UPDATES[update].format(n=n, next=n + 1) for n in range(length))
     module = payload_ir.parse(
         f"func.func @f(%t0: tensor<8xf32>, %i: index, %f: f32) -> tensor<8xf32> {{\n{body}\n"
         f"return %t{length} : tensor<8xf32>\n}}"
     )
-    analysis = Analysis(module, TensorFlow(WHOLE_MODULE))
+    analysis = OneShotAnalysis(module, TensorFlow(WHOLE_MODULE))
     assert len(analysis.out_of_place) == (length - 1 if update == "one source" else 0)
     assert len(pairs) < 15 * length
 
 
-SPANS = st.builds(lambda first, length: Span(first, first + length), st.integers(0, 60), st.integers(0, 40))
+RANGES = st.builds(lambda first, length: range(first, first + length + 1), st.integers(0, 60), st.integers(0, 40))
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
-@given(st.lists(SPANS), SPANS)
+@given(st.lists(RANGES), RANGES)
 def test_the_index_finds_exactly_what_overlaps(spans, query):
-    index = SpanIndex()
+    index = RangeIndex()
     for span in spans:
         index.add(span, span)
-    expected = [span for span in spans if span.first <= query.last and query.first <= span.last]
-    assert sorted(index.overlapping(query)) == sorted(expected)
+    expected = [span for span in spans if set(span) & set(query)]
+    assert Counter(index.overlapping(query)) == Counter(expected)
