@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from payload_ir.analysis.control_flow.dominance import Dominance, reverse_post_order
-from payload_ir.analysis.indices.trip_counts import trip_count
+from payload_ir.analysis.indices.trip_counts import constant_trip_counts
 from payload_ir.ir.graph import Block, Operation, Region, Value
 from payload_ir.ir.reachability import blocks_after, reachable_from
 from payload_ir.schema import GraphRegions, Loop, RegionBranch, Terminator
@@ -24,10 +24,10 @@ def runs_one_region_once(op: Operation) -> bool:
 def repeats_regions(op: Operation) -> bool:
     """Whether one run of the op may run a region several times (MLIR's `isRepetitiveRegion`). If in doubt, it may.
 
-    As in MLIR, only a parallel loop is judged by its trip count.
+    As in MLIR, a sequential loop counts as repeating whatever its bounds.
     """
     if isinstance(op, Loop):
-        return not (op.is_parallel and op.bounds is not None and all(trip_count(b) in (0, 1) for b in op.bounds))
+        return not (op.is_parallel and op.bounds is not None and {*constant_trip_counts(op)} <= {0, 1})
     combines_results = isinstance(op, Terminator) and isinstance(op, GraphRegions)  # as `scf.forall.in_parallel` does
     return not (combines_results or isinstance(op, FunctionLike | SymbolTable | Wrapper) or runs_one_region_once(op))
 
