@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from payload_ir.transforms.bufferization.buffer_types import BufferTypes
     from payload_ir.transforms.bufferization.buffers import Buffers
     from payload_ir.transforms.bufferization.model import MODELS as BUFFERIZATIONS
-    from payload_ir.transforms.bufferization.model import Alias
+    from payload_ir.transforms.bufferization.model import Alias, AnalysisState, OneShotAnalysisState
     from payload_ir.transforms.bufferization.model import DestinationModel as DestinationBufferization
     from payload_ir.transforms.bufferization.model import Model as Bufferization
     from payload_ir.transforms.bufferization.model import ReaderModel as ReaderBufferization
@@ -62,7 +62,7 @@ __all__ = [  # noqa: RUF022 - by concern
     "VALUE_FACTS", "SIZE_FACTS", "Facts", "Size",
     "TILINGS", "Tiling", "Tiled", "Cut", "KnownSize",
     "BUFFERIZATIONS", "Bufferization", "DestinationBufferization", "ReaderBufferization", "ViewBufferization",
-    "Alias", "Buffers", "BufferTypes",
+    "Alias", "AnalysisState", "OneShotAnalysisState", "Buffers", "BufferTypes",
     "VECTORIZATIONS", "Vectorization", "VectorizationOptions",
     "AFFINE_TO_STANDARD", "ConversionPatterns", "ConversionBuilder",
     "EVALUATORS", "Evaluator", "Poisoned", "Undefined",

@@ -51,9 +51,7 @@ def views_are_disjoint(first: Value, second: Value) -> bool:
 
 def transfer_footprint(op: vector.Transfer) -> Slice | None:
     """None if its size is not a number."""
-    if any(extent.scalable for extent in op.window) or not _moves_scalars(op):
-        return None
-    return Slice.of(op.indices, [extent.size for extent in op.window])
+    return op.subset
 
 
 def _lie_apart(

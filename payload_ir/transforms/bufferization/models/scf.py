@@ -9,13 +9,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
+from payload_ir.analysis.indices.trip_counts import constant_bound
 from payload_ir.dialects import scf
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, OpResult, Use, Value
 from payload_ir.ir.types import AnyMemRefType
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema.interfaces import RegionBranch, exits
-from payload_ir.schema.mixed import constant_int
 from payload_ir.transforms.bufferization.buffer_types import BufferTypes
 from payload_ir.transforms.bufferization.buffers import Buffers
 from payload_ir.transforms.bufferization.model import MODELS, Alias, DestinationModel, Model, OneShotAnalysisState
@@ -133,9 +133,9 @@ class For(SequentialLoop[scf.For]):
         return init.position - self.op.init_positions.start
 
     def reads(self, use: Use) -> bool:
-        """A loop that never runs gives its inits as results."""
-        lower, upper = constant_int(self.op.lower), constant_int(self.op.upper)
-        runs = lower is not None and upper is not None and lower < upper and (lower >= 0 or not self.op.unsigned)
+        """A loop that may not run reads its inits, which are then its results. Only constants count, as in MLIR."""
+        lower, upper = (constant_bound(bound, self.op.unsigned) for bound in (self.op.lower, self.op.upper))
+        runs = lower is not None and upper is not None and lower < upper
         return not runs or self.flow.is_read(self.op.iter_args[self._position(use)])
 
     def aliases(self, use: Use) -> Sequence[Alias]:
