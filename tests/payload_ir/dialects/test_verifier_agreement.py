@@ -90,4 +90,5 @@ def test_we_reject_what_mlir_opt_rejects_on_the_same_line():
         f"{len(compared) - len(differing)} of {len(compared)} agree, {valid} valid; "
         f"mlir-opt crashed on {len(verdicts) - len(compared)}"
     )
+    assert len(compared) >= 0.9 * len(texts) and 0 < valid < len(compared)
     assert len(differing) <= 0.03 * len(compared)

@@ -43,6 +43,7 @@ def test_tensor_programs(name, seed):
 @pytest.mark.parametrize("seed", range(1, 5))
 def test_buffer_programs(seed):
     verdicts = compare(*before_and_after(leaky_program(seed), CLEAN_UP), settings=Settings(trials=2))
+    assert any(verdict.trials for verdict in verdicts)
     assert [verdict.fault for verdict in verdicts if verdict.fault] == []
     assert {verdict.name for verdict in verdicts if verdict.obstacle} <= {"consume"}  # it frees its argument
 

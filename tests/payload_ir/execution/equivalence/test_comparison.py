@@ -24,7 +24,7 @@ def test_an_undefined_element_may_become_defined_but_not_the_reverse():
         module_of("() -> tensor<2xf32>", f"%r = {maker} : tensor<2xf32>\nreturn %r : tensor<2xf32>")
         for maker in ("tensor.empty()", "arith.constant dense<0.0>")
     )
-    assert compare(unset, zeros)[0].fault is None
+    assert_same_behaviour(unset, zeros)
     assert compare(zeros, unset)[0].fault.kind == "uninitialized value"
 
 

@@ -1,4 +1,4 @@
-// RUN: transform-opt %s --one-shot-bufferize=bufferize-function-boundaries --check | FileCheck %s
+// RUN: transform-opt %s --one-shot-bufferize=bufferize-function-boundaries --check --verify-diagnostics | FileCheck %s
 
 !t = tensor<4xi32>
 !m = memref<4xi32, strided<[?], offset: ?>>

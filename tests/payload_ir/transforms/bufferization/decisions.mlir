@@ -1,5 +1,5 @@
 // RUN: transform-opt %s --one-shot-bufferize="bufferize-function-boundaries allow-return-allocs-from-loops" --split-input-file | FileCheck %s
-// RUN: transform-opt %s --one-shot-bufferize="bufferize-function-boundaries allow-return-allocs-from-loops" --split-input-file --check
+// RUN: transform-opt %s --one-shot-bufferize="bufferize-function-boundaries allow-return-allocs-from-loops" --split-input-file --check --verify-diagnostics
 
 // CHECK-LABEL: func @update_a_slice(
 //   CHECK-NOT:   memref.alloc

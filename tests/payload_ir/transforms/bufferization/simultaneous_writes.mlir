@@ -1,4 +1,4 @@
-// RUN: transform-opt %s --one-shot-bufferize=bufferize-function-boundaries --check | FileCheck %s
+// RUN: transform-opt %s --one-shot-bufferize=bufferize-function-boundaries --check --verify-diagnostics | FileCheck %s
 // RUN: transform-opt %s --one-shot-bufferize=bufferize-function-boundaries --explain-copies 2>&1 | FileCheck %s --check-prefix=WHY
 
 // No old contents are read in any of these, yet the two writes need two buffers.

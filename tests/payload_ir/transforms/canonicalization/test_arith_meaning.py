@@ -11,6 +11,7 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import ConstantLike
 from payload_ir.transforms.canonicalization.driver import canonicalize
 from payload_ir.transforms.canonicalization.numbers import stored_bits
+from tests.support.shares import Shares
 
 FAMILIES = [
     ("addi", "subi"),
@@ -21,11 +22,8 @@ FAMILIES = [
 ]
 
 
-def results(text, inputs, *, simplified):
+def results(module, inputs):
     """None stands for poison and for undefined behaviour."""
-    module = payload_ir.parse(text)
-    if simplified:
-        canonicalize(Rewriter(), module)
     body = module.walk()[1].regions[0].entry
     constants = {op.results[0]: stored_bits(op.results[0])[0] for op in body.ops if isinstance(op, ConstantLike)}
     steps = [(op, evaluator_of(op)) for op in body.ops[:-1] if not isinstance(op, ConstantLike)]
@@ -39,8 +37,16 @@ def results(text, inputs, *, simplified):
             yield None
 
 
-def assert_keeps_meaning(text, inputs):
-    before, after = (results(text, inputs, simplified=simplified) for simplified in (False, True))
+def computations(module):
+    return [op.name for op in module.walk() if not isinstance(op, ConstantLike)]
+
+
+def assert_keeps_meaning(text, inputs, shares):
+    original, simplified = payload_ir.parse(text), payload_ir.parse(text)
+    canonicalize(Rewriter(), simplified)
+    before, after = (list(results(module, inputs)) for module in (original, simplified))
+    shares.record("simplified", computations(simplified) != computations(original))
+    shares.record("defined", set(before) != {None})
     for arguments, old, new in zip(inputs, before, after, strict=True):
         assert old in (None, new), f"{arguments} in\n{text}"
 
@@ -61,14 +67,17 @@ def random_chain(rng):
 
 def test_integer_chains():
     rng, inputs = random.Random(0), list(itertools.product(range(8), repeat=2))
+    shares = Shares()
     for _ in range(600):
-        assert_keeps_meaning(random_chain(rng), inputs)
+        assert_keeps_meaning(random_chain(rng), inputs, shares)
+    shares.assert_at_least(simplified=0.3, defined=0.8)
 
 
 @pytest.mark.parametrize("type", ["f16", "f8E4M3FN", "f8E3M4"])
 @pytest.mark.parametrize("conversion", ["sitofp", "uitofp"])
 def test_comparing_a_converted_integer(conversion, type):
     predicates = ("oeq", "une", "olt", "ule", "ogt", "uge", "ord", "uno")
+    shares = Shares()
     for predicate, bound in itertools.product(predicates, (-64.0, -2.5, -0.5, 0.0, 2.5, 15.0, 16.0, 32.0, 64.0, 1e5)):
         text = f"""func.func @f(%a: i6) -> i1 {{
           %bound = arith.constant {bound} : {type}
@@ -76,4 +85,5 @@ def test_comparing_a_converted_integer(conversion, type):
           %test = arith.cmpf {predicate}, %float, %bound : {type}
           return %test : i1
         }}"""
-        assert_keeps_meaning(text, [(bits,) for bits in range(64)])
+        assert_keeps_meaning(text, [(bits,) for bits in range(64)], shares)
+    shares.assert_at_least(simplified=0.4, defined=1)

@@ -182,20 +182,29 @@ ARGUMENTS = [(0, 1, True), (-7, 4, False), (13, -3, True), (5, 5, False)]
 def test_rewriting_keeps_the_results(seed, rewrite):
     module = payload_ir.parse(Generator(seed).program())
     expected = [Run(module, arguments).results for arguments in ARGUMENTS]
+    text = str(module)
     rewrite(Rewriter(), module)
+    assert str(module) != text
     verify(module)
     assert [Run(module, arguments).results for arguments in ARGUMENTS] == expected
 
 
-@pytest.mark.parametrize("seed", range(15))
-def test_values_stay_within_their_bounds(seed):
+def count_checked_ranges(seed):
+    """Checks the bounds of each value, and counts those that are a proper range."""
     module = payload_ir.parse(Generator(seed).program())
     seen = {}
     for arguments in ARGUMENTS:
         for value, numbers in Run(module, arguments).history.items():
             seen.setdefault(value, []).extend(numbers)
+    bounded = 0
     for value, numbers in seen.items():
         if value.type is index:
             low, high = bounds.lower_bound(value), bounds.upper_bound(value)
             assert low is None or low <= min(numbers)
             assert high is None or high >= max(numbers)
+            bounded += None not in (low, high) and low < high
+    return bounded
+
+
+def test_values_stay_within_their_bounds():
+    assert sum(map(count_checked_ranges, range(15))) >= 40

@@ -11,6 +11,7 @@ from payload_ir.dialects import arith, func, vector
 from payload_ir.ir.types import VectorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.canonicalization.driver import canonicalize
+from tests.support.shares import Shares
 
 
 def print(shape):
@@ -136,10 +137,13 @@ def evaluate(module):
 
 @pytest.mark.parametrize("batch", range(5))
 def test_elements_stay_in_place(batch):
+    shares = Shares()
     for seed in range(batch * 200, (batch + 1) * 200):
         text = Chain(seed).text
         module = payload_ir.parse(text)
-        expected = evaluate(module)
+        expected, size = evaluate(module), len(module.walk())
         canonicalize(Rewriter(), module, test_convergence=True)
         verify(module)
         assert evaluate(module) == expected, text
+        shares.record("shortened", len(module.walk()) < size)
+    shares.assert_at_least(shortened=0.5)

@@ -88,6 +88,7 @@ def test_behaviour_is_kept_and_edits_can_be_undone(level):
         canonicalize(rewriter, module, region_simplify=level, top_down=seed % 2 == 0, test_convergence=True)
         verify(module)
         assert [observe(module, each) for each in inputs] == expected, text
+        assert str(module) != text
         assert not eliminate_dead_code(rewriter, module)
         rewriter.roll_back(start)
         assert str(module) == text

@@ -1,5 +1,5 @@
-// RUN: transform-opt %s --eliminate-empty-tensors --check | FileCheck %s --check-prefix=SLICE
-// RUN: transform-opt %s --empty-tensor-to-alloc-tensor --check | FileCheck %s --check-prefix=ALLOC
+// RUN: transform-opt %s --eliminate-empty-tensors --check --verify-diagnostics | FileCheck %s --check-prefix=SLICE
+// RUN: transform-opt %s --empty-tensor-to-alloc-tensor --check --verify-diagnostics | FileCheck %s --check-prefix=ALLOC
 
 // SLICE: %[[PART:.*]] = tensor.extract_slice %arg0[2] [4] [1]
 // SLICE: linalg.fill {{.*}} outs(%[[PART]] :

@@ -1,4 +1,4 @@
-// RUN: transform-opt %s --scf-for-loop-canonicalization --check | FileCheck %s
+// RUN: transform-opt %s --scf-for-loop-canonicalization --check --verify-diagnostics | FileCheck %s
 
 // Steps of 4 always leave 4 of 12, but not of 10.
 // CHECK: %[[FOUR:.*]] = arith.constant 4 : index

@@ -1,8 +1,10 @@
 """Random loops do the same after each loop transform as before it, on the reference machine."""
 
+from functools import wraps
+
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import payload_ir
@@ -20,19 +22,22 @@ from payload_ir.transforms.loops.promotion import promote_if_one_iteration
 from payload_ir.transforms.loops.simplification import LOOP_SIMPLIFICATION
 from payload_ir.transforms.loops.subsets import hoist_invariant_subsets
 from payload_ir.transforms.loops.unrolling import unroll
+from tests.support.shares import Shares
 
 seeded = settings(max_examples=50, derandomize=True, deadline=None, database=None)
 
 
-def transformed(text, *steps):
-    """The module before and after. A step that refuses is skipped."""
+def transformed(text, shares, *steps):
+    """The module before and after. Each step is recorded under its name, as whether it changed anything."""
     before, after, rewriter = payload_ir.parse(text), payload_ir.parse(text), Rewriter()
     for step in steps:
+        old = str(after)
         try:
             with rewriter.transaction():
                 step(rewriter, after)
         except Refusal:
-            continue
+            assert str(after) == old
+        shares.record(step.__name__, str(after) != old)
         verify(after)
     return before, payload_ir.parse(str(after))
 
@@ -78,31 +83,50 @@ def hashing_nest(kind, levels, captures_outer):
     return f"func.func @f({', '.join(parameters)}) -> i64 {{\n{lines}\nreturn %r0 : i64 }}", arguments
 
 
-def on_loop(transform, depth, kinds=(scf.For, affine.For)):
+LOOPS = scf.For, affine.For
+
+
+def on_loop(transform, depth, kinds=LOOPS, *options):
+    @wraps(transform)
     def step(rewriter, module):
         if loops := [op for op in module.walk() if isinstance(op, kinds)]:
-            transform(rewriter, loops[depth % len(loops)])
+            transform(rewriter, loops[depth % len(loops)], *options)
 
     return step
 
 
+def simplify(rewriter, module):
+    apply_patterns(rewriter, module, LOOP_SIMPLIFICATION)
+
+
 DEPTHS = st.integers(0, 2)
 STEPS = st.one_of(
-    st.builds(lambda n, depth: on_loop(lambda r, loop: unroll(r, loop, n), depth), st.integers(1, 4), DEPTHS),
+    st.builds(on_loop, st.just(unroll), DEPTHS, st.just(LOOPS), st.integers(1, 4)),
     st.builds(on_loop, st.sampled_from([peel_first, peel_last]), DEPTHS, st.just(scf.For)),
     st.builds(on_loop, st.just(coalesce), st.integers(0, 1)),
-    st.builds(on_loop, st.sampled_from([promote_if_one_iteration, lambda r, loop: outline(r, loop, "part")]), DEPTHS),
-    st.just(lambda rewriter, module: apply_patterns(rewriter, module, LOOP_SIMPLIFICATION)),
+    st.builds(on_loop, st.just(promote_if_one_iteration), DEPTHS),
+    st.builds(on_loop, st.just(outline), DEPTHS, st.just(LOOPS), st.just("part")),
+    st.just(simplify),
 )
+STATIC = False, False, False
 
 
 @settings(seeded, max_examples=120)
+@example("index", [((2, 5, 3), STATIC)], False, [on_loop(promote_if_one_iteration, 0)])
+@example("unsigned i8", [((2, 4, 4), STATIC)], False, [on_loop(promote_if_one_iteration, 0)])
+@example("index", [((1, 6, 2), STATIC), ((-2, 5, 3), STATIC)], False, [on_loop(coalesce, 0)])
 @given(KINDS, LEVELS, st.sampled_from([False, False, True]), st.lists(STEPS, min_size=1, max_size=3))
-def test_counters_keep_their_sequence(kind, levels, captures_outer, steps):
+def check_counters(shares, kind, levels, captures_outer, steps):
     text, arguments = hashing_nest(kind, levels, captures_outer)
-    before, after = (execute(module, "f", *arguments) for module in transformed(text, *steps))
+    before, after = (execute(module, "f", *arguments) for module in transformed(text, shares, *steps))
     assert not after.faults
     assert after.results == before.results
+
+
+def test_counters_keep_their_sequence():
+    check_counters(shares := Shares())
+    shares.assert_at_least(unroll=0.25, peel_first=0.25, peel_last=0.25, outline=0.75, simplify=0.25)
+    shares.assert_at_least(coalesce=0.02, promote_if_one_iteration=0.02)
 
 
 # Two loops that each copy between shifted places of two buffers
@@ -123,7 +147,7 @@ def copying_loop(kind, source, target):
 
 @seeded
 @given(st.sampled_from(["for", "forall"]), st.tuples(*[PLACES] * 4), st.booleans(), st.booleans())
-def test_fusion_respects_memory(kind, places, has_store_between, backwards):
+def check_fusion(shares, kind, places, has_store_between, backwards):
     first, second = places[:2], places[2:]
     if kind == "forall":  # no race in either loop by itself
         first, second = ((source, source if source[0] == target[0] else target) for source, target in (first, second))
@@ -141,7 +165,12 @@ def test_fusion_respects_memory(kind, places, has_store_between, backwards):
         loops = [op for op in module.walk() if isinstance(op, scf.For | scf.Forall)]
         fuse_siblings(rewriter, *(loops[::-1] if backwards else loops))
 
-    assert_same_behaviour(*transformed(text, fuse), settings=Settings(trials=2))
+    assert_same_behaviour(*transformed(text, shares, fuse), settings=Settings(trials=2))
+
+
+def test_fusion_respects_memory():
+    check_fusion(shares := Shares())
+    shares.assert_at_least(fuse=0.15)
 
 
 # Two loops over tiles of one buffer, whose size is known only at run time
@@ -170,7 +199,9 @@ def test_fusion_respects_tiles_of_dynamic_size(first, trips):
           {tile_loop("mul", *second, trips)}
           return %a : memref<20xi32>
         }}"""
-        before, after = transformed(text, lambda rewriter, module: fuse_siblings(rewriter, *module.walk(scf.For)))
+        before, after = transformed(
+            text, Shares(), lambda rewriter, module: fuse_siblings(rewriter, *module.walk(scf.For))
+        )
         old, new = (execute(each, "f", np.arange(1, 21, dtype=np.int32), 3).results[0] for each in (before, after))
         assert list(old) == list(new)
         if trips == 1 or first == second == OWN_TILE:
@@ -196,8 +227,10 @@ def update(at, is_vector, offset, age):
 
 
 @seeded
+@example([(False, "%c0", 0)], 2)
+@example([(True, "%c0", 0)], 2)
 @given(st.lists(UPDATES, min_size=1, max_size=3), st.integers(0, 3))
-def test_hoisted_subsets_keep_their_contents(updates, trips):
+def check_hoisting(shares, updates, trips):
     body = "\n".join(update(at, *each) for at, each in enumerate(updates))
     constants = "\n".join(f"%c{number} = arith.constant {number} : index" for number in range(5))
     text = f"""func.func @f(%t: tensor<7xi32>, %pad: i32) -> tensor<7xi32> {{
@@ -208,4 +241,9 @@ def test_hoisted_subsets_keep_their_contents(updates, trips):
       }}
       return %r : tensor<7xi32>
     }}"""
-    assert_same_behaviour(*transformed(text, on_loop(hoist_invariant_subsets, 0)), settings=Settings(trials=2))
+    assert_same_behaviour(*transformed(text, shares, on_loop(hoist_invariant_subsets, 0)), settings=Settings(trials=2))
+
+
+def test_hoisted_subsets_keep_their_contents():
+    check_hoisting(shares := Shares())
+    shares.assert_at_least(hoist_invariant_subsets=0.02)

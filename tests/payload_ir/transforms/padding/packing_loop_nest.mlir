@@ -1,4 +1,4 @@
-// RUN: transform-opt %s --transform-interpreter --check | FileCheck %s
+// RUN: transform-opt %s --transform-interpreter --check --verify-diagnostics | FileCheck %s
 
 !op = !transform.any_op
 

@@ -1,4 +1,4 @@
-// RUN: transform-opt %s --linalg-specialize-generic-ops --check | FileCheck %s
+// RUN: transform-opt %s --linalg-specialize-generic-ops --check --verify-diagnostics | FileCheck %s
 
 #each = affine_map<(i) -> (i)>
 

@@ -1,4 +1,4 @@
-// RUN: transform-opt %s --transform-interpreter --check --canonicalize --cse --split-input-file --allow-unregistered-dialect --mlir-print-local-scope | FileCheck %s
+// RUN: transform-opt %s --transform-interpreter --check --verify-diagnostics --canonicalize --cse --split-input-file --allow-unregistered-dialect --mlir-print-local-scope | FileCheck %s
 
 // CHECK-LABEL: @fill_joins_parallel_tiles
 // CHECK-NOT: linalg.fill

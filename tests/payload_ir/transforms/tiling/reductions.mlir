@@ -1,4 +1,4 @@
-// RUN: transform-opt %s --transform-interpreter --check --canonicalize --cse --split-input-file --allow-unregistered-dialect --mlir-print-local-scope | FileCheck %s
+// RUN: transform-opt %s --transform-interpreter --check --verify-diagnostics --canonicalize --cse --split-input-file --allow-unregistered-dialect --mlir-print-local-scope | FileCheck %s
 
 // CHECK-LABEL: @partial_sums_may_overflow
 // CHECK: linalg.fill ins(%c0_i32 : i32) outs(%{{.*}} : tensor<3x4xi32>)

@@ -1,19 +1,27 @@
 """A producer fused into a loop that was written by hand, whose slices may overlap or leave gaps, keeps its result."""
 
-from contextlib import suppress
+from random import Random
 
 import numpy as np
-from hypothesis import assume, given, settings
-from hypothesis import strategies as st
+import pytest
 
 import payload_ir
 from interpreter import Session, TransformError
+from payload_ir.dialects import linalg
 from payload_ir.execution import execute
+from tests.support.shares import Shares
 
 TYPE = "tensor<?xi32>"
 OFFSETS = ["i", "i * 2", "i * s", "i + 1", "i floordiv 2", "i floordiv s", "0"]
 SIZES = ["1", "2", "s", "s + 1"]
 UPPER_BOUNDS = ["n", "n - 1", "n ceildiv 2", "n ceildiv s", "n floordiv s", "n * 2", "n * s", "m", "2"]
+STEPS = ["1", "2", "s"]
+APART = [
+    *[("1", "i", "1"), ("1", "i * 2", "1"), ("1", "i * 2", "2"), ("1", "i * s", "s")],
+    *[("2", "i", "1"), ("2", "i", "2"), ("2", "i * 2", "1"), ("2", "i * 2", "2"), ("s", "i", "s")],
+]
+"""Each a step, an offset and a size with which the slices cannot overlap, whatever `s` is."""
+OVERLAP = "an iteration may read what another has written"
 
 
 def program(kind, lower, upper, step, offset, size, init):
@@ -54,25 +62,38 @@ def run(module):
     return execute(module, "f", np.arange(2, 9, dtype=np.int32), np.arange(4, dtype=np.int32), 2)
 
 
-@settings(max_examples=200, derandomize=True, deadline=None, database=None)
-@given(
-    st.sampled_from(["for", "forall"]),
-    st.sampled_from([0, 0, 0, 1]),
-    st.sampled_from(UPPER_BOUNDS),
-    st.sampled_from(["1", "2", "s"]),
-    st.sampled_from(OFFSETS),
-    st.sampled_from(SIZES),
-    st.sampled_from(["squares", "a"]),
-)
-def test_results_are_kept(kind, lower, upper, step, offset, size, init):
-    session = Session(payload_ir.parse(program(kind, lower, upper, step, offset, size, init)))
-    before = run(session.module)
-    assume(not before.faults)
+def fuse(session, kind):
     producer, loop = (
         session.apply("structured.match", session.root, ops=[name]) for name in ("linalg.generic", f"scf.{kind}")
     )
-    with suppress(TransformError):
-        session.apply("structured.fuse_into_containing_op", producer, loop)
-    after = run(session.module)
-    assert not after.faults
-    np.testing.assert_array_equal(after.results, before.results)
+    session.apply("structured.fuse_into_containing_op", producer, loop)
+    (loop,) = (op for op in session.module.walk() if op.name == f"scf.{kind}")
+    assert loop.walk(linalg.Generic)
+
+
+def test_results_are_kept():
+    """Only the init of the loop may be refused, and only if its slices might overlap."""
+    random, shares = Random(0), Shares()
+    for _ in range(200):
+        kind, init = random.choice(["for", "forall"]), random.choice(["squares", "a"])
+        slices = random.choice([random.choice(APART), *[tuple(map(random.choice, (STEPS, OFFSETS, SIZES)))] * 2])
+        text = program(kind, random.choice([0, 0, 0, 1]), random.choice(UPPER_BOUNDS), *slices, init)
+        session = Session(payload_ir.parse(text))
+        before = run(session.module)
+        shares.record("valid", not before.faults)
+        if before.faults:
+            continue
+        try:
+            fuse(session, kind)
+        except TransformError as error:
+            assert init == "squares" and slices not in APART and OVERLAP in str(error), text
+        after = run(session.module)
+        assert not after.faults, text
+        np.testing.assert_array_equal(after.results, before.results, text)
+    shares.assert_at_least(valid=0.5)
+
+
+@pytest.mark.parametrize("slices", [("1", "i", "2"), ("1", "0", "1"), ("2", "i", "s"), ("1", "i floordiv 2", "1")])
+def test_an_init_whose_slices_overlap_is_refused(slices):
+    with pytest.raises(TransformError, match=OVERLAP):
+        fuse(Session(payload_ir.parse(program("for", 0, "n", *slices, "squares"))), "for")

@@ -1,4 +1,4 @@
-// RUN: transform-opt %s --transform-interpreter --check --canonicalize --cse --split-input-file --allow-unregistered-dialect --mlir-print-local-scope | FileCheck %s
+// RUN: transform-opt %s --transform-interpreter --check --verify-diagnostics --canonicalize --cse --split-input-file --allow-unregistered-dialect --mlir-print-local-scope | FileCheck %s
 
 // CHECK-LABEL: @last_tile_is_smaller
 // CHECK: scf.for %[[J:.*]] = %c0 to %c8 step %c2

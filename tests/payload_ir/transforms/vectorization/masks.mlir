@@ -1,4 +1,4 @@
-// RUN: transform-opt %s --transform-interpreter --check | FileCheck %s
+// RUN: transform-opt %s --transform-interpreter --check --verify-diagnostics | FileCheck %s
 // RUN: transform-opt %s --transform-interpreter --canonicalize --one-shot-bufferize --run main | FileCheck %s --check-prefix=RUNS
 
 // CHECK-LABEL: @turned

@@ -1,4 +1,4 @@
-// RUN: transform-opt %s --transform-interpreter --check --split-input-file --mlir-print-local-scope | FileCheck %s
+// RUN: transform-opt %s --transform-interpreter --check --verify-diagnostics --split-input-file --mlir-print-local-scope | FileCheck %s
 
 !op = !transform.any_op
 
