@@ -41,6 +41,8 @@ def bufferize_all(rewriter: Rewriter, root: Operation, flow: TensorFlow, constan
         except Refusal as refusal:
             failure = Diagnostic(Severity.ERROR, "failed to bufferize op", op.location)
             raise Refusal.of([*refusal.diagnostics, failure]) from None
+    for dim in filter(flow.is_bufferizable, root.walk(tensor.Dim)):  # those with which models sized their allocations
+        buffers.bufferize(dim)
     _cancel_conversions(buffers, root)
     if not flow.options.allow_unknown_ops:
         for op in root.walk_post_order():
