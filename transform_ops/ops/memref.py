@@ -15,6 +15,8 @@ from payload_ir.transforms.allocation.multibuffering import multibuffer, users_b
 from payload_ir.transforms.allocation.storage import heap_to_stack_patterns, stack_to_global
 from payload_ir.transforms.buffers.alias_folding import ALIAS_FOLDING
 from payload_ir.transforms.buffers.dead_accesses import erase_dead_accesses
+from payload_ir.transforms.expansion.memref import MEMREF_EXPANSION
+from payload_ir.transforms.expansion.strided_metadata import STRIDED_METADATA_EXPANSION
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, Silenceable, consumes, produces, reads
 from transform_ops.schema.handles import handle_to
 from transform_ops.schema.patterns import PatternsOp
@@ -26,6 +28,20 @@ class FoldAliasOps(PatternsOp, name="transform.apply_patterns.memref.fold_memref
 
     def patterns(self) -> PatternSet:
         return ALIAS_FOLDING
+
+
+class ExpandStridedMetadata(PatternsOp, name="transform.apply_patterns.memref.expand_strided_metadata"):
+    """Replaces subviews and reshapes by explicit offsets, sizes and strides."""
+
+    def patterns(self) -> PatternSet:
+        return STRIDED_METADATA_EXPANSION
+
+
+class ExpandOps(PatternsOp, name="transform.apply_patterns.memref.expand_ops"):
+    """Replaces each `memref.reshape` to a known rank by a `reinterpret_cast`."""
+
+    def patterns(self) -> PatternSet:
+        return MEMREF_EXPANSION
 
 
 class AllocToAlloca(

@@ -6,6 +6,7 @@ from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.schema import attribute
 from payload_ir.schema.kinds import BOOLEAN
 from payload_ir.transforms.canonicalization.tensor.empty import fold_empty_patterns
+from payload_ir.transforms.subsets.merging import MERGE_CONSECUTIVE_SLICES
 from transform_ops.schema.patterns import PatternsOp
 
 
@@ -16,3 +17,10 @@ class FoldTensorEmpty(PatternsOp, name="transform.apply_patterns.tensor.fold_ten
 
     def patterns(self) -> PatternSet:
         return fold_empty_patterns(single_use_only=self.fold_single_use_only)
+
+
+class MergeConsecutiveSlices(PatternsOp, name="transform.apply_patterns.tensor.merge_consecutive_insert_extract_slice"):
+    """Turns a slice of a slice into one slice, and likewise two insertions."""
+
+    def patterns(self) -> PatternSet:
+        return MERGE_CONSECUTIVE_SLICES

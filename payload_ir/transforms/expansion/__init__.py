@@ -1,0 +1,1 @@
+"""Ops in terms of simpler ones, which prepares them for lowering."""

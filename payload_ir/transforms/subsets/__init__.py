@@ -1,0 +1,1 @@
+"""Rewrites of slices of tensors, together with the ops around them."""
