@@ -54,3 +54,15 @@ def test_generated_files_are_current():
     generated = runpy.run_path(str(ROOT / "docs/generate.py"))["generated_files"]()
     outdated = [path.name for path, text in generated.items() if path.read_text(encoding="utf-8") != text]
     assert outdated == [], "run python docs/generate.py"
+
+
+def test_the_glossary_names_what_exists():
+    rows = re.findall(
+        r"^\|.*\| (.*) \| `(.*)` \|$", (ROOT / "docs/glossary.md").read_text(encoding="utf-8"), re.MULTILINE
+    )
+    assert rows
+    for names, where in rows:
+        path = ROOT / where if (ROOT / where).exists() else ROOT / "payload_ir" / where
+        files = path.rglob("*.py") if path.is_dir() else [path]
+        words = set(re.findall(r"\w+", "".join(file.read_text(encoding="utf-8") for file in files)))
+        assert {name.rpartition(".")[2] for name in re.findall(r"`([\w.]+)`", names)} <= words, where
