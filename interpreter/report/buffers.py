@@ -10,14 +10,13 @@ from typing import Literal
 from interpreter.report.names import LastingNames
 from interpreter.report.places import shortened
 from interpreter.report.trace import Buffer, Release
-from payload_ir.analysis.buffers.aliasing import Aliasing, Origin, accessed, buffers_among
-from payload_ir.analysis.buffers.summaries import FunctionSummaries
+from payload_ir.analysis.buffers import AliasAnalysis, FunctionSummaries, Origin, accessed, buffers_among
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, ReturnLike, Terminator
 from payload_ir.schema.functions import CallLike, FunctionLike
 
 _Kind = Literal["free", "return"]
-_Analysis = Callable[[Operation], Aliasing]
+_Analysis = Callable[[Operation], AliasAnalysis]
 
 
 class BufferHistory:

@@ -7,21 +7,26 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from enum import IntFlag, auto
 from typing import NamedTuple
 
+from payload_ir.analysis.buffers.accesses import accessed, buffers_among, choices, is_buffer, viewed, without_views
 from payload_ir.analysis.control_flow.junctions import ValueFlow
 from payload_ir.ir.graph import Operation, UnregisteredOp, Value
 from payload_ir.ir.reachability import reachable_from
 from payload_ir.ir.terms import Type
-from payload_ir.ir.types import AnyMemRefType, AnyTensorType, OpaqueType, element_type
-from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, FREE, WRITE, Cast, Op, View
-from payload_ir.schema.effects import Access
+from payload_ir.ir.types import AnyTensorType, OpaqueType, element_type
+from payload_ir.schema import (
+    ALLOCATE,
+    ALLOCATE_ON_STACK,
+    AddressArithmetic,
+    Cast,
+    GlobalAccess,
+    SharesMemory,
+)
 from payload_ir.schema.functions import FunctionLike
 
 _MOST_ORIGINS = 16
 """Beyond this many, a buffer's origins are not listed, which keeps the analysis linear."""
 _MOST_PAIRS = 400
-
-_EXPOSING = ("bufferization.to_tensor", "memref.extract_aligned_pointer_as_index")
-_ADDRESS_ARITHMETIC = ("arith.addi", "arith.index_cast", "arith.index_castui", "index.add")
+"""Beyond this many steps back, two buffers are assumed to share an allocation."""
 
 
 class Origin(IntFlag):
@@ -45,49 +50,10 @@ class Definition(NamedTuple):
     sources: Sequence[Value] = ()
 
 
-def is_buffer(value: Value) -> bool:
-    return isinstance(value.type, AnyMemRefType)
+class AliasAnalysis:
+    """The flow of buffers inside one op: MLIR's `AliasAnalysis` and `BufferViewFlowAnalysis`.
 
-
-def buffers_among(values: Iterable[Value]) -> list[Value]:
-    return [value for value in values if isinstance(value.type, AnyMemRefType)]
-
-
-def accessed(op: Operation, access: Access) -> list[Value]:
-    """The buffers on which the op itself is known to have an effect."""
-    effects = op.effects() if isinstance(op, Op) else None
-    return [effect.value for effect in effects or () if effect.access & access and effect.value is not None]
-
-
-def freed_by(op: Operation) -> list[Value]:
-    """The buffers that the op may free."""
-    if op.name == "bufferization.dealloc":
-        assert isinstance(op, Op)
-        return [op.operands[position] for position in op.positions_of("memrefs")]
-    return accessed(op, FREE)
-
-
-def stored_by(op: Operation) -> list[Value]:
-    """The buffers that the op may put into a buffer of buffers."""
-    elements = [element_type(target.type) for target in accessed(op, WRITE)]
-    return [buffer for buffer in buffers_among(op.operands) if buffer.type in elements]
-
-
-def viewed(buffer: Value) -> Value | None:
-    op = buffer.producer
-    return op.viewed if isinstance(op, View) and buffer.position == 0 and is_buffer(op.viewed) else None
-
-
-def without_views(buffer: Value) -> Value:
-    """The buffer at the start of a chain of views and casts."""
-    seen = set()  # in unreachable code, a view can be of itself
-    while (source := viewed(buffer)) is not None and source not in seen:
-        seen.add(buffer := source)
-    return buffer
-
-
-class Aliasing:
-    """The flow of buffers inside one op. It holds until values are added or replaced.
+    It holds until values are added or replaced.
 
     An op that says nothing of its results may give one of the buffers that it uses, or any other memory.
     `known` overrides that for the values of which the caller knows more. A tensor or an address that is taken from
@@ -208,9 +174,9 @@ class Aliasing:
             return _define_argument(buffer)
         if source := viewed(buffer):
             return Definition(NOWHERE, [source])
-        if op.name == "arith.select":
-            return Definition(NOWHERE, op.operands[1:])
-        if op.name == "memref.get_global":
+        if chosen := choices(buffer):
+            return Definition(NOWHERE, chosen)
+        if isinstance(op, GlobalAccess):
             return Definition(Origin.GLOBAL)
         for access, origin in (ALLOCATE, Origin.HEAP), (ALLOCATE_ON_STACK, Origin.STACK):
             if buffer in accessed(op, access):
@@ -221,12 +187,12 @@ class Aliasing:
 
     def _referred_to(self, op: Operation, result: Type) -> list[Value]:
         """The operands into whose memory a result that is no buffer may still lead."""
-        if op.name in _EXPOSING:
+        if isinstance(op, SharesMemory):
             return list(op.operands)
         operands = [operand for operand in op.operands if operand in self.definitions]
         if not operands or (isinstance(result, OpaqueType) and isinstance(op, Cast | UnregisteredOp)):
             return operands
-        passes_on = isinstance(result, AnyTensorType) or isinstance(op, Cast) or op.name in _ADDRESS_ARITHMETIC
+        passes_on = isinstance(result, AnyTensorType) or isinstance(op, Cast | AddressArithmetic)
         return [operand for operand in operands if passes_on and not is_buffer(operand)]
 
     def _find_bases(self) -> dict[Value, Value]:
@@ -275,5 +241,6 @@ def _define_argument(argument: Value) -> Definition:
 
 
 def _site(buffer: Value) -> Hashable:
+    """What stands for the allocation: the name of a global, or else the buffer itself."""
     op = buffer.producer
-    return op.attributes["name"] if op is not None and op.name == "memref.get_global" else buffer
+    return op.global_name if isinstance(op, GlobalAccess) else buffer

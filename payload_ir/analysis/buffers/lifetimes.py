@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from payload_ir.analysis.buffers.accesses import only_frees
 from payload_ir.analysis.buffers.summaries import FunctionSummaries
-from payload_ir.dialects import memref
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.reachability import explore, reachable_from
 from payload_ir.schema.interfaces import exits
@@ -29,14 +29,14 @@ class Lifetimes:
     def can_run(self, op: Operation) -> bool:
         return op.block in self.aliasing.flow.blocks
 
-    def sole_dealloc(self, buffer: Value) -> memref.Dealloc | None:
+    def sole_dealloc(self, buffer: Value) -> Operation | None:
         """The one op that frees the buffer, if that frees nothing else."""
         frees: list[Operation] = []
         for alias in explore([buffer], lambda each: filter(self.freed.__contains__, self.aliasing.derived(each))):
             if not self.aliasing.must_alias(alias, buffer):
                 return None
             frees += self._frees.get(alias, ())
-        return frees[0] if len(frees) == 1 and isinstance(frees[0], memref.Dealloc) else None
+        return frees[0] if len(frees) == 1 and only_frees(frees[0]) else None
 
     def aliases(self, buffer: Value) -> Iterator[Value]:
         return explore([buffer], self.aliasing.derived)

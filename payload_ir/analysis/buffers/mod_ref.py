@@ -2,27 +2,31 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.buffers.aliasing import Aliasing, Origin, buffers_among
+from payload_ir.analysis.buffers.accesses import buffers_among
+from payload_ir.analysis.buffers.aliasing import AliasAnalysis, Origin
 from payload_ir.analysis.buffers.provenance import Provenance, function_around
-from payload_ir.dialects import cf, vector
 from payload_ir.ir.graph import Operation, Value
-from payload_ir.schema import Op
+from payload_ir.schema import MEMORY, Op
 from payload_ir.schema.functions import CallLike
 
 
 class ModRef:
-    """Which ops may access a buffer. A call may access any; another op of unknown effects, those that it is given."""
+    """Which ops may access a buffer: MLIR's `AliasAnalysis::getModRef`.
+
+    A call may access any buffer. Another op of unknown effects may access those that it is given.
+    """
 
     def __init__(self, inside: Operation) -> None:
         """For the function that the op is, or lies in."""
         function = function_around(inside)
-        self.aliasing = Aliasing(function)
+        self.aliasing = AliasAnalysis(function)
         self._provenance = Provenance(function, self.aliasing)
 
     def may_touch(self, op: Operation, buffer: Value) -> bool:
-        effects = op.effects() if isinstance(op, Op) and not isinstance(op, vector.Print | cf.Assert) else None
+        effects = op.effects() if isinstance(op, Op) else None
         if effects is not None:
-            return any(effect.value is None or self.may_alias(effect.value, buffer) for effect in effects)
+            touched = (effect.value for effect in effects if effect.resource == MEMORY)
+            return any(each is None or self.may_alias(each, buffer) for each in touched)
         return isinstance(op, CallLike) or any(
             self.may_alias(operand, buffer) for operand in buffers_among(op.operands)
         )

@@ -1,25 +1,27 @@
 """Whether a module shows a way for two buffers to be one.
 
-Aliasing asks what is possible, and any two buffers from outside may be the same. No kernel could be scheduled under
-that rule. Here, what enters the module separately counts as separate, and all that the module does is followed: views,
-branches, globals, buffers of buffers, and calls in both directions.
+Alias analysis asks what is possible, and any two buffers from outside may be the same. No kernel could be scheduled
+under that rule. Here, what enters the module separately counts as separate, and all that the module does is followed:
+views, branches, globals, buffers of buffers, and calls in both directions.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from payload_ir.analysis.buffers.aliasing import Aliasing, buffers_among
-from payload_ir.dialects import bufferization, func, memref
+from payload_ir.analysis.buffers.accesses import accessed, loaded_from
+from payload_ir.analysis.buffers.aliasing import AliasAnalysis
+from payload_ir.analysis.buffers.summaries import FunctionSummaries
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.reachability import explore, reachable_from
+from payload_ir.ir.types import AnyMemRefType
+from payload_ir.schema import WRITE, GlobalAccess, GlobalBuffer, SharesMemory
 from payload_ir.schema.functions import CallLike, FunctionLike
 from payload_ir.schema.symbols import Symbols
 
-_Source = Value | memref.Global
+_Source = Value | GlobalBuffer
 
 
 class _Question(NamedTuple):
@@ -33,23 +35,24 @@ class _Question(NamedTuple):
 class Provenance:
     """For the buffers of one function. It holds until values are added or replaced."""
 
-    def __init__(self, function: Operation, aliasing: Aliasing) -> None:
-        self._function, self._module, self._symbols = function, function.parent or function, Symbols()
+    def __init__(self, function: Operation, aliasing: AliasAnalysis) -> None:
+        self._function, self._symbols, self._summaries = function, Symbols(), FunctionSummaries()
         self._aliasings = {function: aliasing}
         self._contents: dict[Operation, dict[Value, list[Value]]] = {}
 
     def links(self, left: Value, right: Value) -> bool:
+        """Whether the two have a source in common, here or in some chain of callers."""
         first = _Question(self._function, self._sources([left]), self._sources([right]))
         return any(not each.left.isdisjoint(each.right) for each in explore([first], self._ask_callers))
 
     def _ask_callers(self, question: _Question) -> Iterator[_Question]:
-        """One call at a time: calls that swap two buffers never pass one for both."""
+        """The same question at each call of the function. Calls are kept apart, as two may pass buffers swapped."""
         function, *sides = question
         arguments = function.regions[0].entry.arguments
         positions = [[argument.position for argument in arguments if argument in side] for side in sides]
-        shared = [frozenset(each for each in side if isinstance(each, memref.Global)) for side in sides]
+        shared = [frozenset(each for each in side if isinstance(each, GlobalBuffer)) for side in sides]
         if any(positions) and all(own or common for own, common in zip(positions, shared, strict=True)):
-            for call in self._callers.get(function, ()):
+            for call in self._summaries.call_graph(function).callers(function):
                 left, right = (
                     self._sources([call.passed[position] for position in own]) | common
                     for own, common in zip(positions, shared, strict=True)
@@ -58,13 +61,7 @@ class Provenance:
 
     def _sources(self, buffers: Sequence[_Source]) -> frozenset[_Source]:
         """The values of their own function, and the globals, that some buffers may come from."""
-        return frozenset(reachable_from(buffers, self._sources_and_returned_globals))
-
-    def _sources_and_returned_globals(self, source: _Source) -> Iterator[_Source]:
-        yield from self._direct_sources(source)
-        if returned := self._returned(source):
-            inside = explore(returned, lambda each: (*self._direct_sources(each), *self._returned(each)))
-            yield from (each for each in inside if isinstance(each, memref.Global))
+        return frozenset(reachable_from(buffers, self._direct_sources))
 
     def _direct_sources(self, source: _Source) -> Iterator[_Source]:
         if not isinstance(source, Value) or (op := source.definer) is None:
@@ -72,54 +69,52 @@ class Provenance:
         function = function_around(op)
         aliasing = self._aliasing_of(function)
         yield aliasing.base(source)
-        yield from aliasing.sources(source)
-        yield from self._contents_in(function).get(source, ())
-        if isinstance(op, memref.GetGlobal):
-            # Buffers can disturb each other only if one is written, which a constant never is.
-            if isinstance(found := self._symbols.resolve(op, op.symbol), memref.Global) and not found.constant:
-                yield found
-        elif isinstance(op, bufferization.ToBuffer):
-            yield op.tensor
-        elif isinstance(op, memref.Load):
-            yield op.memref
+        yield from aliasing.sources(source)  # for a call all that it is given, as a callee without a body may return it
+        if _holds_buffers(source):
+            yield from self._contents_in(function).get(source, ())
+        if isinstance(call := source.producer, CallLike):
+            yield from self._returned(call, source.position)
+        elif isinstance(op, GlobalAccess):
+            yield from self._mutable_globals(op, [op.global_name])
+        elif isinstance(op, SharesMemory):
+            yield from op.operands
+        else:
+            yield from loaded_from(source)
 
-    def _returned(self, source: _Source) -> list[_Source]:
-        """What the callee gives for a result of a call."""
-        if not (isinstance(source, Value) and isinstance(call := source.producer, CallLike)):
-            return []
-        return [end.values[source.position] for callee in self._callees(call) for end in callee.walk(func.Return)]
+    def _returned(self, call: CallLike, position: int) -> Iterator[_Source]:
+        """The globals and the earlier results that a result of a call may be."""
+        summary = self._summaries.of_call(call)
+        returned = summary.results[position]
+        yield from (call.results[earlier] for earlier in returned.earlier_results)
+        yield from self._mutable_globals(call, summary.globals if returned.untraceable else returned.globals)
+        if returned.untraceable:
+            yield from filter(_holds_buffers, call.passed)
 
-    def _callees(self, call: CallLike) -> list[Operation]:
-        """An indirect call may reach each function of its type whose address is taken."""
-        if call.callee_reference is not None:
-            return [*filter(None, [call.resolve(self._symbols)])]
-        taken = (op for op in self._addresses if op.result.type is call.operands[0].type)
-        return [*filter(None, (self._symbols.resolve(op, op.value) for op in taken))]
+    def _mutable_globals(self, user: Operation, names: Iterable[str]) -> Iterator[GlobalBuffer]:
+        """Buffers can disturb each other only if one is written, which a constant never is."""
+        found = (self._symbols.resolve(user, name) for name in names)
+        return (each for each in found if isinstance(each, GlobalBuffer) and not each.is_constant)
 
-    @cached_property
-    def _callers(self) -> dict[Operation, list[CallLike]]:
-        callers = defaultdict(list)
-        for call in self._module.walk(CallLike):
-            for callee in self._callees(call):
-                callers[callee].append(call)
-        return callers
-
-    @cached_property
-    def _addresses(self) -> list[func.Constant]:
-        return self._module.walk(func.Constant)
-
-    def _aliasing_of(self, function: Operation) -> Aliasing:
+    def _aliasing_of(self, function: Operation) -> AliasAnalysis:
         if function not in self._aliasings:
-            self._aliasings[function] = Aliasing(function)
+            self._aliasings[function] = AliasAnalysis(function)
         return self._aliasings[function]
 
     def _contents_in(self, function: Operation) -> dict[Value, list[Value]]:
-        """For each buffer of buffers, those that the function stores into it."""
+        """For each buffer of buffers, those that the function stores into it, and the others that it is filled from."""
         if function not in self._contents:
-            contents = self._contents[function] = defaultdict(list)
-            for op in function.walk(memref.Store):
-                contents[self._aliasing_of(function).base(op.memref)] += buffers_among([op.value])
+            aliasing, contents = self._aliasing_of(function), defaultdict[Value, list[Value]](list)
+            for op in aliasing.flow.ops:
+                if tables := [operand for operand in op.operands if _holds_buffers(operand)]:
+                    stored = [*self._summaries.stores(op, aliasing), *tables]
+                    for table in tables if isinstance(op, CallLike) else filter(_holds_buffers, accessed(op, WRITE)):
+                        contents[aliasing.base(table)] += stored
+            self._contents[function] = contents
         return self._contents[function]
+
+
+def _holds_buffers(value: Value) -> bool:
+    return isinstance(value.type, AnyMemRefType) and isinstance(value.type.element, AnyMemRefType)
 
 
 def function_around(op: Operation) -> Operation:

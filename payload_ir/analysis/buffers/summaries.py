@@ -7,23 +7,14 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
 
-from payload_ir.analysis.buffers.aliasing import (
-    NOWHERE,
-    Aliasing,
-    Definition,
-    Origin,
-    buffers_among,
-    freed_by,
-    is_buffer,
-    stored_by,
-)
-from payload_ir.analysis.buffers.ownership_flags import is_never_true
-from payload_ir.dialects import bufferization, func, memref, scf
-from payload_ir.ir.graph import Operation, Value, types_of
-from payload_ir.ir.reachability import explore
+from payload_ir.analysis.buffers.accesses import buffers_among, freed_by, is_buffer, shifts_address, stored_by
+from payload_ir.analysis.buffers.aliasing import NOWHERE, AliasAnalysis, Definition, Origin
+from payload_ir.analysis.buffers.calls import CallGraph
+from payload_ir.analysis.buffers.frees import always_frees_argument, frees_only_new, never_runs
+from payload_ir.ir.graph import Operation, Value
+from payload_ir.schema import ConditionalFree, GlobalAccess
 from payload_ir.schema.functions import CallLike, FunctionLike
 from payload_ir.schema.mixed import constant_int
-from payload_ir.schema.symbols import Symbols
 
 MANUAL = "bufferization.manual_deallocation"
 """The attribute of allocations and deallocations that the program manages itself."""
@@ -31,14 +22,14 @@ MANUAL = "bufferization.manual_deallocation"
 
 @dataclass(frozen=True)
 class Returned:
-    """All that one result of a function may be part of."""
+    """The allocations that one result of a function may be part of."""
 
     new: bool = False
     arguments: frozenset[int] = frozenset()
     globals: frozenset[str] = frozenset()
     earlier_results: frozenset[int] = frozenset()
     untraceable: bool = False
-    """Memory that a caller has no name for."""
+    """Whether it may be memory that the caller has no value or name for, such as a buffer loaded from another."""
     shifted: bool = False
     """Whether its address may not be that of the argument, global or earlier result that it is part of."""
 
@@ -48,12 +39,15 @@ class Returned:
 
 @dataclass(frozen=True)
 class FunctionSummary:
-    """The sets hold the positions of arguments."""
+    """What a caller needs to know of a function. Arguments are given by position."""
 
     results: tuple[Returned, ...]
     always_frees: frozenset[int] = frozenset()
     may_free: frozenset[int] = frozenset()
     stores: frozenset[int] = frozenset()
+    """The arguments that it may put into memory."""
+    globals: frozenset[str] = frozenset()
+    """Those that it uses, itself or through the functions that it exchanges buffers with."""
 
     def __or__(self, other: FunctionSummary) -> FunctionSummary:
         """The summary of a call that goes to either function."""
@@ -62,69 +56,32 @@ class FunctionSummary:
             self.always_frees & other.always_frees,
             self.may_free | other.may_free,
             self.stores | other.stores,
+            self.globals | other.globals,
         )
 
 
-def shifts_address(op: Operation) -> bool:
-    """Other views keep the address of the allocation, and change only the offset."""
-    return isinstance(op, memref.View | memref.MemorySpaceCast)
-
-
-def frees_only_new(op: Operation, buffer: Value, aliasing: Aliasing) -> bool:
-    """Whether the op is meant for buffers that the function owns. Freeing a call's result says that it is new."""
-
-    def sources(value: Value) -> Iterable[Value]:
-        is_new = isinstance(value.producer, CallLike) and Origin.HEAP in aliasing.definitions[value].origin
-        return () if is_new else aliasing.sources(value)
-
-    if Origin.HEAP not in (origins := aliasing.origins(buffer)):
-        return False
-    if origins is Origin.HEAP or _is_guarded(op):
-        return True
-    defined = (aliasing.definitions[value].origin for value in explore([buffer], sources))
-    return all(not origin or Origin.HEAP in origin for origin in defined)
-
-
-def _is_guarded(op: Operation) -> bool:
-    """Whether a condition decides on the op, as where a flag says that a buffer is owned."""
-    if isinstance(op, bufferization.Dealloc) or (isinstance(op, memref.Dealloc) and isinstance(op.parent, scf.If)):
-        return True
-    assert op.block is not None
-    is_alone = op.previous is None and op.next is op.block.last
-    sources = op.block.predecessors
-    return is_alone and (isinstance(op.parent, scf.If) or (len(sources) == 1 and len(sources[0].successors) > 1))
-
-
-def _never_runs(op: Operation, aliasing: Aliasing) -> bool:
-    """MLIR's passes leave such deallocations of arguments, under a flag that canonicalization can't see through."""
-    guard = op.parent
-    is_in_then = isinstance(guard, scf.If) and op.block is guard.regions[0].entry
-    return guard is not None and is_in_then and is_never_true(guard.operands[0], aliasing.flow)
-
-
-def always_frees_argument(op: Operation, buffer: Value, aliasing: Aliasing) -> bool:
-    """For an op that frees the buffer whenever it runs."""
-    body = aliasing.flow.scope.regions[0]
-    if op.block is None or op.block.region is not body or aliasing.base(buffer) not in body.entry.arguments:
-        return False
-    around = explore([body.entry], lambda block: () if block is op.block else block.successors)
-    return all(block is op.block or block.successors for block in around)
-
-
 class FunctionSummaries:
-    """A function without a body is taken to keep and free nothing, and to return new, distinct buffers."""
+    """One summary for each function, made on first use. Every analysis that follows calls asks here.
+
+    A function without a body is assumed to keep and free nothing, and to return new, distinct buffers.
+    """
 
     def __init__(self) -> None:
-        self._symbols = Symbols()
         self._known: dict[FunctionLike, FunctionSummary] = {}
-        self._references: dict[Operation, dict[FunctionLike, bool]] = {}
+        self._graphs: dict[Operation, CallGraph] = {}
 
-    def aliasing(self, function: Operation) -> Aliasing:
+    def call_graph(self, inside: Operation) -> CallGraph:
+        """That of the whole module around an op."""
+        if (root := inside.root) not in self._graphs:
+            self._graphs[root] = CallGraph(root)
+        return self._graphs[root]
+
+    def aliasing(self, function: Operation) -> AliasAnalysis:
         """An analysis that sees through calls."""
-        return Aliasing(function, self._definition)
+        return AliasAnalysis(function, self._definition)
 
     def of_call(self, call: CallLike) -> FunctionSummary:
-        callees = self._callees(call)
+        callees = self.call_graph(call).callees(call)
         self._learn(callee for callee in callees if callee not in self._known)
         summaries = [self._known[callee] for callee in callees]
         if not summaries or call.callee_reference is None:
@@ -133,7 +90,7 @@ class FunctionSummaries:
 
     def frees(self, op: Operation) -> list[tuple[Value, bool]]:
         """Each buffer that an op may free, and whether it surely does."""
-        if isinstance(op, bufferization.Dealloc):
+        if isinstance(op, ConditionalFree):
             return [(buffer, False) for buffer, condition in op.entries if constant_int(condition) != 0]
         if not _passes_buffers(op):
             return [(buffer, True) for buffer in freed_by(op)]
@@ -141,23 +98,22 @@ class FunctionSummaries:
         summary = self.of_call(op)
         return [(op.passed[position], position in summary.always_frees) for position in sorted(summary.may_free)]
 
-    def stores(self, op: Operation, aliasing: Aliasing) -> list[Value]:
+    def stores(self, op: Operation, aliasing: AliasAnalysis) -> list[Value]:
         """The buffers, and the addresses of buffers, that an op may put into memory."""
         if _passes_buffers(op):
             assert isinstance(op, CallLike)
             return [op.passed[position] for position in sorted(self.of_call(op).stores)]
-        if op.name in ("memref.store", "affine.store"):
-            return [stored for stored in op.operands[:1] if stored in aliasing.definitions]
-        return stored_by(op) if len(buffers_among(op.operands)) > 1 else []
+        followed = [operand for operand in op.operands if operand in aliasing.definitions]
+        return [stored for stored in stored_by(op) if stored in followed] if len(followed) > 1 else []
 
     def is_referenced(self, function: FunctionLike) -> bool:
-        return function in self._referenced_in(function.root)
+        return self.call_graph(function).is_referenced(function)
 
     def forget(self, function: FunctionLike) -> None:
         self._known.pop(function, None)
 
     def callees_first(self, functions: Iterable[FunctionLike]) -> list[FunctionLike]:
-        """These and the functions that they exchange buffers with, leaving out what lies behind known ones."""
+        """These functions and those that they exchange buffers with, callees first. Summarized ones are skipped."""
         order: list[FunctionLike] = []
         seen: set[FunctionLike] = set()
         path: list[tuple[FunctionLike | None, Iterator[FunctionLike]]] = [(None, iter(functions))]
@@ -173,30 +129,8 @@ class FunctionSummaries:
         return order
 
     def _called_by(self, function: FunctionLike) -> list[FunctionLike]:
-        return [callee for call in function.walk(CallLike) if _passes_buffers(call) for callee in self._callees(call)]
-
-    def _callees(self, call: CallLike) -> list[FunctionLike]:
-        """Those with a body. An indirect call may go to any function of its type that is used as a value."""
-        if call.callee_reference is not None:
-            found = [callee] if (callee := call.resolve(self._symbols)) else []
-        else:
-            signature = types_of(call.passed), types_of(call.results)
-            as_values = (each for each, as_value in self._referenced_in(call.root).items() if as_value)
-            found = [each for each in as_values if (each.function_type.inputs, each.function_type.results) == signature]
-        return [callee for callee in found if not callee.is_declaration]
-
-    def _referenced_in(self, root: Operation) -> dict[FunctionLike, bool]:
-        """Each function that something refers to, and whether it is used as a value."""
-        if root not in self._references:
-            found = self._references[root] = {}
-            for op in root.walk():
-                if isinstance(op, CallLike) and (callee := op.resolve(self._symbols)):
-                    found.setdefault(callee, False)
-                elif isinstance(op, func.Constant):
-                    function = self._symbols.resolve(op, op.value)
-                    if isinstance(function, FunctionLike):
-                        found[function] = True
-        return self._references[root]
+        graph = self.call_graph(function)
+        return [callee for call in function.walk(CallLike) if _passes_buffers(call) for callee in graph.callees(call)]
 
     def _learn(self, functions: Iterable[FunctionLike]) -> None:
         """Starts from summaries that promise everything, and weakens them until they hold, as recursion needs."""
@@ -235,7 +169,7 @@ class FunctionSummaries:
             (op, buffer, surely)
             for op in ops
             for buffer, surely in self.frees(op)
-            if not frees_only_new(op, buffer, aliasing) and not _never_runs(op, aliasing)
+            if not frees_only_new(op, buffer, aliasing) and not never_runs(op, aliasing)
         ]
         freed = aliasing.upstream(*(buffer for _, buffer, _ in frees))
         always = [buffer for op, buffer, surely in frees if surely and always_frees_argument(op, buffer, aliasing)]
@@ -255,15 +189,21 @@ class FunctionSummaries:
             frozenset(aliasing.base(buffer).position for buffer in always),
             frozenset(argument.position for argument in arguments if argument in freed),
             frozenset(argument.position for argument in arguments if argument in stored),
+            frozenset(name for op in ops for name in self._globals_used_by(op)),
         )
 
-    def _contribution(self, buffer: Value, aliasing: Aliasing) -> Returned:
-        """What it says of a result that this buffer flows into it."""
+    def _globals_used_by(self, op: Operation) -> Iterable[str]:
+        if isinstance(op, GlobalAccess):
+            return [op.global_name]
+        return self.of_call(op).globals if isinstance(op, CallLike) and _passes_buffers(op) else ()
+
+    def _contribution(self, buffer: Value, aliasing: AliasAnalysis) -> Returned:
+        """What a result may be, given that this buffer flows into it."""
         op, origin = buffer.producer, aliasing.definitions[buffer].origin
         if isinstance(op, CallLike) and is_buffer(buffer):
             return replace(self.of_call(op).results[buffer.position], arguments=frozenset())
-        if isinstance(op, memref.GetGlobal):
-            return Returned(globals=frozenset([op.symbol]))
+        if isinstance(op, GlobalAccess):
+            return Returned(globals=frozenset([op.global_name]))
         return Returned(
             new=origin is Origin.HEAP,
             arguments=frozenset([buffer.position] if origin is Origin.ARGUMENT else []),
@@ -276,8 +216,8 @@ def _passes_buffers(op: Operation) -> bool:
     return isinstance(op, CallLike) and any(map(is_buffer, (*op.operands, *op.results)))
 
 
-def _twins(returns: Sequence[Sequence[Value]], position: int, aliasing: Aliasing) -> frozenset[int]:
-    """The earlier results that may be the same new buffer."""
+def _twins(returns: Sequence[Sequence[Value]], position: int, aliasing: AliasAnalysis) -> frozenset[int]:
+    """The earlier results that may be part of the same new allocation as the one at `position`."""
     return frozenset(
         earlier
         for values in returns

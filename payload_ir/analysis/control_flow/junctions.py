@@ -1,15 +1,20 @@
-"""Places where values that come along several paths meet: block arguments, and region arguments and results."""
+"""How values reach block arguments and the results of region ops, by MLIR's branch and region branch interfaces.
+
+A *junction* is a place where such values meet. Its *senders* are the ops with successor operands, its *receivers* are
+the successor inputs, and a *slot* is one position in all of these lists.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from payload_ir.analysis.control_flow.dominance import reverse_post_order
-from payload_ir.ir.graph import Block, Operation, Value
+from payload_ir.ir.graph import Block, Operation, Value, types_of
 from payload_ir.schema.functions import FunctionLike
-from payload_ir.schema.interfaces import Branch, Loop, RegionBranch
+from payload_ir.schema.interfaces import Branch, Flow, Loop, RegionBranch, carried_flows
+from payload_ir.schema.traits import Terminator
 
 
 class Sender(NamedTuple):
@@ -69,15 +74,29 @@ def _junction_of(block: Block) -> Junction | None:
     return Junction(block, senders, [block.arguments]) if edges and len(senders) == len(edges) else None
 
 
-def _junctions_of(op: Operation) -> list[Junction]:
-    """Flows that share a sender or a receiver make one junction. Those that pass nothing are left out.
+def _flows_of(op: Operation) -> Iterable[Flow]:
+    """A parallel loop has none, as it combines what its iterations give instead of passing it on."""
+    if isinstance(op, Loop) and op.is_parallel:
+        return ()
+    if isinstance(op, RegionBranch):
+        return op.flows()
+    return carried_flows(op) if isinstance(op, Loop) and _carries_values(op) else ()
 
-    A parallel loop has none, as it combines what its iterations give instead of passing it on.
-    """
-    if not isinstance(op, RegionBranch) or (isinstance(op, Loop) and op.is_parallel):
-        return []
+
+def _carries_values(loop: Loop) -> bool:
+    """Whether the inits, iter_args, yielded values and results of a loop pair up, as in `scf.for`."""
+    if [len(region.blocks) for region in loop.regions] != [1]:
+        return False
+    last, inits = loop.regions[0].entry.last, [loop.operands[position] for position in loop.init_positions]
+    return isinstance(last, Terminator) and all(
+        types_of(values) == types_of(inits) for values in (loop.iter_args, last.operands, loop.results)
+    )
+
+
+def _junctions_of(op: Operation) -> list[Junction]:
+    """Flows that share a sender or a receiver make one junction. Those that pass nothing are left out."""
     found: list[Junction] = []
-    for flow in op.flows():
+    for flow in _flows_of(op):
         if not flow.inputs:
             continue
         sender, inputs = Sender(flow.source, None, flow.positions), tuple(flow.inputs)

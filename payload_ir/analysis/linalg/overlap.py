@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from itertools import product
 
-from payload_ir.analysis.buffers.aliasing import buffers_among, is_buffer
-from payload_ir.analysis.buffers.mod_ref import ModRef
+from payload_ir.analysis.buffers import ModRef, buffers_among, is_buffer
 from payload_ir.analysis.indices.footprints import views_are_disjoint
 from payload_ir.dialects import linalg, memref
 from payload_ir.ir.graph import Value

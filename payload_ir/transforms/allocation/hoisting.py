@@ -5,23 +5,28 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cache
 
-from payload_ir.analysis.buffers.lifetimes import Lifetimes
-from payload_ir.analysis.buffers.summaries import FunctionSummaries
+from payload_ir.analysis.buffers import FunctionSummaries, Lifetimes, accessed
 from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.analysis.control_flow.op_order import cyclic_blocks, runs_one_region_once
-from payload_ir.dialects import memref
 from payload_ir.ir.graph import Block, Operation, Region, Value
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.schema import IsolatedFromAbove, Loop, RegionBranch
+from payload_ir.schema import ALLOCATE, Allocation, IsolatedFromAbove, Loop, RegionBranch
 from payload_ir.schema.functions import FunctionLike
 
 
 def hoist_buffers_from_loops(rewriter: Rewriter, root: Operation) -> None:
-    """Moves allocations out of loop nests, as far as their operands and aliases allow."""
+    """Moves allocations out of loop nests, as far as their operands and aliases allow.
+
+    for %i {                   %a = alloc
+      %a = alloc               for %i {
+      use(%a)          ->        use(%a)
+      dealloc %a               }
+    }                          dealloc %a
+    """
     summaries = FunctionSummaries()
     analyse = cache(lambda scope: Lifetimes(scope, summaries))
-    for op in root.walk(memref.AllocLike):
+    for op in root.walk(Allocation):
         if _can_leave(op, op.parent, root):
             _hoist_from_loops(rewriter, op, analyse(op.enclosing(FunctionLike) or root.root), root)
 
@@ -29,8 +34,9 @@ def hoist_buffers_from_loops(rewriter: Rewriter, root: Operation) -> None:
 LOOP_HOISTING = define_pass("buffer-loop-hoisting")(hoist_buffers_from_loops)
 
 
-def _hoist_from_loops(rewriter: Rewriter, op: memref.AllocLike, lifetimes: Lifetimes, root: Operation) -> None:
-    buffer, dealloc = op.result, lifetimes.sole_dealloc(op.result)
+def _hoist_from_loops(rewriter: Rewriter, op: Allocation, lifetimes: Lifetimes, root: Operation) -> None:
+    (buffer,) = op.results
+    dealloc = lifetimes.sole_dealloc(buffer)
     if not lifetimes.can_run(op) or buffer in lifetimes.stored:
         return
     if buffer in lifetimes.freed and (dealloc is None or dealloc.block is not op.block):
@@ -42,7 +48,7 @@ def _hoist_from_loops(rewriter: Rewriter, op: memref.AllocLike, lifetimes: Lifet
         rewriter.before(outermost).move(op)
         if dealloc is not None:
             rewriter.after(outermost).move(dealloc)
-            rewriter.update(dealloc, memref=buffer)
+            rewriter.set_operand(dealloc, 0, buffer)
 
 
 def _can_leave(op: Operation, loop: Operation | None, root: Operation) -> bool:
@@ -53,7 +59,13 @@ def _can_leave(op: Operation, loop: Operation | None, root: Operation) -> bool:
 
 @define_pass("buffer-hoisting")
 def hoist_buffers(rewriter: Rewriter, root: Operation) -> None:
-    """Moves allocations up to the block that dominates all uses of their aliases, but out of no loop."""
+    """Moves allocations up to the block that dominates all uses of their aliases, but out of no loop.
+
+    %r = if %c {               %a = alloc
+      %a = alloc       ->      %r = if %c {
+      yield %a                   yield %a
+    } else ...                 } else ...
+    """
     summaries = FunctionSummaries()
     for function in root.walk(FunctionLike):
         if not function.is_declaration:
@@ -69,7 +81,8 @@ class _BranchHoisting:
 
     def run(self, rewriter: Rewriter) -> None:
         lifetimes = self._lifetimes
-        for op in filter(lifetimes.can_run, self._function.walk(memref.Alloc)):
+        on_heap = (op for op in self._function.walk(Allocation) if accessed(op, ALLOCATE))
+        for op in filter(lifetimes.can_run, on_heap):
             # One that is freed already would leak on the paths that it is moved onto.
             if op.results[0] not in lifetimes.freed and op.results[0] not in lifetimes.stored:
                 anchor = self._destination(op)

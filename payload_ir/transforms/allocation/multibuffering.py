@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.buffers.aliasing import accessed, stored_by
+from payload_ir.analysis.buffers import accessed, stored_by
 from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.dialects import memref
 from payload_ir.dialects.shaped.slices import Slice
@@ -24,6 +24,11 @@ def multibuffer(rewriter: Rewriter, alloc: memref.Alloc, factor: int, *, assume_
     """Replaces a buffer by `factor` of them side by side, which the iterations of a loop use in turn.
 
     Each iteration has to start by overwriting it, unless `assume_scratch` promises that none reads what another wrote.
+
+    %a = alloc : memref<4xf32>           %all = alloc : memref<2x4xf32>
+    for %i {                      ->     for %i {
+      copy %in, %a                         copy %in, (subview %all[%i mod 2, 0])
+    }                                    }
     """
     loop = _find_loop(alloc, assume_scratch)
     if not loop.bounds or len(loop.bounds) != 1 or loop.induction_variables[0].type is not index:

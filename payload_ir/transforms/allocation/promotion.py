@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.buffers.lifetimes import Lifetimes
-from payload_ir.analysis.buffers.summaries import FunctionSummaries
+from payload_ir.analysis.buffers import FunctionSummaries, Lifetimes
 from payload_ir.analysis.control_flow.op_order import cyclic_blocks, runs_one_region_once
 from payload_ir.dialects import memref
 from payload_ir.ir.data_layout import buffer_bytes

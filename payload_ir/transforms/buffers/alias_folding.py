@@ -25,18 +25,23 @@ _Scalar = memref.Load | memref.Store
 _Lanes = vector.Load | vector.Store | vector.MaskedLoad | vector.MaskedStore
 _Transfer = vector.TransferRead | vector.TransferWrite
 _View = memref.SubView | memref.ExpandShape | memref.CollapseShape
+_NO_VIEW = "the buffer is no subview, expand_shape or collapse_shape"
 
 
 @define_pass("fold-memref-alias-ops")
 def fold_aliases(rewriter: Rewriter, root: Operation) -> None:
-    """Folds subviews and reshapes into the loads, stores and subviews that use them."""
+    """Folds subviews and reshapes into the loads, stores and subviews that use them.
+
+    %v = subview %m[4] [8] [1]    ->    load %m[4 + %i]
+    load %v[%i]
+    """
     apply_patterns(rewriter, root, ALIAS_FOLDING)
 
 
 @ALIAS_FOLDING.of(memref.Load, memref.Store)
 def _address_element(op: _Scalar, rewriter: Rewriter) -> bool:
     if not isinstance(view := op.memref.producer, _View):
-        return False
+        return rewriter.no_match(_NO_VIEW)
     rewriter.update(op, memref=view.source, indices=_source_indices(rewriter.before(op), view, op.indices, inside=True))
     return True
 
@@ -45,15 +50,15 @@ def _address_element(op: _Scalar, rewriter: Rewriter) -> bool:
 def _address_lanes(op: _Lanes, rewriter: Rewriter) -> bool:
     """These ops always span the last dimensions, so each that they span must stay as far from the end."""
     if not isinstance(view := op.base.producer, _View):
-        return False
+        return rewriter.no_match(_NO_VIEW)
     old, new = op.base.type_as(MemRefType), view.source.type_as(MemRefType)
     extents = () if old.element is op.vector.type else dims_of(op.vector.type)
     spanned = [back for back, extent in enumerate(reversed(extents), 1) if extent != Dim(1)]
     parallel = _parallel_dims(view)
     if len(extents) > new.rank or any(parallel.get(old.rank - back) != new.rank - back for back in spanned):
-        return False
+        return rewriter.no_match("the vector would not span the last dimensions of the source")
     if spanned and (new.strided is None or new.strided.strides[-1] != 1):
-        return False
+        return rewriter.no_match("the last dimension of the source is not contiguous")
     rewriter.update(op, base=view.source, indices=_source_indices(rewriter.before(op), view, op.indices))
     return True
 
@@ -61,11 +66,13 @@ def _address_lanes(op: _Lanes, rewriter: Rewriter) -> bool:
 @ALIAS_FOLDING.of(vector.TransferRead, vector.TransferWrite)
 def _address_window(op: _Transfer, rewriter: Rewriter) -> bool:
     view = op.base.producer
-    if not isinstance(view, _View) or not _keeps_edges(op, view):
-        return False
+    if not isinstance(view, _View):
+        return rewriter.no_match(_NO_VIEW)
+    if not _keeps_edges(op, view):
+        return rewriter.no_match("the transfer might reach other elements in the source than in the view")
     parallel, rank = _parallel_dims(view), view.source.type_as(MemRefType).rank
     if not op.permutation_map.used_dims <= parallel.keys():
-        return False
+        return rewriter.no_match("a dimension of the transfer is strided or merged in the source")
     results = [0 if dim is None else AffineDim(parallel[dim]) for dim in op.permutation_map.dim_positions]
     builder = rewriter.before(op.parent if isinstance(op.parent, vector.Mask) else op)
     indices = _source_indices(builder, view, op.indices)
@@ -132,7 +139,7 @@ def _delinearize(builder: Builder, view: memref.CollapseShape, group: Sequence[i
 def _join_subviews(op: memref.SubView, rewriter: Rewriter) -> bool:
     outer = op.source.producer
     if not isinstance(outer, memref.SubView) or not (outer.slice.has_unit_strides and op.slice.has_unit_strides):
-        return False
+        return rewriter.no_match("it is no subview of a subview, both with unit strides")
     kept = without_dims(range(outer.whole_type.rank), outer.dropped_dims)
     slice = slice_in_whole(rewriter.before(op), outer, op.slice)
     dropped = [*outer.dropped_dims, *(kept[dim] for dim in op.dropped_dims)]

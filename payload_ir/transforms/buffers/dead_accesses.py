@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from payload_ir.analysis.buffers.aliasing import Aliasing
+from payload_ir.analysis.buffers import AliasAnalysis
+from payload_ir.analysis.control_flow.op_order import runs_one_region_once
 from payload_ir.analysis.indices.footprints import transfers_are_disjoint
 from payload_ir.analysis.vector.transfers import same_lanes
-from payload_ir.dialects import memref, scf, vector
+from payload_ir.dialects import vector
 from payload_ir.ir.graph import Block, Operation, Value
 from payload_ir.ir.reachability import reachable_from
 from payload_ir.ir.types import MemRefType
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.schema import FREE, READ, WRITE, Op, View
+from payload_ir.schema import FREE, MEMORY, READ, WRITE, Allocation, Op, RecursiveEffects, View
 from payload_ir.schema.effects import Access
 from payload_ir.schema.traits import all_effects
 
@@ -24,14 +25,19 @@ _Writes = list[vector.TransferWrite]
 
 
 def erase_dead_accesses(rewriter: Rewriter, root: Operation) -> None:
-    """Forwards vector transfers, drops those that are overwritten, and then erases the buffers that nothing reads."""
-    may_alias = Aliasing(root).may_alias
+    """Forwards vector transfers, drops those that are overwritten, and then erases the buffers that nothing reads.
+
+    transfer_write %u, %m[0]
+    transfer_write %v, %m[0]     ->    transfer_write %v, %m[0]
+    use(transfer_read %m[0])           use(%v)
+    """
+    may_alias = AliasAnalysis(root).may_alias
     for read, write in list(_Sweep(may_alias, forwards=True).pairs(root, [])):
         rewriter.replace(read, [write.vector])
     for overwritten, _ in list(_Sweep(may_alias, forwards=False).pairs(root, [])):
         rewriter.erase(overwritten)
-    for allocation in root.walk(memref.AllocLike):
-        if allocation is not root and (users := users_if_unread(allocation.result)) is not None:
+    for allocation in root.walk(Allocation):
+        if allocation is not root and (users := users_if_unread(allocation.results[0])) is not None:
             rewriter.erase_together([*reversed(users), allocation])
 
 
@@ -59,7 +65,7 @@ def users_if_unread(buffer: Value) -> list[Operation] | None:
 
 @dataclass(frozen=True)
 class _Sweep:
-    """Passes through the code with the writes whose elements nothing has touched since, or will touch before."""
+    """Walks the code forwards or backwards, remembering each write until an op may touch its elements."""
 
     may_alias: Callable[[Value, Value], bool]
     forwards: bool
@@ -74,7 +80,7 @@ class _Sweep:
         for op in block.ops if self.forwards else reversed(block.ops):
             surviving = self._surviving(known, op)
             if op.regions:  # in a loop, what comes later in the body also comes earlier
-                yield from self.pairs(op, known if isinstance(op, scf.If | scf.IndexSwitch) else surviving)
+                yield from self.pairs(op, known if _only_branches(op) else surviving)
             elif isinstance(op, vector.Transfer) and self._is_candidate(op):
                 yield from ((op, write) for write in [each for each in known if _same_elements(op, each)][-1:])
             known = surviving
@@ -91,7 +97,7 @@ class _Sweep:
         if effects is None:
             return []
         spoiling: Access = WRITE | FREE if self.forwards else READ
-        touched = [effect.value for effect in effects if effect.access & spoiling]
+        touched = [effect.value for effect in effects if effect.access & spoiling and effect.resource == MEMORY]
         return [
             write
             for write in known
@@ -104,6 +110,11 @@ def _lies_elsewhere(op: Operation, write: vector.TransferWrite) -> bool:
     if not isinstance(op, vector.Transfer) or op.base is not write.base:
         return False
     return transfers_are_disjoint(op, write, constants_only=True)
+
+
+def _only_branches(op: Operation) -> bool:
+    """Whether the op runs one of its regions at most once, and touches no memory itself."""
+    return isinstance(op, RecursiveEffects) and runs_one_region_once(op) and not op.effects()
 
 
 def _is_plain(op: vector.Transfer) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 
-from payload_ir.analysis.buffers.aliasing import accessed, freed_by, without_views
+from payload_ir.analysis.buffers import accessed, freed_by, without_views
 from payload_ir.dialects import arith, memref, tensor
 from payload_ir.dialects.bufferization import AllocTensor, Clone, Dealloc, ToBuffer, ToTensor
 from payload_ir.dialects.memref.allocation import symbol_count

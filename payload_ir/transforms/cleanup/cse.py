@@ -21,6 +21,10 @@ def eliminate_common_subexpressions(rewriter: Rewriter, root: Operation) -> bool
     """Replaces each op by an equal one that has already run, and erases unused ops.
 
     An op that reads memory is replaced only within its block, and only if nothing may have written in between.
+
+    %a = addi %x, %y           %a = addi %x, %y
+    %b = addi %y, %x    ->     use(%a, %a)
+    use(%a, %b)
     """
     eliminator = _Eliminator(rewriter)
     for region in root.regions:

@@ -20,7 +20,11 @@ _SYMBOL_IN_TEXT = re.compile(r'@(?:"([^"]*)"|([\w$.]+))')
 
 
 def eliminate_dead_code(rewriter: Rewriter, root: Operation) -> bool:
-    """Erases the ops inside `root` whose results are unused and that have no effect. Says whether it found any."""
+    """Erases the ops inside `root` whose results are unused and that have no effect. Says whether it found any.
+
+    %a = addi %x, %y    ->    return %x
+    return %x
+    """
     changed = False
     pending = root.walk()[1:]
     while pending:
@@ -36,7 +40,11 @@ def eliminate_dead_code(rewriter: Rewriter, root: Operation) -> bool:
 
 
 def eliminate_dead_symbols(rewriter: Rewriter, root: Operation) -> None:
-    """Erases the symbols that cannot be reached from outside or from code that can."""
+    """Erases the symbols that cannot be reached from outside or from code that can.
+
+    func private @unused()    ->    func @main()
+    func @main()
+    """
     if not isinstance(root, SymbolTable):
         raise Refusal(f"'{root.name}' op does not define a symbol table", root.location)
     live = _live_members(root)
@@ -51,7 +59,10 @@ SYMBOL_DCE = define_pass("symbol-dce")(eliminate_dead_symbols)
 
 @define_pass("symbol-privatize")
 def privatize_symbols(rewriter: Rewriter, root: Operation, *, exclude: Sequence[str] = ()) -> None:
-    """Makes the symbols directly inside its target private, so that the unused ones can be erased."""
+    """Makes the symbols directly inside its target private, so that the unused ones can be erased.
+
+    func @f()    ->    func private @f()
+    """
     for op in _members(root):
         if isinstance(op, Symbol) and op.sym_name not in exclude:
             rewriter.update(op, sym_visibility="private")

@@ -15,6 +15,11 @@ def hoist_loop_invariants(rewriter: Rewriter, loop: Operation) -> bool:
     """Moves before a loop each op of its body that computes the same in every iteration. Says whether any moved.
 
     The loop may not run at all, so an op that can trap or that touches memory stays.
+
+    for %i {                     %a = addi %x, %y
+      %a = addi %x, %y    ->     for %i {
+      use(%a, %i)                  use(%a, %i)
+    }                            }
     """
     changed = False
     pending = deque(op for region in loop.regions for block in region.blocks for op in block.ops)

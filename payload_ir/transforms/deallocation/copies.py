@@ -1,4 +1,10 @@
-"""The clone strategy: every buffer that would change hands at a junction is copied there, if nothing can tell."""
+"""The clone strategy: a block argument or region result that would own its buffer gets a copy, and so needs no flag.
+
+That is allowed only where the program can't tell the copy from the original.
+
+    cf.br ^join(%a)    ->    %copy = bufferization.clone %a
+                             cf.br ^join(%copy)
+"""
 
 from __future__ import annotations
 
@@ -8,24 +14,22 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from payload_ir.analysis.buffers.aliasing import Origin, accessed, is_buffer
-from payload_ir.analysis.buffers.summaries import FunctionSummaries
+from payload_ir.analysis.buffers import FunctionSummaries, Origin, accessed, is_buffer
 from payload_ir.analysis.control_flow.junctions import Junction, Sender, Slot
 from payload_ir.analysis.control_flow.op_order import OpOrder
-from payload_ir.dialects import bufferization, memref, ub
+from payload_ir.dialects import bufferization, ub
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.reachability import reachable_from
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import DYNAMIC, MemRefType, StridedLayout
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.schema import READ, WRITE, Op, ReturnLike
+from payload_ir.schema import FREE, READ, WRITE, Op, ReturnLike, View
 from payload_ir.schema.functions import CallLike, FunctionLike
 from payload_ir.transforms.deallocation.ownership import Ownership
 
 _SHARED = Origin.ARGUMENT | Origin.GLOBAL | Origin.UNKNOWN
 _NEVER = -1
-_INSPECTING = (memref.ExtractStridedMetadata, memref.ReinterpretCast)
 
 
 class Copy(NamedTuple):
@@ -80,6 +84,7 @@ class Copies:
         return self._order.is_in_loop(copy.sender.op)
 
     def objection(self, copy: Copy) -> Refusal | None:
+        """Why the copy would change the program's meaning, if it would."""
         if (reason := self._difference(copy)) is None:
             return None
         refusal = Refusal(f"a copy of the buffer passed here could be told from it: {reason}", copy.sender.op.location)
@@ -131,7 +136,7 @@ class Copies:
         return span.stop if is_passed_at_end else span.start
 
     def _shared_write_between(self, start: int, read: int) -> bool:
-        """An op that reads one argument and writes another is taken not to find them overlapping."""
+        """The op that reads does not count: its input and its output are assumed not to overlap."""
         first = bisect_left(self._shared_writes, start, key=lambda span: span[-1])
         return first < len(self._shared_writes) and self._shared_writes[first].start < read
 
@@ -175,10 +180,12 @@ class Copies:
             return _Usage(read=time, returned=True)
         if _is_opaque(op):
             return _Usage(time, time, inspected=not is_buffer(buffer))
+        is_reallocated = bool(op.results) and buffer in accessed(op, FREE)
+        needs_layout = isinstance(op, View) and not op.stays_inside
         return _Usage(
-            read=time if isinstance(op, memref.Realloc) or buffer in accessed(op, READ) else _NEVER,
+            read=time if is_reallocated or buffer in accessed(op, READ) else _NEVER,
             written=time if buffer in accessed(op, WRITE) else _NEVER,
-            inspected=isinstance(op, _INSPECTING) or "alignment" in op.attributes or not is_buffer(buffer),
+            inspected=needs_layout or "alignment" in op.attributes or not is_buffer(buffer),
         )
 
     @cached_property

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal
 
-from payload_ir.analysis.buffers.aliasing import Aliasing, Origin, is_buffer
-from payload_ir.analysis.buffers.summaries import FunctionSummaries
+from payload_ir.analysis.buffers import AliasAnalysis, FunctionSummaries, Origin, is_buffer
 from payload_ir.analysis.control_flow.dominance import is_graph
 from payload_ir.dialects import scf
 from payload_ir.ir.diagnostics import Refusal
@@ -27,7 +26,13 @@ Strategy = Literal["auto", "clone", "ownership"]
 
 @define_pass("buffer-deallocation")
 def buffer_deallocation(rewriter: Rewriter, root: Operation, *, strategy: Strategy = "auto") -> None:
-    """Frees every heap buffer exactly once, after its last use."""
+    """Frees every heap buffer exactly once, after its last use.
+
+    %a = alloc             %a = alloc
+    use(%a)        ->      use(%a)
+    other()                dealloc %a
+                           other()
+    """
     with rewriter.transaction():
         for refusal in deallocate(rewriter, root.walk(FunctionLike), strategy).values():
             raise refusal
@@ -36,7 +41,7 @@ def buffer_deallocation(rewriter: Rewriter, root: Operation, *, strategy: Strate
 def deallocate(
     rewriter: Rewriter, functions: Sequence[FunctionLike], strategy: Strategy = "auto"
 ) -> dict[FunctionLike, Refusal]:
-    """Gives the reason for each function that had to stay as it was."""
+    """Frees the buffers of each function where it can, and returns the reason for each where it can't."""
     summaries, targets, refused = FunctionSummaries(), set(functions), {}
     for function in summaries.callees_first(functions):
         if function in targets and any(is_buffer(result) for op in function.walk() for result in op.results):
@@ -68,7 +73,7 @@ def _deallocate_in(
         carry_out(rewriter, plan_deallocation(ownership, summaries), ownership.aliasing, summaries)
 
 
-def _add_missing_arms(rewriter: Rewriter, aliasing: Aliasing, summaries: FunctionSummaries) -> bool:
+def _add_missing_arms(rewriter: Rewriter, aliasing: AliasAnalysis, summaries: FunctionSummaries) -> bool:
     """Where a callee frees a buffer under a condition, the other path needs a place to do the same."""
     skippable = dict.fromkeys(
         op
@@ -93,8 +98,8 @@ def _should_copy(copies: Copies, strategy: Strategy) -> bool:
     return bool(copies.needed) and not objection
 
 
-def refuse_escapes(aliasing: Aliasing, summaries: FunctionSummaries) -> None:
-    """Once a buffer is in memory, there is no telling when its last use is."""
+def refuse_escapes(aliasing: AliasAnalysis, summaries: FunctionSummaries) -> None:
+    """Refuses a heap buffer that is stored in memory, as its last use can't be known."""
     for op in aliasing.flow.ops:
         for stored in summaries.stores(op, aliasing):
             if Origin.HEAP in aliasing.origins(stored):
@@ -108,7 +113,7 @@ def refuse_escapes(aliasing: Aliasing, summaries: FunctionSummaries) -> None:
                 )
 
 
-def refuse_unordered_uses(aliasing: Aliasing) -> None:
+def refuse_unordered_uses(aliasing: AliasAnalysis) -> None:
     """The region of an unknown op may be a graph, where a use can come before its definition."""
     for buffer in aliasing.definitions:
         op, block = buffer.producer, buffer.block

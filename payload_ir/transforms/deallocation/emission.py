@@ -6,8 +6,14 @@ from collections import deque
 from collections.abc import Callable
 from functools import cached_property, reduce
 
-from payload_ir.analysis.buffers.aliasing import Aliasing, is_buffer, viewed, without_views
-from payload_ir.analysis.buffers.summaries import FunctionSummaries, shifts_address
+from payload_ir.analysis.buffers import (
+    AliasAnalysis,
+    FunctionSummaries,
+    is_buffer,
+    shifts_address,
+    viewed,
+    without_views,
+)
 from payload_ir.analysis.control_flow.junctions import Junction, Sender, Slot
 from payload_ir.dialects import arith, memref
 from payload_ir.ir.diagnostics import Refusal
@@ -15,17 +21,20 @@ from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import i1, index
 from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.schema import GlobalBuffer, SelectLike
 from payload_ir.schema.functions import CallLike
 from payload_ir.schema.symbols import Symbols
 from payload_ir.transforms.building.arith import bool_constant, number_constant
 from payload_ir.transforms.deallocation.conditions import Comparison, Condition, Flag
 from payload_ir.transforms.deallocation.guards import address_of, free_if
-from payload_ir.transforms.deallocation.planning import Plan
+from payload_ir.transforms.deallocation.planning import DeallocationPlan
 from payload_ir.transforms.deallocation.reallocation import replace_by_copy
 from payload_ir.transforms.deallocation.rewiring import NewSlot, add_slots
 
 
-def carry_out(rewriter: Rewriter, plan: Plan, aliasing: Aliasing, summaries: FunctionSummaries) -> None:
+def carry_out(
+    rewriter: Rewriter, plan: DeallocationPlan, aliasing: AliasAnalysis, summaries: FunctionSummaries
+) -> None:
     emitter = _Emitter(rewriter, plan, aliasing, summaries)
     guards = [None if free.condition is True else emitter.value(free.condition, free.before) for free in plan.frees]
     additions = emitter.finish()
@@ -43,7 +52,9 @@ def carry_out(rewriter: Rewriter, plan: Plan, aliasing: Aliasing, summaries: Fun
 
 
 class _Emitter:
-    def __init__(self, rewriter: Rewriter, plan: Plan, aliasing: Aliasing, summaries: FunctionSummaries) -> None:
+    def __init__(
+        self, rewriter: Rewriter, plan: DeallocationPlan, aliasing: AliasAnalysis, summaries: FunctionSummaries
+    ) -> None:
         self._rewriter = rewriter
         self._plan = plan
         self._aliasing = aliasing
@@ -83,7 +94,7 @@ class _Emitter:
         return reduce(lambda lhs, rhs: builder.value(kind(lhs=lhs, rhs=rhs)), parts)
 
     def _passed_beside(self, receiver: Value, type: Type, send: Callable[[Slot, Sender], Value]) -> Value:
-        """A value that travels with a buffer through its junction."""
+        """A new block argument or result beside a buffer's own, for which each sender passes what `send` gives."""
         slot = self._aliasing.flow.slot_of[receiver]
         if (slot, type) not in self._new_slots:
             self._new_slots[slot, type] = NewSlot.of(slot.junction, type)
@@ -114,8 +125,9 @@ class _Emitter:
 
     def _global(self, builder: Builder, name: str, user: Operation) -> Value:
         definition = self._symbols.resolve(user, name)
-        assert isinstance(definition, memref.Global)
-        return builder.value(memref.GetGlobal(symbol=name, result_types=[definition.type]))
+        if not isinstance(definition, GlobalBuffer):
+            raise Refusal(f"a buffer has to be compared with @{name}, which is no global buffer", user.location)
+        return builder.value(definition.access())
 
     @cached_property
     def _shifted(self) -> set[Value]:
@@ -130,7 +142,7 @@ class _Emitter:
         return op is not None and viewed(buffer) is not None and shifts_address(op)
 
     def _tracked_address(self, root: Value) -> Value:
-        """Where a buffer's address says nothing, that of its allocation takes the same way as the buffer."""
+        """The address of the allocation behind a buffer that may be shifted. It is passed along with the buffer."""
         if root in self._aliasing.flow.slot_of:
             return self._passed_beside(root, index, lambda slot, by: self._address(slot.passed_by(by), by.op))
         if root not in self._chosen_addresses:
@@ -139,7 +151,7 @@ class _Emitter:
 
     def _choose_address(self, root: Value) -> Value:
         op = root.producer
-        if isinstance(op, arith.Select):
+        if isinstance(op, SelectLike):
             return self._choice(self._rewriter.before(op), op.condition, op.true_value, op.false_value)
         if not isinstance(op, CallLike) or self._is_shifted_from_source(root):
             raise Refusal(

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.buffers.aliasing import viewed
-from payload_ir.analysis.buffers.summaries import shifts_address
+from payload_ir.analysis.buffers import shifts_address, viewed
 from payload_ir.dialects import arith, memref, scf
 from payload_ir.ir.graph import Block, Region, Value
 from payload_ir.ir.reachability import explore

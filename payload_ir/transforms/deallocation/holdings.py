@@ -1,4 +1,4 @@
-"""Reference counting at compile time."""
+"""Counts, at compile time, what keeps each buffer alive, so that it is freed when the count reaches zero."""
 
 from __future__ import annotations
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cache, reduce
 
-from payload_ir.analysis.buffers.aliasing import Aliasing
+from payload_ir.analysis.buffers import AliasAnalysis
 from payload_ir.dialects import arith, bufferization
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.rewriting.rewriter import Builder, Rewriter
@@ -23,7 +23,10 @@ from payload_ir.transforms.deallocation.helper_function import add_helper, lower
 
 
 def lower_deallocations(rewriter: Rewriter, root: Operation) -> None:
-    """Lowers `bufferization.dealloc` to `memref.dealloc`."""
+    """Lowers `bufferization.dealloc` to `memref.dealloc`.
+
+    bufferization.dealloc (%a) if (%c)    ->    scf.if %c { memref.dealloc %a }
+    """
     by_table: dict[Operation, list[bufferization.Dealloc]] = {}
     for op in root.walk(bufferization.Dealloc):
         if len(op.memrefs) > 1 and (home := op.enclosing(SymbolTable)) and root.contains(home):
@@ -31,7 +34,7 @@ def lower_deallocations(rewriter: Rewriter, root: Operation) -> None:
         else:
             lower_inline(rewriter, op)
     for table, ops in by_table.items():
-        aliasing = Aliasing(table)
+        aliasing = AliasAnalysis(table)
         helper = add_helper(rewriter, table, any(_first_entry_may_not_own(op, aliasing) for op in ops))
         for op in ops:
             lower_to_call(rewriter, op, helper)
@@ -82,7 +85,7 @@ def compare_entries(
     return owned
 
 
-def _first_entry_may_not_own(op: bufferization.Dealloc, aliasing: Aliasing) -> bool:
+def _first_entry_may_not_own(op: bufferization.Dealloc, aliasing: AliasAnalysis) -> bool:
     """Whether an allocation may be listed under a false condition, and then again under a true one.
 
     MLIR's helper function looks only at the first entry for each allocation, and would leak it.

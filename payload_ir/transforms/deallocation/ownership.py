@@ -1,12 +1,12 @@
-"""Which junctions have to take buffers over, and which can borrow them.
+"""Decides which block arguments and region results own their buffer.
 
-A buffer that is defined before a junction can stay with its owner, who waits for the receivers to die. One that
-goes out of scope on the way has to change hands, and makes the receivers owners.
+They only borrow a buffer that dominates them: its owner stays in scope, and frees it after their last use. A buffer
+that goes out of scope on the way to them has no such owner, so they take it over.
 """
 
 from __future__ import annotations
 
-from payload_ir.analysis.buffers.aliasing import Aliasing, Origin, is_buffer, viewed
+from payload_ir.analysis.buffers import AliasAnalysis, Origin, is_buffer, viewed
 from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.analysis.control_flow.junctions import Junction, Slot
 from payload_ir.ir.graph import Operation, Value
@@ -14,9 +14,9 @@ from payload_ir.ir.reachability import reachable_from
 
 
 class Ownership:
-    """A root is a value that may lead into a heap buffer of the function, and that is not a view."""
+    """Works on *roots*: the values that may be part of a heap allocation of the function, and that are not views."""
 
-    def __init__(self, aliasing: Aliasing) -> None:
+    def __init__(self, aliasing: AliasAnalysis) -> None:
         self.aliasing = aliasing
         self.flow = aliasing.flow
         self._dominance = Dominance()

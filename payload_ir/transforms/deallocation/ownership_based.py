@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterable, Sequence
 
-from payload_ir.analysis.buffers.aliasing import (
-    Aliasing,
+from payload_ir.analysis.buffers import (
+    AliasAnalysis,
+    FunctionSummaries,
     Origin,
     accessed,
     buffers_among,
     is_buffer,
+    shifts_address,
     viewed,
     without_views,
 )
-from payload_ir.analysis.buffers.summaries import MANUAL, FunctionSummaries, shifts_address
+from payload_ir.analysis.buffers.summaries import MANUAL
 from payload_ir.analysis.control_flow.junctions import Junction, Sender, Slot, ValueFlow
 from payload_ir.analysis.control_flow.liveness import Liveness
 from payload_ir.dialects import arith, bufferization, cf, func, memref, scf
@@ -22,7 +24,7 @@ from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Block, Operation, Region, Value
 from payload_ir.ir.types import FunctionType, MemRefType, StridedLayout, UnrankedMemRefType, i1
 from payload_ir.rewriting.rewriter import Builder, Rewriter
-from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, Branch, RegionBranch, ReturnLike
+from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, Branch, Loop, RegionBranch, ReturnLike, SelectLike
 from payload_ir.schema.functions import CallLike, FunctionLike
 from payload_ir.schema.mixed import constant_int, folded
 from payload_ir.schema.symbols import Symbols
@@ -42,7 +44,12 @@ _Owned = Value | None
 def ownership_based_deallocation(
     rewriter: Rewriter, root: Operation, *, private_function_dynamic_ownership: bool = False
 ) -> None:
-    """Passes an ownership flag with every buffer, and ends each block with a `bufferization.dealloc`."""
+    """Passes an ownership flag with every buffer, and ends each block with a `bufferization.dealloc`.
+
+    %a = alloc                   %a = alloc
+    cf.br ^next(%a)      ->      %owned = bufferization.dealloc (%a) if (%true) retain (%a)
+                                 cf.br ^next(%a, %owned)
+    """
     functions = [function for function in root.walk(FunctionLike) if not function.is_declaration]
     with rewriter.transaction():
         _prepare(rewriter, functions)
@@ -69,7 +76,7 @@ def _prepare(rewriter: Rewriter, functions: Sequence[FunctionLike]) -> None:
         strip_deallocations(rewriter, aliasing)
 
 
-def _refuse_merged_windows(function: FunctionLike, aliasing: Aliasing) -> None:
+def _refuse_merged_windows(function: FunctionLike, aliasing: AliasAnalysis) -> None:
     """`bufferization.dealloc` tells allocations apart by address, which a `memref.view` changes."""
     windows = [buffer for buffer in aliasing.definitions if buffer.producer and shifts_address(buffer.producer)]
     if not (windows := [buffer for buffer in windows if Origin.HEAP in aliasing.origins(buffer)]):
@@ -87,7 +94,7 @@ def _refuse_merged_windows(function: FunctionLike, aliasing: Aliasing) -> None:
 
 
 def _is_taken_over_by_address(buffer: Value, merged: Container[Value], ownership: Ownership) -> bool:
-    """A plain view can change hands, as its allocation is in sight, provided that it has only one new owner."""
+    """Whether only addresses could show who owns the buffer. A direct view with one new owner needs none."""
     if (slot := ownership.slot_of(buffer)) is None or slot not in ownership.owning:
         return False
     inputs, aliasing = ownership.flow.inputs, ownership.aliasing
@@ -123,7 +130,7 @@ class _Insertion:
             for sender in slot.junction.senders:
                 self.sent_by.setdefault(sender.op, []).append((slot, sender))
         self.owned_after_definition: dict[Value, _Owned] = {}
-        """As the defining block ends. Whether an allocation is the region's does not change while it is in use."""
+        """The ownership of each buffer at the end of its block. It stays the same in later blocks that use it."""
         self.call_flags: dict[Operation, list[Value]] = {}
 
     def run(self) -> None:
@@ -188,7 +195,7 @@ class _BlockInsertion:
         for buffer in work.sorted(work.liveness.live_in(block)):
             if buffer.block is not None and buffer.block.region is block.region:
                 self._take(buffer, work.owned_after_definition[buffer])
-            elif isinstance(block.parent, RegionBranch):
+            elif isinstance(block.parent, RegionBranch | Loop):
                 self._owned[buffer] = bool_constant(start, False)
         for argument in buffers_among(block.arguments):
             flag = work.flag_of_receiver(argument)
@@ -216,7 +223,7 @@ class _BlockInsertion:
     def _visit(self, op: Operation) -> None:
         if isinstance(op, memref.Dealloc) and MANUAL in op.attributes:
             self._assert_not_owned(op)
-        if isinstance(op, RegionBranch):  # the block stays the owner of what it passes in
+        if isinstance(op, RegionBranch | Loop):  # the block stays the owner of what it passes in
             false = self._constant(False, op)
             for slot, sender in self._work.sent_by.get(op, ()):
                 self._work.new_slots[slot].sent[sender] = false
@@ -248,7 +255,7 @@ class _BlockInsertion:
 
     def _known_ownership(self, builder: Builder, buffer: Value) -> _Owned:
         owned = self._ownership(buffer)
-        if owned is None and isinstance(select := buffer.producer, arith.Select):
+        if owned is None and isinstance(select := buffer.producer, SelectLike):
             yes, no = map(self._ownership, (select.true_value, select.false_value))
             if yes and no:
                 return builder.value(arith.Select(condition=select.condition, true_value=yes, false_value=no))

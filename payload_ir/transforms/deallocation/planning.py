@@ -12,8 +12,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from payload_ir.analysis.buffers.aliasing import Origin, accessed, buffers_among, is_buffer
-from payload_ir.analysis.buffers.summaries import FunctionSummaries, always_frees_argument
+from payload_ir.analysis.buffers import FunctionSummaries, Origin, accessed, buffers_among, is_buffer
+from payload_ir.analysis.buffers.frees import always_frees_argument
 from payload_ir.analysis.control_flow.dominance import reverse_post_order
 from payload_ir.analysis.control_flow.junctions import Junction, Sender, Slot
 from payload_ir.analysis.control_flow.liveness import Liveness
@@ -36,15 +36,15 @@ class Free(NamedTuple):
 
 
 @dataclass
-class Plan:
+class DeallocationPlan:
     frees: list[Free] = field(default_factory=list)
     flags: dict[tuple[Slot, Sender], Condition] = field(default_factory=dict)
     """Whether a sender hands ownership to a slot."""
     copied_reallocs: list[memref.Realloc] = field(default_factory=list)
-    """Those that must leave their source to its owner."""
+    """The reallocs that become an allocation and a copy, as something else frees their source."""
 
 
-def plan_deallocation(ownership: Ownership, summaries: FunctionSummaries) -> Plan:
+def plan_deallocation(ownership: Ownership, summaries: FunctionSummaries) -> DeallocationPlan:
     planner = _Planner(ownership, summaries)
     _RegionWalk(planner, ownership.flow.scope.regions[0], []).run()
     return planner.plan
@@ -57,7 +57,7 @@ class _Planner:
         self.ownership = ownership
         self.aliasing = ownership.aliasing
         self.summaries = summaries
-        self.plan = Plan()
+        self.plan = DeallocationPlan()
         self.lenders: dict[Value, list[Value]] = {}
         self.owns: dict[Value, Condition] = {}
         self.senders: dict[Operation, list[tuple[Junction, Sender]]] = {}
@@ -233,7 +233,7 @@ class _RegionWalk:
         return released + held.drop([*pins, *(value for value in ending if value.producer is op)])
 
     def _is_any_passed_or_freed(self, op: Operation, roots: list[Value]) -> bool:
-        """Then each region of the op has to release them in its own way."""
+        """Whether the op yields one of the roots, or calls something that frees it. Then each region frees its own."""
         planner = self._planner
         passed = (root for slot in planner.slots_at(op) for root in self._ownership.nearest[slot])
         calls = (user for root in roots for user in root.users if isinstance(user, CallLike) and op.contains(user))
@@ -252,7 +252,7 @@ class _RegionWalk:
                 _RegionWalk(self._planner, region, inherited).run()
 
     def _define_receivers(self, site: Block | Operation, held: Holdings) -> None:
-        """A receiver borrows from the nearest roots that are still held. The others have handed their buffers on."""
+        """Makes each receiver borrow from the nearest roots that are still held. Released ones own nothing now."""
 
         def is_gone(root: Value) -> bool:
             is_ours = root in self._inherited or (root.block is not None and root.block.region is self._region)

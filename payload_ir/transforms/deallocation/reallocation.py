@@ -12,7 +12,10 @@ from payload_ir.transforms.building.arith import as_value, index_constant
 
 
 def expand_reallocs(rewriter: Rewriter, root: Operation, *, emit_deallocs: bool = True) -> None:
-    """Replaces each `memref.realloc` by a new buffer where it grows, and by a view where it doesn't."""
+    """Replaces each `memref.realloc` by a new buffer where it grows, and by a view where it doesn't.
+
+    %b = realloc %a(%n)    ->    %b = if (dim %a < %n) { alloc, copy, dealloc %a } else { reinterpret_cast %a }
+    """
     for op in root.walk(memref.Realloc):
         _expand(rewriter, op, emit_deallocs)
 

@@ -1,4 +1,4 @@
-"""Adding and removing the values that junctions pass, and making room on edges."""
+"""Adds and removes block arguments and region results with the operands that feed them, and splits critical edges."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from payload_ir.ir.terms import Type
 from payload_ir.rewriting.edges import redirect
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import Branch, Op
+from payload_ir.schema.slots import Arity
 
 
 class NewSlot(NamedTuple):
@@ -96,8 +97,12 @@ def _send(rewriter: Rewriter, sender: Sender, values: Sequence[Value]) -> None:
         redirect(rewriter, op, edge, op.successors[edge], values)
         return
     assert isinstance(op, Op)
-    field = next(slot.field for slot in op.definition.operands.slots if op.positions_of(slot.field) == positions)
-    rewriter.update(op, **{field: values})
+    for slot in op.definition.operands.slots:
+        own = op.positions_of(slot.field)
+        if slot.arity is Arity.VARIADIC and own.start <= positions.start and own.stop == positions.stop:
+            rewriter.update(op, **{slot.field: [*op.operands[own.start : positions.start], *values]})
+            return
+    raise Refusal(f"'{op.name}' has no variadic operand that could pass an ownership flag", op.location)
 
 
 @contextmanager

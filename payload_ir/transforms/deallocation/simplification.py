@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import chain
 
-from payload_ir.analysis.buffers.aliasing import Aliasing, Origin, without_views
+from payload_ir.analysis.buffers import AliasAnalysis, Origin, without_views
 from payload_ir.dialects.bufferization import Dealloc
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.rewriting.greedy import GreedyDriver
@@ -25,8 +25,15 @@ _FROM_OUTSIDE = Origin.ARGUMENT | Origin.GLOBAL
 
 
 def simplify_deallocations(rewriter: Rewriter, root: Operation) -> None:
-    """Removes operands from `bufferization.dealloc`s, and splits them, where aliasing is known statically."""
-    rules, patterns = _Rules(Aliasing(root)), PatternSet()
+    """Removes operands from `bufferization.dealloc`s, and splits them, where aliasing is known statically.
+
+    With three separate allocations:
+
+    %o = dealloc (%a, %b) if (%p, %q) retain (%c)    ->    dealloc (%a) if (%p)
+                                                           dealloc (%b) if (%q)
+                                                           %o = false
+    """
+    rules, patterns = _Rules(AliasAnalysis(root)), PatternSet()
     for rule in rules.drop_retained_entries, rules.drop_unrelated_retained, rules.split, rules.drop_surely_owned:
         patterns.of(Dealloc)(rule)
     driver = GreedyDriver(patterns=patterns | DEALLOC_PATTERNS, folder=FOLDER, region_simplification="normal")
@@ -34,7 +41,7 @@ def simplify_deallocations(rewriter: Rewriter, root: Operation) -> None:
 
 
 class _Rules:
-    def __init__(self, aliasing: Aliasing) -> None:
+    def __init__(self, aliasing: AliasAnalysis) -> None:
         self._aliasing = aliasing
 
     def _same_allocation(self, one: Value, other: Value) -> bool | None:
@@ -61,7 +68,7 @@ class _Rules:
     def drop_unrelated_retained(self, op: Dealloc, rewriter: Rewriter) -> bool:
         related = [any(self._may_alias(buffer, kept) for buffer in op.memrefs) for kept in op.retained]
         if all(related):
-            return False
+            return rewriter.no_match("each retained buffer may alias one that is freed")
         false = bool_constant(rewriter.before(op), False)
         flags = iter(keep_retained(op, rewriter, [b for b, stays in zip(op.retained, related, strict=True) if stays]))
         rewriter.replace(op, [next(flags) if stays else false for stays in related])
@@ -70,7 +77,7 @@ class _Rules:
     def split(self, op: Dealloc, rewriter: Rewriter) -> bool:
         """An entry that aliases no other needs no comparison with them, so it gets an op of its own."""
         if len(op.memrefs) < 2 or not any(alone := self._find_alone(list(op.memrefs))):
-            return False
+            return rewriter.no_match("it has no two entries of which one surely aliases no other")
         builder, entries = rewriter.before(op), op.entries
         groups = [[entry] for entry, is_alone in zip(entries, alone, strict=True) if is_alone]
         groups.append([entry for entry, is_alone in zip(entries, alone, strict=True) if not is_alone])
@@ -114,4 +121,8 @@ class _Rules:
             for flag in same:
                 changed |= flag.is_used
                 rewriter.replace_uses(flag, condition)
-        return (len(settled) == len(op.results) and keep_entries(op, rewriter, kept)) or changed
+        return (
+            (len(settled) == len(op.results) and keep_entries(op, rewriter, kept))
+            or changed
+            or rewriter.no_match("no used result is known to be true")
+        )

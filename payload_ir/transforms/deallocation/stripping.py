@@ -7,14 +7,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from payload_ir.analysis.buffers.aliasing import Aliasing, Origin, is_buffer, viewed
-from payload_ir.analysis.buffers.summaries import MANUAL, frees_only_new
+from payload_ir.analysis.buffers import AliasAnalysis, Origin, is_buffer, viewed
+from payload_ir.analysis.buffers.frees import frees_only_new
+from payload_ir.analysis.buffers.summaries import MANUAL
 from payload_ir.analysis.control_flow.junctions import Junction, Slot, ValueFlow
 from payload_ir.dialects import bufferization, memref, scf
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Use, Value
 from payload_ir.ir.reachability import reachable_from
 from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema import GlobalAccess
 from payload_ir.schema.traits import has_no_effects
 from payload_ir.transforms.deallocation.lowering import lower_inline
 from payload_ir.transforms.deallocation.rewiring import remove_slots
@@ -22,8 +24,8 @@ from payload_ir.transforms.deallocation.rewiring import remove_slots
 _Node = Operation | Slot
 
 
-def strip_deallocations(rewriter: Rewriter, aliasing: Aliasing) -> bool:
-    """Leaves those of buffers that the function never allocates. Says whether it changed anything."""
+def strip_deallocations(rewriter: Rewriter, aliasing: AliasAnalysis) -> bool:
+    """Keeps the deallocations of buffers that the function never allocates. Says whether it changed anything."""
     function = aliasing.flow.scope
 
     def may_be_ours(buffer: Value) -> bool:
@@ -61,7 +63,7 @@ def _is_empty(op: Operation) -> bool:
 
 
 def _erase_unneeded(rewriter: Rewriter, orphaned: list[Value], flow: ValueFlow) -> None:
-    """Of what computed these values, erases all that nothing else needs, even where it goes round a loop."""
+    """Erases the ops and slots that only computed these values, even those that feed each other round a loop."""
     slots_sent = {
         Use(sender.op, sender.positions[slot.position]): slot for slot in flow.slots for sender in slot.junction.senders
     }
@@ -69,7 +71,7 @@ def _erase_unneeded(rewriter: Rewriter, orphaned: list[Value], flow: ValueFlow) 
     def definers(values: Iterable[Value]) -> Iterable[_Node]:
         for value in values:
             op = value.producer
-            if is_buffer(value) and viewed(value) is None and not isinstance(op, memref.GetGlobal):
+            if is_buffer(value) and viewed(value) is None and not isinstance(op, GlobalAccess):
                 continue
             if value in flow.slot_of:
                 yield flow.slot_of[value]

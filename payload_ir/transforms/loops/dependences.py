@@ -5,28 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from payload_ir.analysis.buffers.aliasing import buffers_among, viewed
-from payload_ir.analysis.buffers.mod_ref import ModRef
+from payload_ir.analysis.buffers import ModRef, buffers_among, viewed
 from payload_ir.analysis.indices.footprints import Sweep, are_disjoint, transfer_footprint
 from payload_ir.analysis.indices.trip_counts import trip_count
-from payload_ir.dialects import bufferization, memref, tensor, vector
+from payload_ir.dialects import vector
 from payload_ir.dialects.memref.accesses import ElementAccess
-from payload_ir.dialects.shaped.slices import Slice
+from payload_ir.dialects.shaped.slices import Slice, Subset
 from payload_ir.ir.graph import Operation, Value
-from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, READ, Loop, Op
+from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, MEMORY, READ, Loop, OnTensorsOnly, Op, Resource, View
 from payload_ir.schema.mixed import Mixed, constant_int
-
-_ON_TENSORS_ONLY = bufferization.AllocTensor, tensor.ParallelInsertSlice
-"""These leave their effects unknown only so that they are not merged or erased."""
-_STAY_INSIDE = memref.SubView, memref.Cast, memref.ExpandShape, memref.CollapseShape, memref.Transpose
-"""The views that reach no element beyond those of their source."""
 
 
 class Touch(NamedTuple):
+    """One read or write, known or possible."""
+
     op: Operation
     buffer: Value | None
-    """None for what has no name here: output, or whatever a call does."""
+    """None for all of the resource: output, say, or whatever a call does."""
     changes: bool
+    resource: Resource = MEMORY
 
 
 Conflict = tuple[Touch, Touch]
@@ -48,17 +45,17 @@ class Dependences:
         if one.buffer is not None and other.buffer is not None:
             return self._memory.may_alias(one.buffer, other.buffer)
         general, buffer = (one, other.buffer) if one.buffer is None else (other, one.buffer)
-        return buffer is None or self._memory.may_touch(general.op, buffer)
+        return one.resource.overlaps(other.resource) if buffer is None else self._memory.may_touch(general.op, buffer)
 
 
 def _touches(root: Operation) -> Iterator[Touch]:
     for op in root.walk():
         effects = op.effects() if isinstance(op, Op) else None
-        if effects is None and not isinstance(op, _ON_TENSORS_ONLY):
+        if effects is None and not isinstance(op, OnTensorsOnly):
             yield from (Touch(op, buffer, True) for buffer in (None, *buffers_among(op.operands)))
-        for access, buffer in effects or ():
-            if access not in (ALLOCATE, ALLOCATE_ON_STACK):
-                yield Touch(op, buffer, access is not READ)
+        for effect in effects or ():
+            if effect.access not in (ALLOCATE, ALLOCATE_ON_STACK):
+                yield Touch(op, effect.value, effect.access is not READ, effect.resource)
 
 
 def keeps_its_order(conflict: Conflict, first: Loop, second: Loop) -> bool:
@@ -90,9 +87,9 @@ def _footprint(touch: Touch, loop: Loop) -> tuple[Value, Slice] | None:
         box = transfer_footprint(op)
     while buffer is not None and loop.contains(buffer):
         view = buffer.producer
-        if not isinstance(view, _STAY_INSIDE):
+        if not isinstance(view, View) or not view.stays_inside:
             return None
-        box = view.slice if isinstance(view, memref.SubView) and view.slice.has_unit_strides else None
+        box = view.slice if isinstance(view, Subset) and view.slice.has_unit_strides else None
         buffer = viewed(buffer)
     return None if buffer is None or box is None else (buffer, box)
 

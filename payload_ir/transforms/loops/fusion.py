@@ -101,6 +101,6 @@ def _order_of_bodies(target: _Fusable, source: _Fusable) -> tuple[_Fusable, _Fus
 
 def _refusal(reason: str, target: Operation, conflict: Conflict) -> Refusal:
     refusal = Refusal(f"operations cannot be fused: {reason}", target.location)
-    for op, _, changes in conflict:
-        refusal.note("may be changed here" if changes else "read here", op.location)
+    for touch in conflict:
+        refusal.note("may be changed here" if touch.changes else "read here", touch.op.location)
     return refusal

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.buffers.aliasing import Aliasing
+from payload_ir.analysis.buffers import AliasAnalysis
 from payload_ir.dialects import arith, func, memref, scf
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Block, Operation, Region, Value, types_of
@@ -61,7 +61,7 @@ def _check_movable(op: Operation, host: FunctionLike) -> None:
     for alloca in op.walk(memref.Alloca):
         scope = alloca.enclosing(AllocationScope)
         is_local = scope is not None and op.contains(scope)
-        if not is_local and not Aliasing(host).downstream(alloca.result).keys().isdisjoint(op.results):
+        if not is_local and not AliasAnalysis(host).downstream(alloca.result).keys().isdisjoint(op.results):
             raise Refusal("it gives a stack buffer, which would not outlive the new function", op.location).note(
                 "allocated here", alloca.location
             )

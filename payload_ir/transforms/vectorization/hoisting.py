@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.buffers.mod_ref import ModRef
+from payload_ir.analysis.buffers import ModRef
 from payload_ir.analysis.indices.footprints import transfers_are_disjoint
 from payload_ir.analysis.indices.trip_counts import trip_count
 from payload_ir.analysis.vector.transfers import can_carry

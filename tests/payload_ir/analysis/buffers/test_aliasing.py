@@ -1,7 +1,7 @@
 import pytest
 
 import payload_ir
-from payload_ir.analysis.buffers.aliasing import Aliasing
+from payload_ir.analysis.buffers import AliasAnalysis
 from payload_ir.analysis.control_flow.liveness import Liveness
 from payload_ir.analysis.control_flow.op_order import OpOrder
 from payload_ir.dialects import func, scf
@@ -47,13 +47,13 @@ def values(function):
     ],
 )
 def test_aliasing(function, values, left, right, answer):
-    aliasing = Aliasing(function)
+    aliasing = AliasAnalysis(function)
     for pair in (values[left], values[right]), (values[right], values[left]):
         assert (aliasing.must_alias(*pair), aliasing.may_alias(*pair)) == (answer == "must", answer != "no")
 
 
 def test_swapped_buffers_stay_apart(function, values):
-    aliasing = Aliasing(function)
+    aliasing = AliasAnalysis(function)
     assert not aliasing.may_share_heap(values["p"], values["q"])
     assert aliasing.may_share_heap(values["p"], values["same"])
 
@@ -66,7 +66,7 @@ def test_many_origins_stay_conservative():
     text = f"func.func @f(%s0: memref<i8>, %c: i1) {{\n%apart = memref.alloc() : memref<i8>\n{steps}return\n}}"
     module = payload_ir.parse(text)
     apart, *others, last = (op.results[0] for op in module.walk() if op.results)
-    aliasing = Aliasing(module)
+    aliasing = AliasAnalysis(module)
     assert all(aliasing.may_alias(last, other) for other in others)
     assert not aliasing.may_alias(last, apart)
 

@@ -3,7 +3,7 @@
 import pytest
 
 import payload_ir
-from payload_ir.analysis.buffers.mod_ref import ModRef
+from payload_ir.analysis.buffers import ModRef
 from payload_ir.dialects import memref
 
 DECLARATIONS = """
@@ -21,6 +21,21 @@ func.func private @current_state() -> !m {
 func.func private @fresh() -> !m {
   %new = memref.alloc() : !m
   return %new : !m
+}
+func.func private @twice() -> (!m, !m) {
+  %new = memref.alloc() : !m
+  return %new, %new : !m, !m
+}
+func.func private @put(%buffer: !m, %table: memref<!m>) {
+  memref.store %buffer, %table[] : memref<!m>
+  return
+}
+func.func private @state_through_a_table() -> !m {
+  %table = memref.alloca() : memref<!m>
+  %state = memref.get_global @state : !m
+  memref.store %state, %table[] : memref<!m>
+  %found = memref.load %table[] : memref<!m>
+  return %found : !m
 }
 func.func private @forward(%p: !m, %q: !m) {
   call @kernel(%p, %q) : (!m, !m) -> ()
@@ -46,8 +61,11 @@ ARGUMENTS = copy("", "%a", "%b")
 FROM_STATE = copy("%x = memref.get_global @state : !m", "%x", "%b")
 FROM_WEIGHTS = copy("%x = memref.get_global @weights : !m", "%x", "%b")
 FROM_A_CALL = copy("%x = call @state_of_things() : () -> !m", "%x", "%b")
-STORED = "%table = memref.alloca() : memref<!m> memref.store %a, %table[] : memref<!m>"
-LOADED = f"{STORED} %x = memref.load %table[] : memref<!m>"
+FROM_A_TABLE = copy("%x = call @state_through_a_table() : () -> !m", "%x", "%b")
+TABLE, LOAD = "%table = memref.alloca() : memref<!m>", "%x = memref.load %table[] : memref<!m>"
+LOADED = f"{TABLE} memref.store %a, %table[] : memref<!m> {LOAD}"
+AFFINE = LOADED.replace("memref.store", "affine.store").replace("memref.load", "affine.load")
+PUT = f"{TABLE} call @put(%a, %table) : (!m, memref<!m>) -> () {LOAD}"
 CHOSEN = "%t = arith.constant true %y = memref.alloca() : !m %x = arith.select %t, %a, %y : !m"
 
 CASES = {
@@ -65,6 +83,12 @@ CASES = {
     "fresh results": (copy("%x = call @fresh() : () -> !m %y = call @fresh() : () -> !m", "%x", "%y"), "", False),
     "stored and loaded": (copy(LOADED, "%x", "%a"), "", True),
     "another stored": (copy(LOADED, "%x", "%b"), "", False),
+    "stored by another op": (copy(AFFINE, "%x", "%a"), "", True),
+    "stored by a callee": (copy(PUT, "%x", "%a"), "", True),
+    "another stored by a callee": (copy(PUT, "%x", "%b"), "", False),
+    "one result twice": (copy("%x, %y = call @twice() : () -> (!m, !m)", "%x", "%y"), "", True),
+    "global loaded by a callee": (FROM_A_TABLE, call("kernel", "%one", "%state"), True),
+    "global loaded, not passed": (FROM_A_TABLE, call("kernel", "%one", "%two"), False),
     "chosen": (copy(CHOSEN, "%x", "%b"), call("kernel", "%one", "%one"), True),
     "chosen apart": (copy(CHOSEN, "%x", "%b"), call("kernel", "%one", "%two"), False),
 }

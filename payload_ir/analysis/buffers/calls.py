@@ -1,0 +1,48 @@
+"""Which functions a call may reach, and which calls may reach a function."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from payload_ir.ir.attributes import SymbolRefAttr
+from payload_ir.ir.graph import Operation, types_of
+from payload_ir.schema import ConstantLike
+from payload_ir.schema.functions import CallLike, FunctionLike
+from payload_ir.schema.symbols import Symbols
+
+
+class CallGraph:
+    """For all the code inside an op. An indirect call may reach each function of its type that is used as a value."""
+
+    def __init__(self, root: Operation) -> None:
+        self._root = root
+        self._symbols = Symbols()
+
+    def callees(self, call: CallLike) -> list[FunctionLike]:
+        """Only those that have a body."""
+        if call.callee_reference is not None:
+            found = [callee] if (callee := call.resolve(self._symbols)) else []
+        else:
+            signature = types_of(call.passed), types_of(call.results)
+            found = [f for f in self._used_as_values if (f.function_type.inputs, f.function_type.results) == signature]
+        return [callee for callee in found if not callee.is_declaration]
+
+    def callers(self, function: Operation) -> list[CallLike]:
+        return self._callers.get(function, [])
+
+    def is_referenced(self, function: FunctionLike) -> bool:
+        return function in self._callers or function in self._used_as_values
+
+    @cached_property
+    def _callers(self) -> dict[Operation, list[CallLike]]:
+        callers: dict[Operation, list[CallLike]] = {}
+        for call in self._root.walk(CallLike):
+            for callee in self.callees(call):
+                callers.setdefault(callee, []).append(call)
+        return callers
+
+    @cached_property
+    def _used_as_values(self) -> dict[FunctionLike, None]:
+        constants = ((op, op.constant) for op in self._root.walk(ConstantLike))
+        named = (self._symbols.resolve(op, name) for op, name in constants if isinstance(name, SymbolRefAttr))
+        return {function: None for function in named if isinstance(function, FunctionLike)}
