@@ -223,7 +223,7 @@ class _BlockInsertion:
     def _visit(self, op: Operation) -> None:
         if isinstance(op, memref.Dealloc) and MANUAL in op.attributes:
             self._assert_not_owned(op)
-        if isinstance(op, RegionBranch | Loop):  # the block stays the owner of what it passes in
+        if op.regions and isinstance(op, RegionBranch | Loop):  # the block stays the owner of what it passes in
             false = self._constant(False, op)
             for slot, sender in self._work.sent_by.get(op, ()):
                 self._work.new_slots[slot].sent[sender] = false
