@@ -7,7 +7,7 @@ from payload_ir.schema.registry import Registry
 
 _DIALECTS = (
     *("builtin", "func", "arith", "math", "index", "ub", "cf", "scf", "affine"),
-    *("memref", "tensor", "linalg", "vector", "bufferization", "test"),
+    *("memref", "tensor", "linalg", "vector", "bufferization", "llvm", "test"),
 )
 
 _PASSES = {

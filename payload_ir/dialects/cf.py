@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from payload_ir.ir.attributes import wrap_integer
 from payload_ir.ir.diagnostics import DiagnosticError
@@ -41,6 +41,17 @@ class Jump(NamedTuple):
     def of(cls, branch: Branch, successor: int) -> Jump:
         return cls(branch.successors[successor], branch.passed(successor))
 
+    @classmethod
+    def read(cls, reader: Reader) -> Jump:
+        target, values = reader.successor(), []
+        if reader.accept("("):
+            values = reader.typed_operands()
+            reader.expect(")")
+        return cls(target, tuple(values))
+
+    def print(self, printer: Printer) -> str:
+        return printer.successor(self.target) + (f"({printer.typed_values(self.values)})" if self.values else "")
+
 
 class Assert(Op, name="cf.assert", syntax="$condition `,` $message attr-dict"):
     condition: Value = operand(BOOL)
@@ -50,7 +61,7 @@ class Assert(Op, name="cf.assert", syntax="$condition `,` $message attr-dict"):
         return [Effect.on(OUTPUT, WRITE)]
 
 
-class Br(Branch, Pure, name="cf.br", syntax="$target (`(` $values^ `:` type($values) `)`)? attr-dict"):
+class UnconditionalBranch(Branch, Pure, syntax="$target (`(` $values^ `:` type($values) `)`)? attr-dict"):
     target: Block = successor()
     values: Sequence[Value] = variadic_operand()
 
@@ -61,10 +72,9 @@ class Br(Branch, Pure, name="cf.br", syntax="$target (`(` $values^ `:` type($val
         return {"values": values}
 
 
-class CondBr(
+class ConditionalBranch(
     Branch,
     Pure,
-    name="cf.cond_br",
     syntax="""$condition (`weights` `(` $branch_weights^ `)`)? `,`
         $if_true (`(` $true_values^ `:` type($true_values) `)`)? `,`
         $if_false (`(` $false_values^ `:` type($false_values) `)`)? attr-dict""",
@@ -91,7 +101,7 @@ class CondBr(
             raise DiagnosticError("branch weights cannot all be zero", self.location)
 
 
-class Switch(Branch, Pure, CustomSyntax, name="cf.switch"):
+class MultiwayBranch(Branch, Pure, CustomSyntax):
     """Takes the first case that equals the flag, or else the default."""
 
     flag: Value = operand(INTEGER)
@@ -109,7 +119,7 @@ class Switch(Branch, Pure, CustomSyntax, name="cf.switch"):
         default: Jump,
         cases: Sequence[tuple[int, Jump]],
         attributes: dict[str, Attribute] | None = None,
-    ) -> Switch:
+    ) -> Self:
         numbers = [number for number, _ in cases]
         return cls(
             flag=flag,
@@ -147,15 +157,30 @@ class Switch(Branch, Pure, CustomSyntax, name="cf.switch"):
         groups = [values if index == successor else self.passed(index) for index in range(1, len(self.successors))]
         return {"case_operands": [v for group in groups for v in group], "case_operand_segments": [*map(len, groups)]}
 
+    def verify(self) -> None:
+        values, sizes = self.case_values, self.case_operand_segments
+        if values is not None and values.type.element is not self.flag.type:
+            raise self.error(f"'flag' type ('{self.flag.type}') should match case value type ('{values.type.element}')")
+        if (count := values.type.element_count if values else 0) != len(self.case_targets):
+            raise self.error(
+                f"number of case values ({count}) should match number of case destinations ({len(self.case_targets)})"
+            )
+        if len(sizes) != count or min(sizes, default=0) < 0 or sum(sizes) != len(self.case_operands):
+            raise self.error("'case_operand_segments' must share out the case operands among the cases")
+
+
+class Br(UnconditionalBranch, name="cf.br"): ...
+
+
+class CondBr(ConditionalBranch, name="cf.cond_br"): ...
+
+
+class Switch(MultiwayBranch, name="cf.switch"):
     @classmethod
     def read(cls, reader: Reader) -> Switch:
         def jump() -> Jump:
             reader.expect(":")
-            target, values = reader.successor(), []
-            if reader.accept("("):
-                values = reader.typed_operands()
-                reader.expect(")")
-            return Jump(target, tuple(values))
+            return Jump.read(reader)
 
         flag = reader.operand()
         reader.expect(":")
@@ -176,22 +201,10 @@ class Switch(Branch, Pure, CustomSyntax, name="cf.switch"):
 
     def print(self, printer: Printer) -> str:
         def line(label: object, jump: Jump) -> str:
-            values = f"({printer.typed_values(jump.values)})" if jump.values else ""
-            return f"\n{printer.indent}  {label}: {printer.successor(jump.target)}{values}"
+            return f"\n{printer.indent}  {label}: {jump.print(printer)}"
 
         head = f" {printer.typed_values([self.flag])}, ["
         mask = (1 << self.flag.type_as(IntegerType).width) - 1
         lines = [line("default", self.default), *(line(number & mask, jump) for number, jump in self.cases)]
         end = f"\n{printer.indent}]" if self.case_targets else "]"
         return head + ",".join(lines) + end + printer.attr_dict(self, ("case_values", "case_operand_segments"))
-
-    def verify(self) -> None:
-        values, sizes = self.case_values, self.case_operand_segments
-        if values is not None and values.type.element is not self.flag.type:
-            raise self.error(f"'flag' type ('{self.flag.type}') should match case value type ('{values.type.element}')")
-        if (count := values.type.element_count if values else 0) != len(self.case_targets):
-            raise self.error(
-                f"number of case values ({count}) should match number of case destinations ({len(self.case_targets)})"
-            )
-        if len(sizes) != count or min(sizes, default=0) < 0 or sum(sizes) != len(self.case_operands):
-            raise self.error("'case_operand_segments' must share out the case operands among the cases")

@@ -50,6 +50,10 @@ class FloatType(Type):
         return self.keyword
 
 
+class ElementType(Type):
+    """A dialect's type that vectors and memrefs may hold."""
+
+
 class NoneType(Type):
     def print(self, nested: NestedPrinter) -> str:
         return "none"

@@ -14,6 +14,7 @@ from payload_ir.ir.types import (
     DYNAMIC,
     AnyMemRefType,
     ComplexType,
+    ElementType,
     FloatType,
     IndexType,
     IntegerType,
@@ -37,7 +38,7 @@ _Constraint = tuple[AffineExpr, bool]
 
 RULES: dict[str, Callable[..., object]] = {}
 
-_VECTOR_ELEMENTS = IntegerType | IndexType | FloatType | OpaqueType
+_VECTOR_ELEMENTS = IntegerType | IndexType | FloatType | OpaqueType | ElementType
 _TENSOR_ELEMENTS = _VECTOR_ELEMENTS | ComplexType | VectorType
 _MEMREF_ELEMENTS = _TENSOR_ELEMENTS | AnyMemRefType
 
