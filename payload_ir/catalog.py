@@ -28,6 +28,9 @@ _PASSES = {
     "symbol-dce": "payload_ir.transforms.cleanup.dce",
     "loop-invariant-code-motion": "payload_ir.transforms.cleanup.licm",
     "fold-memref-alias-ops": "payload_ir.transforms.buffers.alias_folding",
+    "convert-elementwise-to-linalg": "payload_ir.transforms.conversion.elementwise_to_linalg",
+    "convert-linalg-to-": "payload_ir.transforms.structured.loops",
+    "linalg-fold-unit-extent-dims": "payload_ir.transforms.structured.unit_dims_pass",
 }
 
 REGISTRY = Registry.default = Registry(entry_points="transform_opt.plugins")

@@ -41,6 +41,11 @@ def dynamic_sizes(builder: Builder, value: Value) -> list[Value]:
     return [size for size in sizes(builder, value) if isinstance(size, Value)]
 
 
+def empty_like(builder: Builder, value: Value) -> Value:
+    """A `tensor.empty` of the same type and sizes."""
+    return builder.value(tensor.Empty(dynamic_sizes=dynamic_sizes(builder, value), result_types=[value.type]))
+
+
 def take_slice(builder: Builder, source: Value, slice: Slice, shape: Shape | None = None) -> Value:
     """`shape` is the result's, where that leaves out dimensions of size 1."""
     kind = memref.SubView if isinstance(source.type, AnyMemRefType) else tensor.ExtractSlice

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Sequence
+
 from payload_ir.ir.attributes import TypedAttr
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.terms import Attribute, Type
@@ -14,6 +16,18 @@ PATTERNS = PatternTable[Pattern]("payload_ir.transforms.canonicalization")
 """`(op, rewriter) -> bool`, for any simplification that is not a fold."""
 
 CANONICALIZATION = PatternSet(PATTERNS)
+
+
+class CanonicalizationOf:
+    """A part of canonicalization: all patterns of some kinds of ops, and some further patterns."""
+
+    def __init__(self, *kinds: type[Operation], patterns: Collection[Pattern] = ()) -> None:
+        self._kinds, self._patterns = kinds, patterns
+
+    def all(self, op: Operation) -> Sequence[Pattern]:
+        if isinstance(op, self._kinds):
+            return CANONICALIZATION.all(op)
+        return [pattern for pattern in CANONICALIZATION.all(op) if pattern in self._patterns] if self._patterns else ()
 
 
 @CONSTANTS.of(Operation)

@@ -115,3 +115,9 @@ def skip_overwritten_fill(op: linalg.Copy, rewriter: Rewriter) -> bool:
         return rewriter.no_match("the init is not a fill")
     rewriter.update(op, inits=fill.inits)
     return True
+
+
+FILL_PATTERNS = (
+    *(extract_from_fill, reshape_before_fill, concat_before_fill, fill_instead_of_pad, insert_without_padding),
+    *(fill_instead_of_pack, fill_instead_of_copy, skip_overwritten_fill),
+)
