@@ -61,6 +61,7 @@ class Examination:
             self._report(fault.as_diagnostic())
         for leak in execution.leaks:
             self._report(leak.as_diagnostic(Severity.WARNING))
+        sys.stderr.write(execution.printed_to_stderr)
         printed = execution.printed
         lines = [printed.removesuffix("\n")] if printed else []
         return "".join(f"{line}\n" for line in (*lines, *map(_print, execution.results)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 from typing import NamedTuple
 
 from payload_ir.dialects import func
@@ -81,7 +82,14 @@ class Baseline:
         found = False
         for number in range(generator.trial_count(settings.trials)):
             for inputs in generator.candidates(number):
-                run = run_function(function, inputs.arrays, settings.limits, gap=inputs.gap, tick=settings.tick)
+                run = run_function(
+                    function,
+                    inputs.arrays,
+                    settings.limits,
+                    gap=inputs.gap,
+                    tick=settings.tick,
+                    clock=count(1).__next__,
+                )
                 if run.ending:
                     found = True
                     yield Trial(inputs, run, run.ending)
@@ -115,7 +123,9 @@ class Baseline:
             raise ExecutionError("it no longer exists", self.function.location)
         settings, correspondence = self._settings, Correspondence(self.function, changed, self._settings.tolerance)
         arguments = [*trial.inputs.arrays, *correspondence.out_parameters(trial.ending)]
-        run = run_function(changed, arguments, settings.limits, gap=trial.inputs.gap, tick=settings.tick)
+        run = run_function(
+            changed, arguments, settings.limits, gap=trial.inputs.gap, tick=settings.tick, clock=count(1).__next__
+        )
         if run.ending is None:
             return run, run.faults[-1]
         if difference := self._difference(trial, run, run.ending, correspondence):

@@ -10,7 +10,7 @@ import numpy as np
 from payload_ir.execution.machine.buffers import print_shape
 from payload_ir.execution.machine.cells import Array, cells_of_scalars, decode
 from payload_ir.execution.machine.outcome import Contents
-from payload_ir.execution.machine.printing import Printed, Token
+from payload_ir.execution.machine.printing import Incidental, Printed, Token
 from payload_ir.ir.types import FloatType
 
 
@@ -51,7 +51,8 @@ def contents_difference(subject: str, expected: Contents, actual: Contents, tole
 def _pieces(tokens: Sequence[Token]) -> list[Token]:
     """With adjacent texts joined."""
     pieces: list[Token] = []
-    for is_text, run in groupby(filter(None, tokens), key=lambda token: isinstance(token, str)):
+    essential = (token for token in tokens if token and not isinstance(token, Incidental))
+    for is_text, run in groupby(essential, key=lambda token: isinstance(token, str)):
         group = list(run)
         pieces += ["".join(map(str, group))] if is_text else group
     return pieces

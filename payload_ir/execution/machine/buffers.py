@@ -50,6 +50,8 @@ class Allocation:
     freed_at: Location | None = None
     holder: Operation | None = None
     """The function that made it, or the last one that it was returned to."""
+    gaps: Array | None = None
+    """Which cells lie between the elements of an argument, and so hold other data of the caller."""
     _bytes: Cells | None = field(default=None, init=False)
 
     @property
@@ -117,9 +119,9 @@ class Buffer:
             self.allocation, self.element, offset, tuple(shape), tuple(strides), self.start, self.is_view_of_bytes
         )
 
-    def locate(self, indices: Sequence[int | Array]) -> Positions:
-        """For indices that are in bounds. A vector element adds its own axes at the end."""
-        position: Positions = self.start + self.offset
+    def locate(self, indices: Sequence[int | Array], beyond: int | Array = 0) -> Positions:
+        """The position `beyond` elements after that of the indices. A vector element adds its own axes at the end."""
+        position: Positions = self.start + self.offset + beyond
         for index, stride in zip(indices, self.strides, strict=True):
             position = position + index * stride
         if shape_of_type(self.element):

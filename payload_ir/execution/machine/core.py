@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 import weakref
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
@@ -58,15 +59,23 @@ class _Plan(NamedTuple):
 
 
 class Machine:
-    """The state of one run. `tick` is told the count of steps now and then."""
+    """The state of one run. `tick` is told the count of steps now and then, and `clock` gives the time in seconds."""
 
-    def __init__(self, start: Operation, limits: Limits, tick: Callable[[int], None] | None = None) -> None:
+    def __init__(
+        self,
+        start: Operation,
+        limits: Limits,
+        tick: Callable[[int], None] | None = None,
+        clock: Callable[[], float] = time.time,
+    ) -> None:
+        self.clock = clock
         self.op = start
         """The op that is running."""
         self.function = start
         self.memory = Memory(limits.memory, lambda: self.op)
         self.globals: dict[Operation, Buffer] = {}
         self.output: list[Token] = []
+        self.error_output: list[str] = []
         self.faults: list[Fault] = []
         """Those that the run survives."""
         self.steps = self.call_depth = 0

@@ -28,6 +28,7 @@ from payload_ir.execution.machine.cells import (
     shape_of_type,
     splat,
 )
+from payload_ir.execution.machine.dma import Footprint, Transfer
 from payload_ir.execution.machine.faults import BoundReached, FaultKind, Trap
 from payload_ir.execution.machine.races import RaceDetector, Touch
 from payload_ir.ir.graph import Operation
@@ -54,6 +55,8 @@ class Memory:
         self.figures = MemoryFigures()
         self.heap: dict[Allocation, None] = {}
         """What is live, oldest first."""
+        self.transfers: list[Transfer] = []
+        """The DMAs in flight."""
         self._max_bytes = max_bytes
         self._running_op = running_op
         self._live_bytes = self._heap_bytes = self._serial = 0
@@ -120,13 +123,16 @@ class Memory:
             self._release(self._stack.pop(), end)
 
     def _release(self, allocation: Allocation, by: Operation) -> None:
+        for transfer in self.transfers:
+            transfer.check_release(allocation)
         self._live_bytes -= allocation.size
         allocation.freed_at, allocation.cells = by.location, allocation.cells[:0].copy()
 
     # Accesses
 
     def load(self, buffer: Buffer, position: int, how: Touch = Touch.READ) -> int:
-        return scalar_at(self._access(buffer, position, how), position)
+        scalar = scalar_at(self._access(buffer, position, how), position)
+        return scalar & _mask(buffer) if buffer.is_view_of_bytes and scalar > 0 else scalar
 
     def store(self, buffer: Buffer, position: int, scalar: int, how: Touch = Touch.WRITE) -> None:
         self._access(buffer, position, how)[position] = as_cell(scalar)
@@ -134,7 +140,10 @@ class Memory:
     def read(self, buffer: Buffer, positions: Positions | None = None) -> Cells:
         """A copy of some cells, or of all."""
         positions = self._or_everywhere(buffer, positions)
-        return self._access(buffer, positions, Touch.READ).take(np.ravel(positions)).reshape(np.shape(positions))
+        cells = self._access(buffer, positions, Touch.READ).take(np.ravel(positions)).reshape(np.shape(positions))
+        if buffer.is_view_of_bytes:
+            cells["bits"] &= _mask(buffer)
+        return cells
 
     def write(self, buffer: Buffer, cells: Cells, positions: Positions | None = None) -> None:
         positions = self._or_everywhere(buffer, positions)
@@ -150,6 +159,22 @@ class Memory:
     def count_copy(self, target: Buffer) -> None:
         self.figures.copies += 1
         self.figures.copied_bytes += target.byte_count
+
+    def start_transfer(self, source: Buffer, target: Buffer, tag: Buffer) -> None:
+        """The elements move at once, since any access that could tell is a fault."""
+        self.copy(source, target)
+        transfer = Transfer(_footprint(source), _footprint(target), self._tag(tag), self._running_op().location)
+        if transfer.source.overlaps(transfer.target):
+            raise Trap(FaultKind.UNDEFINED, "the source and the target of the DMA overlap")
+        self.transfers.append(transfer)
+
+    def await_transfers(self, tag: Buffer) -> None:
+        awaited = self._tag(tag)
+        self.transfers = [transfer for transfer in self.transfers if not transfer.tag.overlaps(awaited)]
+
+    def _tag(self, tag: Buffer) -> Footprint:
+        self._access(tag, tag.everywhere(), Touch.ATOMIC)
+        return _footprint(tag)
 
     @contextmanager
     def in_parallel(self, loop: Operation) -> Iterator[RaceDetector]:
@@ -178,11 +203,22 @@ class Memory:
         if not _all_below(positions, cells.size):
             message = f"this {how.value} outside an allocation of {allocation.size} bytes"
             raise Trap(FaultKind.OUT_OF_BOUNDS, message, *allocation.history)
+        for transfer in self.transfers:
+            transfer.check_access(Footprint(allocation, positions), how)
         for detector in self._detectors:
             if allocation.serial < detector.first_private or allocation.storage is Storage.GLOBAL:
                 target = (allocation, cells.size)
                 detector.touch(target, cells.size, positions, how, self._running_op(), *allocation.history)
         return cells
+
+
+def _footprint(buffer: Buffer) -> Footprint:
+    return Footprint(buffer.allocation, buffer.everywhere())
+
+
+def _mask(view: Buffer) -> int:
+    """An `i4` takes up a byte, and is the low bits of it."""
+    return (1 << number_of(view.element).width) - 1
 
 
 def _all_below(positions: Positions, size: int) -> bool:

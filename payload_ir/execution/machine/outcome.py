@@ -53,6 +53,7 @@ class Execution:
     steps: int
     tokens: list[Token] = field(repr=False)
     ending: Ending | None = field(repr=False)
+    printed_to_stderr: str = ""
 
     @property
     def finished(self) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import isnan
 from typing import NamedTuple
 
 from payload_ir.analysis.evaluation.integers import signed
@@ -24,12 +25,22 @@ class Printed(NamedTuple):
         if self.scalar < 0:
             return "?"
         if isinstance(self.type, FloatType):
-            return f"{self.type.format.decode(self.scalar):g}"
+            number = self.type.format.decode(self.scalar)
+            return "-nan" if isnan(number) and self.scalar & self.type.format.sign_bit else f"{number:g}"
         is_signed = isinstance(self.type, IntegerType) and self.type.signedness != "u" and self.type.width > 1
         return str(signed(self.type.width, self.scalar) if is_signed else self.scalar)
 
 
-Token = str | Printed
+class Incidental(NamedTuple):
+    """Text that a transform is free to change, such as the address and the strides of a buffer."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Token = str | Printed | Incidental
 
 
 def tokens_of(cells: Cells, type: NumberType, location: Location, brackets: tuple[str, str]) -> Iterator[Token]:

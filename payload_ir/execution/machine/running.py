@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -96,13 +97,14 @@ def run_function(
     *,
     gap: int = 0,
     tick: Callable[[int], None] | None = None,
+    clock: Callable[[], float] = time.time,
 ) -> Execution:
     """`gap` spreads out the buffers whose types leave their layout open. A buffer given as a Blank is uninitialized."""
     parameters = function.body.entry.arguments
     if len(arguments) != len(parameters):
         message = f"@{function.sym_name} takes {len(parameters)} arguments, but {len(arguments)} were given"
         raise ExecutionError(message, function.location)
-    machine = Machine(function, limits, tick)
+    machine = Machine(function, limits, tick, clock)
     figures, ending = machine.memory.figures, None
     try:
         with np.errstate(all="ignore"), bulk_work():
@@ -121,7 +123,7 @@ def run_function(
         raise bound_error(reason, machine.op.location) from None
     finally:
         machine.close()
-    return Execution(machine.faults, figures, machine.steps, machine.output, ending)
+    return Execution(machine.faults, figures, machine.steps, machine.output, ending, "".join(machine.error_output))
 
 
 class Blank(NamedTuple):
@@ -141,6 +143,8 @@ def _admit(argument: Any, parameter: Value, machine: Machine, gap: int) -> Datum
     buffer = machine.allocate(Storage.ARGUMENT, type, cells.shape[:rank], gap)
     buffer.allocation.origin = parameter.location
     machine.memory.write(buffer, cells)
+    if cells.size < buffer.allocation.cells.size:
+        buffer.allocation.gaps = buffer.allocation.cells["flaw"] != 0
     return buffer
 
 
@@ -178,6 +182,7 @@ def _contents(datum: Datum, type: Type, machine: Machine) -> Contents:
 def _ending(machine: Machine, arguments: Sequence[Datum], results: Sequence[Datum]) -> Ending:
     """Looks at what the function leaves behind, as its caller would."""
     end, ending = machine.op, Ending(machine.op.location)
+    machine.memory.transfers.clear()  # the caller may wait for them
     for position, (datum, value) in enumerate(zip(results, end.operands, strict=True)):
         if isinstance(datum, Buffer) and datum.allocation.freed_at is not None:
             raise Trap(FaultKind.USE_AFTER_FREE, "this returns a buffer that is gone", *datum.allocation.history)

@@ -11,7 +11,7 @@ from payload_ir.execution.machine.cells import INDEX_MASK, signed_index
 from payload_ir.execution.machine.core import SEMANTICS, Frame, Results
 from payload_ir.execution.machine.faults import FaultKind, Trap, Unsupported
 from payload_ir.execution.machine.kernels import combiner_op, identity_of
-from payload_ir.execution.semantics.memref import transfer_elements
+from payload_ir.execution.semantics.dma import Address, await_transfers, start_transfer
 from payload_ir.execution.semantics.scf import counting, parallel_iterations
 from payload_ir.execution.semantics.vector.memory import read_block, write_block
 from payload_ir.ir.graph import Operation
@@ -63,9 +63,9 @@ def _linearize(op: affine.LinearizeIndex, frame: Frame) -> Results:
     if flawed := _flaw_among_operands(op, frame):
         return flawed
     total = 0
-    for digit, bound in zip(frame.indices(op.multi_index), op.padded_basis, strict=True):
+    for at, (digit, bound) in enumerate(zip(frame.indices(op.multi_index), op.padded_basis, strict=True)):
         radix = 0 if bound is None else frame.index(bound)
-        if op.disjoint and bound is not None and not 0 <= digit < radix:
+        if op.disjoint and bound is not None and (digit >= radix or (digit < 0 and at > 0)):
             return -frame.machine.poison(f"{digit} is no digit below {radix}, as 'disjoint' promises")
         total = total * radix + digit
     return total & INDEX_MASK
@@ -122,14 +122,21 @@ def _vector_store(op: affine.VectorStore, frame: Frame) -> None:
     write_block(frame, op.memref, _evaluate(op.subscripts, frame), op.value)
 
 
+def _addresses(op: affine.DmaStart | affine.DmaWait, frame: Frame) -> list[Address]:
+    return [Address(element.buffer, _evaluate(element.subscripts, frame)) for element in op.elements]
+
+
 @SEMANTICS.of(affine.DmaStart)
-def _dma(op: affine.DmaStart, frame: Frame) -> None:
-    if len(op.counts) > 1:
-        raise Unsupported("strides are not defined for its source and target alike")
-    source, target = ((frame.buffer(end.buffer), _evaluate(end.subscripts, frame)) for end in op.elements[:2])
-    transfer_elements(frame, *source, *target, frame.index(op.counts[0]))
+def _dma_start(op: affine.DmaStart, frame: Frame) -> None:
+    source, target, tag = _addresses(op, frame)
+    start_transfer(frame, source, target, tag, frame.indices(op.counts))
 
 
-@SEMANTICS.of(affine.Prefetch, affine.DmaWait)
+@SEMANTICS.of(affine.DmaWait)
+def _dma_wait(op: affine.DmaWait, frame: Frame) -> None:
+    await_transfers(frame, *_addresses(op, frame))
+
+
+@SEMANTICS.of(affine.Prefetch)
 def _no_effect(op: Operation, frame: Frame) -> None:
     return None

@@ -1,20 +1,16 @@
-"""Calls, and the printing functions of MLIR's runtime library."""
+"""Running calls."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from payload_ir.dialects import func
-from payload_ir.execution.machine.cells import number_of
 from payload_ir.execution.machine.core import SEMANTICS, Datum, Frame, Machine, Results
-from payload_ir.execution.machine.faults import BoundReached, Unsupported
-from payload_ir.execution.machine.printing import tokens_of
+from payload_ir.execution.machine.faults import BoundReached
+from payload_ir.execution.semantics.runtime import call_runtime
 from payload_ir.ir.graph import Operation, Value
 
 _MAX_CALL_DEPTH = 1000
-_PUNCTUATION = {"printNewline": "\n", "printComma": ", ", "printOpen": "( ", "printClose": " )"}
-_PRINTS_VALUE = re.compile(r"print(Memref)?(B?F\d+|[IU]\d+|Ind)")
 
 
 def invoke(machine: Machine, function: func.Func, arguments: Sequence[Datum]) -> tuple[list[Datum], Operation]:
@@ -38,18 +34,7 @@ def _call(callee: Datum | None, arguments: Sequence[Value], frame: Frame) -> Res
     assert isinstance(callee, func.Func)
     if callee.body.blocks:
         return invoke(frame.machine, callee, frame.all(arguments))[0]
-    machine, name = frame.machine, callee.sym_name
-    if name in _PUNCTUATION and not callee.function_type.results:
-        machine.output.append(_PUNCTUATION[name])
-    elif _PRINTS_VALUE.fullmatch(name) and len(arguments) == 1 and not callee.function_type.results:
-        cells = frame.contents(arguments[0])
-        machine.spend(cells.size)
-        machine.expose(cells, "the output", machine.op.location)
-        machine.output += tokens_of(cells, number_of(arguments[0].type), machine.op.location, ("[", "]"))
-        machine.output += ["\n"] if "Memref" in name else []
-    else:
-        raise Unsupported(f"@{name} has no body")
-    return None
+    return call_runtime(callee, arguments, frame)
 
 
 @SEMANTICS.of(func.Call)

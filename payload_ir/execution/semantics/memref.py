@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from math import prod
 
-import numpy as np
-
 from payload_ir.dialects import memref
 from payload_ir.dialects.shaped.slices import without_dims
 from payload_ir.execution.machine import access
@@ -16,6 +14,7 @@ from payload_ir.execution.machine.core import ELEMENTS_PER_STEP, SEMANTICS, Fram
 from payload_ir.execution.machine.faults import FaultKind, Trap, Unsupported
 from payload_ir.execution.machine.kernels import combiner_op
 from payload_ir.execution.machine.races import Touch
+from payload_ir.execution.semantics.dma import Address, await_transfers, start_transfer
 from payload_ir.ir.attributes import UNIT
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import DYNAMIC, MemRefType, Shape, StridedLayout
@@ -66,11 +65,11 @@ def _global(op: memref.GetGlobal, frame: Frame) -> Results:
     definition = machine.resolve(op, op.symbol)
     assert isinstance(definition, memref.Global)
     if definition not in machine.globals:
-        if definition.initial_value is None:
+        if definition.initial_value is None and definition.is_public:
             raise Unsupported(f"@{op.symbol} is defined elsewhere")
         machine.op = definition
         buffer = machine.globals[definition] = machine.allocate(Storage.GLOBAL, definition.type, definition.type.shape)
-        if definition.initial_value is not UNIT:
+        if definition.initial_value is not None and definition.initial_value is not UNIT:
             buffer.allocation.cells[buffer.everywhere()] = array_constant(definition.initial_value)
         buffer.allocation.is_constant = definition.constant
     return machine.globals[definition]
@@ -112,29 +111,20 @@ def _atomic(op: memref.AtomicRMW | memref.GenericAtomicRMW, frame: Frame) -> Res
     return old
 
 
-def transfer_elements(frame: Frame, source: Buffer, start: Shape, target: Buffer, end: Shape, count: int) -> None:
-    """A DMA transfer, which is done at once."""
-    if source.element is not target.element:
-        raise Unsupported("its source and target hold different types")
-    for buffer, indices in ((source, start), (target, end)):
-        access.locate(buffer, indices)
-    frame.memory.reserve([count], source.element)
-    runs = (
-        it.view(it.offset + int(np.dot(at, it.strides)), [count], [1]) for it, at in ((source, start), (target, end))
-    )
-    frame.memory.copy(*runs)
-
-
 @SEMANTICS.of(memref.DmaStart)
-def _dma(op: memref.DmaStart, frame: Frame) -> None:
-    if op.stride is not None:
-        raise Unsupported("strides are not defined for its source and target alike")
-    source = frame.buffer(op.source), frame.indices(op.source_indices)
-    target = frame.buffer(op.target), frame.indices(op.target_indices)
-    transfer_elements(frame, *source, *target, frame.index(op.element_count))
+def _dma_start(op: memref.DmaStart, frame: Frame) -> None:
+    source = Address(op.source, frame.indices(op.source_indices))
+    target = Address(op.target, frame.indices(op.target_indices))
+    counts = frame.indices(count for count in (op.element_count, op.stride, op.elements_per_stride) if count)
+    start_transfer(frame, source, target, Address(op.tag, frame.indices(op.tag_indices)), counts)
 
 
-@SEMANTICS.of(memref.Prefetch, memref.DmaWait)
+@SEMANTICS.of(memref.DmaWait)
+def _dma_wait(op: memref.DmaWait, frame: Frame) -> None:
+    await_transfers(frame, Address(op.tag, frame.indices(op.tag_indices)))
+
+
+@SEMANTICS.of(memref.Prefetch)
 def _no_effect(op: Operation, frame: Frame) -> None:
     return None
 

@@ -1,9 +1,14 @@
-"""Vector ops that read and write tensors and buffers. A lane that is masked off touches nothing."""
+"""Vector ops that read and write tensors and buffers. A lane that is masked off touches nothing.
+
+A transfer has an index in each dimension for each lane. The other ops compute addresses, as compiled code does, so a
+lane may leave its row, but not its allocation.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +17,7 @@ from payload_ir.execution.machine import access
 from payload_ir.execution.machine.buffers import Buffer, check_bounds, row_major
 from payload_ir.execution.machine.cells import Array, Cells, as_signed, number_of, shape_of_type
 from payload_ir.execution.machine.core import SEMANTICS, Frame, Results
-from payload_ir.execution.machine.faults import Unsupported
+from payload_ir.execution.machine.faults import FaultKind, Trap, Unsupported
 from payload_ir.execution.semantics.vector.masks import active_lanes, in_vector_order
 from payload_ir.ir.graph import Value
 from payload_ir.ir.terms import Type
@@ -47,21 +52,61 @@ def _outer_shape(base: Value, type: Type, frame: Frame) -> Shape:
     return outer
 
 
-def _block(start: Shape, shape: Shape) -> list[Array]:
-    """The indices of a block that lies along the last dimensions."""
-    steps = [np.zeros((), int)] * len(start) + list(np.indices(shape, sparse=True))
-    if prod(shape[: max(len(shape) - len(start), 0)]) > 1:
+class _Addresses(NamedTuple):
+    """Each lane lies some elements away from the one at `start`."""
+
+    base: Value
+    start: Shape
+    distances: Array
+    active: Array
+
+    def read(self, frame: Frame, otherwise: Cells) -> Cells:
+        if not isinstance(buffer := frame[self.base], Buffer):
+            return _read(frame, self.base, self._tensor_indices(frame), self.active, otherwise)
+        cells = otherwise.copy()
+        if self.active.any():
+            cells[self.active] = frame.memory.read(buffer, self._positions(buffer))
+        return cells
+
+    def write(self, frame: Frame, cells: Cells) -> Cells | None:
+        if not isinstance(buffer := frame[self.base], Buffer):
+            return _write(frame, self.base, self._tensor_indices(frame), self.active, cells)
+        if self.active.any():
+            positions, allocation = self._positions(buffer), buffer.allocation
+            frame.memory.write(buffer, cells[self.active], positions)
+            if allocation.gaps is not None and not buffer.is_view_of_bytes and allocation.gaps[positions].any():
+                raise Trap(
+                    FaultKind.OUT_OF_BOUNDS, "this writes between the elements of an argument", *allocation.history
+                )
+        return None
+
+    def _positions(self, buffer: Buffer) -> Array:
+        return np.asarray(buffer.locate(self.start, self.distances[self.active]))
+
+    def _tensor_indices(self, frame: Frame) -> list[Array]:
+        shape = frame.shape(self.base)
+        linear = np.where(self.active, self.distances + int(np.dot(self.start, row_major(shape))), 0)
+        check_bounds([linear[self.active]], (prod(shape),))
+        return list(np.unravel_index(linear, shape)) if self.active.any() and shape else []
+
+
+def _block(buffer: Buffer, shape: Shape) -> Array:
+    """The distances of a block that lies along the last dimensions. The lanes of a row are adjacent in any layout."""
+    if prod(shape[: max(len(shape) - len(buffer.shape), 0)]) > 1 and len(shape) > 1:
         raise Unsupported("the vector has more dimensions than the buffer")
-    return [np.asarray(at + step) for at, step in zip(start, steps[len(shape) :], strict=True)]
+    strides = (1, *reversed(buffer.strides[:-1]))
+    steps = zip(reversed(np.indices(shape, sparse=True)), strides, strict=False)
+    return sum((step * stride for step, stride in steps), np.zeros(shape, int))
 
 
 def read_block(frame: Frame, base: Value, start: Shape, type: Type) -> Cells:
-    return access.gather(frame, base, _block(start, _outer_shape(base, type, frame))).reshape(shape_of_type(type))
+    buffer = frame.buffer(base)
+    return frame.memory.read(buffer, buffer.locate(start, _block(buffer, _outer_shape(base, type, frame))))
 
 
 def write_block(frame: Frame, base: Value, start: Shape, value: Value) -> None:
     shape = _outer_shape(base, value.type, frame)
-    _write(frame, base, _block(start, shape), np.ones(shape, bool), frame.cells(value))
+    _Addresses(base, start, _block(frame.buffer(base), shape), np.ones(shape, bool)).write(frame, frame.cells(value))
 
 
 @SEMANTICS.of(vector.Load)
@@ -78,37 +123,35 @@ _Masked = vector.MaskedLoad | vector.MaskedStore | vector.ExpandLoad | vector.Co
 _Indexed = vector.Gather | vector.Scatter
 
 
-def _masked_lanes(op: _Masked | _Indexed, frame: Frame) -> tuple[list[Array], Array]:
-    """The indices of each lane, and whether it is on."""
-    start, active = frame.indices(op.indices), active_lanes(op, frame, op.mask)
+def _masked_lanes(op: _Masked | _Indexed, frame: Frame) -> _Addresses:
+    active = active_lanes(op, frame, op.mask)
     assert active is not None
     if isinstance(op, _Indexed):
-        return _linear_indices(op, start, active, frame), active
-    indices = _block(start, active.shape)
-    if isinstance(op, vector.ExpandLoad | vector.CompressStore):
-        indices[-1] = start[-1] + np.cumsum(active, axis=-1) - 1
-    return indices, active
+        distances = _indexed(op, active, frame)
+    else:
+        distances = _block(frame.buffer(op.base), active.shape)
+        if isinstance(op, vector.ExpandLoad | vector.CompressStore):
+            distances = distances[..., :1] + np.cumsum(active, axis=-1) - 1
+    return _Addresses(op.base, frame.indices(op.indices), distances, active)
 
 
-def _linear_indices(op: _Indexed, start: Shape, active: Array, frame: Frame) -> list[Array]:
-    """A lane's index counts elements from the start, on into the following rows."""
-    lanes, shape = frame.cells(op.lane_indices), frame.shape(op.base)
+def _indexed(op: _Indexed, active: Array, frame: Frame) -> Array:
+    """A lane's index counts along the last dimension, and on through whatever follows the row in memory."""
+    lanes, base = frame.cells(op.lane_indices), frame[op.base]
     if flaw := int(lanes["flaw"][active].max(initial=0)):
         raise frame.machine.misuse(flaw, "an index or a size")
-    steps = as_signed(lanes["bits"], number_of(op.lane_indices.type).width).astype(np.int64)
-    linear = np.where(active, steps + int(np.dot(start, row_major(shape))), 0)
-    check_bounds([linear[active]], (prod(shape),))
-    return list(np.unravel_index(linear, shape)) if active.any() and shape else []
+    stride = base.strides[-1] if isinstance(base, Buffer) and base.strides else 1
+    return as_signed(lanes["bits"], number_of(op.lane_indices.type).width).astype(np.int64) * stride
 
 
 @SEMANTICS.of(vector.MaskedLoad, vector.ExpandLoad, vector.Gather)
 def _masked_load(op: vector.MaskedLoad | vector.ExpandLoad | vector.Gather, frame: Frame) -> Results:
-    return _read(frame, op.base, *_masked_lanes(op, frame), frame.cells(op.pass_thru))
+    return _masked_lanes(op, frame).read(frame, frame.cells(op.pass_thru))
 
 
 @SEMANTICS.of(vector.MaskedStore, vector.CompressStore, vector.Scatter)
 def _masked_store(op: vector.MaskedStore | vector.CompressStore | vector.Scatter, frame: Frame) -> Results:
-    return _write(frame, op.base, *_masked_lanes(op, frame), frame.cells(op.vector))
+    return _masked_lanes(op, frame).write(frame, frame.cells(op.vector))
 
 
 def _transfer_lanes(op: vector.TransferRead | vector.TransferWrite, frame: Frame) -> tuple[list[Array], Array]:

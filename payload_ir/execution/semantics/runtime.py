@@ -1,0 +1,215 @@
+"""The functions that mlir-runner provides to a program that only declares them: its runtime library, and libm."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from payload_ir.dialects import arith, func, math
+from payload_ir.execution.machine.access import check_same_shape
+from payload_ir.execution.machine.buffers import Buffer, check_bounds, row_major
+from payload_ir.execution.machine.cells import Array, Cells, decode, number_of, scalar_at
+from payload_ir.execution.machine.core import Frame, Results
+from payload_ir.execution.machine.faults import Unsupported
+from payload_ir.execution.machine.kernels import scalar_op
+from payload_ir.execution.machine.printing import Incidental, Printed, Token
+from payload_ir.ir.elements import NumberType
+from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.terms import Type
+from payload_ir.ir.types import FloatType, IntegerType, RankedType, ShapedType, f32, f64, i8
+
+_Function = Callable[[str, Sequence[Value], Frame], Results]
+"""`(name, arguments, frame)`"""
+
+_FUNCTIONS: list[tuple[re.Pattern[str], str, _Function]] = []
+
+
+def call_runtime(callee: func.Func, arguments: Sequence[Value], frame: Frame) -> Results:
+    name, type = callee.sym_name.removeprefix("_mlir_ciface_"), callee.function_type
+    declared = "->".join("".join(map(_letter, types)) for types in (type.inputs, type.results))
+    for names, signature, function in _FUNCTIONS:
+        if names.fullmatch(name) and declared == signature:
+            return function(name, arguments, frame)
+    raise Unsupported(f"@{callee.sym_name} has no body, and the runtime has no such function of type {type}")
+
+
+def _letter(type: Type) -> str:
+    if isinstance(type, NumberType):
+        return "f" if isinstance(type, FloatType) else "i"
+    return "a" if isinstance(type, ShapedType) else "?"
+
+
+def _provides(names: str, signature: str) -> Callable[[_Function], _Function]:
+    """A signature has a letter for each type: `f` for a float, `i` for an integer and `a` for an array."""
+
+    def register(function: _Function) -> _Function:
+        _FUNCTIONS.append((re.compile(names), signature, function))
+        return function
+
+    return register
+
+
+# Printing
+
+_PUNCTUATION = {"printNewline": "\n", "printComma": ", ", "printOpen": "( ", "printClose": " )"}
+
+
+@_provides("|".join(_PUNCTUATION), "->")
+def _print_punctuation(name: str, arguments: Sequence[Value], frame: Frame) -> None:
+    frame.machine.output.append(_PUNCTUATION[name])
+
+
+def _shown(value: Value, frame: Frame) -> Cells:
+    cells = frame.contents(value)
+    frame.machine.spend(cells.size)
+    frame.machine.expose(cells, "the output", frame.machine.op.location)
+    return cells
+
+
+@_provides(r"printB?F\d+", "f->")
+@_provides(r"print([IU]\d+|Ind)", "i->")
+def _print_number(name: str, arguments: Sequence[Value], frame: Frame) -> None:
+    """The function says whether an integer has a sign, whatever its type."""
+    number = number_of(arguments[0].type)
+    if not isinstance(number, FloatType) and name != "printInd":
+        number = IntegerType(number.width, "u") if name.startswith("printU") else IntegerType(number.width)
+    frame.machine.output.append(Printed(number, scalar_at(_shown(arguments[0], frame)), frame.machine.op.location))
+
+
+@_provides(r"printMemref(Shape|\dd)?(B?F\d+|[IU]\d+|Ind)", "a->")
+def _print_memref(name: str, arguments: Sequence[Value], frame: Frame) -> None:
+    (value,), output, location = arguments, frame.machine.output, frame.machine.op.location
+    output += _header(value, frame)
+    if "Shape" not in name:
+        cells, number = np.atleast_1d(_shown(value, frame)), number_of(value.type)
+        output.append(" data = \n")
+        output += _rows(cells, lambda scalar: _element(Printed(number, scalar, location)), depth=1)
+    output.append("\n")
+
+
+def _header(value: Value, frame: Frame) -> list[Token]:
+    """A tensor is described as the buffer that it would become."""
+    datum, shape = frame[value], frame.shape(value)
+    address, offset, strides = 1 << 32, 0, row_major(shape)
+    if isinstance(datum, Buffer):
+        address, offset, strides = datum.allocation.address, datum.offset, datum.strides
+    return [
+        "Memref base@ = " if isinstance(value.type, RankedType) else "Unranked Memref base@ = ",
+        Incidental(f"{address:#x}"),
+        f" rank = {len(shape)} offset = ",
+        Incidental(str(offset)),
+        f" sizes = {list(shape)} strides = ",
+        Incidental(str(list(strides))),
+    ]
+
+
+def _element(number: Printed) -> Token:
+    """The runtime is C++, whose streams take a byte for a character."""
+    return chr(number.scalar) if number.type is i8 and number.scalar >= 0 else number
+
+
+def _rows(cells: Cells, element: Callable[[int], Token], depth: int) -> Iterator[Token]:
+    """Each row has a line, and all but the first item of a list are indented by its depth."""
+    yield "["
+    for at in range(len(cells)):
+        if at:
+            yield (", \n" if cells.ndim > 1 else ", ") + " " * depth
+        yield from _rows(cells[at], element, depth + 1) if cells.ndim > 1 else [element(scalar_at(cells, at))]
+    yield "]"
+
+
+# Time
+
+
+@_provides("rtclock", "->f")
+def _seconds(name: str, arguments: Sequence[Value], frame: Frame) -> Results:
+    clock = frame.machine.op.results[0].type_as(FloatType)
+    return clock.format.encode(frame.machine.clock())
+
+
+@_provides("nanoTime", "->i")
+def _nanoseconds(name: str, arguments: Sequence[Value], frame: Frame) -> Results:
+    return int(frame.machine.clock() * 1e9) % (1 << number_of(frame.machine.op.results[0].type).width)
+
+
+@_provides("printFlops", "f->")
+def _print_flops(name: str, arguments: Sequence[Value], frame: Frame) -> None:
+    flops = decode(_shown(arguments[0], frame)["bits"], number_of(arguments[0].type))
+    frame.machine.error_output.append(f"{float(flops) / 1e9:f} GFLOPS\n")
+
+
+# Buffers
+
+_VERIFIED_WITHIN: dict[Type, float] = {f32: 1e-6, f64: 1e-12}
+
+
+def _numbers(value: Value, frame: Frame) -> Array:
+    cells = frame.contents(value)
+    if flaw := int(cells["flaw"].max(initial=0)):
+        raise frame.machine.misuse(flaw, "a function of the runtime")
+    return decode(cells["bits"], number_of(value.type))
+
+
+@_provides(r"verifyMemRef(B?F\d+|I\d+|Ind)", "aa->i")
+def _count_differences(name: str, arguments: Sequence[Value], frame: Frame) -> Results:
+    """-1 stands for different shapes."""
+    actual, expected = (_numbers(value, frame) for value in arguments)
+    if actual.shape != expected.shape:
+        return (1 << number_of(frame.machine.op.results[0].type).width) - 1
+    if (tolerance := _VERIFIED_WITHIN.get(number_of(arguments[0].type))) is None:
+        return int(np.count_nonzero(actual != expected))
+    return int(np.count_nonzero(~np.isfinite(expected) | ~(abs(actual - expected) <= tolerance * abs(expected))))
+
+
+def _buffer(value: Value, frame: Frame) -> Buffer:
+    if not isinstance(buffer := frame[value], Buffer):
+        raise Unsupported(f"it can't write to a '{value.type}'")
+    return buffer
+
+
+@_provides("memrefCopy", "iaa->")
+def _copy(name: str, arguments: Sequence[Value], frame: Frame) -> None:
+    cells, target = frame.contents(arguments[1]), _buffer(arguments[2], frame)
+    check_same_shape(frame.shape(arguments[1]), target.shape, "the source")
+    frame.memory.write(target, cells)
+    frame.memory.count_copy(target)
+
+
+@_provides("stdSort(I64|F32|F64)", "ia->")
+def _sort(name: str, arguments: Sequence[Value], frame: Frame) -> None:
+    count, buffer = frame.index(arguments[0]), _buffer(arguments[1], frame)
+    if len(buffer.shape) != 1:
+        raise Unsupported("it sorts only buffers of rank 1")
+    check_bounds([count], (buffer.shape[0] + 1,))
+    sorted_part = buffer.view(buffer.offset, [count], buffer.strides)
+    cells = frame.memory.read(sorted_part)
+    frame.memory.write(sorted_part, cells[np.argsort(decode(cells["bits"], number_of(buffer.element)))])
+
+
+# libm, where the name of each function for doubles has an `f` added for floats
+
+_UNARY: dict[str, type[Operation]] = {
+    "fabs": math.AbsF,
+    **{
+        kind.__name__.lower(): kind
+        for kind in (
+            *(math.Sin, math.Cos, math.Tan, math.Asin, math.Acos, math.Atan),
+            *(math.Sinh, math.Cosh, math.Tanh, math.Asinh, math.Acosh, math.Atanh),
+            *(math.Exp, math.Exp2, math.ExpM1, math.Log, math.Log2, math.Log10, math.Log1p),
+            *(math.Sqrt, math.Cbrt, math.Erf, math.Erfc, math.Ceil, math.Floor, math.Round, math.RoundEven, math.Trunc),
+        )
+    },
+}
+_BINARY: dict[str, type[Operation]] = {"pow": math.PowF, "atan2": math.Atan2, "fmod": arith.RemF}
+
+
+@_provides(f"({'|'.join(_UNARY)})f?", "f->f")
+@_provides(f"({'|'.join(_BINARY)})f?", "ff->f")
+def _libm(name: str, arguments: Sequence[Value], frame: Frame) -> Results:
+    kinds, type = _UNARY | _BINARY, frame.machine.op.results[0].type
+    if any(argument.type is not type for argument in arguments):
+        raise Unsupported(f"@{name} takes and gives floats of one type")
+    op = scalar_op(kinds.get(name) or kinds[name[:-1]], type, *[type] * len(arguments))
+    return frame.machine.known_kernel(op).on_scalars(*map(frame.scalar, arguments))[0]
