@@ -7,10 +7,6 @@ func.func private @printMemrefShapeF32(memref<*xf32>) attributes {llvm.emit_c_in
 func.func private @verifyMemRefF32(memref<*xf32>, memref<*xf32>) -> i64 attributes {llvm.emit_c_interface}
 func.func private @stdSortI64(index, memref<?xi64>) attributes {llvm.emit_c_interface}
 func.func private @printU64(i64)
-func.func private @printI64(i64)
-func.func private @printF32(f32)
-func.func private @printComma()
-func.func private @printNewline()
 func.func private @rtclock() -> f64
 func.func private @erff(f32) -> f32
 func.func private @erf(f64) -> f64
@@ -57,12 +53,9 @@ func.func @buffers() {
 func.func @numbers() {
   %minus = arith.constant -2 : i64
   call @printU64(%minus) : (i64) -> ()
-  call @printComma() : () -> ()
-  call @printI64(%minus) : (i64) -> ()
-  call @printComma() : () -> ()
   %nan = arith.constant 0xFFC00000 : f32
-  call @printF32(%nan) : (f32) -> ()
-  call @printNewline() : () -> ()
+  vector.print punctuation <comma>
+  vector.print %nan : f32
   %half = arith.constant 0.5 : f32
   %one = arith.constant 1.0 : f64
   %erf = call @erff(%half) : (f32) -> f32
