@@ -1,3 +1,4 @@
+// RUN: transform-opt %s --run main | FileCheck %s
 // The runtime's functions, and accesses whose meaning is that of their addresses.
 func.func private @printMemrefF32(memref<*xf32>)
 func.func private @printMemrefI64(memref<*xi64>)
@@ -30,6 +31,9 @@ func.func @buffers() {
   call @show(%cube) : (memref<3x1x4xf32>) -> ()
   %part = memref.subview %cube[1, 0, 1] [2, 1, 2] [1, 1, 2] : memref<3x1x4xf32> to memref<2x2xf32, strided<[4, 2], offset: 5>>
   %p = memref.cast %part : memref<2x2xf32, strided<[4, 2], offset: 5>> to memref<*xf32>
+  // CHECK: Unranked Memref base@ = 0x{{[0-9a-f]+}} rank = 2 offset = 5 sizes = [2, 2] strides = [4, 2] data =
+  // CHECK-NEXT{LITERAL}: [[5, 7],
+  // CHECK-NEXT: [9, 11.5]]
   call @printMemrefF32(%p) : (memref<*xf32>) -> ()
   call @printMemrefShapeF32(%p) : (memref<*xf32>) -> ()
   %scalar = memref.get_global @scalar : memref<i64>
@@ -52,6 +56,7 @@ func.func @buffers() {
 
 func.func @numbers() {
   %minus = arith.constant -2 : i64
+  // CHECK: 18446744073709551614, -nan
   call @printU64(%minus) : (i64) -> ()
   %nan = arith.constant 0xFFC00000 : f32
   vector.print punctuation <comma>
@@ -80,6 +85,7 @@ func.func @addresses() {
   %fill = arith.constant dense<[-1., -2., -3., -4.]> : vector<4xf32>
   %gathered = vector.gather %left[%c1, %c1][%at], %mask, %fill
     : memref<3x2xf32, strided<[4, 1]>>, vector<4xi32>, vector<4xi1>, vector<4xf32> into vector<4xf32>
+  // CHECK: ( 1, -2, 7, 11.5 )
   vector.print %gathered : vector<4xf32>
   %long = vector.load %left[%c0, %c1] : memref<3x2xf32, strided<[4, 1]>>, vector<7xf32>
   vector.print %long : vector<7xf32>
