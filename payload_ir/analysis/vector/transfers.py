@@ -7,9 +7,15 @@ from collections.abc import Sequence
 from payload_ir.dialects import vector
 from payload_ir.ir.graph import UnregisteredOp, Use, Value
 from payload_ir.ir.reachability import reachable_from
+from payload_ir.ir.types import MemRefType
 from payload_ir.schema import Elementwise, Terminator
 from payload_ir.schema.interfaces import CountingLoop
 from payload_ir.schema.mixed import constant_int, folded
+
+
+def has_contiguous_rows(type: MemRefType) -> bool:
+    """Whether the last stride is known to be 1."""
+    return type.strided is not None and type.strided.strides[-1:] in ((), (1,))
 
 
 def same_indices(first: vector.Transfer, second: vector.Transfer) -> bool:

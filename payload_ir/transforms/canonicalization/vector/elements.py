@@ -6,45 +6,19 @@ from collections.abc import Sequence
 from itertools import product
 from math import prod
 
-from payload_ir.analysis.vector.contents import broadcast_source, splat_source
+from payload_ir.analysis.vector.contents import splat_source
 from payload_ir.dialects import ub, vector
 from payload_ir.ir.attributes import FloatAttr, IntegerAttr
 from payload_ir.ir.elements import DenseElementsAttr
 from payload_ir.ir.graph import Value
-from payload_ir.ir.permutations import inverse
 from payload_ir.ir.terms import Attribute
 from payload_ir.ir.types import VectorType
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.schema.mixed import Mixed, folded, split_mixed
+from payload_ir.schema.mixed import folded, split_mixed
 from payload_ir.schema.traits import constant_of
 from payload_ir.transforms.canonicalization.numbers import MAX_SPELLED_OUT, dense_constant, is_poison
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
-from payload_ir.transforms.canonicalization.vector.positions import linear_position, position_at
-
-
-def _shape(value: Value) -> tuple[int, ...]:
-    return value.type.shape if isinstance(value.type, VectorType) else ()
-
-
-def _is_static(op: vector.Extract | vector.Insert) -> bool:
-    return all(index >= 0 for index in op.static_position)
-
-
-def _span(op: vector.Extract | vector.Insert) -> range:
-    """The linear positions that an op with a static position touches."""
-    shape = _shape(op.source if isinstance(op, vector.Extract) else op.dest)
-    start = linear_position(op.static_position, shape)
-    return range(start, start + prod(shape[len(op.static_position) :]))
-
-
-def _redirect(rewriter: Rewriter, op: vector.Extract, source: Value, position: Sequence[Mixed]) -> bool:
-    """Makes the op take the same elements from somewhere else."""
-    if source.type is op.result.type:
-        rewriter.replace(op, [source])
-    else:
-        static, dynamic = split_mixed(position)
-        rewriter.update(op, source=source, static_position=static, dynamic_position=dynamic)
-    return True
+from payload_ir.transforms.canonicalization.vector.positions import is_static, linear_position, shape_of, span_of
 
 
 @FOLDS.of(vector.Extract, vector.Insert)
@@ -57,7 +31,7 @@ def _trivial_position(op: vector.Extract | vector.Insert) -> Folded:
 @IN_PLACE_FOLDS.of(vector.Extract, vector.Insert)
 def _constant_position(op: vector.Extract | vector.Insert, rewriter: Rewriter) -> bool:
     """`v[%c1]` becomes `v[1]`."""
-    shape = _shape(op.source if isinstance(op, vector.Extract) else op.dest)
+    shape = shape_of(op.source if isinstance(op, vector.Extract) else op.dest)
     static, dynamic = split_mixed(
         known if isinstance(known := folded(index), int) and vector.POISON_INDEX <= known < size else index
         for index, size in zip(op.position, shape, strict=False)
@@ -71,125 +45,10 @@ def _constant_position(op: vector.Extract | vector.Insert, rewriter: Rewriter) -
 @FOLDS.of(vector.Extract)
 def _extract_from_constant(op: vector.Extract) -> Folded:
     constant, type = dense_constant(op.source), op.result.type
-    if constant is None or not (constant.is_splat or _is_static(op)):
+    if constant is None or not (constant.is_splat or is_static(op)):
         return ub.POISON if is_poison(op.source) else None
-    elements = [constant.element_at(position) for position in ([0] if constant.is_splat else _span(op))]
+    elements = [constant.element_at(position) for position in ([0] if constant.is_splat else span_of(op))]
     return DenseElementsAttr.of(elements, type) if isinstance(type, VectorType) else elements[0]
-
-
-@PATTERNS.of(vector.Extract)
-def _extract_from_extract(op: vector.Extract, rewriter: Rewriter) -> bool:
-    first = op.source.producer
-    if not isinstance(first, vector.Extract) or not _is_static(op) or not _is_static(first):
-        return rewriter.no_match("the source is not an extract, or a position is not static")
-    return _redirect(rewriter, op, first.source, [*first.position, *op.position])
-
-
-@PATTERNS.of(vector.Extract)
-def _extract_through_inserts(op: vector.Extract, rewriter: Rewriter) -> bool:
-    """Follows the extracted elements back through inserts and transposes, as far as one position still names them."""
-    if not _is_static(op):
-        return rewriter.no_match("the position is not static")
-    kept = [-1 - dim for dim in range(len(_shape(op.result)))]  # whole dimensions, told from indices by their sign
-    source, where, found = op.source, [*op.static_position, *kept], None
-    while True:
-        producer = source.producer
-        if isinstance(producer, vector.Transpose):
-            source, where = producer.source, [where[dim] for dim in inverse(producer.permutation)]
-        elif isinstance(producer, vector.Insert) and _is_static(producer):
-            inserted = list(producer.static_position)
-            if where[: len(inserted)] == inserted:
-                source, where = producer.value, where[len(inserted) :]
-            elif any(0 <= ours != theirs for ours, theirs in zip(where, inserted, strict=False)):
-                source = producer.dest
-            else:
-                break
-        else:
-            break
-        if where[(depth := len(where) - len(kept)) :] == kept:
-            found = source, where[:depth]
-    if found is None:
-        return rewriter.no_match("no insert or transpose leads to an earlier place of the elements")
-    return _redirect(rewriter, op, *found)
-
-
-@PATTERNS.of(vector.Extract)
-def _extract_from_broadcast(op: vector.Extract, rewriter: Rewriter) -> bool:
-    if (source := broadcast_source(op.source)) is None:
-        return rewriter.no_match("the source is not a broadcast")
-    given, wanted = vector.dims_of(source.type), vector.dims_of(op.result.type)
-    depth = len(given) - len(wanted)
-    if depth >= 0 and given[depth:] == wanted:
-        indices = op.position[len(op.position) - depth :]
-        position = [0 if dim == vector.UNIT_DIM else index for index, dim in zip(indices, given, strict=False)]
-        return _redirect(rewriter, op, source, position)
-    if depth > 0 or not isinstance(op.result.type, VectorType):
-        return rewriter.no_match("the result is neither a part nor a broadcast of the broadcast's source")
-    rewriter.replace(op, vector.Broadcast.of(source, op.result.type))
-    return True
-
-
-@PATTERNS.of(vector.Extract)
-def _extract_from_shuffle(op: vector.Extract, rewriter: Rewriter) -> bool:
-    shuffle = op.source.producer
-    if not isinstance(shuffle, vector.Shuffle) or not _is_static(op) or len(shape := _shape(shuffle.first)) != 1:
-        return rewriter.no_match("the source is not a 1-D shuffle, or the position is not static")
-    choice = shuffle.mask[op.static_position[0]]
-    if choice < shape[0]:
-        return _redirect(rewriter, op, shuffle.first, [choice])
-    return _redirect(rewriter, op, shuffle.second, [choice - shape[0]])
-
-
-@PATTERNS.of(vector.Extract)
-def _extract_from_shape_cast(op: vector.Extract, rewriter: Rewriter) -> bool:
-    cast, type = op.source.producer, op.result.type
-    if not isinstance(cast, vector.ShapeCast) or not _is_static(op):
-        return rewriter.no_match("the source is not a shape cast, or the position is not static")
-    given, wanted = vector.dims_of(cast.source.type), vector.dims_of(type)
-    depth = len(given) - len(wanted)
-    if depth >= 0 and given[depth:] == wanted and sum(cast.type.scalable) == sum(dim.scalable for dim in wanted):
-        return _redirect(rewriter, op, cast.source, position_at(_span(op).start, _shape(cast.source))[:depth])
-    leading = vector.dims_of(cast.type)[: len(op.static_position)]
-    if not isinstance(type, VectorType) or any(dim != vector.UNIT_DIM for dim in leading):
-        return rewriter.no_match("the result is neither a subvector nor all of the cast's source")
-    rewriter.replace(op, vector.ShapeCast.of(cast.source, type))
-    return True
-
-
-@PATTERNS.of(vector.Extract)
-def _extract_from_slice(op: vector.Extract, rewriter: Rewriter) -> bool:
-    slice, depth = op.source.producer, len(op.static_position)
-    if not isinstance(slice, vector.ExtractStridedSlice) or not _is_static(op):
-        return rewriter.no_match("the source is not a strided slice, or the position is not static")
-    if _shape(slice.source)[depth:] != _shape(op.result):
-        return rewriter.no_match("the slice cuts a dimension that the result keeps")
-    offsets = [*slice.offsets, *[0] * depth]
-    return _redirect(rewriter, op, slice.source, [a + b for a, b in zip(op.static_position, offsets, strict=False)])
-
-
-@PATTERNS.of(vector.Extract)
-def _extract_from_inserted_slice(op: vector.Extract, rewriter: Rewriter) -> bool:
-    insert, kept = op.source.producer, _shape(op.result)
-    while isinstance(insert, vector.InsertStridedSlice) and _is_static(op):
-        shape = _shape(insert.value)
-        sizes = (1,) * (added := len(insert.offsets) - len(shape)) + shape
-        position = [index - offset for index, offset in zip(op.static_position, insert.offsets, strict=False)]
-        if all(0 <= index < size for index, size in zip(position, sizes, strict=False)):
-            if len(kept) > len(shape) or sizes[len(position) :] != kept:
-                return rewriter.no_match("the inserted slice holds only part of the result")
-            return _redirect(rewriter, op, insert.value, position[added:])
-        insert = insert.dest.producer
-    return rewriter.no_match("no inserted slice is known to hold the position")
-
-
-@PATTERNS.of(vector.Extract)
-def _extract_from_elements(op: vector.Extract, rewriter: Rewriter) -> bool:
-    if not isinstance(producer := op.source.producer, vector.FromElements) or not _is_static(op):
-        return rewriter.no_match("the source is not `from_elements`, or the position is not static")
-    elements, type = [producer.elements[position] for position in _span(op)], op.result.type
-    is_vector = isinstance(type, VectorType)
-    rewriter.replace(op, vector.FromElements(elements=elements, result_types=[type]) if is_vector else elements)
-    return True
 
 
 def constant_with(dest: Value, positions: Sequence[int], value: Value) -> Attribute | None:
@@ -209,7 +68,7 @@ def constant_with(dest: Value, positions: Sequence[int], value: Value) -> Attrib
 
 @FOLDS.of(vector.Insert)
 def _insert_constants(op: vector.Insert) -> Folded:
-    return constant_with(op.dest, _span(op), op.value) if _is_static(op) else None
+    return constant_with(op.dest, span_of(op), op.value) if is_static(op) else None
 
 
 @FOLDS.of(vector.Insert, vector.InsertStridedSlice)
@@ -246,16 +105,16 @@ def _inserts_fill_the_vector(op: vector.Insert, rewriter: Rewriter) -> bool:
         return rewriter.no_match("another insert follows, or the vector is scalable or too large")
     chain, filled, link = [], set[int](), op.result.producer
     while len(filled) < type.element_count:
-        if not isinstance(link, vector.Insert) or not _is_static(link) or not (link is op or link.result.has_one_use):
+        if not isinstance(link, vector.Insert) or not is_static(link) or not (link is op or link.result.has_one_use):
             return rewriter.no_match("no chain of static, single-use inserts fills the vector")
         chain.append(link)
-        filled.update(_span(link))
+        filled.update(span_of(link))
         link = link.dest.producer
     builder, elements = rewriter.before(op), dict[int, Value]()
     for link in reversed(chain):
         is_vector = isinstance(link.value.type, VectorType)
         scalars = builder.insert(vector.ToElements(source=link.value)).elements if is_vector else [link.value]
-        elements.update(zip(_span(link), scalars, strict=True))
+        elements.update(zip(span_of(link), scalars, strict=True))
     rewriter.replace(op, vector.FromElements(elements=[elements[at] for at in sorted(elements)], result_types=[type]))
     return True
 
@@ -273,7 +132,7 @@ def _elements_of_broadcast(op: vector.ToElements, rewriter: Rewriter) -> bool:
     producer = op.source.producer
     if not isinstance(producer, vector.Broadcast) or not isinstance(producer.source.type, VectorType):
         return rewriter.no_match("the source is not a broadcast of a vector")
-    shape, elements = _shape(producer.source), rewriter.before(op).insert(vector.ToElements(source=producer.source))
+    shape, elements = shape_of(producer.source), rewriter.before(op).insert(vector.ToElements(source=producer.source))
     positions = (
         [index % size for index, size in zip(at[len(at) - len(shape) :], shape, strict=True)]
         for at in product(*map(range, producer.type.shape))
@@ -305,14 +164,14 @@ def _equal_elements(op: vector.FromElements, rewriter: Rewriter) -> bool:
 @PATTERNS.of(vector.FromElements)
 def _consecutive_elements(op: vector.FromElements, rewriter: Rewriter) -> bool:
     """All the elements of a subvector, in order, are that subvector in another shape."""
-    extracts = [e for element in op.elements if isinstance(e := element.producer, vector.Extract) and _is_static(e)]
+    extracts = [e for element in op.elements if isinstance(e := element.producer, vector.Extract) and is_static(e)]
     if len(extracts) != len(op.elements) or len({extract.source for extract in extracts}) != 1:
         return rewriter.no_match("the elements are not all static extracts from one vector")
-    source, start, count = extracts[0].source.type_as(VectorType), _span(extracts[0]).start, len(extracts)
+    source, start, count = extracts[0].source.type_as(VectorType), span_of(extracts[0]).start, len(extracts)
     depth = next((depth for depth in range(source.rank) if prod(source.shape[depth:]) == count), None)
     if depth is None or any(source.scalable) or start % count:
         return rewriter.no_match("the elements do not line up with a fixed-size subvector")
-    if [_span(extract).start for extract in extracts] != list(range(start, start + count)):
+    if [span_of(extract).start for extract in extracts] != list(range(start, start + count)):
         return rewriter.no_match("the elements are not consecutive")
     part = rewriter.before(op).value(vector.Extract.of(extracts[0].source, extracts[0].position[:depth]))
     rewriter.replace(op, vector.ShapeCast.of(part, op.result.type_as(VectorType)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from payload_ir.analysis.vector.contents import mask_sizes, uniform_mask, vscale_multiple
+from payload_ir.analysis.vector.transfers import has_contiguous_rows
 from payload_ir.dialects import arith, vector
 from payload_ir.ir.graph import Operation, Value, types_of
 from payload_ir.ir.types import MemRefType, VectorType
@@ -139,11 +140,11 @@ def _stores_nothing(op: vector.MaskedStore | vector.CompressStore | vector.Scatt
     return True
 
 
-def _has_contiguous_rows(base: Value, lanes: Value) -> bool:
+def _holds_whole_rows(base: Value, lanes: Value) -> bool:
     type = base.type
     if not isinstance(type, MemRefType) or type.rank < lanes.type_as(VectorType).rank:
         return False
-    return type.strided is not None and type.strided.strides[-1] == 1
+    return has_contiguous_rows(type)
 
 
 @PATTERNS.of(vector.MaskedLoad, vector.ExpandLoad)
@@ -151,7 +152,7 @@ def _loads_everything(op: vector.MaskedLoad | vector.ExpandLoad, rewriter: Rewri
     """A load whose mask is all true becomes `vector.load`."""
     if not uniform_mask(op.mask):
         return rewriter.no_match("the mask is not known to be all true")
-    if not _has_contiguous_rows(op.base, op.vector):
+    if not _holds_whole_rows(op.base, op.vector):
         return rewriter.no_match("the base is not a buffer with contiguous rows")
     rewriter.replace(op, vector.Load(base=op.base, indices=op.indices, result_types=op.result_types))
     return True
@@ -162,7 +163,7 @@ def _stores_everything(op: vector.MaskedStore | vector.CompressStore, rewriter: 
     """A store whose mask is all true becomes `vector.store`."""
     if not uniform_mask(op.mask):
         return rewriter.no_match("the mask is not known to be all true")
-    if not _has_contiguous_rows(op.base, op.vector):
+    if not _holds_whole_rows(op.base, op.vector):
         return rewriter.no_match("the base is not a buffer with contiguous rows")
     rewriter.replace(op, vector.Store(vector=op.vector, base=op.base, indices=op.indices))
     return True
@@ -175,7 +176,7 @@ def _consecutive_lanes(op: vector.Gather | vector.Scatter, rewriter: Rewriter) -
     counts_up = constant and type.rank == 1 and not type.scalable[0] and constant.numbers() == [*range(type.shape[0])]
     if not (counts_up or isinstance(op.lane_indices.producer, vector.Step)) or isinstance(op.parent, vector.Mask):
         return rewriter.no_match("the indices do not count up from 0, or the op is inside a `vector.mask`")
-    if not _has_contiguous_rows(op.base, op.vector):
+    if not _holds_whole_rows(op.base, op.vector):
         return rewriter.no_match("the base is not a buffer with contiguous rows")
     if isinstance(op, vector.Gather):
         rewriter.replace(op, vector.MaskedLoad(base=op.base, indices=op.indices, mask=op.mask, pass_thru=op.pass_thru))

@@ -4,6 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import product
+from math import prod
+
+from payload_ir.dialects import vector
+from payload_ir.ir.graph import Value
+from payload_ir.ir.types import VectorType
 
 
 def linear_position(position: Sequence[int], shape: Sequence[int]) -> int:
@@ -27,3 +32,18 @@ def window_positions(shape: Sequence[int], offsets: Sequence[int], sizes: Sequen
     starts = [*offsets, *[0] * (len(shape) - len(offsets))]
     ranges = [range(start, start + size) for start, size in zip(starts, sizes, strict=True)]
     return [linear_position(position, shape) for position in product(*ranges)]
+
+
+def shape_of(value: Value) -> tuple[int, ...]:
+    return value.type.shape if isinstance(value.type, VectorType) else ()
+
+
+def is_static(op: vector.Extract | vector.Insert) -> bool:
+    return all(index >= 0 for index in op.static_position)
+
+
+def span_of(op: vector.Extract | vector.Insert) -> range:
+    """The linear positions that an op with a static position touches."""
+    shape = shape_of(op.source if isinstance(op, vector.Extract) else op.dest)
+    start = linear_position(op.static_position, shape)
+    return range(start, start + prod(shape[len(op.static_position) :]))

@@ -7,7 +7,7 @@ from payload_ir.ir.elements import DenseElementsAttr
 from payload_ir.ir.types import VectorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.canonicalization.numbers import dense_constant
-from payload_ir.transforms.canonicalization.tables import FOLDS, PATTERNS, Folded
+from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
 from payload_ir.transforms.canonicalization.vector.elements import constant_with
 from payload_ir.transforms.canonicalization.vector.positions import window_positions
 
@@ -31,14 +31,14 @@ def _slice_of_constant(op: vector.ExtractStridedSlice) -> Folded:
     return DenseElementsAttr.of(map(constant.element_at, positions), type)
 
 
-@PATTERNS.of(vector.ExtractStridedSlice)
+@IN_PLACE_FOLDS.of(vector.ExtractStridedSlice)
 def _slice_of_inserted_slice(op: vector.ExtractStridedSlice, rewriter: Rewriter) -> bool:
     insert, sizes = op.source.producer, op.result.type_as(VectorType).shape
     while isinstance(insert, vector.InsertStridedSlice) and len(insert.strides) == len(sizes):
         offsets = [ours - theirs for ours, theirs in zip(full_offsets(op), insert.offsets, strict=True)]
         extents = list(zip(offsets, sizes, insert.value.type_as(VectorType).shape, strict=True))
         if all(0 <= offset <= room - size for offset, size, room in extents):
-            rewriter.replace(op, vector.ExtractStridedSlice.of(insert.value, offsets, sizes))
+            rewriter.update(op, source=insert.value, offsets=offsets, sizes=sizes, strides=[1] * len(sizes))
             return True
         if all(-size < offset < room for offset, size, room in extents):
             break
