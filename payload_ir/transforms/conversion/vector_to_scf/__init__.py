@@ -1,0 +1,1 @@
+"""Rewrites transfers and prints of whole vectors into loops over, or sequences of, smaller ones."""

@@ -1,0 +1,1 @@
+"""Rewrites of vector ops: lowerings, and the removal of unit dimensions."""
