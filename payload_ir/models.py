@@ -14,6 +14,7 @@
     BUFFERIZATIONS      a subclass of Bufferization         BufferizableOpInterface
     VECTORIZATIONS      a subclass of Vectorization
     AFFINE_TO_STANDARD  (op, builder) -> bool               populateAffineToStdConversionPatterns
+    TO_LLVM             (op, LLVMBuilder) -> bool           ConvertToLLVMPatternInterface
     EVALUATORS          (op) -> Evaluator, on the bits of scalars
     SEMANTICS           (op, frame) -> Results
     BRANCHES            (op, frame) -> Jump
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
     from payload_ir.transforms.building.shapes import RESULT_SHAPES, ResultShapes
     from payload_ir.transforms.canonicalization.tables import PATTERNS
     from payload_ir.transforms.conversion.affine_to_standard import AFFINE_TO_STANDARD
+    from payload_ir.transforms.conversion.llvm_common import TO_LLVM, Descriptor, LLVMBuilder, element_address, map_rows
     from payload_ir.transforms.tiling.model import TILINGS, Cut, Tiled, Tiling
     from payload_ir.transforms.vectorization.model import VECTORIZATIONS, Vectorization
     from payload_ir.transforms.vectorization.options import Options as VectorizationOptions
@@ -65,6 +67,7 @@ __all__ = [  # noqa: RUF022 - by concern
     "Alias", "AnalysisState", "OneShotAnalysisState", "Buffers", "BufferTypes",
     "VECTORIZATIONS", "Vectorization", "VectorizationOptions",
     "AFFINE_TO_STANDARD", "ConversionPatterns", "ConversionBuilder",
+    "TO_LLVM", "LLVMBuilder", "Descriptor", "element_address", "map_rows",
     "EVALUATORS", "Evaluator", "Poisoned", "Undefined",
     "SEMANTICS", "BRANCHES", "Frame", "Results", "Jump", "Buffer", "Cells", "Trap", "FaultKind", "Unsupported",
     "check_same_shape", "decode", "encode", "make_cells", "number_of",

@@ -15,7 +15,12 @@ Each edit happens at once. Where a converted value meets an unconverted op, a ca
 sees the types that it expects whatever the order. The rewriter's journal takes back a pattern that leads nowhere.
 """
 
-from payload_ir.rewriting.conversion.builder import ConversionBuilder, ConversionPattern, ConversionPatterns
+from payload_ir.rewriting.conversion.builder import (
+    ConversionBuilder,
+    ConversionPattern,
+    ConversionPatterns,
+    NotConvertible,
+)
 from payload_ir.rewriting.conversion.driver import Conversion
 from payload_ir.rewriting.conversion.target import ConversionTarget
 from payload_ir.rewriting.conversion.types import TypeConverter
@@ -26,5 +31,6 @@ __all__ = [
     "ConversionPattern",
     "ConversionPatterns",
     "ConversionTarget",
+    "NotConvertible",
     "TypeConverter",
 ]

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from payload_ir.ir.graph import Block, Operation, Value, types_of
 from payload_ir.ir.terms import Type
 from payload_ir.rewriting.conversion.casts import Casts
+from payload_ir.rewriting.conversion.target import ConversionTarget
 from payload_ir.rewriting.conversion.types import TypeConverter
 from payload_ir.rewriting.patterns import PatternTable
 from payload_ir.rewriting.rewriter import Builder, Rewriter
@@ -20,12 +21,19 @@ class NotConvertible(Exception):
 class ConversionBuilder(Builder):
     """Inserts before the op that is being converted. Whatever a pattern did is undone if it does not match."""
 
-    def __init__(self, rewriter: Rewriter, op: Operation, types: TypeConverter, casts: Casts) -> None:
+    def __init__(
+        self, rewriter: Rewriter, op: Operation, types: TypeConverter, target: ConversionTarget, casts: Casts
+    ) -> None:
         assert op.block is not None
         super().__init__(rewriter, op.block, op, op)
         self.op = op
         self.types = types
+        self.target = target
         self._casts = casts
+
+    def move_to(self, block: Block, anchor: Operation | None = None) -> None:
+        """From now on it inserts into this block: before `anchor`, or else at the end."""
+        self.block, self.anchor = block, anchor
 
     def no_match(self, reason: str) -> Literal[False]:
         return self.rewriter.no_match(reason)
@@ -100,3 +108,6 @@ ConversionPattern = Callable[[Any, ConversionBuilder], bool]
 
 class ConversionPatterns(PatternTable[ConversionPattern]):
     """A set of conversion patterns. With a `package`, those of each dialect are loaded from it on first use."""
+
+    builder: type[ConversionBuilder] = ConversionBuilder
+    """What its patterns take."""

@@ -25,6 +25,7 @@ class _Candidate(NamedTuple):
     pattern: Callable[..., bool]
     types: TypeConverter | None
     """None for a pattern that takes a plain rewriter."""
+    builder: type[ConversionBuilder]
 
 
 class Conversion:
@@ -33,15 +34,15 @@ class Conversion:
     def __init__(self, target: ConversionTarget, *, fold: bool = False) -> None:
         self.target = target
         self.fold = fold
-        self._sets: list[tuple[ConversionPatterns | PatternSource, TypeConverter | None]] = []
+        self._sets: list[tuple[ConversionPatterns | PatternSource, TypeConverter | None, type[ConversionBuilder]]] = []
 
     def add(self, patterns: ConversionPatterns, types: TypeConverter | None = None) -> Self:
-        self._sets.append((patterns, types or TypeConverter()))
+        self._sets.append((patterns, types or TypeConverter(), patterns.builder))
         return self
 
     def add_rewrites(self, patterns: PatternSource) -> Self:
         """Plain patterns, which know nothing of converted types, can be steps on the way."""
-        self._sets.append((patterns, None))
+        self._sets.append((patterns, None, ConversionBuilder))
         return self
 
     def apply(self, rewriter: Rewriter, root: Operation, *, full: bool = False) -> None:
@@ -61,7 +62,9 @@ class Conversion:
             run.casts.settle()
 
     def _candidates(self, op: Operation) -> list[_Candidate]:
-        found = [_Candidate(pattern, types) for patterns, types in self._sets for pattern in patterns.all(op)]
+        found = [
+            _Candidate(each, types, builder) for patterns, types, builder in self._sets for each in patterns.all(op)
+        ]
         return sorted(found, key=lambda candidate: -benefit_of(candidate.pattern))
 
 
@@ -81,10 +84,14 @@ class _Run:
         if self._conversion.fold and self._attempt(op, _fold, partial(_fold, op, self._rewriter)) is None:
             return None
         reasons = []
-        for pattern, types in self._conversion._candidates(op):
+        for pattern, types, builder in self._conversion._candidates(op):
             if (pattern, op) in self._waiting:
                 continue
-            context = self._rewriter if types is None else ConversionBuilder(self._rewriter, op, types, self.casts)
+            context = (
+                self._rewriter
+                if types is None
+                else builder(self._rewriter, op, types, self._conversion.target, self.casts)
+            )
             if (reason := self._attempt(op, pattern, partial(pattern, op, context))) is None:
                 return None
             reasons.append(reason)

@@ -1,0 +1,150 @@
+"""The builder that patterns to the llvm dialect get."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from payload_ir.dialects import llvm
+from payload_ir.ir.attributes import DenseArrayAttr, IntegerAttr, SymbolRefAttr
+from payload_ir.ir.elements import DenseElementsAttr
+from payload_ir.ir.graph import Operation, Value, types_of
+from payload_ir.ir.terms import Attribute, Type
+from payload_ir.ir.types import IntegerType, TensorType, element_type, i8, index
+from payload_ir.rewriting.conversion import ConversionBuilder, NotConvertible
+from payload_ir.schema.functions import FunctionLike
+from payload_ir.schema.symbols import Symbols, SymbolTable, resolve_once, symbol_name
+from payload_ir.transforms.building.arith import number_attr
+from payload_ir.transforms.conversion.llvm_common.types import LLVMTypeConverter
+
+
+class _RuntimeFunctions(dict[tuple[Operation, str], Operation]):
+    """Those last seen in each module, so that a call costs no search."""
+
+
+class LLVMBuilder(ConversionBuilder):
+    types: LLVMTypeConverter
+
+    # Constants
+
+    def constant(self, value: Attribute, type: Type) -> Value:
+        return self.value(llvm.Constant.create((), (type,), {"value": value}))
+
+    def number(self, number: float, type: Type) -> Value:
+        """A scalar of the type, or a vector with the number in every lane."""
+        return self.constant(number_attr(number, type), type)
+
+    def index(self, number: int | Value) -> Value:
+        """A constant of the converted index type. A value is passed through."""
+        return self.constant(IntegerAttr(number, index), self.types.index_type) if isinstance(number, int) else number
+
+    def poison(self, type: Type) -> Value:
+        return self.value(llvm.Poison.create((), (type,)))
+
+    def zero(self, type: Type) -> Value:
+        return self.value(llvm.Zero.create((), (type,)))
+
+    # Instructions
+
+    def binary(self, kind: type[llvm.IntegerBinary | llvm.FloatBinary], lhs: Value, rhs: Value) -> Value:
+        return self.value(kind.create((lhs, rhs), (lhs.type,), dict(kind.definition.stored_defaults)))
+
+    def compare(self, predicate: str, lhs: Value, rhs: Value) -> Value:
+        """Of integers or pointers."""
+        return self.value(llvm.ICmp(predicate=predicate, lhs=lhs, rhs=rhs))
+
+    def select(self, condition: Value, if_true: Value, if_false: Value) -> Value:
+        return self.value(llvm.Select(condition=condition, if_true=if_true, if_false=if_false))
+
+    def cast(self, kind: type[llvm.Conversion], value: Value, type: Type) -> Value:
+        return self.value(kind(input=value, result_types=[type]))
+
+    def resize(self, value: Value, type: Type, *, signed: bool = True) -> Value:
+        """An integer, or a vector of them, extended or truncated to the type."""
+        old, new = element_type(value.type), element_type(type)
+        assert isinstance(old, IntegerType) and isinstance(new, IntegerType)
+        if old is new:
+            return value
+        return self.cast(llvm.Trunc if new.width < old.width else llvm.SExt if signed else llvm.ZExt, value, type)
+
+    def member(self, aggregate: Value, *position: int) -> Value:
+        """What lies at a position in nested structs and arrays."""
+        type = llvm.member_at(aggregate.type, position)
+        assert type is not None, f"{aggregate.type} has no member {position}"
+        return self.value(llvm.ExtractValue.create((aggregate,), (type,), {"position": DenseArrayAttr(position)}))
+
+    def with_member(self, aggregate: Value, member: Value, *position: int) -> Value:
+        attributes: dict[str, Attribute] = {"position": DenseArrayAttr(position)}
+        return self.value(llvm.InsertValue.create((aggregate, member), (aggregate.type,), attributes))
+
+    def struct(self, type: Type, members: Sequence[Value]) -> Value:
+        struct = self.poison(type)
+        for position, member in enumerate(members):
+            struct = self.with_member(struct, member, position)
+        return struct
+
+    def advance(self, address: Value, count: Value | int, element: Type) -> Value:
+        """The address `count` elements further on."""
+        return self.value(llvm.GetElementPtr.of(address, [count], element))
+
+    def load(self, address: Value, type: Type) -> Value:
+        return self.value(llvm.Load(address=address, result_types=[type]))
+
+    def store(self, value: Value, address: Value) -> None:
+        self.insert(llvm.Store(value=value, address=address))
+
+    def size_of(self, element: Type, count: Value | int = 1) -> Value:
+        """The bytes that `count` elements take, asked of the target as the address of the next one after null."""
+        return self.cast(llvm.PtrToInt, self.advance(self.zero(llvm.PTR), count, element), self.types.index_type)
+
+    def spill(self, value: Value) -> Value:
+        """The address of a copy on the stack."""
+        slot = self.value(llvm.Alloca(count=self.index(1), element=value.type))
+        self.store(value, slot)
+        return slot
+
+    # Symbols
+
+    def call(self, name: str, arguments: Sequence[Value] = (), result: Type = llvm.VOID) -> llvm.Call:
+        """Calls a function of the runtime or of libc, and declares it at the top of the module if need be."""
+        type = llvm.FunctionType(result, types_of(arguments))
+        self.declare(name, type)
+        return self.insert(llvm.Call(callee=name, arguments=arguments, result_types=type.results))
+
+    def declare(self, name: str, type: llvm.FunctionType) -> None:
+        module, known = self._module, self.rewriter.memo(_RuntimeFunctions)
+        found = known.get((module, name))
+        if found is None or found.erased or found.parent is not module or symbol_name(found) != name:
+            found = resolve_once(self.block.first or self.op, SymbolRefAttr(name))
+            found = known[module, name] = found or self._add_symbol(llvm.Func(sym_name=name, function_type=type))
+        if self._type_once_converted(found) is not type:
+            raise NotConvertible(f"it calls '{name}' as an llvm.func of type '{type}', but that name is taken")
+
+    def _type_once_converted(self, function: Operation) -> Type | None:
+        if isinstance(function, llvm.Func):
+            return function.function_type
+        if not isinstance(function, FunctionLike) or self.target.is_legal(function) is not False:
+            return None
+        inputs, results = function.function_type.inputs, function.function_type.results
+        result = self.types.result_type(results, bare=False)
+        return result and llvm.FunctionType(result, tuple(map(self.converted_type, inputs)))
+
+    def text(self, name: str, text: str) -> Value:
+        """The address of a new global string, which ends in a zero. Its symbol is `name`, or `name_0` and so on."""
+        symbol = Symbols().fresh_name(self._module, name)
+        data = text.encode(errors="surrogateescape") + b"\0"
+        type = llvm.ArrayType(len(data), i8)
+        value = DenseElementsAttr(TensorType((len(data),), i8), data)
+        self._add_symbol(llvm.Global(sym_name=symbol, type=type, value=value, constant=True, linkage="private"))
+        return self.advance(self.value(llvm.AddressOf(global_name=symbol, result_types=[llvm.PTR])), 0, type)
+
+    @property
+    def _module(self) -> Operation:
+        parent = self.block.parent
+        module = parent if parent is None or isinstance(parent, SymbolTable) else parent.enclosing(SymbolTable)
+        if module is None:
+            raise NotConvertible("it needs a module around it, to declare a symbol in")
+        return module
+
+    def _add_symbol(self, symbol: Operation) -> Operation:
+        symbol.location = self.location
+        return self.rewriter.at_start(self._module.regions[0].entry).insert(symbol)

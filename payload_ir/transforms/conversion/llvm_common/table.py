@@ -1,0 +1,42 @@
+"""The table of patterns to the llvm dialect, and how a pass applies a part of it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from payload_ir.ir.graph import Operation
+from payload_ir.rewriting.conversion import Conversion, ConversionPattern, ConversionPatterns, ConversionTarget
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.transforms.conversion.llvm_common.builder import LLVMBuilder
+from payload_ir.transforms.conversion.llvm_common.types import LLVMOptions, LLVMTypeConverter
+
+
+class LLVMPatterns(ConversionPatterns):
+    """Patterns that take an `LLVMBuilder`, and so need an `LLVMTypeConverter`."""
+
+    builder = LLVMBuilder
+
+    def of_dialects(self, *dialects: str) -> LLVMPatterns:
+        """Only the patterns for the ops of these dialects."""
+        return _Selection(self, dialects)
+
+
+class _Selection(LLVMPatterns):
+    def __init__(self, patterns: LLVMPatterns, dialects: Collection[str]) -> None:
+        super().__init__()
+        self._patterns, self._dialects = patterns, dialects
+
+    def all(self, op: Operation) -> list[ConversionPattern]:
+        return self._patterns.all(op) if op.dialect in self._dialects else []
+
+
+TO_LLVM = LLVMPatterns("payload_ir.transforms.conversion.to_llvm")
+"""`(op, LLVMBuilder) -> bool`. A pattern may make ops of other dialects, where the same conversion lowers those."""
+
+
+def convert_to_llvm(
+    rewriter: Rewriter, root: Operation, patterns: LLVMPatterns, options: LLVMOptions | None = None
+) -> None:
+    """Converts the ops that the patterns can, and leaves the rest, with unrealized casts between the two."""
+    target = ConversionTarget().legal("llvm", "builtin")
+    Conversion(target, fold=True).add(patterns, LLVMTypeConverter(options)).apply(rewriter, root)
