@@ -14,6 +14,19 @@ _PASSES = {
     "": "payload_ir.transforms",
     "canonicalize": "payload_ir.transforms.canonicalization.driver",
     "lower-affine": "payload_ir.transforms.conversion.affine_to_standard",
+    "convert-scf-to-cf": "payload_ir.transforms.conversion.scf_to_cf",
+    "convert-math-to-libm": "payload_ir.transforms.conversion.math_to_libm",
+    "convert-bufferization-to-memref": "payload_ir.transforms.conversion.bufferization_to_memref",
+    **{
+        f"convert-{dialect}-to-llvm": f"payload_ir.transforms.conversion.to_llvm.{dialect}"
+        for dialect in ("arith", "cf", "func", "index", "math", "ub")
+    },
+    "llvm-request-c-wrappers": "payload_ir.transforms.conversion.to_llvm.func",
+    "finalize-memref-to-llvm": "payload_ir.transforms.conversion.to_llvm.memref",
+    **dict.fromkeys(
+        ["convert-to-llvm", "reconcile-unrealized-casts", "test-lower-to-llvm"],
+        "payload_ir.transforms.conversion.pipeline",
+    ),
     "cse": "payload_ir.transforms.cleanup.cse",
     "one-shot-bufferize": "payload_ir.transforms.bufferization.one_shot",
     "buffer-deallocation": "payload_ir.transforms.deallocation.driver",

@@ -291,9 +291,10 @@ class Rewriter:
         block = first_moved.block
         assert block is not None and block.region is not None
         tail = self.add_block(block.region, index=block.region.blocks.index(block) + 1)
-        ops, builder = block.ops, self.at_end(tail)
-        for op in ops[ops.index(first_moved) :]:
-            builder.move(op)
+        builder = self.at_end(tail)
+        while (last := block.last) is not None and first_moved.block is block:
+            builder.move(last)
+            builder.anchor = last
         return tail
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
+from payload_ir.ir.attributes import SymbolRefAttr
 from payload_ir.ir.graph import Block, Operation, Value, types_of
 from payload_ir.ir.terms import Type
 from payload_ir.rewriting.conversion.casts import Casts
@@ -12,10 +13,16 @@ from payload_ir.rewriting.conversion.target import ConversionTarget
 from payload_ir.rewriting.conversion.types import TypeConverter
 from payload_ir.rewriting.patterns import PatternTable
 from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.schema.op import Op
+from payload_ir.schema.symbols import SymbolTable, resolve_once, symbol_name
 
 
 class NotConvertible(Exception):
     """Ends a pattern, as not matching, from wherever it meets something that it can't convert."""
+
+
+class _KnownSymbols(dict[tuple[Operation, str], Operation]):
+    """Those last seen in each table, so that finding one again costs no search."""
 
 
 class ConversionBuilder(Builder):
@@ -37,6 +44,32 @@ class ConversionBuilder(Builder):
 
     def no_match(self, reason: str) -> Literal[False]:
         return self.rewriter.no_match(reason)
+
+    def check_can_branch(self) -> None:
+        """Ends the pattern, as not matching, unless the op's block may be split."""
+        parent = self.op.parent
+        if isinstance(parent, Op) and any(slot.blocks != "any" for slot in parent.definition.regions.slots):
+            raise NotConvertible(f"it needs branches, which the '{parent.name}' around it cannot hold")
+
+    @property
+    def symbol_table(self) -> Operation:
+        if (table := self.op.enclosing(SymbolTable)) is None:
+            raise NotConvertible("it needs a module around it, to declare a symbol in")
+        return table
+
+    def find_symbol(self, name: str) -> Operation | None:
+        table, known = self.symbol_table, self.rewriter.memo(_KnownSymbols)
+        found = known.get((table, name))
+        if found and not found.erased and found.parent is table and symbol_name(found) == name:
+            return found
+        if found := resolve_once(self.op, SymbolRefAttr(name)):
+            known[table, name] = found
+        return found
+
+    def add_symbol(self, symbol: Operation) -> Operation:
+        """Inserts it at the top of the module."""
+        symbol.location = self.location
+        return self.rewriter.at_start(self.symbol_table.regions[0].entry).insert(symbol)
 
     def expanded_type(self, type: Type) -> tuple[Type, ...]:
         """The types that stand for this one. If it can't be converted, the pattern ends as not matching."""
@@ -85,21 +118,31 @@ class ConversionBuilder(Builder):
         self.rewriter.replace(self.op, restored)
         return True
 
-    def convert_signature(self, block: Block, expand: Callable[[Type], Sequence[Type]] | None = None) -> None:
+    def convert_signature(
+        self,
+        block: Block,
+        expand: Callable[[Type], Sequence[Type]] | None = None,
+        pack: Callable[[Type, Sequence[Value]], Value] | None = None,
+    ) -> None:
         """Gives a block arguments of converted types, or of those that `expand` gives for each.
 
         ^bb(%c: complex<f32>):    ->    ^bb(%re: f32, %im: f32):
                                           %c = cast %re, %im to complex<f32>
 
-        The ops that branch to the block are left to their own patterns.
+        `pack` builds a value of converted type from those that `expand` asked for. The ops that branch to the block are
+        left to their own patterns.
         """
-        start = self.rewriter.at_start(block)
+        place = self.block, self.anchor
+        self.move_to(block, block.first)
         for old in block.arguments:
             types = tuple((expand or self.expanded_type)(old.type))
             if types != (old.type,):
                 new = [self.rewriter.add_argument(block, type, old.position) for type in types]
-                self.rewriter.replace_uses(old, self._casts.to_source(start, new, old.type, self.types))
+                if old.is_used:
+                    values = [pack(old.type, new)] if pack else new
+                    self.rewriter.replace_uses(old, self._casts.to_source(self, values, old.type, self.types))
                 self.rewriter.erase_arguments(block, [old.position])
+        self.move_to(*place)
 
 
 ConversionPattern = Callable[[Any, ConversionBuilder], bool]

@@ -45,14 +45,15 @@ class Conversion:
         self._sets.append((patterns, None, ConversionBuilder))
         return self
 
-    def apply(self, rewriter: Rewriter, root: Operation, *, full: bool = False) -> None:
+    def apply(self, rewriter: Rewriter, root: Operation, *, full: bool = False, backwards: bool = False) -> None:
         """Converts `root` and all inside it, or raises Refusal and changes nothing.
 
         An unknown op is converted if it can be. In a `full` conversion it must be, as an illegal op must in any.
+        Patterns that split blocks go `backwards` through each block, so that no op is moved more than once.
         """
         run = _Run(self, rewriter)
         with rewriter.transaction():
-            for op in root.walk():
+            for op in reversed(root.walk_post_order()) if backwards else root.walk():
                 if (reasons := run.legalize(op)) is None:
                     continue
                 if (is_illegal := self.target.is_legal(op) is False) or full:

@@ -4,21 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from payload_ir.analysis.control_flow.graphs import is_in_cycle
 from payload_ir.dialects import llvm
-from payload_ir.ir.attributes import DenseArrayAttr, IntegerAttr, SymbolRefAttr
+from payload_ir.ir.attributes import DenseArrayAttr, IntegerAttr
 from payload_ir.ir.elements import DenseElementsAttr
 from payload_ir.ir.graph import Operation, Value, types_of
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.ir.types import IntegerType, TensorType, element_type, i8, index
 from payload_ir.rewriting.conversion import ConversionBuilder, NotConvertible
 from payload_ir.schema.functions import FunctionLike
-from payload_ir.schema.symbols import Symbols, SymbolTable, resolve_once, symbol_name
+from payload_ir.schema.symbols import Symbols
 from payload_ir.transforms.building.arith import number_attr
 from payload_ir.transforms.conversion.llvm_common.types import LLVMTypeConverter
 
+_GENERIC_FUNCTIONS = {
+    "malloc": "_mlir_memref_to_llvm_alloc",
+    "aligned_alloc": "_mlir_memref_to_llvm_aligned_alloc",
+    "free": "_mlir_memref_to_llvm_free",
+}
 
-class _RuntimeFunctions(dict[tuple[Operation, str], Operation]):
-    """Those last seen in each module, so that a call costs no search."""
+
+def inserted_member(aggregate: Value, *position: int) -> Value | None:
+    """The value that a chain of `llvm.insertvalue`s is seen to have put at a position."""
+    while isinstance(made := aggregate.producer, llvm.InsertValue):
+        at = tuple(made.position)
+        if at[: len(position)] == position[: len(at)]:
+            return made.value if at == position else None
+        aggregate = made.container
+    return None
 
 
 class LLVMBuilder(ConversionBuilder):
@@ -96,9 +109,28 @@ class LLVMBuilder(ConversionBuilder):
         """The bytes that `count` elements take, asked of the target as the address of the next one after null."""
         return self.cast(llvm.PtrToInt, self.advance(self.zero(llvm.PTR), count, element), self.types.index_type)
 
-    def spill(self, value: Value) -> Value:
-        """The address of a copy on the stack."""
+    def in_space(self, address: Value, pointer: Type | None) -> Value:
+        return (
+            address if pointer is None or pointer is address.type else self.cast(llvm.AddrSpaceCast, address, pointer)
+        )
+
+    def copy_bytes(self, target: Value, source: Value, count: Value) -> None:
+        self.insert(llvm.intr.Memcpy(target=target, source=source, length=count, volatile=False))
+
+    def spill(self, value: Value, one: Value | None = None) -> Value:
+        """The address of a copy on the stack. `one` is that constant, if it is at hand."""
+        slot = self.value(llvm.Alloca(count=one or self.index(1), element=value.type))
+        self.store(value, slot)
+        return slot
+
+    def spill_briefly(self, value: Value, one: Value | None = None) -> Value:
+        """`spill` for a copy that is dead when the op runs again. In a loop, all runs share one slot."""
+        block, anchor = self.block, self.anchor
+        if not (isinstance(block.parent, FunctionLike | llvm.Func) and is_in_cycle(block)):
+            return self.spill(value, one)
+        self.move_to(entry := block.parent.body.entry, entry.first)
         slot = self.value(llvm.Alloca(count=self.index(1), element=value.type))
+        self.move_to(block, anchor)
         self.store(value, slot)
         return slot
 
@@ -110,12 +142,12 @@ class LLVMBuilder(ConversionBuilder):
         self.declare(name, type)
         return self.insert(llvm.Call(callee=name, arguments=arguments, result_types=type.results))
 
+    def runtime_name(self, function: str) -> str:
+        """Of `malloc`, `aligned_alloc` or `free`, for which the options may ask for stand-ins."""
+        return _GENERIC_FUNCTIONS[function] if self.types.options.use_generic_functions else function
+
     def declare(self, name: str, type: llvm.FunctionType) -> None:
-        module, known = self._module, self.rewriter.memo(_RuntimeFunctions)
-        found = known.get((module, name))
-        if found is None or found.erased or found.parent is not module or symbol_name(found) != name:
-            found = resolve_once(self.block.first or self.op, SymbolRefAttr(name))
-            found = known[module, name] = found or self._add_symbol(llvm.Func(sym_name=name, function_type=type))
+        found = self.find_symbol(name) or self.add_symbol(llvm.Func(sym_name=name, function_type=type))
         if self._type_once_converted(found) is not type:
             raise NotConvertible(f"it calls '{name}' as an llvm.func of type '{type}', but that name is taken")
 
@@ -130,21 +162,9 @@ class LLVMBuilder(ConversionBuilder):
 
     def text(self, name: str, text: str) -> Value:
         """The address of a new global string, which ends in a zero. Its symbol is `name`, or `name_0` and so on."""
-        symbol = Symbols().fresh_name(self._module, name)
+        symbol = Symbols().fresh_name(self.symbol_table, name)
         data = text.encode(errors="surrogateescape") + b"\0"
         type = llvm.ArrayType(len(data), i8)
         value = DenseElementsAttr(TensorType((len(data),), i8), data)
-        self._add_symbol(llvm.Global(sym_name=symbol, type=type, value=value, constant=True, linkage="private"))
+        self.add_symbol(llvm.Global(sym_name=symbol, type=type, value=value, constant=True, linkage="private"))
         return self.advance(self.value(llvm.AddressOf(global_name=symbol, result_types=[llvm.PTR])), 0, type)
-
-    @property
-    def _module(self) -> Operation:
-        parent = self.block.parent
-        module = parent if parent is None or isinstance(parent, SymbolTable) else parent.enclosing(SymbolTable)
-        if module is None:
-            raise NotConvertible("it needs a module around it, to declare a symbol in")
-        return module
-
-    def _add_symbol(self, symbol: Operation) -> Operation:
-        symbol.location = self.location
-        return self.rewriter.at_start(self._module.regions[0].entry).insert(symbol)

@@ -106,6 +106,11 @@ class Descriptor:
             position = builder.value(llvm.Add(lhs=position, rhs=term, overflow=overflow)) if position else term
         return builder.value(llvm.GetElementPtr.of(base, [position], self.element, no_wrap)) if position else base
 
+    def load_index(self, position: Value) -> Value:
+        """An element of a list of integers, as an index."""
+        element = self.builder.load(self.address([position], in_bounds=True), self.element)
+        return self.builder.resize(element, self.builder.types.index_type)
+
 
 _NSW, _NUW, _INBOUNDS = frozenset({"nsw"}), frozenset({"nuw"}), frozenset({"inbounds"})
 
@@ -143,6 +148,12 @@ class UnrankedDescriptor:
     def fields(self) -> list[Value]:
         return [self.rank(), self.ranked()]
 
+    def size(self, dim: Value) -> Value:
+        builder, index = self.builder, self.builder.types.index_type
+        head = llvm.StructType((self._pointer, self._pointer, index))
+        offset = builder.value(llvm.GetElementPtr.of(self.ranked(), [0, OFFSET], head))
+        return builder.load(builder.advance(offset, builder.binary(llvm.Add, builder.index(1), dim), index), index)
+
     def byte_count(self) -> Value:
         """Of the ranked descriptor: two pointers, and 1 + 2 * rank indices."""
         builder = self.builder
@@ -169,3 +180,12 @@ class UnrankedDescriptor:
     def pointer(self, ranked: Value, field: int) -> Value:
         """The `ALLOCATED` or the `ALIGNED` pointer."""
         return self.builder.load(self.address_of(ranked, field), self._pointer)
+
+
+def pointers_of(builder: LLVMBuilder, memref: Value, fields: Sequence[int] = (ALLOCATED, ALIGNED)) -> list[Value]:
+    """Of a ranked or an unranked memref that is not converted yet."""
+    if isinstance(memref.type, MemRefType):
+        return [builder.member(builder.converted(memref), field) for field in fields]
+    descriptor = UnrankedDescriptor.of(builder, memref)
+    ranked = descriptor.ranked()
+    return [descriptor.pointer(ranked, field) for field in fields]

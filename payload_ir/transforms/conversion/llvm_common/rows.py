@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import product
 
 from payload_ir.dialects import llvm
 from payload_ir.ir.graph import Operation, Value
-from payload_ir.ir.terms import Type
+from payload_ir.ir.terms import Attribute, Type
+from payload_ir.ir.types import FloatType, element_type
+from payload_ir.rewriting.conversion import NotConvertible
+from payload_ir.schema.definition import Definition
 from payload_ir.schema.enums import FlagsAttr
+from payload_ir.schema.op import Op
 from payload_ir.transforms.conversion.llvm_common.builder import LLVMBuilder
 
 
@@ -50,3 +55,33 @@ def fast_math(op: Operation) -> llvm.FastMath:
     """The op's `fastmath` flags, as LLVM's."""
     flags = op.attributes.get("fastmath")
     return llvm.FastMath(flags.flags) if isinstance(flags, FlagsAttr) else llvm.FastMath()
+
+
+def replace_by_rows(builder: LLVMBuilder, compute: Callable[[Sequence[Value], Type], Value]) -> bool:
+    """Replaces an elementwise op that has one result. See `map_rows`."""
+    check_floats(builder.op)
+    return builder.replace([map_rows(builder, builder.operands, builder.result_types[0], compute)])
+
+
+def replace_one_to_one(builder: LLVMBuilder, kind: type[Op], **fields: object) -> bool:
+    """Replaces an elementwise op by an instruction with the same operands and flags, and with these fields."""
+    op = builder.op
+    assert isinstance(op, Op)
+    if issubclass(kind, llvm.WithFastMath):
+        fields["fastmath"] = fast_math(op)
+    attributes = _encoded(kind.definition, *fields.items()) | op.discardable_attributes
+    return replace_by_rows(builder, lambda rows, type: builder.value(kind.create(rows, (type,), dict(attributes))))
+
+
+@cache
+def _encoded(definition: Definition, *fields: tuple[str, object]) -> dict[str, Attribute]:
+    slots = {slot.field: slot for slot in definition.attributes}
+    encoded = {slots[field].key: slots[field].encode(value) for field, value in fields}
+    return {**definition.stored_defaults, **{key: attr for key, attr in encoded.items() if attr is not None}}
+
+
+def check_floats(op: Operation) -> None:
+    """Small floats become integers, on which LLVM's float instructions do not work."""
+    for value in (*op.operands, *op.results):
+        if isinstance(type := element_type(value.type), FloatType) and not llvm.is_compatible(type):
+            raise NotConvertible(f"LLVM does not compute with '{type}'")

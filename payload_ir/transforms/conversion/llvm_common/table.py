@@ -7,6 +7,7 @@ from collections.abc import Collection
 from payload_ir.ir.graph import Operation
 from payload_ir.rewriting.conversion import Conversion, ConversionPattern, ConversionPatterns, ConversionTarget
 from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema.registry import active_registry
 from payload_ir.transforms.conversion.llvm_common.builder import LLVMBuilder
 from payload_ir.transforms.conversion.llvm_common.types import LLVMOptions, LLVMTypeConverter
 
@@ -19,6 +20,16 @@ class LLVMPatterns(ConversionPatterns):
     def of_dialects(self, *dialects: str) -> LLVMPatterns:
         """Only the patterns for the ops of these dialects."""
         return _Selection(self, dialects)
+
+    def lacks(self, dialect: str) -> str | None:
+        """Why there are no patterns for a dialect, if there are none."""
+        registry = active_registry()
+        kinds = [registry.find("op", name) for name in registry.names("op") if name.startswith(f"{dialect}.")]
+        if not kinds:
+            return f"unknown dialect or dialect not loaded: {dialect}"
+        if not any(self.all(kind.create()) for kind in kinds if kind):
+            return f"dialect does not implement ConvertToLLVMPatternInterface or extension was not loaded: {dialect}"
+        return None
 
 
 class _Selection(LLVMPatterns):

@@ -102,7 +102,7 @@ class LLVMTypeConverter(TypeConverter):
 
     def result_type(self, types: Sequence[Type], *, bare: bool) -> Type | None:
         """What a function with these results returns: void, one value, or a struct of several."""
-        members = []
+        members: list[Type] = []
         for type in types:
             as_pointer = bare and isinstance(type, AnyMemRefType)
             if not (converted := self.argument_types(type, bare=True) if as_pointer else self.expand(type)):
