@@ -7,9 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from enum import IntFlag, auto
 from typing import NamedTuple
 
-from payload_ir.analysis.buffers.accesses import accessed, choices, viewed, without_views
-from payload_ir.analysis.buffers.accesses import buffers_among as buffers_among
-from payload_ir.analysis.buffers.accesses import is_buffer as is_buffer
+from payload_ir.analysis.buffers.accesses import accessed, buffers_among, choices, is_buffer, viewed, without_views
 from payload_ir.analysis.control_flow.junctions import ValueFlow
 from payload_ir.ir.graph import Operation, UnregisteredOp, Value
 from payload_ir.ir.reachability import reachable_from

@@ -8,8 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from payload_ir.analysis.buffers.aliasing import is_buffer
-from payload_ir.analysis.buffers.mod_ref import ModRef
+from payload_ir.analysis.buffers import ModRef, is_buffer
 from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.analysis.indices.bounds import Size, constant_difference
 from payload_ir.dialects import bufferization, builtin, linalg, tensor

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from payload_ir.analysis.buffers.aliasing import buffers_among
+from payload_ir.analysis.buffers import buffers_among
 from payload_ir.dialects import bufferization, memref
 from payload_ir.ir.graph import Operation, Use, Value
 from payload_ir.ir.reachability import reachable_from
