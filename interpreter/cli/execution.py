@@ -2,21 +2,15 @@
 
 from __future__ import annotations
 
-import io
-import re
 import sys
-import zipfile
-import zlib
-from pathlib import Path
-
-import numpy as np
 
 from interpreter.check.checker import Checker
 from interpreter.check.report import CheckReport
 from interpreter.cli.arguments import Arguments
+from interpreter.cli.arrays import print_run, read_arrays
 from interpreter.cli.progress import Progress
 from interpreter.core.engine import StepObserver
-from payload_ir import DiagnosticError, Module, Severity
+from payload_ir import Module, Severity
 from payload_ir.dialects import func
 from payload_ir.execution.equivalence.comparison import Settings
 from payload_ir.execution.equivalence.inputs import InputGenerator
@@ -26,8 +20,6 @@ from payload_ir.execution.machine.outcome import Execution
 from payload_ir.execution.machine.running import find_function, functions_in, run_function
 from payload_ir.rewriting.rewriter import Rewriter
 
-_NUMBERED = re.compile(r"(?:arr_|arg)(\d+)")
-
 
 class Examination:
     """Make it before the module is transformed. What it finds goes to the rewriter's `report`."""
@@ -36,7 +28,7 @@ class Examination:
         self._arguments, self._module, self._report = arguments, module, rewriter.report
         self._limits = Limits(arguments.max_steps or Limits.steps, arguments.max_memory or Limits.memory)
         self._progress = Progress()
-        self._given = None if arguments.inputs is None else _read_arrays(arguments.inputs)
+        self._given = None if arguments.inputs is None else read_arrays(arguments.inputs)
         self._original = module.clone() if arguments.run and self._given is None else module
         self._checker: Checker | None = None
         if arguments.check:
@@ -62,9 +54,7 @@ class Examination:
         for leak in execution.leaks:
             self._report(leak.as_diagnostic(Severity.WARNING))
         sys.stderr.write(execution.printed_to_stderr)
-        printed = execution.printed
-        lines = [printed.removesuffix("\n")] if printed else []
-        return "".join(f"{line}\n" for line in (*lines, *map(_print, execution.results)))
+        return print_run(execution.printed, execution.results)
 
     def _execute(self, name: str, function: func.Func) -> Execution:
         def run(arrays: list[Array]) -> Execution:
@@ -87,28 +77,3 @@ class Examination:
             first = first or execution
         assert first is not None
         return first
-
-
-def _print(array: Array) -> str:
-    """A question mark stands for what is undefined."""
-    if np.ma.is_masked(array):
-        array = np.where(np.ma.getmaskarray(array), "?", np.ma.getdata(array).astype(object))
-    texts = np.array([str(item).lower() for item in array.ravel()], object).reshape(array.shape)
-    return np.array2string(texts, sys.maxsize, separator=", ", threshold=sys.maxsize, formatter={"all": str})
-
-
-def _read_arrays(path: str) -> list[Array]:
-    """In the order of their numbers if they are all named like `arr_0` or `arg0`, and otherwise as they are stored."""
-    try:
-        with np.lib.npyio.NpzFile(io.BytesIO(Path(path).read_bytes())) as archive:
-            arrays = {name: np.asarray(archive[name]) for name in archive.files}
-    except OSError as error:
-        raise DiagnosticError(f"cannot read '{path}': {error.strerror or error}") from None
-    except (ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
-        raise DiagnosticError(f"cannot read '{path}' as a .npz file: {error}").advise(
-            "write it with numpy.savez(path, first_argument, second_argument, ...)"
-        ) from None
-    numbers = {name: int(match[1]) for name in arrays if (match := _NUMBERED.fullmatch(name))}
-    return [
-        arrays[name] for name in (sorted(numbers, key=numbers.__getitem__) if len(numbers) == len(arrays) else arrays)
-    ]

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from math import isnan
 from typing import NamedTuple
+
+import numpy as np
 
 from payload_ir.analysis.evaluation.integers import signed
 from payload_ir.execution.machine.cells import Cells, scalar_at
 from payload_ir.ir.elements import NumberType
 from payload_ir.ir.location import Location
-from payload_ir.ir.types import FloatType, IntegerType
+from payload_ir.ir.types import FloatType, IntegerType, i8
+
+PUNCTUATION = {"printNewline": "\n", "printComma": ", ", "printOpen": "( ", "printClose": " )"}
+"""What these functions of the runtime print."""
 
 
 class Printed(NamedTuple):
@@ -53,3 +58,38 @@ def tokens_of(cells: Cells, type: NumberType, location: Location, brackets: tupl
             yield ", "
         yield from tokens_of(cells[at, ...], type, location, brackets)
     yield brackets[1]
+
+
+def memref_header(
+    is_ranked: bool, address: int, offset: int, shape: Sequence[int], strides: Sequence[int]
+) -> list[Token]:
+    """What the runtime's `printMemref` functions start with."""
+    return [
+        "Memref base@ = " if is_ranked else "Unranked Memref base@ = ",
+        Incidental(f"{address:#x}"),
+        f" rank = {len(shape)} offset = ",
+        Incidental(str(offset)),
+        f" sizes = {list(shape)} strides = ",
+        Incidental(str(list(strides))),
+    ]
+
+
+def memref_data(cells: Cells, type: NumberType, location: Location) -> Iterator[Token]:
+    """What follows the header."""
+    yield " data = \n"
+    yield from _rows(np.atleast_1d(cells), lambda scalar: _element(Printed(type, scalar, location)), depth=1)
+
+
+def _element(number: Printed) -> Token:
+    """The runtime is C++, whose streams take a byte for a character."""
+    return chr(number.scalar) if number.type is i8 and number.scalar >= 0 else number
+
+
+def _rows(cells: Cells, element: Callable[[int], Token], depth: int) -> Iterator[Token]:
+    """Each row has a line, and all but the first item of a list are indented by its depth."""
+    yield "["
+    for at in range(len(cells)):
+        if at:
+            yield (", \n" if cells.ndim > 1 else ", ") + " " * depth
+        yield from _rows(cells[at], element, depth + 1) if cells.ndim > 1 else [element(scalar_at(cells, at))]
+    yield "]"

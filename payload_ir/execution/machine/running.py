@@ -136,7 +136,7 @@ def _admit(argument: Any, parameter: Value, machine: Machine, gap: int) -> Datum
     type = parameter.type
     if isinstance(argument, Blank):
         return machine.allocate(Storage.ARGUMENT, type, argument.shape, gap)
-    cells = _cells_for(np.asarray(argument), parameter)
+    cells = cells_for(np.asarray(argument), parameter)
     if not isinstance(type, AnyMemRefType):
         return cells if isinstance(type, ShapedType) else scalar_at(cells)
     rank = cells.ndim - len(shape_of_type(type.element))
@@ -148,7 +148,8 @@ def _admit(argument: Any, parameter: Value, machine: Machine, gap: int) -> Datum
     return buffer
 
 
-def _cells_for(array: Array, parameter: Value) -> Cells:
+def cells_for(array: Array, parameter: Value) -> Cells:
+    """Converts the numbers to the parameter's type, or raises ExecutionError."""
     type, number = parameter.type, number_of(parameter.type)
 
     def misfit(given: str) -> ExecutionError:

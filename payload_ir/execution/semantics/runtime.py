@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -14,11 +14,11 @@ from payload_ir.execution.machine.cells import Array, Cells, decode, number_of, 
 from payload_ir.execution.machine.core import Frame, Results
 from payload_ir.execution.machine.faults import Unsupported
 from payload_ir.execution.machine.kernels import scalar_op
-from payload_ir.execution.machine.printing import Incidental, Printed, Token
+from payload_ir.execution.machine.printing import PUNCTUATION, Printed, Token, memref_data, memref_header
 from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Type
-from payload_ir.ir.types import FloatType, IntegerType, RankedType, ShapedType, f32, f64, i8
+from payload_ir.ir.types import FloatType, IntegerType, RankedType, ShapedType, f32, f64
 
 _Function = Callable[[str, Sequence[Value], Frame], Results]
 """`(name, arguments, frame)`"""
@@ -53,12 +53,10 @@ def _provides(names: str, signature: str) -> Callable[[_Function], _Function]:
 
 # Printing
 
-_PUNCTUATION = {"printNewline": "\n", "printComma": ", ", "printOpen": "( ", "printClose": " )"}
 
-
-@_provides("|".join(_PUNCTUATION), "->")
+@_provides("|".join(PUNCTUATION), "->")
 def _print_punctuation(name: str, arguments: Sequence[Value], frame: Frame) -> None:
-    frame.machine.output.append(_PUNCTUATION[name])
+    frame.machine.output.append(PUNCTUATION[name])
 
 
 def _shown(value: Value, frame: Frame) -> Cells:
@@ -83,9 +81,7 @@ def _print_memref(name: str, arguments: Sequence[Value], frame: Frame) -> None:
     (value,), output, location = arguments, frame.machine.output, frame.machine.op.location
     output += _header(value, frame)
     if "Shape" not in name:
-        cells, number = np.atleast_1d(_shown(value, frame)), number_of(value.type)
-        output.append(" data = \n")
-        output += _rows(cells, lambda scalar: _element(Printed(number, scalar, location)), depth=1)
+        output += memref_data(_shown(value, frame), number_of(value.type), location)
     output.append("\n")
 
 
@@ -95,29 +91,7 @@ def _header(value: Value, frame: Frame) -> list[Token]:
     address, offset, strides = 1 << 32, 0, row_major(shape)
     if isinstance(datum, Buffer):
         address, offset, strides = datum.allocation.address, datum.offset, datum.strides
-    return [
-        "Memref base@ = " if isinstance(value.type, RankedType) else "Unranked Memref base@ = ",
-        Incidental(f"{address:#x}"),
-        f" rank = {len(shape)} offset = ",
-        Incidental(str(offset)),
-        f" sizes = {list(shape)} strides = ",
-        Incidental(str(list(strides))),
-    ]
-
-
-def _element(number: Printed) -> Token:
-    """The runtime is C++, whose streams take a byte for a character."""
-    return chr(number.scalar) if number.type is i8 and number.scalar >= 0 else number
-
-
-def _rows(cells: Cells, element: Callable[[int], Token], depth: int) -> Iterator[Token]:
-    """Each row has a line, and all but the first item of a list are indented by its depth."""
-    yield "["
-    for at in range(len(cells)):
-        if at:
-            yield (", \n" if cells.ndim > 1 else ", ") + " " * depth
-        yield from _rows(cells[at], element, depth + 1) if cells.ndim > 1 else [element(scalar_at(cells, at))]
-    yield "]"
+    return memref_header(isinstance(value.type, RankedType), address, offset, shape, strides)
 
 
 # Time
@@ -153,12 +127,17 @@ def _numbers(value: Value, frame: Frame) -> Array:
 
 
 @_provides(r"verifyMemRef(B?F\d+|I\d+|Ind)", "aa->i")
-def _count_differences(name: str, arguments: Sequence[Value], frame: Frame) -> Results:
-    """-1 stands for different shapes."""
+def _verify(name: str, arguments: Sequence[Value], frame: Frame) -> Results:
     actual, expected = (_numbers(value, frame) for value in arguments)
+    count = count_differences(actual, expected, number_of(arguments[0].type))
+    return count % (1 << number_of(frame.machine.op.results[0].type).width)
+
+
+def count_differences(actual: Array, expected: Array, number: Type) -> int:
+    """-1 stands for different shapes."""
     if actual.shape != expected.shape:
-        return (1 << number_of(frame.machine.op.results[0].type).width) - 1
-    if (tolerance := _VERIFIED_WITHIN.get(number_of(arguments[0].type))) is None:
+        return -1
+    if (tolerance := _VERIFIED_WITHIN.get(number)) is None:
         return int(np.count_nonzero(actual != expected))
     return int(np.count_nonzero(~np.isfinite(expected) | ~(abs(actual - expected) <= tolerance * abs(expected))))
 
