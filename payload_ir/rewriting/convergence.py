@@ -6,10 +6,8 @@ from collections import Counter, deque
 
 from payload_ir.ir.diagnostics import DiagnosticError
 from payload_ir.ir.graph import Operation
+from payload_ir.rewriting.limits import MAX_NEW_OPS
 from payload_ir.rewriting.patterns import Pattern, name_of
-
-MAX_NEW_OPS = 500_000
-"""How many ops one run of patterns may create, on top of 50 for each op that it started with."""
 
 _SHORTEST_ENDLESS_CHAIN = 2_000
 _EARLY = 50
@@ -20,6 +18,7 @@ class Watchdog:
 
     A chain of useful rewrites passes each op only a few times, so one that is far longer than the program is a cycle.
     The ops that early rewrites create count as part of the program, since a lowering may expand one op into many.
+    One run may create `MAX_NEW_OPS` ops, on top of 50 for each op that it started with.
     """
 
     def __init__(self, op_count: int) -> None:

@@ -14,6 +14,7 @@ from payload_ir.ir.affine import AffineDim
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import index
+from payload_ir.rewriting.limits import check_new_ops
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.interfaces import CountingLoop
 from payload_ir.transforms.building.affine import apply_op
@@ -21,7 +22,6 @@ from payload_ir.transforms.building.arith import number_constant
 from payload_ir.transforms.loops import ranges
 from payload_ir.transforms.loops.promotion import promote_if_one_iteration
 
-_MOST_OPS = 1_000_000
 _WIDE_ENOUGH = 32
 """A dynamic step of this many bits is taken not to overflow when it is multiplied by the factor."""
 
@@ -128,8 +128,7 @@ def _split_off_affine_rest(rewriter: Rewriter, loop: affine.For, counts: BoundMa
 
 
 def _check_size(loop: CountingLoop, factor: int) -> None:
-    if (size := len(loop.walk()) * factor) > _MOST_OPS:
-        raise Refusal(f"{factor} copies of its body would be {size:,} ops; the limit is {_MOST_OPS:,}", loop.location)
+    check_new_ops(loop, len(loop.walk()) * factor, f"{factor} copies of its body")
 
 
 def _repeat_body(
