@@ -77,7 +77,7 @@ class Contract(Pure, Maskable, CustomSyntax, name="vector.contract"):
         if len(operands) != 3:
             raise reader.op_error("expected the operands lhs, rhs and acc")
         reader.expect(":")
-        types = reader.types()
+        types = reader.types()[:2]  # mlir-opt skips any more, which once were those of masks
         reader.expect("into")
         reader.check_types(operands, [*types, result := reader.type()])
         if not isinstance(iterators := attributes.get("iterator_types"), ArrayAttr):
