@@ -18,10 +18,11 @@ from transform_ops.schema import (
     produces,
     reads,
 )
-from transform_ops.schema.patterns import PatternsOp
+from transform_ops.schema.patterns import ConversionPatternsOp, PatternsOp, TypeConverterOp
 
 __all__ = [
     "Context",
+    "ConversionPatternsOp",
     "Definite",
     "EachOp",
     "MatchOp",
@@ -33,6 +34,7 @@ __all__ = [
     "Refusal",
     "Silenceable",
     "TransformOp",
+    "TypeConverterOp",
     "ValueHandle",
     "consumes",
     "produces",

@@ -16,6 +16,8 @@ _HOMES = {
     "transform.named_sequence": "transform_ops.ops.sequences",
     "transform.sequence": "transform_ops.ops.sequences",
     "transform.test_": "transform_ops.ops.testing",
+    "transform.apply_conversion_patterns": "transform_ops.ops.conversion",
+    "transform.apply_conversion_patterns.transform.": "transform_ops.ops.testing",
     "pdl.": "transform_ops.ops.pdl",
     "transform.structured.match": "transform_ops.ops.match",
     "transform.bufferization.": "transform_ops.ops.bufferization",

@@ -25,7 +25,7 @@ class Tracker(Listener):
         if isinstance(event, ReplacingValue):
             self._table.substitute(event.old, event.new)
         elif isinstance(event, ReplacingOp) and self._table.is_held(event.op):
-            named = event.by if event.by is not None and event.by.name == event.op.name else None
+            named = event.by if event.by and (event.is_lowering or event.by.name == event.op.name) else None
             if successor := named or find_successor(event.op, event.values):
                 self._table.substitute(event.op, successor)
             elif needed := [b.handle for b in self._table.holding(event.op) if self._is_needed_later(b.handle)]:

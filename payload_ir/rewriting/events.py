@@ -121,6 +121,8 @@ class ReplacingOp(NamedTuple):
     values: Sequence[Value]
     by: Operation | None
     """The op that takes its place, where the transform named one."""
+    is_lowering: bool = False
+    """Whether `by` stands for the op although it has another name."""
 
 
 class ReplacingValue(NamedTuple):

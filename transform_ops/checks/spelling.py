@@ -8,13 +8,13 @@ from payload_ir.ir.diagnostics import Diagnostic, Severity, did_you_mean
 from payload_ir.ir.graph import Operation
 from payload_ir.schema.registry import Registry
 from transform_ops.schema import TransformOp
-from transform_ops.schema.patterns import PatternsOp
+from transform_ops.schema.patterns import ConversionPatternsOp, PatternsOp, TypeConverterOp
 
 
 def misspellings(script: Operation, registry: Registry, *, strict: bool = False) -> Iterator[Diagnostic]:
     """Near misses of real names. With `strict`, also the unknown ones that are near nothing."""
     for op in script.walk():
-        if not isinstance(op, TransformOp | PatternsOp):
+        if not isinstance(op, TransformOp | PatternsOp | ConversionPatternsOp | TypeConverterOp):
             continue
         for key in op.discardable_attributes:
             advice = did_you_mean(key, op.definition.property_keys)

@@ -11,8 +11,10 @@
     target = ConversionTarget().legal_if(types.is_legal, arith.AddF)
     Conversion(target).add(NARROW, types).apply(rewriter, function)
 
-Each edit happens at once. Where a converted value meets an unconverted op, a cast stands between them, so a pattern
-sees the types that it expects whatever the order. The rewriter's journal takes back a pattern that leads nowhere.
+Where a converted value meets an unconverted op, a cast stands between them, so a pattern sees the types that it expects
+whatever the order. Under a type converter, a replaced op without regions stays until the end: patterns can look at the
+original producers of their operands, and most casts are never made. Every other edit happens at once. The rewriter's
+journal takes back a pattern that leads nowhere.
 """
 
 from payload_ir.rewriting.conversion.builder import (

@@ -103,13 +103,18 @@ class ConversionBuilder(Builder):
 
     def replace(self, replacement: Operation | Sequence[Value | Sequence[Value]]) -> Literal[True]:
         """Erases the op in favour of another, or of one or several values for each result. Their types may differ."""
-        if isinstance(replacement, Operation):
-            if replacement.block is None:
-                self.insert(replacement)
-            if types_of(replacement.results) == types_of(self.op.results):
-                self.rewriter.replace(self.op, replacement)
+        by = replacement if isinstance(replacement, Operation) else None
+        if by and by.block is None:
+            self.insert(by)
+        replacement = replacement.results if isinstance(replacement, Operation) else replacement
+        if self.types.has_rules and self.op.results and not self.op.regions:
+            final = [new for new in replacement if isinstance(new, Value) and self._is_final(new)]
+            if len(final) == len(replacement) == len(self.op.results):
+                self._casts.replace_later(self.op, final, by, self.types)
                 return True
-            replacement = replacement.results
+        if by and types_of(by.results) == types_of(self.op.results):
+            self.rewriter.replace(self.op, by)
+            return True
         here = self.rewriter.before(self.op)  # the pattern may have split the block
         restored = [
             self._casts.to_source(here, [new] if isinstance(new, Value) else new, old.type, self.types)
@@ -117,6 +122,10 @@ class ConversionBuilder(Builder):
         ]
         self.rewriter.replace(self.op, restored)
         return True
+
+    def _is_final(self, value: Value) -> bool:
+        """Whether no pattern will replace it in turn."""
+        return value.producer is not None and bool(self.target.is_legal(value.producer))
 
     def convert_signature(
         self,

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
 
 from payload_ir.ir.graph import Operation, Value, types_of
 from payload_ir.ir.terms import Type
@@ -13,19 +15,36 @@ from payload_ir.schema.registry import active_registry
 UNREALIZED_CAST = "builtin.unrealized_conversion_cast"
 
 
+class _Replacement(NamedTuple):
+    values: Sequence[Value]
+    by: Operation | None
+    types: TypeConverter
+
+
 class Casts:
     """Those of one conversion. They stay unrealized until its end, by when most have cancelled out."""
 
     def __init__(self, rewriter: Rewriter) -> None:
         self._rewriter = rewriter
         self._made: dict[Operation, Sequence[Materialization]] = {}
+        self._replaced: dict[Operation, _Replacement] = {}
         self._to_target: dict[tuple[Value, tuple[Type, ...]], Operation] = {}
 
     def __contains__(self, op: Operation) -> bool:
-        return op in self._made
+        """Whether the op is a cast of this conversion, or is replaced already."""
+        return op in self._replaced or op in self._made
+
+    def replace_later(self, op: Operation, values: Sequence[Value], by: Operation | None, types: TypeConverter) -> None:
+        """`to_target` gives the new values from now on, but the op goes only when the conversion settles."""
+        self._replaced[op] = _Replacement(values, by, types)
+        self._rewriter.on_roll_back(partial(self._replaced.pop, op))
 
     def to_target(self, value: Value, wanted: tuple[Type, ...], types: TypeConverter) -> Sequence[Value]:
         """The values that stand for an original one."""
+        if value.producer in self._replaced:
+            new = self._replaced[value.producer].values[value.position]
+            if wanted == (new.type,):
+                return (new,)
         if wanted == (value.type,):
             return (value,)
         if (inputs := _before_cast([value], wanted)) is not None:
@@ -56,7 +75,14 @@ class Casts:
         return cast
 
     def settle(self) -> None:
-        """Erases the casts that undo each other or are unused, and materializes the rest where it can."""
+        """Erases the replaced ops and the casts that are not needed, and materializes the rest where it can."""
+        for op, (values, by, types) in reversed(self._replaced.items()):  # users first, which leaves few uses
+            if not op.erased:
+                restored = [
+                    self.to_source(self._rewriter.before(op), [new], old.type, types) if old.is_used else new
+                    for old, new in zip(op.results, values, strict=True)
+                ]
+                self._rewriter.replace(op, by if by and by.results == tuple(restored) else restored)
         reconcile(self._rewriter, list(self._made))
         for cast, ways in self._made.items():
             if not cast.erased and len(cast.results) == 1:

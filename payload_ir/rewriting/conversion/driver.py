@@ -8,12 +8,14 @@ from typing import NamedTuple, Self
 
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation
+from payload_ir.ir.runtime import bulk_work
 from payload_ir.rewriting.conversion.builder import ConversionBuilder, ConversionPatterns, NotConvertible
 from payload_ir.rewriting.conversion.casts import Casts
 from payload_ir.rewriting.conversion.target import ConversionTarget
 from payload_ir.rewriting.conversion.types import TypeConverter
+from payload_ir.rewriting.events import Event, OpInserted
 from payload_ir.rewriting.folding import FOLDER
-from payload_ir.rewriting.listeners import NewOps
+from payload_ir.rewriting.listeners import Listener
 from payload_ir.rewriting.patterns import Attempt, PatternSource, benefit_of, name_of
 from payload_ir.rewriting.rewriter import Rewriter
 
@@ -51,8 +53,7 @@ class Conversion:
         An unknown op is converted if it can be. In a `full` conversion it must be, as an illegal op must in any.
         Patterns that split blocks go `backwards` through each block, so that no op is moved more than once.
         """
-        run = _Run(self, rewriter)
-        with rewriter.transaction():
+        with bulk_work(), rewriter.transaction(), rewriter.listening(_Run(self, rewriter)) as run:
             for op in reversed(root.walk_post_order()) if backwards else root.walk():
                 if (reasons := run.legalize(op)) is None:
                     continue
@@ -69,12 +70,19 @@ class Conversion:
         return sorted(found, key=lambda candidate: -benefit_of(candidate.pattern))
 
 
-class _Run:
+class _Run(Listener):
     def __init__(self, conversion: Conversion, rewriter: Rewriter) -> None:
         self._conversion = conversion
         self._rewriter = rewriter
         self._waiting: list[tuple[Callable[..., bool], Operation]] = []
+        self._candidates: dict[str, list[_Candidate]] = {}
+        self._made: list[Operation] = []
+        """The ops that the waiting patterns have inserted."""
         self.casts = Casts(rewriter)
+
+    def on_event(self, event: Event) -> None:
+        if type(event) is OpInserted:
+            self._made += event.op.walk() if event.op.regions else (event.op,)
 
     def legalize(self, op: Operation) -> Sequence[str] | None:
         """None once the op is legal or gone. Otherwise it is as it was, and these are the patterns' reasons."""
@@ -82,10 +90,16 @@ class _Run:
             return None
         if op.block is None:
             return ()
-        if self._conversion.fold and self._attempt(op, _fold, partial(_fold, op, self._rewriter)) is None:
+        if (
+            self._conversion.fold
+            and FOLDER.folds.all(op)
+            and self._attempt(op, _fold, partial(_fold, op, self._rewriter)) is None
+        ):
             return None
+        if op.name not in self._candidates:
+            self._candidates[op.name] = self._conversion._candidates(op)
         reasons = []
-        for pattern, types, builder in self._conversion._candidates(op):
+        for pattern, types, builder in self._candidates[op.name]:
             if (pattern, op) in self._waiting:
                 continue
             context = (
@@ -117,13 +131,16 @@ class _Run:
 
     def _rewrite_and_legalize(self, op: Operation, rewrite: Callable[[], bool]) -> str | None:
         self._rewriter.mismatch = None
+        first = len(self._made)
         try:
-            with self._rewriter.listening(NewOps()) as new:
-                if not rewrite():
-                    return self._rewriter.mismatch or ""
+            if not rewrite():
+                return self._rewriter.mismatch or ""
         except NotConvertible as problem:
             return str(problem)
-        for made in (*new.ops, op):
+        finally:
+            new = self._made[first:]
+            del self._made[first:]
+        for made in (*new, op):
             if (reasons := self.legalize(made)) is not None:
                 return "; ".join(reasons) or f"it leads to '{made.name}', which no pattern makes legal"
         return None

@@ -31,6 +31,10 @@ class TypeConverter:
         self._rules.append(rule)
         self._known.clear()
 
+    @property
+    def has_rules(self) -> bool:
+        return bool(self._rules)
+
     def expand(self, type: Type) -> tuple[Type, ...] | None:
         """The types that stand for this one: none, one or several. None if it can't be converted."""
         if type not in self._known:

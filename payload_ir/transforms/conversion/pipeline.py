@@ -18,6 +18,7 @@ from payload_ir.transforms.conversion.llvm_common import TO_LLVM, LLVMTypeConver
 from payload_ir.transforms.conversion.math_to_libm import MATH_TO_LIBM
 from payload_ir.transforms.conversion.scf_to_cf import convert_scf_to_cf
 from payload_ir.transforms.conversion.stack import gather_allocas
+from payload_ir.transforms.conversion.vector_to_scf.driver import convert_vector_to_scf
 from payload_ir.transforms.deallocation.reallocation import expand_reallocs
 from payload_ir.transforms.expansion.arith import SCALING_EXPANSION
 from payload_ir.transforms.expansion.math import MATH_EXPANSIONS
@@ -60,6 +61,8 @@ def _lower_to_loops(rewriter: Rewriter, module: Operation) -> None:
     expand_reallocs(rewriter, module)
     if holds("linalg."):
         convert_linalg_to_loops.function(rewriter, module)
+    if holds("vector."):
+        convert_vector_to_scf.function(rewriter, module)
     if holds("memref.subview", "memref.expand_shape", "memref.collapse_shape"):
         expand_strided_metadata.function(rewriter, module)
     lower_affine.function(rewriter, module)

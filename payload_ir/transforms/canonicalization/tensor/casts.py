@@ -15,7 +15,7 @@ from payload_ir.transforms.building.shapes import replace_with_cast
 from payload_ir.transforms.canonicalization.tables import FOLDS, PATTERNS, Folded
 
 
-def _knows_as_much(type: Type, other: Type) -> bool:
+def knows_as_much(type: Type, other: Type) -> bool:
     """Whether a ranked tensor type differs from another only by more static sizes, if at all."""
     return (
         isinstance(type, TensorType)
@@ -28,12 +28,12 @@ def _knows_as_much(type: Type, other: Type) -> bool:
 def before_forgetting(value: Value) -> Value:
     """The source of the cast that gives the value, if that cast only forgets sizes. Otherwise the value itself."""
     cast = value.producer
-    return cast.source if isinstance(cast, tensor.Cast) and _knows_as_much(cast.source.type, value.type) else value
+    return cast.source if isinstance(cast, tensor.Cast) and knows_as_much(cast.source.type, value.type) else value
 
 
 def only_asserts(cast: tensor.Cast) -> bool:
     """Whether the cast forgets nothing, and at most makes sizes static."""
-    return _knows_as_much(cast.result.type, cast.source.type)
+    return knows_as_much(cast.result.type, cast.source.type)
 
 
 @FOLDS.of(tensor.Cast, tensor.Bitcast)

@@ -32,7 +32,7 @@ from payload_ir.ir.types import (
 )
 from payload_ir.rewriting.conversion import TypeConverter
 
-_MAX_INDEX_BITS = 128
+MAX_INDEX_BITS = 128
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ class LLVMTypeConverter(TypeConverter):
     def __init__(self, options: LLVMOptions | None = None) -> None:
         super().__init__(self._builtin)
         self.options = options or LLVMOptions()
-        if not 0 <= self.options.index_bitwidth <= _MAX_INDEX_BITS:
-            raise Refusal(f"expected an index bitwidth up to {_MAX_INDEX_BITS}, not {self.options.index_bitwidth}")
+        if not 0 <= self.options.index_bitwidth <= MAX_INDEX_BITS:
+            raise Refusal(f"expected an index bitwidth up to {MAX_INDEX_BITS}, not {self.options.index_bitwidth}")
         self.index_type = IntegerType(self.options.index_bitwidth or IndexType.width)
 
     def _builtin(self, type: Type) -> Type | None:

@@ -1,0 +1,1 @@
+"""Dialect conversion from a script."""
