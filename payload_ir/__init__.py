@@ -13,8 +13,11 @@ from payload_ir.loading import load, parse
 
 if TYPE_CHECKING:
     from payload_ir.execution import ExecutionError, execute
+    from payload_ir.native import jit
 else:
-    __getattr__ = lazy_exports(__name__, dict.fromkeys(("ExecutionError", "execute"), "payload_ir.execution"))
+    __getattr__ = lazy_exports(
+        __name__, {**dict.fromkeys(("ExecutionError", "execute"), "payload_ir.execution"), "jit": "payload_ir.native"}
+    )
 
 __all__ = [
     "Block",
@@ -32,6 +35,7 @@ __all__ = [
     "control_flow_graph",
     "def_use_graph",
     "execute",
+    "jit",
     "load",
     "parse",
     "verify",

@@ -24,6 +24,7 @@ def parse_arguments(words):
         help="try a step of this family at every turn, and list it alone; the others still run, to make its targets",
     )
     parser.add_argument("--runner", action="store_true", help="judge by mlir-runner, not by the reference machine")
+    parser.add_argument("--native", action="store_true", help="also compile each result, and judge that")
     arguments = parser.parse_args(words)
     if arguments.runner and not (OPT and RUNNER):
         parser.error("--runner needs mlir-opt-22 and mlir-runner-22")
@@ -45,7 +46,7 @@ def main(words=None):
     passed, failed, not_compiled = [], [], []
     for seed in arguments.seeds:
         try:
-            passed.append(check(seed, favoured, runner=arguments.runner))
+            passed.append(check(seed, favoured, runner=arguments.runner, native=arguments.native))
         except NotCompiled as error:
             not_compiled.append(seed)
             print(f"seed {seed} is not judged: {str(error).splitlines()[0]:.200}", file=sys.stderr)

@@ -7,13 +7,14 @@ import numpy as np
 import payload_ir
 from payload_ir.dialects import linalg
 from payload_ir.execution import execute
+from payload_ir.native import run_in_child
 from tests.generators.varied_payloads import VariedPayload
 from tests.random_schedules.phases import grow_randomly
 from tests.random_schedules.schedule import Schedule
 from tests.support.mlir_runner import printed_numbers
 
 
-def check(seed, favoured=(), *, runner=False):
+def check(seed, favoured=(), *, runner=False, native=False):
     """Gives the schedule. What it raises has the payload and the script as a note."""
     random = Random(seed)
     payload = VariedPayload(random)
@@ -22,6 +23,8 @@ def check(seed, favoured=(), *, runner=False):
     try:
         grow_randomly(schedule, favoured)
         (assert_runner_agrees if runner else assert_machine_agrees)(payload, schedule)
+        if native:
+            assert_compiled_code_agrees(payload, schedule)
     except Exception as error:
         error.add_note(f"seed {seed}\n{text}{schedule.session.script}")
         raise
@@ -48,6 +51,19 @@ def assert_runner_agrees(payload, schedule):
     expected = np.ma.concatenate(list(map(np.ma.ravel, _original_results(payload))))
     printed = np.ma.array(printed_numbers(str(schedule.module)), mask=np.ma.getmaskarray(expected))
     np.testing.assert_allclose(printed.compressed(), expected.compressed(), rtol=1e-5)
+
+
+def assert_compiled_code_agrees(payload, schedule):
+    def call(limited):
+        kernel = payload_ir.jit(schedule.module, "f", threads=2)
+        with limited():
+            return kernel(*payload.inputs())
+
+    results = run_in_child(call).result()
+    for old, new in zip(_original_results(payload), results if isinstance(results, tuple) else [results], strict=True):
+        assert old.shape == new.shape
+        defined = ~np.ma.getmaskarray(old)
+        np.testing.assert_allclose(new[defined], np.asarray(old)[defined], rtol=1e-12)
 
 
 def _original_results(payload):

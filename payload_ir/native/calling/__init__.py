@@ -1,0 +1,1 @@
+"""The calling convention: from numpy arrays and numbers to a compiled function, and back."""

@@ -1,0 +1,77 @@
+"""Makes arrays of returned buffers, each of which keeps its memory alive and no longer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from numpy.lib.array_utils import byte_bounds
+
+from payload_ir.execution.machine.cells import Array
+from payload_ir.ir.types import AnyMemRefType, MemRefType
+from payload_ir.native.calling.descriptors import GLOBAL_MARK, WORD, Descriptor, unpack_words
+
+
+class BufferResult(NamedTuple):
+    type: AnyMemRefType
+    is_tensor: bool
+    """A tensor is a value, so it shares its memory with nothing."""
+    may_be_constant: bool
+    """Whether it may be part of a constant global."""
+
+    @property
+    def size(self) -> int:
+        return WORD * (3 + 2 * self.type.rank if isinstance(self.type, MemRefType) else 2)
+
+
+class _Allocation:
+    def __init__(self, address: int, free: Callable[[int], object]) -> None:
+        self._address, self._free = address, free
+
+    def __del__(self) -> None:
+        self._free(self._address)
+
+
+class Returns:
+    """The buffers that one call returns."""
+
+    def __init__(self, memrefs: Sequence[Array], kernel: object, free: Callable[[int], object]) -> None:
+        """`memrefs` are the arguments that are used in place. The kernel owns the globals."""
+        self._memrefs, self._kernel, self._free = memrefs, kernel, free
+        self._heap: dict[int, tuple[_Allocation, BufferResult]] = {}
+
+    def array(self, result: BufferResult, data: bytes) -> Array:
+        words, element = unpack_words(data), result.type.element
+        if isinstance(result.type, MemRefType):
+            descriptor = Descriptor.of(words)
+        else:
+            descriptor = Descriptor.at(words[1], rank=words[0])
+            self._free(words[1])
+        if not descriptor.allocated:
+            return self._of_argument(descriptor, result)
+        if descriptor.allocated == GLOBAL_MARK:
+            view = descriptor.view(element, self._kernel)
+            return view.copy() if result.is_tensor or result.may_be_constant else view
+        if descriptor.allocated not in self._heap:
+            self._heap[descriptor.allocated] = (allocation := _Allocation(descriptor.allocated, self._free)), result
+            return descriptor.view(element, allocation)
+        allocation, earlier = self._heap[descriptor.allocated]
+        view = descriptor.view(element, allocation)
+        return view.copy() if result.is_tensor or earlier.is_tensor else view
+
+    def _of_argument(self, descriptor: Descriptor, result: BufferResult) -> Array:
+        view = descriptor.view(result.type.element)
+        if result.is_tensor:
+            return view.copy()
+        low, high = byte_bounds(view)
+        owners = [array for array in self._memrefs if low < (span := byte_bounds(array))[1] and span[0] < high]
+        for array in owners:
+            if _placement(array) == _placement(view):
+                return array
+        if not owners:  # it is part of a tensor
+            return view.copy()
+        return descriptor.view(result.type.element, owners, writable=all(array.flags.writeable for array in owners))
+
+
+def _placement(array: Array) -> tuple[object, ...]:
+    return byte_bounds(array), array.shape, array.strides, array.dtype

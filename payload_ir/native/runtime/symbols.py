@@ -1,0 +1,103 @@
+"""The symbols that a program may use without defining them, and their addresses."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import threading
+from collections.abc import Collection
+from contextlib import suppress
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from payload_ir.dialects import llvm
+from payload_ir.dialects.builtin import Module
+from payload_ir.ir.diagnostics import DiagnosticError
+from payload_ir.ir.graph import Operation
+from payload_ir.native.backend import Library, object_code
+from payload_ir.native.runtime.allocation import ROLES
+from payload_ir.native.runtime.utilities import utility
+from payload_ir.native.translation.modules import is_external
+from payload_ir.schema.symbols import Symbols
+
+_FROM_SUPPORT = (
+    *("runtime.reset", "runtime.guard", "runtime.fail", "runtime.parallel_for"),
+    *("printf", "__truncsfbf2", "__truncdfbf2", "__truncdfhf2"),
+)
+_FROM_LIBC = ("memcpy", "memmove", "memset", "memcmp", "strlen")
+_LIBM, _LIBGCC = "libm.so.6", "libgcc_s.so.1"
+
+_support_lock = threading.Lock()
+os.register_at_fork(
+    before=_support_lock.acquire, after_in_parent=_support_lock.release, after_in_child=_support_lock.release
+)
+
+
+def definitions_for(module: Module) -> list[str]:
+    """LLVM IR to compile along with the module."""
+    needed = Symbols().members(module).get("memrefCopy")
+    return [_read("memref_copy.ll")] if isinstance(needed, llvm.Func) and needed.is_declaration else []
+
+
+def check_symbols(module: Module, provided: Collection[str]) -> None:
+    """Refuses a use of what neither the module nor the runtime defines, even where it would never be reached."""
+    external = {
+        op.sym_name for op in module.contents.ops if isinstance(op, llvm.Func | llvm.Global) and is_external(op)
+    }
+    unknown = {name for name in external if name not in provided and not _is_offered(name)}
+    for op in module.walk() if unknown else ():
+        if (name := _symbol_used_by(op)) in unknown:
+            raise DiagnosticError(f"@{name} has no definition, and the runtime has no such symbol", op.location).advise(
+                "compiled code can call libm, and the functions of mlir-runner that print and tell the time"
+            )
+
+
+def _symbol_used_by(op: Operation) -> str | None:
+    return op.callee if isinstance(op, llvm.Call) else op.global_name if isinstance(op, llvm.AddressOf) else None
+
+
+def _is_offered(name: str) -> bool:
+    if name in (*ROLES, *_FROM_SUPPORT, *_FROM_LIBC, "memrefCopy") or utility(name):
+        return True
+    return _address_in(_LIBM, name) not in (None, _address_in("libc.so.6", name))  # a search goes on into libc
+
+
+def address_of(name: str) -> int:
+    """Of a symbol that `check_symbols` lets pass, or that the code generator calls."""
+    if name in _FROM_SUPPORT:
+        with _support_lock:
+            return _support().addresses[name]
+    if function := utility(name):
+        return function_address(function)
+    if address := _address_in(_LIBM, name) or _address_in(_LIBGCC, name) or _address_in(None, name):
+        return address
+    raise DiagnosticError(f"the compiled code needs '{name}', which no library of this system has")
+
+
+def function_address(function: Any) -> int:
+    return ctypes.cast(function, ctypes.c_void_p).value or 0
+
+
+@cache
+def _address_in(library: str | None, name: str) -> int | None:
+    """None stands for the process itself."""
+    if name in ROLES and library:  # whatever has taken the place of `malloc` in the process must also be ours
+        return None
+    with suppress(OSError, AttributeError, ValueError):
+        return function_address(ctypes.CDLL(library)[name])
+    return None
+
+
+@cache
+def _support() -> Library:
+    library = Library(object_code(_read("support.ll")), _FROM_SUPPORT, address_of)
+    reset = ctypes.CFUNCTYPE(None)(library.addresses["runtime.reset"])
+    reset()
+    os.register_at_fork(after_in_child=reset)
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(library))  # its workers wait in this code until the process ends
+    return library
+
+
+def _read(name: str) -> str:
+    return files(__package__).joinpath(name).read_text()

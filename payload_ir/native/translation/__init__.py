@@ -1,0 +1,1 @@
+"""From the llvm dialect to the text of LLVM IR, op for op: what `mlir-translate` does. It needs no llvmlite."""
