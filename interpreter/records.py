@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveInt, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
 
 from payload_ir import Diagnostic, DiagnosticError, Severity
 from payload_ir.ir.location import Location, Source
@@ -67,6 +76,11 @@ class RunOptions(Record):
     seed: NonNegativeInt | None = None
     max_steps: PositiveInt | None = None
     max_memory: PositiveInt | None = None
+    native: bool = False
+    benchmark: str | None = None
+    emit: Literal["llvm-ir", "asm", "object"] | None = None
+    threads: PositiveInt | None = None
+    time_limit: PositiveFloat | None = None
     report: str | None = None
     trace: str | None = None
     print_steps: bool = False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn
 
 from interpreter.cli.files import read_source
 from payload_ir.ir.diagnostics import did_you_mean
@@ -16,6 +16,7 @@ With pass flags, exactly those run, in order. Any flag may start with one dash o
 examples:
   transform-opt payload.mlir --transform schedule.mlir -o out.mlir
   transform-opt payload.mlir --transform schedule.mlir --check --run main
+  transform-opt payload.mlir --transform schedule.mlir --benchmark matmul
   transform-opt payload.mlir --buffer-loop-hoisting --buffer-deallocation
   transform-opt payload.mlir --one-shot-bufferize="bufferize-function-boundaries" --canonicalize
   transform-opt payload.mlir --pass-pipeline="builtin.module(func.func(cse))"
@@ -44,6 +45,11 @@ class Arguments(argparse.Namespace):
     seed: int | None
     max_steps: int | None
     max_memory: int | None
+    native: bool
+    benchmark: str | None
+    emit: Literal["llvm-ir", "asm", "object"] | None
+    threads: int | None
+    time_limit: float | None
     report: str | None
     trace: str | None
     print_steps: bool
@@ -71,7 +77,7 @@ class _Version(argparse.Action):
         parser.exit()
 
 
-def _at_least(minimum: int, kind: Callable[[str], float]) -> Callable[[str], float]:
+def _at_least(minimum: float, kind: Callable[[str], float]) -> Callable[[str], float]:
     def number(text: str) -> float:
         if not kind(text) >= minimum:
             raise argparse.ArgumentTypeError(f"must be at least {minimum}, but is {text}")
@@ -110,10 +116,17 @@ def make_parser() -> argparse.ArgumentParser:
     add("--check-trials", metavar="N", type=_at_least(1, int), help="inputs for each function (up to 8)")
     add("--check-tolerance", metavar="X", type=_at_least(0, float), help="for floats (1e-4 for f32, 1e-9 for f64)")
     add("--run", metavar="NAME", help="run this function at the end, and print its output in place of the IR")
-    add("--inputs", metavar="FILE.npz", help="the arguments for --run; without it they are generated")
+    add("--inputs", metavar="FILE.npz", help="the arguments for --run or --benchmark, or else they are generated")
     add("--seed", metavar="N", type=_at_least(0, int), help="for generated arguments (0)")
     add("--max-steps", metavar="N", type=_at_least(1, int), help="the bound on each run (10 million)")
     add("--max-memory", metavar="BYTES", type=_at_least(1, int), help="the bound on each run (256 MiB)")
+
+    add = parser.add_argument_group('compiling for this CPU (pip install "transform-opt[native]")').add_argument
+    add("--native", action="store_true", help="have --run compile the function, in place of the reference machine")
+    add("--benchmark", metavar="NAME", help="time this function before and after, and print that in place of the IR")
+    add("--emit", choices=("llvm-ir", "asm", "object"), help="compile the result, and write this in place of the IR")
+    add("--threads", metavar="N", type=_at_least(1, int), help="for the outermost parallel loops (one for each CPU)")
+    add("--time-limit", metavar="SECONDS", type=_at_least(0.001, float), help="for each call of compiled code (30)")
 
     add = parser.add_argument_group("seeing what happened").add_argument
     add("--report", metavar="FILE.html", help="write a page that shows each step, also if the run fails")

@@ -21,9 +21,12 @@ from payload_ir.schema.registry import Registry
 SUCCESS, INPUT_ERROR, USAGE_ERROR, INTERRUPTED = 0, 1, 2, 130
 
 _DEPENDENT_OPTIONS = {
-    "inputs": ("run",),
+    "inputs": ("run", "benchmark"),
+    "native": ("run",),
+    **dict.fromkeys(("threads", "time_limit"), ("native", "benchmark")),
     **dict.fromkeys(("check_trials", "check_tolerance"), ("check",)),
-    **dict.fromkeys(("seed", "max_steps", "max_memory"), ("check", "run")),
+    "max_steps": ("check", "run"),
+    **dict.fromkeys(("seed", "max_memory"), ("check", "run", "benchmark")),
 }
 
 
@@ -58,14 +61,28 @@ def _check_usage(arguments: Arguments, registry: Registry) -> None:
         raise DiagnosticError("standard input can be read only once").advise("name a file for the payload")
     _check_report_paths(arguments)
     for option, needs in _DEPENDENT_OPTIONS.items():
-        if getattr(arguments, option) is not None and not any(getattr(arguments, need) for need in needs):
+        is_given = getattr(arguments, option) is not None and getattr(arguments, option) is not False
+        if is_given and not any(getattr(arguments, need) for need in needs):
             raise DiagnosticError(f"--{option.replace('_', '-')} has no effect without --{' or --'.join(needs)}")
     if arguments.lint and (arguments.check or arguments.run is not None):
         raise DiagnosticError("--lint runs nothing, so it can't go with --check or --run")
+    _check_compiling(arguments)
     if arguments.transform and arguments.pass_flags and not any("-interpreter" in f for f in arguments.pass_flags):
         raise DiagnosticError("with pass flags only those passes run, so the script would be ignored").advise(
             "put --transform-interpreter among them, where the script is to run"
         )
+
+
+def _check_compiling(arguments: Arguments) -> None:
+    outputs = [f"--{flag}" for flag in ("lint", "run", "benchmark", "emit") if getattr(arguments, flag)]
+    if len(outputs) > 1:
+        raise DiagnosticError(f"{outputs[0]} and {outputs[1]} each take the place of the printed IR: choose one")
+    if arguments.native and arguments.max_steps and not arguments.check:
+        raise DiagnosticError("compiled code counts no steps").advise("--time-limit bounds its run")
+    if arguments.emit == "object" and arguments.split_input_file:
+        raise DiagnosticError("--emit object writes one object, so it can't go with --split-input-file")
+    if arguments.emit == "object" and arguments.output == "-" and sys.stdout.isatty():
+        raise DiagnosticError("--emit object would write binary data to the terminal").advise("name a file with -o")
 
 
 def _check_report_paths(arguments: Arguments) -> None:

@@ -27,6 +27,7 @@ from transform_ops.lint import needless_consumption
 
 if TYPE_CHECKING:
     from interpreter.check.report import CheckReport
+    from interpreter.cli.compiling import Compilation
     from interpreter.cli.execution import Examination
 
 
@@ -87,7 +88,7 @@ class Job:
             return ""
         self.diagnostics += needless_consumption(interpreter.script or module)
         rewriter = Rewriter(self.diagnostics.append)
-        examination = self._examination(module, rewriter)
+        compilation, examination = self._compilation(module, rewriter), self._examination(module, rewriter)
         self._watch.follow(module, rewriter, interpreter.observers)
         if arguments.explain_copies:
             self._print_explanations(rewriter)
@@ -105,8 +106,11 @@ class Job:
                 self.check_report = examination.check()
                 if self.failed:
                     return ""
-                if arguments.run is not None:
+                if arguments.run is not None and not compilation:
                     return examination.run(arguments.run)
+        if compilation and not self.failed:
+            with self._watch.examining():
+                return compilation.output()
         return self._print(module)
 
     def _print_explanations(self, rewriter: Rewriter) -> None:
@@ -132,11 +136,18 @@ class Job:
         return f"{text}\n"
 
     def _examination(self, module: Module, rewriter: Rewriter) -> Examination | None:
-        if not self._arguments.check and self._arguments.run is None:
+        if not self._arguments.check and (self._arguments.run is None or self._arguments.native):
             return None
         from interpreter.cli.execution import Examination
 
         return Examination(self._arguments, module, rewriter, self._interpreter.observers)
+
+    def _compilation(self, module: Module, rewriter: Rewriter) -> Compilation | None:
+        if not (self._arguments.native or self._arguments.emit or self._arguments.benchmark is not None):
+            return None
+        from interpreter.cli.compiling import Compilation
+
+        return Compilation(self._arguments, module, rewriter.report)
 
     def _default_passes(self, module: Module) -> list[tuple[str, Runner]]:
         interpreter = self._interpreter
