@@ -8,11 +8,11 @@ from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.canonicalization.driver import apply_patterns
-from payload_ir.transforms.canonicalization.vector.masks import needless_mask
+from payload_ir.transforms.canonicalization.vector.masks import empty_mask_as_select
 from payload_ir.transforms.vectorization.patterns.masks import LOWER_MASKED_TRANSFERS
 
 _UNMASKING = PatternSet(LOWER_MASKED_TRANSFERS)
-_UNMASKING.of(vector.Mask)(needless_mask)
+_UNMASKING.of(vector.Mask)(empty_mask_as_select)
 
 
 @define_pass("lower-vector-mask", anchor="func.func")

@@ -12,9 +12,8 @@ from payload_ir.ir.types import MemRefType, VectorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import constant_int
 from payload_ir.transforms.building.arith import index_constant, number_attr
-from payload_ir.transforms.building.vector import unmask
 from payload_ir.transforms.canonicalization.numbers import dense_constant
-from payload_ir.transforms.canonicalization.tables import FOLDS, PATTERNS, Folded
+from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
 from payload_ir.transforms.canonicalization.vector.slices import full_offsets
 
 
@@ -113,17 +112,32 @@ def _slice_of_mask(op: vector.ExtractStridedSlice, rewriter: Rewriter) -> bool:
     return op.erased or rewriter.no_match("the source is neither a `create_mask` nor a `constant_mask`")
 
 
+@FOLDS.of(vector.Mask)
+def _masks_nothing(op: vector.Mask) -> Folded:
+    return op.body.entry.terminator.operands if op.masked is None and op.passthru is None else None
+
+
+@IN_PLACE_FOLDS.of(vector.Mask)
+def _all_true(op: vector.Mask, rewriter: Rewriter) -> bool:
+    """Empties a `vector.mask` that leaves every lane on."""
+    if not uniform_mask(op.mask) or (op.masked is None and op.passthru is None):
+        return rewriter.no_match("the mask is not known to be all true, or it is empty already")
+    if op.masked is not None:
+        rewriter.before(op).move(op.masked)
+    rewriter.update(op, passthru=None)
+    return True
+
+
 @PATTERNS.of(vector.Mask)
-def needless_mask(op: vector.Mask, rewriter: Rewriter) -> bool:
-    """Removes a `vector.mask` that is all true or holds no op. With a pass-through value, an empty one is a select."""
+def empty_mask_as_select(op: vector.Mask, rewriter: Rewriter) -> bool:
+    """`vector.mask %m, %else { yield %v }` becomes `select %m, %v, %else`."""
     values = op.body.entry.terminator.operands
-    if uniform_mask(op.mask) or (op.masked is None and op.passthru is None):
-        unmask(rewriter, op)
-    elif op.masked is None and op.passthru and types_of(values) == (op.passthru.type,) == op.result_types:
-        if vector.dims_of(op.passthru.type) != vector.dims_of(op.mask.type):
-            return rewriter.no_match("the pass-through value and the mask differ in shape")
-        rewriter.replace(op, arith.Select(condition=op.mask, true_value=values[0], false_value=op.passthru))
-    return op.erased or rewriter.no_match("the mask is not known to be all true, and may have an effect")
+    if op.masked or op.passthru is None or not types_of(values) == (op.passthru.type,) == op.result_types:
+        return rewriter.no_match("it masks an op, or has no pass-through value of its one result's type")
+    if vector.dims_of(op.passthru.type) != vector.dims_of(op.mask.type):
+        return rewriter.no_match("the pass-through value and the mask differ in shape")
+    rewriter.replace(op, arith.Select(condition=op.mask, true_value=values[0], false_value=op.passthru))
+    return True
 
 
 @FOLDS.of(vector.MaskedLoad, vector.ExpandLoad, vector.Gather)

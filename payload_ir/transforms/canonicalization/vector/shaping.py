@@ -74,6 +74,12 @@ def _shape_cast_of_transpose(op: vector.ShapeCast, rewriter: Rewriter) -> bool:
     return True
 
 
+@FOLDS.of(vector.ShapeCast)
+def _undoes_broadcast(op: vector.ShapeCast) -> Folded:
+    producer = op.source.producer
+    return producer.source if isinstance(producer, vector.Broadcast) and producer.source.type is op.type else None
+
+
 @PATTERNS.of(vector.ShapeCast)
 def _shape_cast_of_broadcast(op: vector.ShapeCast, rewriter: Rewriter) -> bool:
     """`shape_cast(broadcast(v))` becomes `shape_cast(v)` or `broadcast(v)`."""

@@ -9,9 +9,10 @@ from payload_ir.dialects.arith.reductions import combining_kind
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.graph import Value
 from payload_ir.ir.permutations import inverse
-from payload_ir.ir.types import VectorType
+from payload_ir.ir.types import VectorType, i1
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.transforms.building.vector import shape_cast
 
 REDUCTION_TO_CONTRACT = PatternSet()
 FOLD_EXTENSIONS = PatternSet()
@@ -79,8 +80,9 @@ def absorb_broadcasts(op: vector.Contract, rewriter: Rewriter) -> bool:
         return rewriter.no_match("only the accumulator would be left to index a parallel dimension")
     if not summed & lhs & rhs:
         return rewriter.no_match("the factors would share no reduction dimension")
-    if unused and isinstance(op.parent, vector.Mask):
-        return rewriter.no_match("its mask has a dimension that would be dropped")
+    if isinstance(outer := op.parent, vector.Mask):  # the loops that go have one lane
+        kept = vector.vector_of((dim for loop, dim in enumerate(op.loop_dims) if loop not in unused), i1)
+        rewriter.update(outer, mask=shape_cast(rewriter.before(outer), outer.mask, kept))
     iterators = [kind for loop, kind in enumerate(op.iterator_types) if loop not in unused]
     rewriter.update(op, indexing_maps=[map.drop_dims(unused) for map in maps], iterator_types=iterators, **changes)
     return True

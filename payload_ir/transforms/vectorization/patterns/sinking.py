@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from payload_ir.analysis.vector.contents import broadcast_source
 from payload_ir.dialects import arith, vector
 from payload_ir.ir.elements import DenseElementsAttr
 from payload_ir.ir.graph import Operation, Value
@@ -25,6 +24,10 @@ def _is_lanewise(op: Operation | None) -> bool:
     if not isinstance(op, Elementwise) or len(op.results) != 1:
         return False
     return isinstance(op.results[0].type, VectorType) and has_no_effects(op)
+
+
+def _broadcast_source(value: Value) -> Value | None:
+    return value.producer.source if isinstance(value.producer, vector.Broadcast) else None
 
 
 def _shaped_like(model: Type, value: Value) -> Type:
@@ -66,7 +69,7 @@ def sink_broadcasts(op: Operation, rewriter: Rewriter) -> bool:
 
     addf (broadcast %a), (broadcast %b)    ->    broadcast (addf %a, %b)
     """
-    sources = [arith.uniform_constant(operand) or broadcast_source(operand) for operand in op.operands]
+    sources = [arith.uniform_constant(operand) or _broadcast_source(operand) for operand in op.operands]
     types = [source.type for source in sources if isinstance(source, Value)]
     if not types or None in sources:
         return rewriter.no_match("its operands are not broadcasts, or broadcasts and splat constants")
