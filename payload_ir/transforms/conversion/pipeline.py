@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import prod
 
-from payload_ir.dialects import builtin, math
+from payload_ir.dialects import builtin, func, math, vector
 from payload_ir.ir.diagnostics import DiagnosticError, Refusal
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.types import AnyTensorType
@@ -24,9 +25,12 @@ from payload_ir.transforms.expansion.arith import SCALING_EXPANSION
 from payload_ir.transforms.expansion.math import MATH_EXPANSIONS
 from payload_ir.transforms.expansion.strided_metadata import expand_strided_metadata
 from payload_ir.transforms.structured.loops import convert_linalg_to_loops
+from payload_ir.transforms.vector.unmasking import lower_vector_mask
 
 _SCRIPT_DIALECTS = ("transform", "pdl")
 """A script that shares the module is not compiled, and stays as it is."""
+
+_MOST_UNROLLED_ROWS = 256
 
 _WITHOUT_INTRINSIC = (
     math.Cbrt, math.Erf, math.Erfc, math.Asinh, math.Acosh, math.Atanh, math.ExpM1, math.Log1p,
@@ -61,8 +65,8 @@ def _lower_to_loops(rewriter: Rewriter, module: Operation) -> None:
     expand_reallocs(rewriter, module)
     if holds("linalg."):
         convert_linalg_to_loops.function(rewriter, module)
-    if holds("vector."):
-        convert_vector_to_scf.function(rewriter, module)
+    if holds("vector.mask", "vector.transfer_", "vector.print"):
+        _lower_transfers(rewriter, module)
     if holds("memref.subview", "memref.expand_shape", "memref.collapse_shape"):
         expand_strided_metadata.function(rewriter, module)
     lower_affine.function(rewriter, module)
@@ -70,6 +74,14 @@ def _lower_to_loops(rewriter: Rewriter, module: Operation) -> None:
         ConversionTarget().legal(Operation).illegal(*_WITHOUT_INTRINSIC, "arith.scaling_extf", "arith.scaling_truncf")
     )
     Conversion(target).add(MATH_EXPANSIONS).add(MATH_TO_LIBM).add_rewrites(SCALING_EXPANSION).apply(rewriter, module)
+
+
+def _lower_transfers(rewriter: Rewriter, module: Operation) -> None:
+    """Unrolled rows stay in registers, where loops go through the stack; but long vectors would make much code."""
+    for function in module.walk(func.Func):
+        lower_vector_mask.function(rewriter, function)
+        rows = max((prod(op.vector_type.shape[:-1]) for op in function.walk(vector.Transfer)), default=0)
+        convert_vector_to_scf.function(rewriter, function, full_unroll=rows <= _MOST_UNROLLED_ROWS)
 
 
 def _check_bufferized(module: Operation) -> None:
