@@ -86,7 +86,7 @@ def numbered_enum(*cases: str, type: types.IntegerType = types.i64, first: int =
         lambda attr: cases[attr.value - first],
         encode,
         lambda reader: encode(read_case(reader, cases)),
-        lambda attr, _: cases[attr.value - first],
+        lambda attr, _: case if (case := cases[attr.value - first]).isidentifier() else f'"{case}"',
     )
 
 

@@ -10,11 +10,12 @@ def shaped(kind, shape, element="i32", layout=""):
 class RandomTransfer:
     """`text` has a `@main` that reads or writes once in `@f`, and prints the vector or the whole storage."""
 
-    def __init__(self, random, *, tensors=0.2, plain=0.3, units=0.25):
+    def __init__(self, random, *, tensors=0.2, plain=0.3, units=0.25, masks=0.4, at_origin=0.1):
         self.random, self.lines, self.arguments = random, [], []
+        self.is_masked, self.at_origin = self.chance(masks), self.chance(at_origin)
         self.is_read, self.on_tensor, is_plain = self.chance(0.5), self.chance(tensors), self.chance(plain)
         size = lambda: 1 if self.chance(units) else random.randint(2, 3)  # noqa: E731
-        self.sizes = [size() + self.chance(0.3) for _ in range(random.randint(1, 4))]
+        self.sizes = [size() + self.chance(0.2) for _ in range(random.randint(1, 4))]
         rank = len(self.sizes)
         count = min(random.choice([0, 1, 1, 2, 2, 2, 3, 3, 3]), rank)
         self.dims = list(range(rank - count, rank)) if is_plain else random.sample(range(rank), count)
@@ -22,6 +23,8 @@ class RandomTransfer:
             self.dims.insert(random.randint(0, len(self.dims)), None)
         self.fits = self.chance(0.5)
         self.shape = [size() if dim is None or not self.fits else min(size(), self.sizes[dim]) for dim in self.dims]
+        if self.at_origin and self.chance(0.8):  # about as large as the base
+            self.shape = [1 if dim is None else self.sizes[dim] + self.chance(0.2) for dim in self.dims]
         self.text = self._program(self._transfer())
 
     def chance(self, odds):
@@ -38,7 +41,7 @@ class RandomTransfer:
 
     def index(self, number):
         text = f"arith.constant {number} : index"
-        return self.define(text) if self.chance(0.6) else self.argument("index", text)
+        return self.define(text) if self.at_origin or self.chance(0.6) else self.argument("index", text)
 
     def _base(self):
         """The storage has a constant shape, and the base is a view of it."""
@@ -73,10 +76,10 @@ class RandomTransfer:
         base, type = self._base()
         extents = dict(zip(self.dims, self.shape, strict=True))
         last = [
-            size - extents.get(dim, 1) if self.fits or dim not in extents else size
+            size - extents.get(dim, 1) if self.fits or dim not in extents else size + 1
             for dim, size in enumerate(self.sizes)
         ]
-        starts = [self.random.choice([0, self.random.randint(0, most)]) for most in last]
+        starts = [0 if self.at_origin or self.chance(0.3) else self.random.randint(0, most) for most in last]
         in_bounds = [
             dim is None or (starts[dim] + size <= self.sizes[dim] and self.chance(0.85))
             for dim, size in zip(self.dims, self.shape, strict=True)
@@ -85,7 +88,7 @@ class RandomTransfer:
         results = ", ".join("0" if dim is None else f"d{dim}" for dim in self.dims)
         attributes = f"in_bounds = {str(in_bounds).lower()}, permutation_map = affine_map<({inputs}) -> ({results})>"
         place, vector = f"{base}[{', '.join(map(self.index, starts))}]", shaped("vector", self.shape)
-        tail = f"{f', {self._mask()}' if self.dims and self.chance(0.4) else ''} {{{attributes}}}"
+        tail = f"{f', {self._mask()}' if self.dims and self.is_masked else ''} {{{attributes}}}"
         if self.is_read:
             padding = self.argument("i32", "arith.constant -7 : i32")
             return f"%r = vector.transfer_read {place}, {padding}{tail} : {type}, {vector}", vector

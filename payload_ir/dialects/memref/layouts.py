@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from payload_ir.dialects.shaped.reassociation import Reassociation, collapse_sizes
 from payload_ir.dialects.shaped.sizes import static_product, static_sum
 from payload_ir.dialects.shaped.slices import Slice, static_part, without_dims
+from payload_ir.ir.affine import AffineConstant, AffineMap, dim_exprs, symbol_exprs
+from payload_ir.ir.affine_simplify import simplify
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import DYNAMIC, MemRefType, Shape, StridedLayout
 
@@ -86,3 +88,20 @@ def _group_stride(shape: Shape, layout: StridedLayout, group: Sequence[int]) -> 
     """That of the innermost dimension whose size is not 1. A dynamic size leaves open which one that is."""
     innermost = next((dim for dim in reversed(group) if shape[dim] != 1), group[0])
     return DYNAMIC if shape[innermost] == DYNAMIC and innermost != group[0] else layout.strides[innermost]
+
+
+def with_canonical_layout(type: MemRefType, *, is_contiguous: bool = False) -> MemRefType:
+    """Without its strides if they are the default ones, and else with them as a map: `canonicalizeStridedLayout`.
+
+    Dynamic strides are the default ones only where the caller knows that the buffer `is_contiguous`.
+    """
+    layout = layout_of(type)
+    if layout is StridedLayout.row_major(type.shape) and (is_contiguous or DYNAMIC not in layout.strides):
+        return type.replace(layout=None)
+    if not type.rank:
+        return type
+    numbers = (layout.offset, *layout.strides)
+    symbols = iter(symbol_exprs(count := numbers.count(DYNAMIC)))
+    offset, *strides = (next(symbols) if number == DYNAMIC else AffineConstant(number) for number in numbers)
+    position = sum((dim * stride for dim, stride in zip(dim_exprs(type.rank), strides, strict=True)), offset)
+    return type.replace(layout=AffineMap.of(type.rank, count, [simplify(position)]))

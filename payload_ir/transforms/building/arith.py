@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import reduce
 
 from payload_ir.dialects import arith
 from payload_ir.ir.attributes import FloatAttr, IntegerAttr, TypedAttr
@@ -49,6 +50,11 @@ def index_constant(builder: Builder, number: int) -> Value:
 
 def bool_constant(builder: Builder, truth: bool) -> Value:
     return number_constant(builder, truth, i1)
+
+
+def all_of(builder: Builder, conditions: Iterable[Value]) -> Value:
+    """The conjunction of one or more `i1`."""
+    return reduce(lambda lhs, rhs: builder.value(arith.AndI(lhs=lhs, rhs=rhs)), conditions)
 
 
 def as_value(builder: Builder, item: Mixed) -> Value:

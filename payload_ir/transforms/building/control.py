@@ -2,13 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from payload_ir.dialects import scf, tensor
-from payload_ir.ir.graph import Block, Operation, Region, Value
+from payload_ir.ir.graph import Block, Operation, Region, Value, types_of
 from payload_ir.rewriting.events import ReplacingOp
-from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.interfaces import CountingLoop
+
+Branch = Callable[[Builder], Sequence[Value]]
+"""Builds a block, and gives what it yields."""
+
+
+def only_if(builder: Builder, condition: Value) -> Builder:
+    """Inserts an `scf.if` without an else, and gives the place inside it."""
+    then = Block(ops=[scf.Yield()])
+    builder.insert(scf.If.create([condition], regions=[Region(then), Region()]))
+    return builder.rewriter.before(then.terminator)
+
+
+def choose(builder: Builder, condition: Value, then: Branch, otherwise: Branch) -> Sequence[Value]:
+    """An `scf.if` of what the two branches give."""
+    conditional = builder.insert(scf.If.of(condition))
+    for region, branch in zip(conditional.regions, (then, otherwise), strict=True):
+        inside = builder.rewriter.at_end(region.entry)
+        values = branch(inside)
+        inside.insert(scf.Yield(values=values))
+    if not values:
+        return ()
+    typed = builder.rewriter.rebuild(conditional, types_of(values))
+    builder.rewriter.erase(conditional)
+    return typed.results
 
 
 def replace_by_block(rewriter: Rewriter, op: Operation, block: Block, arguments: Sequence[Value] = ()) -> None:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from payload_ir.analysis.buffers import shifts_address, viewed
-from payload_ir.dialects import arith, memref, scf
-from payload_ir.ir.graph import Block, Region, Value
+from payload_ir.dialects import arith, memref
+from payload_ir.ir.graph import Value
 from payload_ir.ir.reachability import explore
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.transforms.building.arith import bool_constant
+from payload_ir.transforms.building.control import only_if
 
 
 def address_of(builder: Builder, buffer: Value) -> Value:
@@ -23,12 +24,6 @@ def allocation_address(builder: Builder, buffer: Value) -> Value:
 
 def free_if(builder: Builder, condition: Value, buffer: Value) -> None:
     only_if(builder, condition).insert(memref.Dealloc(memref=buffer))
-
-
-def only_if(builder: Builder, condition: Value) -> Builder:
-    then = Block(ops=[scf.Yield()])
-    builder.insert(scf.If.create([condition], regions=[Region(then), Region()]))
-    return builder.rewriter.before(then.terminator)
 
 
 def negation(builder: Builder, condition: Value) -> Value:

@@ -11,6 +11,7 @@ from payload_ir.ir.types import DYNAMIC, FunctionType, MemRefType, i1, index
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.symbols import Symbols
 from payload_ir.transforms.building.arith import bool_constant, index_constant
+from payload_ir.transforms.building.control import only_if
 from payload_ir.transforms.deallocation.guards import (
     allocation_address,
     both,
@@ -18,7 +19,6 @@ from payload_ir.transforms.deallocation.guards import (
     either,
     free_if,
     negation,
-    only_if,
 )
 
 _ADDRESSES, _FLAGS = MemRefType((DYNAMIC,), index), MemRefType((DYNAMIC,), i1)

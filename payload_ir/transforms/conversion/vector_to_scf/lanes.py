@@ -9,8 +9,9 @@ from payload_ir.dialects import memref, vector
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import MemRefType
 from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.transforms.building.control import choose
 from payload_ir.transforms.building.vector import broadcast
-from payload_ir.transforms.conversion.vector_to_scf.rows import Counting, Rows, choose
+from payload_ir.transforms.conversion.vector_to_scf.rows import Counting, Rows
 
 
 def loop_over_lanes(op: vector.Transfer, rewriter: Rewriter) -> bool:

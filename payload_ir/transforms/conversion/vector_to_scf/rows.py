@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 from typing import Any, NamedTuple
 
 from payload_ir.dialects import arith, scf, vector
 from payload_ir.ir.affine import dim_exprs
-from payload_ir.ir.graph import Value, types_of
+from payload_ir.ir.graph import Value
 from payload_ir.ir.types import VectorType
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.transforms.building import affine, shapes
-from payload_ir.transforms.building.arith import as_value, as_values
+from payload_ir.transforms.building.arith import all_of, as_value, as_values
+from payload_ir.transforms.building.control import Branch, choose
 from payload_ir.transforms.building.vector import transpose
-
-Branch = Callable[[Builder], Sequence[Value]]
 
 
 @dataclass(frozen=True)
@@ -86,10 +84,7 @@ class Rows:
             conditions.append(builder.value(arith.CmpI(predicate="sgt", lhs=size, rhs=at)))
         if self.mask is not None and self.mask_has_bits:
             conditions.append(builder.value(vector.Extract.of(self.mask, [row])))
-        if not conditions:
-            return then(builder)
-        condition = reduce(lambda lhs, rhs: builder.value(arith.AndI(lhs=lhs, rhs=rhs)), conditions)
-        return choose(builder, condition, then, otherwise)
+        return choose(builder, all_of(builder, conditions), then, otherwise) if conditions else then(builder)
 
     def _fields(self) -> dict[str, Any]:
         return {
@@ -106,20 +101,6 @@ class Rows:
     def write(self, builder: Builder, value: Value) -> Sequence[Value]:
         """Gives the new tensor, if the base is one."""
         return builder.insert(vector.TransferWrite(vector=value, **self._fields())).results
-
-
-def choose(builder: Builder, condition: Value, then: Branch, otherwise: Branch) -> Sequence[Value]:
-    """An `scf.if` of what the two branches give."""
-    conditional = builder.insert(scf.If.of(condition))
-    for region, branch in zip(conditional.regions, (then, otherwise), strict=True):
-        inside = builder.rewriter.at_end(region.entry)
-        values = branch(inside)
-        inside.insert(scf.Yield(values=values))
-    if not values:
-        return ()
-    typed = builder.rewriter.rebuild(conditional, types_of(values))
-    builder.rewriter.erase(conditional)
-    return typed.results
 
 
 class Counting(NamedTuple):

@@ -9,7 +9,10 @@ from payload_ir.dialects import func, vector
 from payload_ir.rewriting import Rewriter
 from payload_ir.transforms.canonicalization.driver import apply_patterns
 from payload_ir.transforms.conversion.vector_to_scf.driver import vector_to_scf_patterns
+from payload_ir.transforms.vector.leading_unit_dims import DROP_LEADING_UNIT_DIMS
 from payload_ir.transforms.vector.transfer_lowering import transfer_lowering_patterns
+from payload_ir.transforms.vector.transfer_splitting import split_transfer_patterns
+from payload_ir.transforms.vector.transfer_unit_dims import DROP_INNERMOST_UNIT_DIMS, RANK_REDUCING_SUBVIEWS
 from tests.generators.transfers import RandomTransfer
 from tests.support.markers import needs_mlir_runner
 from tests.support.mlir_runner import printed_text
@@ -18,6 +21,7 @@ from tests.support.shares import Shares
 
 SEEDS = 25
 
+PLAIN = {"tensors": 0, "plain": 1}
 PATTERNS = {
     "loops": (vector_to_scf_patterns(lower_tensors=True), {}),
     "unrolled": (vector_to_scf_patterns(lower_tensors=True, full_unroll=True), {}),
@@ -25,17 +29,22 @@ PATTERNS = {
     "unrolled to rank 0": (vector_to_scf_patterns(target_rank=0, full_unroll=True), {}),
     "unrolled to rank 2": (vector_to_scf_patterns(target_rank=2, full_unroll=True), {"plain": 0, "tensors": 0}),
     "loads and stores": (transfer_lowering_patterns(), {"tensors": 0, "plain": 0.7}),
+    "leading unit dims": (DROP_LEADING_UNIT_DIMS, {"units": 0.6}),
+    "innermost unit dims": (DROP_INNERMOST_UNIT_DIMS, {**PLAIN, "units": 0.8, "masks": 0}),
+    "rank-reducing subviews": (RANK_REDUCING_SUBVIEWS, {**PLAIN, "units": 0.6, "at_origin": 1}),
+    "split with a transfer": (split_transfer_patterns("vector-transfer"), {**PLAIN, "masks": 0}),
+    "split with a copy": (split_transfer_patterns("linalg-copy"), {**PLAIN, "masks": 0}),
 }
 
 
 def rewritten(text, patterns):
-    """The module with `@f` rewritten, and whether that changed which vector ops it has."""
+    """The module with `@f` rewritten, and whether that touched its transfer."""
     module = parse(text)
     function = module.walk(func.Func)[0]
-    before = [(op, op.operands[0].type) for op in function.walk(vector.Transfer)]
+    before = [(op, op.base) for op in function.walk(vector.Transfer)]
     assert apply_patterns(Rewriter(), function, patterns).converged, text
     verify(module)
-    return module, before != [(op, op.operands[0].type) for op in function.walk(vector.Transfer)]
+    return module, before != [(op, op.base) for op in function.walk(vector.Transfer)]
 
 
 def output_of(module):
@@ -66,9 +75,9 @@ def test_the_pass_leaves_only_rows_and_scalar_prints(full_unroll):
 
 
 @needs_mlir_runner
-@pytest.mark.parametrize("name", ["loops", "unrolled"])
+@pytest.mark.parametrize("name", ["loops", "split with a transfer", "split with a copy"])
 def test_mlir_runner_agrees(name):
     for seed in range(SEEDS // 8):
-        text = RandomTransfer(Random(seed), tensors=0).text
+        text = RandomTransfer(Random(seed), **PLAIN, masks=0).text
         module, _ = rewritten(text, PATTERNS[name][0])
         assert printed_text(str(module)) == output_of(parse(text)), text
