@@ -3,7 +3,6 @@
 from payload_ir.dialects import vector
 from payload_ir.ir.types import MemRefType
 from tests.random_schedules.steps import step
-from transform_ops.ops.vector_transfers import LowerTransfer, SplitTransfers, TransferToScf
 
 ON_ANY_VECTORS = [
     "vector.cast_away_vector_leading_one_dim",
@@ -34,16 +33,23 @@ def narrow_buffer_accesses(schedule):
 def lower_transfers(schedule):
     pick_buffer_transfer(schedule)
     rank = schedule.random.choice([1, 1, 2])
-    to_scf = TransferToScf(max_transfer_rank=rank, full_unroll=schedule.chance())
     schedule.on_function("apply_patterns", body=["vector.lower_masked_transfers"])
-    schedule.on_function("apply_patterns", body=[to_scf, LowerTransfer(max_transfer_rank=rank)])
+    apply_with_options(schedule, "transfer_to_scf", max_transfer_rank=rank, full_unroll=schedule.chance())
+    apply_with_options(schedule, "lower_transfer", max_transfer_rank=rank)
 
 
 @step(buffers=2)
 def split_transfers(schedule):
     pick_buffer_transfer(schedule, lambda op: not op.is_in_bounds)
     strategy = schedule.random.choice(["vector-transfer", "linalg-copy"])
-    schedule.on_function("apply_patterns", body=[SplitTransfers(split_transfer_strategy=strategy)])
+    apply_with_options(schedule, "split_transfer_full_partial", split_transfer_strategy=strategy)
+
+
+def apply_with_options(schedule, name, **options):
+    def body():
+        schedule.session.apply(f"apply_patterns.vector.{name}", **options)
+
+    schedule.on_function("apply_patterns", body=body)
 
 
 def pick_buffer_transfer(schedule, wanted=lambda op: True):
