@@ -42,8 +42,8 @@ def drop_all_unit_dims(op: vector.Transfer, rewriter: Rewriter) -> bool:
     dropped = [dim for dim, size in enumerate(base.shape) if size == 1]
     if not dropped or dropped != [dim for dim, extent in enumerate(op.window) if extent == vector.UNIT_DIM]:
         return rewriter.no_match("its buffer has no unit dimensions, or others than its vector")
-    if any(constant_int(index) != 0 for index in op.indices):
-        return rewriter.no_match("an index is not 0")
+    if not op.is_in_bounds or any(constant_int(index) != 0 for index in op.indices):
+        return rewriter.no_match("it may be out of bounds, or an index is not 0")
     outer, outer_mask = masking_of(op)
     if isinstance(outer, vector.Mask) and (outer.passthru or len(dropped) == base.rank):
         return rewriter.no_match("the vector.mask around it has a passthru, or would be left with no dimension")

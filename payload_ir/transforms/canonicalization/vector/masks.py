@@ -43,6 +43,21 @@ def _constant_sizes(op: vector.CreateMask, rewriter: Rewriter) -> bool:
     return True
 
 
+@PATTERNS.of(vector.Step)
+def _compared_with_bound(op: vector.Step, rewriter: Rewriter) -> bool:
+    """`step < n` is all true if the vector has at most n lanes, and likewise for the other unsigned comparisons."""
+    type = op.result.type_as(VectorType)
+    for user in () if any(type.scalable) else op.result.users:
+        if not isinstance(user, arith.CmpI) or user.predicate.startswith("s"):
+            continue
+        bound, past_the_last = arith.uniform_constant(user.rhs), user.predicate not in ("ule", "ugt")
+        if bound is not None and bound.value >= type.element_count - 1 + past_the_last:
+            holds = user.predicate in ("ult", "ule", "ne")
+            rewriter.replace(user, arith.Constant(value=number_attr(holds, user.result.type)))
+            return True
+    return rewriter.no_match("it is scalable, or is not compared with a constant beyond its last lane")
+
+
 def _keep_dimensions(rewriter: Rewriter, op: Operation, kept: Sequence[int]) -> bool:
     """Replaces an op on a mask by a mask with some of its dimensions."""
     producer = op.operands[0].producer

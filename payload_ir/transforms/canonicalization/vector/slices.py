@@ -53,7 +53,8 @@ def _slice_of_broadcast(op: vector.ExtractStridedSlice, rewriter: Rewriter) -> b
     source, type = producer.source, op.result.type_as(VectorType)
     if not vector.can_broadcast(source.type, type):
         shape = source.type_as(VectorType).shape
-        windows = list(zip(shape, full_offsets(op)[-len(shape) :], type.shape[-len(shape) :], strict=True))
+        added = type.rank - len(shape)
+        windows = list(zip(shape, op.offsets[added:], op.sizes[added:], strict=False))
         offsets = [0 if given == 1 else offset for given, offset, _ in windows]
         sizes = [min(given, size) for given, _, size in windows]
         source = rewriter.before(op).value(vector.ExtractStridedSlice.of(source, offsets, sizes))

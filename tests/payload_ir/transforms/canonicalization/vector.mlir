@@ -87,3 +87,18 @@ func.func @inside_a_mask(%t: tensor<3xf32>, %mask: vector<4xi1>, %pad: f32, %i: 
   %r = vector.mask %mask { vector.transfer_write %plain, %cast[%i] : vector<4xf32>, tensor<?xf32> } : vector<4xi1> -> tensor<?xf32>
   return %masked, %r : vector<4xf32>, tensor<?xf32>
 }
+
+// CHECK-LABEL: @step_against_bounds
+// CHECK-DAG: %[[TRUE:.*]] = arith.constant dense<true>
+// CHECK-DAG: %[[FALSE:.*]] = arith.constant dense<false>
+// CHECK: %[[MIXED:.*]] = arith.cmpi ult
+// CHECK: return %[[TRUE]], %[[FALSE]], %[[MIXED]]
+func.func @step_against_bounds() -> (vector<3xi1>, vector<3xi1>, vector<3xi1>) {
+  %two = arith.constant dense<2> : vector<3xindex>
+  %three = arith.constant dense<3> : vector<3xindex>
+  %step = vector.step : vector<3xindex>
+  %all = arith.cmpi ult, %step, %three : vector<3xindex>
+  %none = arith.cmpi ugt, %step, %two : vector<3xindex>
+  %some = arith.cmpi ult, %step, %two : vector<3xindex>
+  return %all, %none, %some : vector<3xi1>, vector<3xi1>, vector<3xi1>
+}
