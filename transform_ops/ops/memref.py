@@ -13,10 +13,12 @@ from payload_ir.schema import Loop, attribute, flag
 from payload_ir.schema.kinds import I64, POSITIVE_I64
 from payload_ir.transforms.allocation.multibuffering import multibuffer, users_but_frees
 from payload_ir.transforms.allocation.storage import heap_to_stack_patterns, stack_to_global
+from payload_ir.transforms.buffers.address_extraction import ADDRESS_EXTRACTION
 from payload_ir.transforms.buffers.alias_folding import ALIAS_FOLDING
 from payload_ir.transforms.buffers.dead_accesses import erase_dead_accesses
 from payload_ir.transforms.expansion.memref import MEMREF_EXPANSION
 from payload_ir.transforms.expansion.strided_metadata import STRIDED_METADATA_EXPANSION
+from payload_ir.transforms.result_shapes.resolution import RESOLVE_RESULT_DIMS
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, Silenceable, consumes, produces, reads
 from transform_ops.schema.handles import handle_to
 from transform_ops.schema.patterns import PatternsOp
@@ -42,6 +44,20 @@ class ExpandOps(PatternsOp, name="transform.apply_patterns.memref.expand_ops"):
 
     def patterns(self) -> PatternSet:
         return MEMREF_EXPANSION
+
+
+class ExtractAddressComputations(PatternsOp, name="transform.apply_patterns.memref.extract_address_computations"):
+    """Moves the indices of loads, stores and transfers into subviews."""
+
+    def patterns(self) -> PatternSet:
+        return ADDRESS_EXTRACTION
+
+
+class ResolveResultDims(PatternsOp, name="transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims"):
+    """Computes each `dim` of a result from the operands of its op."""
+
+    def patterns(self) -> PatternSet:
+        return RESOLVE_RESULT_DIMS
 
 
 class AllocToAlloca(

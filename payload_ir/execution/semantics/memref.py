@@ -132,7 +132,7 @@ def _no_effect(op: Operation, frame: Frame) -> None:
 # Views
 
 
-def _as_declared(buffer: Buffer, result: Value) -> Buffer:
+def as_declared(buffer: Buffer, result: Value) -> Buffer:
     """Compiled code believes the type, so the view must have the shape and the layout that it states."""
     type = result.type
     check_shape(buffer.shape, type)
@@ -146,7 +146,7 @@ def _as_declared(buffer: Buffer, result: Value) -> Buffer:
 
 @SEMANTICS.of(memref.Cast, memref.MemorySpaceCast, memref.AssumeAlignment)
 def _cast(op: memref.Cast | memref.MemorySpaceCast | memref.AssumeAlignment, frame: Frame) -> Results:
-    return _as_declared(frame.buffer(op.source), op.result)
+    return as_declared(frame.buffer(op.source), op.result)
 
 
 @SEMANTICS.of(memref.DistinctObjects)
@@ -161,7 +161,7 @@ def _subview(op: memref.SubView, frame: Frame) -> Results:
     offset = source.offset + sum(at * stride for at, stride in zip(window.offsets, source.strides, strict=True))
     strides = [step * stride for step, stride in zip(window.strides, source.strides, strict=True)]
     view = source.view(offset, without_dims(window.sizes, dropped), without_dims(strides, dropped))
-    return _as_declared(view, op.result)
+    return as_declared(view, op.result)
 
 
 @SEMANTICS.of(memref.ReinterpretCast)
@@ -169,7 +169,7 @@ def _reinterpret(op: memref.ReinterpretCast, frame: Frame) -> Results:
     (offset,), sizes, strides = access.Window.of(op, frame)
     if min(sizes, default=0) < 0:
         raise Trap(FaultKind.UNDEFINED, f"the shape {print_shape(sizes)} has a negative size")
-    return _as_declared(frame.buffer(op.source).view(offset, sizes, strides), op.result)
+    return as_declared(frame.buffer(op.source).view(offset, sizes, strides), op.result)
 
 
 @SEMANTICS.of(memref.ExpandShape)
@@ -178,7 +178,7 @@ def _expand(op: memref.ExpandShape, frame: Frame) -> Results:
     groups = [[shape[dim] for dim in group] for group in op.reassociation]
     access.check_same_shape(source.shape, tuple(map(prod, groups)), "the source")
     strides = [step * stride for group, stride in zip(groups, source.strides, strict=True) for step in row_major(group)]
-    return _as_declared(source.view(source.offset, shape, strides or row_major(shape)), op.result)
+    return as_declared(source.view(source.offset, shape, strides or row_major(shape)), op.result)
 
 
 @SEMANTICS.of(memref.CollapseShape)
@@ -191,7 +191,7 @@ def _collapse(op: memref.CollapseShape, frame: Frame) -> Results:
             raise Trap(FaultKind.SHAPE_MISMATCH, f"the dimensions {list(group)} do not follow each other in memory")
         shape.append(prod(part.shape))
         strides.append(stride)
-    return _as_declared(source.view(source.offset, shape, strides), op.result)
+    return as_declared(source.view(source.offset, shape, strides), op.result)
 
 
 def requested_shape(frame: Frame, source: Value, shape: Value) -> Shape:
@@ -209,7 +209,7 @@ def requested_shape(frame: Frame, source: Value, shape: Value) -> Shape:
 @SEMANTICS.of(memref.Reshape)
 def _reshape(op: memref.Reshape, frame: Frame) -> Results:
     source, shape = frame.buffer(op.source), requested_shape(frame, op.source, op.shape)
-    return _as_declared(source.view(source.offset, shape, row_major(shape)), op.result)
+    return as_declared(source.view(source.offset, shape, row_major(shape)), op.result)
 
 
 @SEMANTICS.of(memref.Transpose)

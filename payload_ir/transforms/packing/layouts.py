@@ -1,8 +1,9 @@
-"""Building packs and unpacks."""
+"""The layouts of packs and unpacks, and building such ops."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from payload_ir.dialects import linalg, tensor
@@ -47,3 +48,18 @@ class TiledLayout(NamedTuple):
             "inner_tiles": dynamic,
             "outer_dims_perm": self.outer_order,
         }
+
+
+class Strips:
+    """The shape between the two layouts, in which each tile's dimension follows the one that counts those tiles."""
+
+    def __init__(self, op: linalg.Relayout) -> None:
+        rank = len(op.unpacked_shape)
+        groups = [[outer] for outer in op.in_unpacked_order(range(rank))]
+        for number, dim in enumerate(op.inner_dims_pos):
+            groups[dim].append(rank + number)
+        self.packed_dims = [dim for group in groups for dim in group]
+        """For each dimension of this shape, its position in the packed tensor."""
+        self.shape = tuple(op.packed_shape[dim] for dim in self.packed_dims)
+        starts = accumulate(map(len, groups), initial=0)
+        self.groups = [[*range(start, start + len(group))] for start, group in zip(starts, groups, strict=False)]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import accumulate
 from typing import NamedTuple
 
 from payload_ir.dialects import linalg, tensor
@@ -17,6 +16,7 @@ from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed
 from payload_ir.transforms.building import affine, index_arith, shapes
 from payload_ir.transforms.building.arith import as_value, number_constant
+from payload_ir.transforms.packing.layouts import Strips
 
 
 class LoweredPack(NamedTuple):
@@ -32,21 +32,6 @@ class LoweredUnPack(NamedTuple):
     slice: tensor.ExtractSlice
 
 
-class _Strips:
-    """The shape between the two layouts, in which each tile's dimension follows the one that counts those tiles."""
-
-    def __init__(self, op: linalg.Relayout) -> None:
-        rank = len(op.unpacked_shape)
-        groups = [[outer] for outer in op.in_unpacked_order(range(rank))]
-        for number, dim in enumerate(op.inner_dims_pos):
-            groups[dim].append(rank + number)
-        self.packed_dims = [dim for group in groups for dim in group]
-        """For each dimension of this shape, its position in the packed tensor."""
-        self.shape = tuple(op.packed_shape[dim] for dim in self.packed_dims)
-        starts = accumulate(map(len, groups), initial=0)
-        self.groups = [[*range(start, start + len(group))] for start, group in zip(starts, groups, strict=False)]
-
-
 def lower_pack(rewriter: Rewriter, op: linalg.Pack, *, insert_one_tile: bool = True) -> LoweredPack:
     """Replaces a pack by a pad, a reshape and a transpose.
 
@@ -54,7 +39,7 @@ def lower_pack(rewriter: Rewriter, op: linalg.Pack, *, insert_one_tile: bool = T
 
     With `insert_one_tile`, a pack that only pads becomes a pad and a `tensor.insert_slice`.
     """
-    builder, strips = rewriter.before(op), _Strips(op)
+    builder, strips = rewriter.before(op), Strips(op)
     pad = _pad_to_whole_tiles(builder, op, strips)
     if insert_one_tile and _is_one_tile(op) and dropped_unit_dims(op.packed_shape, pad.result_type.shape) is not None:
         rewriter.replace(
@@ -76,7 +61,7 @@ def lower_pack(rewriter: Rewriter, op: linalg.Pack, *, insert_one_tile: bool = T
     return LoweredPack(pad, expand, transpose)
 
 
-def _pad_to_whole_tiles(builder: Builder, op: linalg.Pack, strips: _Strips) -> tensor.Pad:
+def _pad_to_whole_tiles(builder: Builder, op: linalg.Pack, strips: Strips) -> tensor.Pad:
     high: list[Mixed] = [0] * len(op.unpacked_shape)
     for dim, tile in op.tile_of_dim.items():
         count, size = shapes.dim(builder, op.dest, op.outer_order.index(dim)), shapes.dim(builder, op.source, dim)
@@ -107,7 +92,7 @@ def lower_unpack(rewriter: Rewriter, op: linalg.UnPack, *, extract_one_tile: boo
 
     With `extract_one_tile`, an unpack that only drops padding becomes a `tensor.extract_slice`.
     """
-    builder, strips, rank = rewriter.before(op), _Strips(op), len(op.unpacked_shape)
+    builder, strips, rank = rewriter.before(op), Strips(op), len(op.unpacked_shape)
     sizes = shapes.sizes(builder, op.dest)
     if extract_one_tile and _is_one_tile(op) and len(op.tiles) == rank:
         slice = tensor.ExtractSlice.of(op.source, Slice.at_origin([*[1] * rank, *sizes]), op.unpacked_shape)

@@ -70,7 +70,7 @@ def _extract_without_added_dims(op: tensor.ExtractSlice, rewriter: Rewriter) -> 
         return rewriter.no_match("its source is not an insertion that only adds dimensions of size 1")
     if not set(added := insert.dropped_dims) <= set(op.dropped_dims):
         return rewriter.no_match("it keeps some of the added dimensions")
-    if len(list(insert.result.uses)) != 1:
+    if not insert.result.has_one_use:
         return rewriter.no_match("the insertion has other uses")
     slice = Slice.of(*(without_dims(items, added) for items in op.slice))
     if slice.overrun(insert.part_type.shape):
@@ -83,7 +83,7 @@ def _extract_without_added_dims(op: tensor.ExtractSlice, rewriter: Rewriter) -> 
 def _keep_dropped_dims(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
     """An insertion that adds back dimensions of size 1 which a slice has just dropped becomes a slice that has them."""
     extract = op.source.producer
-    if not isinstance(extract, tensor.ExtractSlice) or len(list(extract.result.uses)) != 1:
+    if not isinstance(extract, tensor.ExtractSlice) or not extract.result.has_one_use:
         return rewriter.no_match("its source is not a tensor.extract_slice with one use")
     if not _only_adds_unit_dims(op):
         return rewriter.no_match("it does more than add dimensions of size 1")

@@ -25,9 +25,9 @@ def eliminate_empty_tensors(schedule):
 
 @step(bufferization=1)
 def one_shot_bufferize(schedule):
-    """Packs have no form on buffers, so they are lowered first."""
     for op in schedule.function.walk(linalg.Relayout):
-        schedule.lower(op)
+        if schedule.chance(0.3):
+            schedule.lower(op)
     schedule.root = schedule.apply(
         "bufferization.one_shot_bufferize",
         schedule.module,

@@ -3,7 +3,8 @@
 Index arithmetic is taken not to overflow. An answer holds wherever the values in question are defined.
 
 Transforms ask this module alone. Behind it, `facts` gathers linear constraints from the models of each dialect and
-`inequalities` solves them, `polynomials` compares products of values, and `divisibility` finds common factors.
+`inequalities` solves them, `polynomials` compares products of values, `divisibility` finds common factors, and
+`symbolic` gives bounds as formulas.
 """
 
 from __future__ import annotations
@@ -22,6 +23,7 @@ from payload_ir.analysis.indices.bounds.facts import (
     stated_range,
 )
 from payload_ir.analysis.indices.bounds.polynomials import are_identical
+from payload_ir.analysis.indices.bounds.symbolic import symbolic_upper_bound
 
 __all__ = [
     "Assumption",
@@ -37,6 +39,7 @@ __all__ = [
     "lower_bound",
     "proves",
     "stated_range",
+    "symbolic_upper_bound",
     "upper_bound",
 ]
 

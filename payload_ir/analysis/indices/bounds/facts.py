@@ -169,14 +169,18 @@ class Facts:
 
     # The search
 
+    def gather(self) -> None:
+        """Looks into all that has been mentioned, as far as that needs no distinction of cases."""
+        while self._pending:
+            self._look_into(self._pending.popleft())
+
     def cases(self) -> list[Facts]:
         """Complete sets of facts, of which at least one holds."""
         done: list[Facts] = []
         open_cases = deque([self])
         while open_cases:
             case = open_cases.popleft()
-            while case._pending:
-                case._look_into(case._pending.popleft())
+            case.gather()
             if case._choices and len(done) + len(open_cases) + len(case._choices[0][1]) <= _MAX_CASES:
                 quantity, options = case._choices.popleft()
                 open_cases += (case._assuming(quantity, option) for option in options)

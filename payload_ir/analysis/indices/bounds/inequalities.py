@@ -35,21 +35,27 @@ class System:
 
     def range_of(self, target: Hashable) -> tuple[float, float]:
         """Inclusive ends that hold for every solution. They are infinite if unknown, and crossed if there is none."""
-        rows = _tightened(self._without_equalities(target))
-        while unknowns := dict.fromkeys(key for row in rows for key in row if key not in (None, target)):
-            rows = _eliminate(rows, min(unknowns, key=lambda unknown: _growth(rows, unknown)))
+        rows = self.projected(target)
         if any(target not in row for row in rows):
             return inf, -inf
         lows = [-row.get(None, 0) for row in rows if row[target] > 0]
         highs = [row.get(None, 0) for row in rows if row[target] < 0]
         return max(lows, default=-inf), min(highs, default=inf)
 
-    def _without_equalities(self, target: Hashable) -> list[Row]:
+    def projected(self, target: Hashable, others: Iterable[Hashable] = ()) -> list[Row]:
+        """Rows that are never negative, and mention no unknowns but these."""
+        kept = {None, target, *others}
+        rows = _tightened(self._without_equalities(kept))
+        while unknowns := dict.fromkeys(key for row in rows for key in row if key not in kept):
+            rows = _eliminate(rows, min(unknowns, key=lambda unknown: _growth(rows, unknown)))
+        return rows
+
+    def _without_equalities(self, kept: set[Hashable]) -> list[Row]:
         """Substitution keeps what is known of divisibility, which elimination would lose."""
         zeros, rows = list(self.zeros), list(self.nonnegatives)
         while zeros:
             zero = zeros.pop()
-            pivot = next((key for key, factor in zero.items() if abs(factor) == 1 and key not in (None, target)), None)
+            pivot = next((key for key, factor in zero.items() if abs(factor) == 1 and key not in kept), None)
             if pivot is None:
                 rows += [zero, combined((zero, -1))]
                 continue

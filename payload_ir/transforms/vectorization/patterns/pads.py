@@ -17,7 +17,8 @@ from payload_ir.transforms.building.arith import as_values
 from payload_ir.transforms.building.pads import insert_source, padding_outside
 from payload_ir.transforms.vectorization import windows
 
-VECTORIZE_PADS = PatternSet()
+FOLD_PADS_INTO_TRANSFERS, DECOMPOSE_PADS = PatternSet(), PatternSet()
+VECTORIZE_PADS = FOLD_PADS_INTO_TRANSFERS | DECOMPOSE_PADS
 
 
 def _is_trailing(pad: tensor.Pad) -> bool:
@@ -32,7 +33,7 @@ def _stays_in_source(op: vector.Transfer, pad: tensor.Pad) -> bool:
     return not op.is_masked and all(constant_int(pad.high[dim]) == 0 for dim in unchecked)
 
 
-@VECTORIZE_PADS.of(tensor.Pad)
+@FOLD_PADS_INTO_TRANSFERS.of(tensor.Pad)
 def fold_into_users(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """Lets each transfer or `insert_slice` that uses the pad work on its source instead."""
     if not _is_trailing(op):
@@ -48,7 +49,7 @@ def fold_into_users(op: tensor.Pad, rewriter: Rewriter) -> bool:
     return changed or rewriter.no_match("no user is a transfer or an insert_slice that can do without the padding")
 
 
-@VECTORIZE_PADS.of(tensor.Pad)
+@DECOMPOSE_PADS.of(tensor.Pad)
 def decompose(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """The last resort, whose two ops can be vectorized in their turn.
 

@@ -1,4 +1,4 @@
-"""How linalg ops bufferize: each runs on buffers as it does on tensors."""
+"""How structured ops and softmax bufferize: each runs on buffers as it does on tensors."""
 
 from __future__ import annotations
 
