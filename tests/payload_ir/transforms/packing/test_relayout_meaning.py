@@ -100,7 +100,7 @@ def test_bufferization(layout):
 def test_decomposition_of_one_tile():
     left = 0
     for case in (Case(seed, most_tiles=1) for seed in SEEDS):
-        case.assert_same(decomposed := case.rewritten("linalg.decompose_pack_unpack"))
+        case.assert_same(decomposed := case.rewritten("transform.apply_patterns.linalg.decompose_pack_unpack"))
         left += len(decomposed.walk(linalg.Relayout))
     assert left < len(SEEDS) / 5
 

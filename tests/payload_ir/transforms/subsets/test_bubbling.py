@@ -21,7 +21,7 @@ def bubbled(source, reshape, reshaped, boxes):
     body, names, listed = "\n".join(lines), ", ".join(f"%s{at}" for at in range(len(types))), ", ".join(types)
     session = Session(parse(f"func.func @f(%t: {source}) -> ({listed}) {{\n{body}\nreturn {names} : {listed} }}"))
     function = session.apply("structured.match", session.root, ops=["func.func"])
-    session.apply("apply_patterns", function, body=["tensor.bubble_up_extract_slice"])
+    session.apply("apply_patterns", function, body=["transform.apply_patterns.tensor.bubble_up_extract_slice"])
     verify(session.module)
     moved = sum(op.source.producer is None for op in session.module.walk(tensor.ExtractSlice))
     numbers = np.arange(12, dtype=np.int32).reshape((12,) if source == FLAT else (3, 2, 2))
