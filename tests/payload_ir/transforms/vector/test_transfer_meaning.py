@@ -6,6 +6,7 @@ import pytest
 
 from payload_ir import execute, parse, verify
 from payload_ir.dialects import func, vector
+from payload_ir.ir.diagnostics import Refusal
 from payload_ir.rewriting import Rewriter
 from payload_ir.transforms.canonicalization.driver import apply_patterns
 from payload_ir.transforms.conversion.vector_to_scf.driver import vector_to_scf_patterns
@@ -81,3 +82,12 @@ def test_mlir_runner_agrees(name):
         text = RandomTransfer(Random(seed), **PLAIN, masks=0).text
         module, _ = rewritten(text, PATTERNS[name][0])
         assert printed_text(str(module)) == output_of(parse(text)), text
+
+
+def test_unrolling_a_huge_transfer_is_refused_at_once():
+    module = parse("""func.func @f(%m: memref<?x?x?xi8>, %v: vector<9999x9999x4xi8>, %i: index) {
+      vector.transfer_write %v, %m[%i, %i, %i] : vector<9999x9999x4xi8>, memref<?x?x?xi8>
+      return
+    }""")
+    with pytest.raises(Refusal, match="unrolling the transfer would create about"):
+        after(module, "convert-vector-to-scf", **{"full-unroll": "true"})
