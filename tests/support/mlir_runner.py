@@ -37,9 +37,14 @@ def printed_text(text):
         raise NotCompiled(lowered.stderr or f"mlir-opt ended with {lowered.returncode}")
     if left := re.search(r"^ *(?:%.*? = )?(?!llvm\.)([a-z]+\.[\w.]+)", lowered.stdout, re.MULTILINE):
         raise NotCompiled(f"{left[1]} is not lowered")
+    return output_of_lowered(lowered.stdout)
+
+
+def output_of_lowered(text):
+    """What the `@main` of a module in the llvm dialect prints."""
     lib = Path(RUNNER).resolve().parents[1] / "lib"
     libraries = f"{lib}/libmlir_c_runner_utils.so,{lib}/libmlir_runner_utils.so"
-    run = _run([RUNNER, "--entry-point-result=void", f"--shared-libs={libraries}"], lowered.stdout)
+    run = _run([RUNNER, "--entry-point-result=void", f"--shared-libs={libraries}"], text)
     assert run.returncode == 0, f"mlir-runner ended with {run.returncode}: {run.stderr}"
     return run.stdout
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import prod
 
-from payload_ir.dialects import builtin, func, math, vector
+from payload_ir.dialects import arith, builtin, func, linalg, llvm, math, memref, vector
 from payload_ir.ir.diagnostics import DiagnosticError, Refusal
 from payload_ir.ir.graph import Operation
-from payload_ir.ir.types import AnyTensorType
+from payload_ir.ir.types import AnyTensorType, element_type
 from payload_ir.rewriting.conversion import Conversion, ConversionTarget
 from payload_ir.rewriting.conversion.casts import reconcile
 from payload_ir.rewriting.passes import define_pass
@@ -21,7 +21,8 @@ from payload_ir.transforms.conversion.scf_to_cf import convert_scf_to_cf
 from payload_ir.transforms.conversion.stack import gather_allocas
 from payload_ir.transforms.conversion.vector_to_scf.driver import convert_vector_to_scf
 from payload_ir.transforms.deallocation.reallocation import expand_reallocs
-from payload_ir.transforms.expansion.arith import SCALING_EXPANSION
+from payload_ir.transforms.expansion.arith import expand_arith_ops
+from payload_ir.transforms.expansion.buffer_ops import BUFFER_EXPANSIONS
 from payload_ir.transforms.expansion.math import MATH_EXPANSIONS
 from payload_ir.transforms.expansion.strided_metadata import expand_strided_metadata
 from payload_ir.transforms.structured.loops import convert_linalg_to_loops
@@ -37,6 +38,8 @@ _WITHOUT_INTRINSIC = (
     math.ClampF, math.FPowI, math.IPowI,
 )  # fmt: skip
 """Or without one that is exact."""
+
+_WITHOUT_LOWERING = linalg.Softmax, memref.DmaStart, memref.DmaWait
 
 
 def lower_to_llvm(rewriter: Rewriter, module: Operation, *, reassociate_fp_reductions: bool = False) -> None:
@@ -70,10 +73,15 @@ def _lower_to_loops(rewriter: Rewriter, module: Operation) -> None:
     if holds("memref.subview", "memref.expand_shape", "memref.collapse_shape"):
         expand_strided_metadata.function(rewriter, module)
     lower_affine.function(rewriter, module)
-    target = (
-        ConversionTarget().legal(Operation).illegal(*_WITHOUT_INTRINSIC, "arith.scaling_extf", "arith.scaling_truncf")
-    )
-    Conversion(target).add(MATH_EXPANSIONS).add(MATH_TO_LIBM).add_rewrites(SCALING_EXPANSION).apply(rewriter, module)
+    if any(_converts_tiny_floats(op) for op in module.walk(arith.FloatResize)):
+        expand_arith_ops.function(rewriter, module, include_f8e8m0=True, include_f4e2m1=True)
+    target = ConversionTarget().legal(Operation).illegal(*_WITHOUT_INTRINSIC, *_WITHOUT_LOWERING)
+    Conversion(target).add(MATH_EXPANSIONS).add(MATH_TO_LIBM).add(BUFFER_EXPANSIONS).apply(rewriter, module)
+
+
+def _converts_tiny_floats(op: arith.FloatResize) -> bool:
+    types = [element_type(value.type) for value in (op.input, op.result)]
+    return isinstance(op, arith.ScalingExtF | arith.ScalingTruncF) or not all(map(llvm.is_compatible, types))
 
 
 def _lower_transfers(rewriter: Rewriter, module: Operation) -> None:
