@@ -51,7 +51,9 @@ def _softmax(op: linalg.Softmax, builder: ConversionBuilder) -> bool:
             share = convert(inside, inside.value(arith.DivF(lhs=power(inside, counter), rhs=total)), element)
             return inside.insert(memref.Store(value=share, memref=op.init, indices=indices(counter))).results
 
-        def reduced(kind: type[arith.FloatBinary], start: float, term: Callable[[Builder, Value], Value]) -> Value:
+        def reduced(
+            kind: Callable[..., arith.FloatBinary], start: float, term: Callable[[Builder, Value], Value]
+        ) -> Value:
             inits = [number_constant(builder, start, wide)]
             return _loop(builder, length, inits, lambda at, n, so_far: [at.value(kind(lhs=so_far, rhs=term(at, n)))])[0]
 
