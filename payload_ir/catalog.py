@@ -15,6 +15,8 @@ _PASSES = {
     "canonicalize": "payload_ir.transforms.canonicalization.driver",
     "lower-affine": "payload_ir.transforms.conversion.affine_to_standard",
     "convert-scf-to-cf": "payload_ir.transforms.conversion.scf_to_cf",
+    "convert-vector-to-llvm": "payload_ir.transforms.conversion.vector_to_llvm",
+    "lower-vector-multi-reduction": "payload_ir.transforms.vector.multi_reductions",
     "convert-math-to-libm": "payload_ir.transforms.conversion.math_to_libm",
     "convert-bufferization-to-memref": "payload_ir.transforms.conversion.bufferization_to_memref",
     **{

@@ -20,7 +20,7 @@ from payload_ir.schema.constraints import (
     element_of,
     type_of,
 )
-from payload_ir.schema.kinds import BOOLEAN, DENSE_I32S, I32
+from payload_ir.schema.kinds import BOOLEAN, DENSE_I32S, I32, I64
 
 _TYPES = "attr-dict `:` functional-type(operands, results)"
 _FLOATS, _INTEGERS = SameType(FLOATS), SameType(INTEGERS)
@@ -136,6 +136,48 @@ class VScale(Intrinsic, Pure, name="llvm.intr.vscale"):
 
 class StepVector(Intrinsic, Pure, name="llvm.intr.stepvector", syntax="attr-dict `:` type($result)"):
     result: Value = result_of(VECTOR)
+
+
+class Interleave(Intrinsic, Pure, name="llvm.intr.vector.interleave2"):
+    even: Value = operand(VECTOR)
+    odd: Value = operand(type_of("even"))
+    result: Value = result_of(VECTOR)
+
+
+class Deinterleave(Intrinsic, Pure, name="llvm.intr.vector.deinterleave2"):
+    vector: Value = operand(VECTOR)
+    result: Value = result_of(COMPATIBLE)
+
+    overloaded_on = ("vector",)
+
+
+class ExtractVector(
+    Intrinsic,
+    Pure,
+    name="llvm.intr.vector.extract",
+    syntax="$vector `[` $pos `]` attr-dict `:` type($result) `from` type($vector)",
+):
+    vector: Value = operand(VECTOR)
+    pos: int = attribute(I64)
+    result: Value = result_of(VECTOR)
+
+    overloaded_on = ("result", "vector")
+    immediates = ("pos",)
+
+
+class InsertVector(
+    Intrinsic,
+    Pure,
+    name="llvm.intr.vector.insert",
+    syntax="$value `,` $vector `[` $pos `]` attr-dict `:` type($value) `into` type($vector)",
+):
+    vector: Value = operand(VECTOR)
+    value: Value = operand(VECTOR)
+    pos: int = attribute(I64)
+    result: Value = result_of(type_of("vector"))
+
+    overloaded_on = ("result", "value")
+    immediates = ("pos",)
 
 
 class _Reading(Intrinsic):

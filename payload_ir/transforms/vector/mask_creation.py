@@ -73,7 +73,8 @@ def create_mask_as_comparison(op: vector.CreateMask, rewriter: Rewriter, *, lane
     check_size(op, type.element_count)
     builder, numbers, size = rewriter.before(op), type.with_element(lane), op.sizes[0]
     lanes = constant(builder, DenseElementsAttr.of_numbers(range(type.element_count), numbers))
-    if lane.width < 64:  # a long buffer's size would wrap around
+    if lane.width < 64:  # the size must not wrap around
+        size = builder.value(arith.MaxSI(lhs=size, rhs=index_constant(builder, 0)))
         size = builder.value(arith.MinSI(lhs=size, rhs=index_constant(builder, 2 ** (lane.width - 1) - 1)))
     bound = broadcast(builder, convert(builder, size, lane), numbers)
     rewriter.replace(op, arith.CmpI(predicate="sgt", lhs=bound, rhs=lanes))

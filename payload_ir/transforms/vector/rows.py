@@ -22,7 +22,6 @@ from payload_ir.transforms.vector.pieces import (
 
 UNROLL_BITCASTS = PatternSet()
 UNROLL_INTERLEAVES = PatternSet()
-UNROLL_FMAS = PatternSet()
 UNROLL_GATHERS = PatternSet()
 UNROLL_FROM_ELEMENTS = PatternSet()
 UNROLL_TO_ELEMENTS = PatternSet()
@@ -32,8 +31,7 @@ _NO_ROWS = "it has one row, or a scalable number of them"
 
 @UNROLL_BITCASTS.of(vector.BitCast)
 @UNROLL_INTERLEAVES.of(vector.Interleave, vector.Deinterleave)
-@UNROLL_FMAS.of(vector.FMA)
-def unroll_rows(op: vector.BitCast | vector.Interleave | vector.Deinterleave | vector.FMA, rewriter: Rewriter) -> bool:
+def unroll_rows(op: vector.BitCast | vector.Interleave | vector.Deinterleave, rewriter: Rewriter) -> bool:
     """interleave %a, %b    ->    %result[i, j] = interleave %a[i, j], %b[i, j]  for each i, j"""
     if not (shape := unrollable_shape(op.results[0].type)):
         return rewriter.no_match(_NO_ROWS)

@@ -46,6 +46,9 @@ class LLVMOptions:
     use_aligned_alloc: bool = False
     use_generic_functions: bool = False
     approximate_log1p: bool = True
+    reassociate_fp_reductions: bool = False
+    use_vector_alignment: bool = False
+    """Loads and stores of vectors count on the alignment of a whole row, not of one element."""
 
 
 class LLVMTypeConverter(TypeConverter):
