@@ -12,7 +12,7 @@ from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.canonicalization.driver import apply_patterns
-from payload_ir.transforms.canonicalization.vector.masks import needless_mask
+from payload_ir.transforms.canonicalization.vector.masks import empty_mask_as_select
 from payload_ir.transforms.conversion.llvm_common import TO_LLVM, LLVMOptions, convert_to_llvm
 from payload_ir.transforms.vector.broadcasts import LOWER_BROADCASTS
 from payload_ir.transforms.vector.contractions import ContractionStrategy, lower_contractions
@@ -47,7 +47,7 @@ def simple_vector_ops(
         *(LOWER_BROADCASTS, LOWER_MASK_CREATION, LOWER_MASKED_TRANSFERS, LOWER_OUTER_PRODUCTS),
         *(LOWER_SCANS, LOWER_SHAPE_CASTS, LOWER_STEPS, LOWER_STRIDED_SLICES),
     )
-    patterns.of(vector.Mask)(needless_mask)
+    patterns.of(vector.Mask)(empty_mask_as_select)
     patterns.of(vector.MultiReduction)(_reduce_without_turning_rows)
     return patterns
 

@@ -124,7 +124,7 @@ def _from_elements(op: vector.FromElements, builder: LLVMBuilder) -> bool:
             result = _with_part(builder, result, [lane], next(elements))
         return result
 
-    return builder.replace([map_rows(builder, [], *builder.result_types, row)])
+    return builder.replace([map_rows(builder, [], builder.result_types[0], row)])
 
 
 @TO_LLVM.of(vector.ToElements)
