@@ -9,7 +9,7 @@ from payload_ir.dialects.llvm.arithmetic import WithFastMath
 from payload_ir.dialects.llvm.types import COMPATIBLE, FLOATS, INTEGERS, POINTER, POINTERS, VECTOR, StructType
 from payload_ir.ir.graph import Value
 from payload_ir.ir.terms import Type
-from payload_ir.ir.types import i1, i8, with_element
+from payload_ir.ir.types import i1, i8, i32, i64, with_element
 from payload_ir.schema import READ, WRITE, Effect, Op, Pure, attribute, operand, result_of, variadic_operand
 from payload_ir.schema.constraints import (
     BOOL,
@@ -31,6 +31,8 @@ class Intrinsic(Op):
     """The fields whose types are part of the function's name in LLVM."""
     immediates: ClassVar[tuple[str, ...]] = ()
     """The attribute fields that LLVM takes as further arguments."""
+    immediate_type: ClassVar[Type] = i32
+    """Of those that are numbers."""
 
 
 class Lanewise(Intrinsic, Pure):
@@ -163,6 +165,7 @@ class ExtractVector(
 
     overloaded_on = ("result", "vector")
     immediates = ("pos",)
+    immediate_type = i64
 
 
 class InsertVector(
@@ -178,6 +181,7 @@ class InsertVector(
 
     overloaded_on = ("result", "value")
     immediates = ("pos",)
+    immediate_type = i64
 
 
 class _Reading(Intrinsic):

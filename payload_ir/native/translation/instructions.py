@@ -148,7 +148,7 @@ class BodyTranslator:
             address = f"{type_text(op.address.type)} align {op.alignment or 1} {self._names[op.address]}"
             arguments[op.operands.index(op.address)] = address
         for immediate in (getattr(op, field) for field in op.immediates):
-            arguments.append(f"{'i1' if isinstance(immediate, bool) else 'i32'} {int(immediate)}")
+            arguments.append(f"{'i1' if isinstance(immediate, bool) else op.immediate_type} {int(immediate)}")
         type = type_text(op.results[0].type if op.results else llvm.VOID)
         return f"call{_flags(op)} {type} @{op.name.replace('.intr.', '.')}{suffixes}({', '.join(arguments)})"
 

@@ -28,7 +28,7 @@ def assert_compiles_right(text, *passes):
     run = execute(module, "main")
     assert not run.faults
     lowered = after(module, *passes, "test-lower-to-llvm")
-    assert printed_numbers(str(lowered)) == list(map(float, re.findall(r"[^\s(),]+", run.output)))
+    assert printed_numbers(str(lowered)) == list(map(float, re.findall(r"[^\s(),]+", run.printed)))
 
 
 @needs_mlir_runner
