@@ -44,7 +44,9 @@ def lower_transposes(schedule):
     pick_small(schedule, vector.Transfer)
     schedule.on_function("apply_patterns", body=["vector.transfer_permutation_patterns"])
     strategy = schedule.random.choice(["eltwise", "shuffle_1d", "shuffle_16x16"])
-    apply_with_options(schedule, "lower_transpose", lowering_strategy=strategy, avx2_lowering_strategy=schedule.chance())
+    apply_with_options(
+        schedule, "lower_transpose", lowering_strategy=strategy, avx2_lowering_strategy=schedule.chance()
+    )
 
 
 @step(tidying=2, buffers=2)
