@@ -13,12 +13,14 @@ from payload_ir.rewriting.conversion import Conversion, ConversionTarget
 from payload_ir.rewriting.conversion.casts import reconcile
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.transforms.canonicalization.driver import apply_patterns_to_ops
 from payload_ir.transforms.conversion.affine_to_standard import lower_affine
 from payload_ir.transforms.conversion.bufferization_to_memref import convert_bufferization_to_memref
-from payload_ir.transforms.conversion.llvm_common import TO_LLVM, LLVMTypeConverter, convert_to_llvm
+from payload_ir.transforms.conversion.llvm_common import TO_LLVM, LLVMOptions, LLVMTypeConverter, convert_to_llvm
 from payload_ir.transforms.conversion.math_to_libm import MATH_TO_LIBM
 from payload_ir.transforms.conversion.scf_to_cf import convert_scf_to_cf
 from payload_ir.transforms.conversion.stack import gather_allocas
+from payload_ir.transforms.conversion.vector_to_llvm import simple_vector_ops
 from payload_ir.transforms.conversion.vector_to_scf.driver import convert_vector_to_scf
 from payload_ir.transforms.deallocation.reallocation import expand_reallocs
 from payload_ir.transforms.expansion.arith import expand_arith_ops
@@ -50,7 +52,8 @@ def lower_to_llvm(rewriter: Rewriter, module: Operation, *, reassociate_fp_reduc
         convert_scf_to_cf.function(rewriter, module)
         gather_allocas(rewriter, module)
         target = ConversionTarget().illegal(Operation).legal("llvm", "builtin", *_SCRIPT_DIALECTS)
-        Conversion(target).add(TO_LLVM, LLVMTypeConverter()).apply(rewriter, module)
+        types = LLVMTypeConverter(LLVMOptions(reassociate_fp_reductions=reassociate_fp_reductions))
+        Conversion(target).add(TO_LLVM, types).apply(rewriter, module)
         _remove_casts(rewriter, module)
 
 
@@ -70,6 +73,8 @@ def _lower_to_loops(rewriter: Rewriter, module: Operation) -> None:
         convert_linalg_to_loops.function(rewriter, module)
     if holds("vector.mask", "vector.transfer_", "vector.print"):
         _lower_transfers(rewriter, module)
+    vector_ops = [op for op in module.walk_post_order() if op.dialect == "vector"]
+    apply_patterns_to_ops(rewriter, vector_ops, simple_vector_ops("outerproduct"))
     if holds("memref.subview", "memref.expand_shape", "memref.collapse_shape"):
         expand_strided_metadata.function(rewriter, module)
     lower_affine.function(rewriter, module)

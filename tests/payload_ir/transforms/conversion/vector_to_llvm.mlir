@@ -64,3 +64,18 @@ func.func @type_casts(%a: memref<2x4xf32>, %b: memref<2x3xf32>) -> (memref<vecto
   %padded = vector.type_cast %b : memref<2x3xf32> to memref<vector<2x3xf32>>
   return %whole, %padded : memref<vector<2x4xf32>>, memref<vector<2x3xf32>>
 }
+
+// The intrinsics for scalable vectors read back.
+// CHECK-LABEL: @intrinsics
+// CHECK-NEXT: "llvm.intr.vector.interleave2"(%arg0, %arg0)
+// CHECK-NEXT: "llvm.intr.vector.deinterleave2"(%0)
+// CHECK-NEXT: llvm.intr.vector.extract %0[4] : vector<4xf32> from vector<[8]xf32>
+// CHECK-NEXT: llvm.intr.vector.insert %2, %arg0[0] : vector<4xf32> into vector<[4]xf32>
+!halves = !llvm.struct<(vector<[4]xf32>, vector<[4]xf32>)>
+func.func @intrinsics(%v: vector<[4]xf32>) -> (!halves, vector<[4]xf32>) {
+  %both = "llvm.intr.vector.interleave2"(%v, %v) : (vector<[4]xf32>, vector<[4]xf32>) -> vector<[8]xf32>
+  %halves = "llvm.intr.vector.deinterleave2"(%both) : (vector<[8]xf32>) -> !halves
+  %part = llvm.intr.vector.extract %both[4] : vector<4xf32> from vector<[8]xf32>
+  %r = llvm.intr.vector.insert %part, %v[0] : vector<4xf32> into vector<[4]xf32>
+  return %halves, %r : !halves, vector<[4]xf32>
+}
