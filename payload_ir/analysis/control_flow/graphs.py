@@ -48,13 +48,3 @@ def def_use_graph(root: Operation) -> MultiDiGraph[Operation]:
             if source is not None and source in graph:
                 graph.add_edge(source, op, value=value, operand=position)
     return graph
-
-
-def is_in_cycle(block: Block) -> bool:
-    """Whether branches lead from the block back to it."""
-    seen, waiting = set[Block](), list(block.successors if block.is_targeted else ())
-    while waiting and block not in seen:
-        if (reached := waiting.pop()) not in seen:
-            seen.add(reached)
-            waiting += reversed(reached.successors)
-    return block in seen

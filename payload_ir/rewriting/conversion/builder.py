@@ -5,38 +5,31 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
-from payload_ir.ir.attributes import SymbolRefAttr
 from payload_ir.ir.graph import Block, Operation, Value, types_of
 from payload_ir.ir.terms import Type
-from payload_ir.rewriting.conversion.casts import Casts
-from payload_ir.rewriting.conversion.target import ConversionTarget
+from payload_ir.rewriting.conversion.state import ConversionState
 from payload_ir.rewriting.conversion.types import TypeConverter
 from payload_ir.rewriting.patterns import PatternTable
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.op import Op
-from payload_ir.schema.symbols import SymbolTable, resolve_once, symbol_name
+from payload_ir.schema.symbols import SymbolTable
 
 
 class NotConvertible(Exception):
     """Ends a pattern, as not matching, from wherever it meets something that it can't convert."""
 
 
-class _KnownSymbols(dict[tuple[Operation, str], Operation]):
-    """Those last seen in each table, so that finding one again costs no search."""
-
-
 class ConversionBuilder(Builder):
     """Inserts before the op that is being converted. Whatever a pattern did is undone if it does not match."""
 
-    def __init__(
-        self, rewriter: Rewriter, op: Operation, types: TypeConverter, target: ConversionTarget, casts: Casts
-    ) -> None:
+    def __init__(self, rewriter: Rewriter, op: Operation, types: TypeConverter, state: ConversionState) -> None:
         assert op.block is not None
         super().__init__(rewriter, op.block, op, op)
         self.op = op
         self.types = types
-        self.target = target
-        self._casts = casts
+        self.state = state
+        self.target = state.target
+        self._casts = state.casts
 
     def move_to(self, block: Block, anchor: Operation | None = None) -> None:
         """From now on it inserts into this block: before `anchor`, or else at the end."""
@@ -58,13 +51,7 @@ class ConversionBuilder(Builder):
         return table
 
     def find_symbol(self, name: str) -> Operation | None:
-        table, known = self.symbol_table, self.rewriter.memo(_KnownSymbols)
-        found = known.get((table, name))
-        if found and not found.erased and found.parent is table and symbol_name(found) == name:
-            return found
-        if found := resolve_once(self.op, SymbolRefAttr(name)):
-            known[table, name] = found
-        return found
+        return self.state.find_symbol(self.op, name)
 
     def add_symbol(self, symbol: Operation) -> Operation:
         """Inserts it at the top of the module."""

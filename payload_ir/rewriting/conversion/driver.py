@@ -10,7 +10,7 @@ from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.runtime import bulk_work
 from payload_ir.rewriting.conversion.builder import ConversionBuilder, ConversionPatterns, NotConvertible
-from payload_ir.rewriting.conversion.casts import Casts
+from payload_ir.rewriting.conversion.state import ConversionState
 from payload_ir.rewriting.conversion.target import ConversionTarget
 from payload_ir.rewriting.conversion.types import TypeConverter
 from payload_ir.rewriting.events import Event, OpInserted
@@ -38,8 +38,14 @@ class Conversion:
         self.fold = fold
         self._sets: list[tuple[ConversionPatterns | PatternSource, TypeConverter | None, type[ConversionBuilder]]] = []
 
-    def add(self, patterns: ConversionPatterns, types: TypeConverter | None = None) -> Self:
-        self._sets.append((patterns, types or TypeConverter(), patterns.builder))
+    def add(
+        self,
+        patterns: ConversionPatterns,
+        types: TypeConverter | None = None,
+        builder: type[ConversionBuilder] | None = None,
+    ) -> Self:
+        """`builder` is a subclass of the one that the patterns take."""
+        self._sets.append((patterns, types or TypeConverter(), builder or patterns.builder))
         return self
 
     def add_rewrites(self, patterns: PatternSource) -> Self:
@@ -78,15 +84,18 @@ class _Run(Listener):
         self._candidates: dict[str, list[_Candidate]] = {}
         self._made: list[Operation] = []
         """The ops that the waiting patterns have inserted."""
-        self.casts = Casts(rewriter)
+        self._state = ConversionState(rewriter, conversion.target)
+        self.casts = self._state.casts
 
     def on_event(self, event: Event) -> None:
         if type(event) is OpInserted:
             self._made += event.op.walk() if event.op.regions else (event.op,)
+            if "sym_name" in event.op.attributes:
+                self._state.note_symbol(event.op)
 
     def legalize(self, op: Operation) -> Sequence[str] | None:
         """None once the op is legal or gone. Otherwise it is as it was, and these are the patterns' reasons."""
-        if op.erased or op in self.casts or self._conversion.target.is_legal(op):
+        if op.erased or self._conversion.target.is_legal(op) or op in self.casts:
             return None
         if op.block is None:
             return ()
@@ -102,11 +111,7 @@ class _Run(Listener):
         for pattern, types, builder in self._candidates[op.name]:
             if (pattern, op) in self._waiting:
                 continue
-            context = (
-                self._rewriter
-                if types is None
-                else builder(self._rewriter, op, types, self._conversion.target, self.casts)
-            )
+            context = self._rewriter if types is None else builder(self._rewriter, op, types, self._state)
             if (reason := self._attempt(op, pattern, partial(pattern, op, context))) is None:
                 return None
             reasons.append(reason)

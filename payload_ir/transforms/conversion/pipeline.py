@@ -17,6 +17,7 @@ from payload_ir.transforms.canonicalization.driver import apply_patterns_to_ops
 from payload_ir.transforms.conversion.affine_to_standard import lower_affine
 from payload_ir.transforms.conversion.bufferization_to_memref import convert_bufferization_to_memref
 from payload_ir.transforms.conversion.llvm_common import TO_LLVM, LLVMOptions, LLVMTypeConverter, convert_to_llvm
+from payload_ir.transforms.conversion.llvm_common.lean import LeanBuilder, erase_unused_arrays
 from payload_ir.transforms.conversion.math_to_libm import MATH_TO_LIBM
 from payload_ir.transforms.conversion.scf_to_cf import convert_scf_to_cf
 from payload_ir.transforms.conversion.stack import gather_allocas
@@ -53,7 +54,8 @@ def lower_to_llvm(rewriter: Rewriter, module: Operation, *, reassociate_fp_reduc
         gather_allocas(rewriter, module)
         target = ConversionTarget().illegal(Operation).legal("llvm", "builtin", *_SCRIPT_DIALECTS)
         types = LLVMTypeConverter(LLVMOptions(reassociate_fp_reductions=reassociate_fp_reductions))
-        Conversion(target).add(TO_LLVM, types).apply(rewriter, module)
+        Conversion(target).add(TO_LLVM, types, LeanBuilder).apply(rewriter, module)
+        erase_unused_arrays(rewriter, module)
         _remove_casts(rewriter, module)
 
 

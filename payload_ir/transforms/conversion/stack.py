@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import takewhile
 
-from payload_ir.analysis.control_flow.graphs import is_in_cycle
+from payload_ir.analysis.control_flow.cycles import blocks_outside_cycles
 from payload_ir.dialects import llvm, memref, scf
 from payload_ir.ir.graph import Operation
 from payload_ir.rewriting.rewriter import Rewriter
@@ -48,8 +48,9 @@ def gather_allocas(rewriter: Rewriter, root: Operation) -> None:
 
     Only there does LLVM try to keep them in registers.
     """
-    for op in root.walk(memref.Alloca):
-        block = op.block
-        assert block is not None and block.region is not None
-        if isinstance(op.parent, FunctionLike) and not (block.is_entry or op.operands or is_in_cycle(block)):
-            rewriter.at_start(block.region.entry).move(op)
+    for function in root.walk(FunctionLike):
+        allocas = [op for op in function.walk(memref.Alloca) if not op.operands and op.block is not function.body.entry]
+        once = blocks_outside_cycles(function.body) if allocas else set()
+        for op in allocas:
+            if op.block in once:
+                rewriter.at_start(function.body.entry).move(op)

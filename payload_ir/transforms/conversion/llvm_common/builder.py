@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
 
-from payload_ir.analysis.control_flow.graphs import is_in_cycle
+from payload_ir.analysis.control_flow.cycles import blocks_outside_cycles
 from payload_ir.dialects import llvm
 from payload_ir.ir.attributes import DenseArrayAttr, IntegerAttr
 from payload_ir.ir.elements import DenseElementsAttr
-from payload_ir.ir.graph import Operation, Value, types_of
+from payload_ir.ir.graph import Block, Operation, Region, Value, types_of
 from payload_ir.ir.terms import Attribute, Type
-from payload_ir.ir.types import IntegerType, TensorType, element_type, i8, index
+from payload_ir.ir.types import IntegerType, TensorType, element_type, i1, i8, index, with_element
 from payload_ir.rewriting.conversion import ConversionBuilder, NotConvertible
+from payload_ir.schema.definition import Definition
 from payload_ir.schema.functions import FunctionLike
-from payload_ir.schema.symbols import Symbols
+from payload_ir.schema.op import Op
 from payload_ir.transforms.building.arith import number_attr
 from payload_ir.transforms.conversion.llvm_common.types import LLVMTypeConverter
 
@@ -23,15 +25,31 @@ _GENERIC_FUNCTIONS = {
     "free": "_mlir_memref_to_llvm_free",
 }
 
+_LONGEST_SEARCH = 64
+
 
 def inserted_member(aggregate: Value, *position: int) -> Value | None:
-    """The value that a chain of `llvm.insertvalue`s is seen to have put at a position."""
-    while isinstance(made := aggregate.producer, llvm.InsertValue):
+    """The value that one of the last `llvm.insertvalue`s is seen to have put at a position."""
+    for _ in range(_LONGEST_SEARCH):
+        if not isinstance(made := aggregate.producer, llvm.InsertValue):
+            break
         at = tuple(made.position)
         if at[: len(position)] == position[: len(at)]:
             return made.value if at == position else None
         aggregate = made.container
     return None
+
+
+@cache
+def _encoded(definition: Definition, *fields: tuple[str, object]) -> dict[str, Attribute]:
+    slots = {slot.field: slot for slot in definition.attributes}
+    encoded = {slots[field].key: slots[field].encode(value) for field, value in fields}
+    return {**definition.stored_defaults, **{key: attr for key, attr in encoded.items() if attr is not None}}
+
+
+class _BlocksOutsideCycles(dict[Region, set[Block]]):
+    def __missing__(self, region: Region) -> set[Block]:
+        return self.setdefault(region, blocks_outside_cycles(region))
 
 
 class LLVMBuilder(ConversionBuilder):
@@ -58,18 +76,30 @@ class LLVMBuilder(ConversionBuilder):
 
     # Instructions
 
+    def instruction(
+        self,
+        kind: type[Op],
+        operands: Sequence[Value],
+        type: Type,
+        kept: Mapping[str, Attribute] = {},
+        **fields: object,
+    ) -> Value:
+        """Inserts an op with one result. It is quicker than the constructor, since it remembers encoded `fields`."""
+        attributes = {**kept, **_encoded(kind.definition, *fields.items())}
+        return self.insert(kind.create(operands, (type,), attributes)).results[0]
+
     def binary(self, kind: type[llvm.IntegerBinary | llvm.FloatBinary], lhs: Value, rhs: Value) -> Value:
-        return self.value(kind.create((lhs, rhs), (lhs.type,), dict(kind.definition.stored_defaults)))
+        return self.instruction(kind, (lhs, rhs), lhs.type)
 
     def compare(self, predicate: str, lhs: Value, rhs: Value) -> Value:
         """Of integers or pointers."""
-        return self.value(llvm.ICmp(predicate=predicate, lhs=lhs, rhs=rhs))
+        return self.instruction(llvm.ICmp, (lhs, rhs), with_element(lhs.type, i1), predicate=predicate)
 
     def select(self, condition: Value, if_true: Value, if_false: Value) -> Value:
-        return self.value(llvm.Select(condition=condition, if_true=if_true, if_false=if_false))
+        return self.instruction(llvm.Select, (condition, if_true, if_false), if_true.type)
 
     def cast(self, kind: type[llvm.Conversion], value: Value, type: Type) -> Value:
-        return self.value(kind(input=value, result_types=[type]))
+        return self.instruction(kind, (value,), type)
 
     def resize(self, value: Value, type: Type, *, signed: bool = True) -> Value:
         """An integer, or a vector of them, extended or truncated to the type."""
@@ -126,9 +156,10 @@ class LLVMBuilder(ConversionBuilder):
     def spill_briefly(self, value: Value, one: Value | None = None) -> Value:
         """`spill` for a copy that is dead when the op runs again. In a loop, all runs share one slot."""
         block, anchor = self.block, self.anchor
-        if not (isinstance(block.parent, FunctionLike | llvm.Func) and is_in_cycle(block)):
+        function, once = block.parent, self.state.memo(_BlocksOutsideCycles)
+        if not isinstance(function, FunctionLike | llvm.Func) or block.is_entry or block in once[function.body]:
             return self.spill(value, one)
-        self.move_to(entry := block.parent.body.entry, entry.first)
+        self.move_to(entry := function.body.entry, entry.first)
         slot = self.value(llvm.Alloca(count=self.index(1), element=value.type))
         self.move_to(block, anchor)
         self.store(value, slot)
@@ -162,7 +193,7 @@ class LLVMBuilder(ConversionBuilder):
 
     def text(self, name: str, text: str) -> Value:
         """The address of a new global string, which ends in a zero. Its symbol is `name`, or `name_0` and so on."""
-        symbol = Symbols().fresh_name(self.symbol_table, name)
+        symbol = self.state.fresh_name(self.symbol_table, name)
         data = text.encode(errors="surrogateescape") + b"\0"
         type = llvm.ArrayType(len(data), i8)
         value = DenseElementsAttr(TensorType((len(data),), i8), data)

@@ -95,15 +95,17 @@ class Descriptor:
     def address(self, indices: Sequence[Value], *, in_bounds: bool = False) -> Value:
         """Of the element at converted indices. `in_bounds` promises LLVM that there is such an element."""
         builder, strides = self.builder, layout_of(self.type).strides
-        base, position = self.first_address(), None
+        base, position, index = self.first_address(), None, builder.types.index_type
         overflow = no_wrap = frozenset[str]()
         if in_bounds:
             ascends = self.type.layout is None or min(strides, default=0) >= 0  # a dynamic stride may be negative
             overflow, no_wrap = (_NSW | _NUW, _INBOUNDS | _NUW) if ascends else (_NSW, _INBOUNDS)
         for dim, term in enumerate(indices):
             if strides[dim] != 1:
-                term = builder.value(llvm.Mul(lhs=term, rhs=builder.index(self.mixed_stride(dim)), overflow=overflow))
-            position = builder.value(llvm.Add(lhs=position, rhs=term, overflow=overflow)) if position else term
+                term = builder.instruction(
+                    llvm.Mul, (term, builder.index(self.mixed_stride(dim))), index, overflow=overflow
+                )
+            position = builder.instruction(llvm.Add, (position, term), index, overflow=overflow) if position else term
         return builder.value(llvm.GetElementPtr.of(base, [position], self.element, no_wrap)) if position else base
 
     def load_index(self, position: Value) -> Value:

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
 from itertools import product
 
 from payload_ir.dialects import llvm
 from payload_ir.ir.graph import Operation, Value
-from payload_ir.ir.terms import Attribute, Type
+from payload_ir.ir.terms import Type
 from payload_ir.ir.types import FloatType, element_type
 from payload_ir.rewriting.conversion import NotConvertible
-from payload_ir.schema.definition import Definition
 from payload_ir.schema.enums import FlagsAttr
 from payload_ir.schema.op import Op
 from payload_ir.transforms.conversion.llvm_common.builder import LLVMBuilder
@@ -69,15 +67,8 @@ def replace_one_to_one(builder: LLVMBuilder, kind: type[Op], **fields: object) -
     assert isinstance(op, Op)
     if issubclass(kind, llvm.WithFastMath):
         fields["fastmath"] = fast_math(op)
-    attributes = _encoded(kind.definition, *fields.items()) | op.discardable_attributes
-    return replace_by_rows(builder, lambda rows, type: builder.value(kind.create(rows, (type,), dict(attributes))))
-
-
-@cache
-def _encoded(definition: Definition, *fields: tuple[str, object]) -> dict[str, Attribute]:
-    slots = {slot.field: slot for slot in definition.attributes}
-    encoded = {slots[field].key: slots[field].encode(value) for field, value in fields}
-    return {**definition.stored_defaults, **{key: attr for key, attr in encoded.items() if attr is not None}}
+    kept = op.discardable_attributes
+    return replace_by_rows(builder, lambda rows, type: builder.instruction(kind, rows, type, kept, **fields))
 
 
 def check_floats(op: Operation) -> None:

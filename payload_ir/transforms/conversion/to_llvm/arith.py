@@ -59,7 +59,9 @@ def _instruction(op: Op, builder: LLVMBuilder) -> bool:
 
 @TO_LLVM.of(arith.Constant)
 def _constant(op: arith.Constant, builder: LLVMBuilder) -> bool:
-    return builder.replace(llvm.Constant.create((), builder.result_types, dict(op.attributes)))
+    if op.discardable_attributes:
+        return builder.replace(llvm.Constant.create((), builder.result_types, dict(op.attributes)))
+    return builder.replace([builder.constant(op.value, *builder.result_types)])
 
 
 @TO_LLVM.of(arith.CmpI)

@@ -30,15 +30,25 @@ def _branch(op: Operation, builder: LLVMBuilder) -> bool:
 
 @TO_LLVM.of(cf.Assert)
 def _assert(op: cf.Assert, builder: LLVMBuilder) -> bool:
-    """Branches to a block that prints the message and aborts."""
+    """Branches to a block that prints the message and aborts.
+
+    It takes along the later assertions of its block, which it splits from the end so that each op moves once.
+    """
     builder.check_can_branch()
-    (condition,), block = builder.operands, builder.block
+    rewriter, block, checks = builder.rewriter, builder.block, []
     assert block.region is not None
-    builder.move_to(failed := builder.rewriter.add_block(block.region))
-    builder.call("puts", [builder.text("assert_msg", op.message)])
-    builder.call("abort")
-    builder.insert(llvm.Unreachable())
-    passed = builder.rewriter.split_block(op)
-    builder.move_to(block)
-    builder.insert(llvm.CondBr(condition=condition, if_true=passed, if_false=failed))
-    return builder.replace(())
+    for check in block.ops:
+        if isinstance(check, cf.Assert):
+            builder.move_to(failed := rewriter.add_block(block.region))
+            builder.location = check.location
+            builder.call("puts", [builder.text("assert_msg", check.message)])
+            builder.call("abort")
+            builder.insert(llvm.Unreachable())
+            checks.append((check, failed))
+    for check, failed in reversed(checks):
+        condition, passed = builder.converted(check.condition), rewriter.split_block(check)
+        rewriter.at_end(block).insert(
+            llvm.CondBr(condition=condition, if_true=passed, if_false=failed, location=check.location)
+        )
+        rewriter.erase(check)
+    return True
