@@ -155,13 +155,13 @@ class LLVMBuilder(ConversionBuilder):
 
     def spill_briefly(self, value: Value, one: Value | None = None) -> Value:
         """`spill` for a copy that is dead when the op runs again. In a loop, all runs share one slot."""
-        block, anchor = self.block, self.anchor
+        block = self.block
         function, once = block.parent, self.state.memo(_BlocksOutsideCycles)
         if not isinstance(function, FunctionLike | llvm.Func) or block.is_entry or block in once[function.body]:
             return self.spill(value, one)
-        self.move_to(entry := function.body.entry, entry.first)
-        slot = self.value(llvm.Alloca(count=self.index(1), element=value.type))
-        self.move_to(block, anchor)
+        start = self.rewriter.at_start(function.body.entry)
+        one = start.value(llvm.Constant(value=IntegerAttr(1, index), result_types=[self.types.index_type]))
+        slot = start.value(llvm.Alloca(count=one, element=value.type))
         self.store(value, slot)
         return slot
 
