@@ -163,3 +163,28 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+// CHECK-LABEL: func @vectors
+// CHECK: "llvm.intr.vector.reduce.fadd"{{.*}}reassoc
+// CHECK: llvm.icmp "sgt" %{{.*}} : vector<4xi64>
+func.func @vectors(%v: vector<4xf32>, %n: index) -> (f32, vector<4xi1>) {
+  %sum = vector.reduction <add>, %v : vector<4xf32> into f32
+  %mask = vector.create_mask %n : vector<4xi1>
+  return %sum, %mask : f32, vector<4xi1>
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %f = transform.structured.match ops{["func.func"]} in %root : (!transform.any_op) -> !transform.any_op
+    transform.apply_conversion_patterns to %f {
+      transform.apply_conversion_patterns.vector.vector_to_llvm
+        {reassociate_fp_reductions = true, force_32bit_vector_indices = false}
+      transform.apply_conversion_patterns.dialect_to_llvm "arith"
+      transform.apply_conversion_patterns.dialect_to_llvm "ub"
+    } with type_converter {
+      transform.apply_conversion_patterns.memref.memref_to_llvm_type_converter
+    } {legal_dialects = ["func", "llvm"]} : !transform.any_op
+    transform.yield
+  }
+}

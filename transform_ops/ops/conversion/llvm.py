@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
-from payload_ir.rewriting.conversion import ConversionPatterns, TypeConverter
+from copy import copy
+from dataclasses import replace
+from functools import partial
+
+from payload_ir.dialects import vector
+from payload_ir.ir.types import i32, i64
+from payload_ir.rewriting.conversion import Conversion, ConversionPatterns, TypeConverter
+from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.schema import attribute
 from payload_ir.schema.kinds import BOOLEAN, I64, STRING
 from payload_ir.transforms.conversion.llvm_common import TO_LLVM, LLVMOptions, LLVMTypeConverter
 from payload_ir.transforms.conversion.llvm_common.types import MAX_INDEX_BITS
+from payload_ir.transforms.vector.mask_creation import create_mask_as_comparison
 from transform_ops.schema.patterns import ConversionPatternsOp, TypeConverterOp
 
 
@@ -60,3 +68,25 @@ class FuncToLLVM(_ToLLVM, name="transform.apply_conversion_patterns.func.func_to
 
     def patterns(self) -> ConversionPatterns:
         return TO_LLVM.of_dialects("func")
+
+
+class VectorToLLVM(_ToLLVM, name="transform.apply_conversion_patterns.vector.vector_to_llvm"):
+    """The patterns for the vector ops that LLVM has instructions for."""
+
+    reassociate_fp_reductions: bool = attribute(BOOLEAN, default=False, stored=False)
+    force_32bit_vector_indices: bool = attribute(BOOLEAN, default=True, stored=False)
+    use_vector_alignment: bool = attribute(BOOLEAN, default=False, stored=False)
+
+    def add_to(self, conversion: Conversion, types: TypeConverter) -> None:
+        assert isinstance(types, LLVMTypeConverter)
+        own = copy(types)
+        own.options = replace(
+            types.options,
+            reassociate_fp_reductions=self.reassociate_fp_reductions,
+            use_vector_alignment=self.use_vector_alignment,
+        )
+        masks = PatternSet()
+        masks.of(vector.CreateMask)(
+            partial(create_mask_as_comparison, lane=i32 if self.force_32bit_vector_indices else i64)
+        )
+        conversion.add(TO_LLVM.of_dialects("vector"), own).add_rewrites(masks)

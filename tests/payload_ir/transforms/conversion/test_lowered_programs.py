@@ -139,7 +139,7 @@ def test_program(name):
 
 
 @needs_mlir_runner
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(8))
 def test_random_control_flow_and_buffers(seed):
     printer = f"func.func @main() {{\n%hash = call @run() : () -> i64\n{printing('%hash', 'i64')}\nreturn }}"
     module = parse(RUNTIME + leaky_program(seed).replace("@main", "@run") + printer)
