@@ -6,6 +6,7 @@ from payload_ir.dialects import linalg, tensor
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.graph import Value
 from payload_ir.rewriting.rewriter import Builder
+from payload_ir.schema.mixed import folded
 from payload_ir.transforms.building import affine, shapes
 from payload_ir.transforms.building.arith import as_value
 
@@ -37,5 +38,5 @@ def filled_with_padding(builder: Builder, pad: tensor.Pad) -> Value:
 
 
 def insert_source(builder: Builder, pad: tensor.Pad, padding: Value) -> tensor.InsertSlice:
-    place = Slice.of(pad.low, shapes.sizes(builder, pad.source))
+    place = Slice.of(map(folded, pad.low), shapes.sizes(builder, pad.source))
     return builder.insert(tensor.InsertSlice.of(pad.source, padding, place))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from payload_ir.dialects import arith
 from payload_ir.ir.attributes import FloatAttr
 from payload_ir.ir.graph import Operation, Value
-from payload_ir.ir.types import FloatType, IntegerType, element_type, with_element
+from payload_ir.ir.types import IntegerType, element_type, f32, with_element
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Builder, Rewriter
@@ -56,11 +56,13 @@ def _round_signed_quotient(op: arith.CeilDivSI | arith.FloorDivSI, rewriter: Rew
     if not has_constants(op.result.type):
         return rewriter.no_match(_NO_CONSTANTS)
     f, element, rounds_up = Formula(rewriter, op), element_type(op.result.type), isinstance(op, arith.CeilDivSI)
-    zero, step = f.constants(element, 0, 1 if rounds_up else -1)
+    early = f.constants(element, 0, 1) if rounds_up else []  # so that the ops come in mlir-opt's order
     quotient = f.binary(arith.DivSI, op.lhs, op.rhs)
     is_inexact = f.compare("ne", op.lhs, f.binary(arith.MulI, quotient, op.rhs))
+    (zero,) = early[:1] or f.constants(element, 0)
     signs = [f.compare("slt", operand, zero) for operand in op.operands]
     is_off = f.binary(arith.AndI, is_inexact, f.compare("eq" if rounds_up else "ne", *signs))
+    (step,) = early[1:] or f.constants(element, -1)
     return f.give(f.select(is_off, f.binary(arith.AddI, quotient, step), quotient))
 
 
@@ -100,8 +102,7 @@ def _select_keeping_nan(op: arith.MaximumF | arith.MinimumF, rewriter: Rewriter)
     f = Formula(rewriter, op)
     winner = _winner(f, op)
     if _may_pick_wrong_zero(op):
-        element = element_type(op.result.type)
-        assert isinstance(element, FloatType)
+        element = narrow_floats.float_type(op.result)
         lhs, rhs = (f.cast(arith.Bitcast, operand, IntegerType(element.width)) for operand in op.operands)
         merged = f.binary(arith.AndI if isinstance(op, arith.MaximumF) else arith.OrI, lhs, rhs)
         winner = f.select(f.compare("oeq", op.lhs, op.rhs), f.cast(arith.Bitcast, merged, element), winner)
@@ -143,6 +144,6 @@ def _power_of_two(builder: Builder, scale: Value, like: Value) -> Value:
     """Only the exponent of a scale counts."""
     if element_type(scale.type) is not narrow_floats.E8M0:
         type = with_element(scale.type, narrow_floats.E8M0)
-        wide = narrow_floats.widened(builder, scale)
+        wide = scale if narrow_floats.float_type(scale).width > 8 else convert(builder, scale, f32)
         scale = builder.value(arith.TruncF(input=wide, rounding="toward_zero", result_types=[type]))
     return convert(builder, scale, element_type(like.type))

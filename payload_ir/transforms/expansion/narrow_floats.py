@@ -38,22 +38,22 @@ def conversion_patterns(narrow: FloatType) -> PatternSet:
     def truncate_bits(op: arith.TruncF, rewriter: Rewriter) -> bool:
         if element_type(op.result.type) is not narrow or not has_constants(op.result.type):
             return rewriter.no_match(f"it does not truncate to a static shape of {narrow}")
-        if _float_type(op.input).width > {BF16: f32.width, E8M0: f64.width}.get(narrow, inf):
+        if float_type(op.input).width > {BF16: f32.width, E8M0: f64.width}.get(narrow, inf):
             return rewriter.no_match("its source is so wide that the expansion would round twice")
         if op.rounding not in (None, "to_nearest_even") and (narrow, op.rounding) != (E8M0, "toward_zero"):
             raise Refusal(f"cannot expand a truncation to {narrow} with the rounding mode '{op.rounding}'", op.location)
         f = Formula(rewriter, op)
-        return f.give(f.cast(arith.Bitcast, truncate(f, widened(f.builder, op.input), op.rounding), narrow))
+        return f.give(f.cast(arith.Bitcast, truncate(f, _widened(f.builder, op.input), op.rounding), narrow))
 
     return patterns
 
 
-def widened(builder: Builder, value: Value) -> Value:
+def _widened(builder: Builder, value: Value) -> Value:
     """The same numbers, in f32 or a wider type."""
-    return convert(builder, value, f32) if _float_type(value).width < f32.width else value
+    return convert(builder, value, f32) if float_type(value).width < f32.width else value
 
 
-def _float_type(value: Value) -> FloatType:
+def float_type(value: Value) -> FloatType:
     type = element_type(value.type)
     assert isinstance(type, FloatType)
     return type
@@ -86,7 +86,7 @@ def _from_e8m0(f: Formula, value: Value) -> Value:
 
 def _to_e8m0(f: Formula, value: Value, rounding: str | None) -> Value:
     """Keeps the exponent field. That of an f32 is the code already; any other case is rounded and clamped in f64."""
-    if rounding == "toward_zero" and _float_type(value) is f32:
+    if rounding == "toward_zero" and float_type(value) is f32:
         field = f.binary(arith.ShRUI, f.cast(arith.Bitcast, value, i32), *f.constants(i32, 23))
         return f.cast(arith.TruncI, field, i8)
     half, largest = (0, 254) if rounding == "toward_zero" else (1 << 51, 255)
@@ -100,7 +100,7 @@ def _to_e8m0(f: Formula, value: Value, rounding: str | None) -> Value:
 
 def _without_sign(f: Formula, value: Value) -> Value:
     """The bits of the magnitude."""
-    type = _float_type(value)
+    type = float_type(value)
     integer = IntegerType(type.width)
     return f.binary(arith.AndI, f.cast(arith.Bitcast, value, integer), *f.constants(integer, type.format.sign_bit - 1))
 
@@ -124,7 +124,7 @@ def _from_e2m1(f: Formula, value: Value) -> Value:
 
 def _to_e2m1(f: Formula, value: Value, _: str | None) -> Value:
     """There are eight magnitudes, so it compares with the midpoints between them. A tie goes to the even code."""
-    type = _float_type(value)
+    type = float_type(value)
     integer = IntegerType(type.width)
     bits = f.cast(arith.Bitcast, value, integer)
     magnitude = f.cast(arith.Bitcast, _without_sign(f, value), type)

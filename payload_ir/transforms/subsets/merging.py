@@ -11,6 +11,8 @@ from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import folded
+from payload_ir.transforms.building import affine
+from payload_ir.transforms.building.arith import as_values
 from payload_ir.transforms.building.shapes import slice_in_whole
 from payload_ir.transforms.canonicalization.driver import apply_patterns
 from payload_ir.transforms.vectorization.patterns.subsets import FOLD_SLICES_INTO_TRANSFERS
@@ -30,7 +32,16 @@ def _join_extractions(op: tensor.ExtractSlice, rewriter: Rewriter) -> bool:
     """`t[2:10][1:4]` becomes `t[3:6]`."""
     if not isinstance(outer := op.source.producer, tensor.ExtractSlice):
         return rewriter.no_match("its source is not a tensor.extract_slice")
-    slice = slice_in_whole(rewriter.before(op), outer, op.slice)
+    builder, kept = rewriter.before(op), without_dims(range(outer.whole_type.rank), outer.dropped_dims)
+    offsets, sizes, strides = map(list, outer.slice)
+    for dim, offset, size, stride in zip(kept, *op.slice, strict=True):
+        # Unlike `slice_in_whole`, this has the terms in the order that mlir-opt gives them here.
+        offsets[dim] = affine.apply(
+            builder, lambda at, step, start: at * step + start, [offset, strides[dim], offsets[dim]]
+        )
+        sizes[dim], strides[dim] = size, affine.product(builder, [stride, strides[dim]])
+    if (slice := Slice.of(offsets, sizes, strides)).overrun(outer.whole_type.shape):
+        slice = Slice.of(as_values(builder, offsets), sizes, strides)  # an empty one may start at the end
     rewriter.replace(op, tensor.ExtractSlice(source=outer.source, **slice.fields(), result_types=op.result_types))
     return True
 
