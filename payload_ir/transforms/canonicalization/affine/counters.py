@@ -45,6 +45,16 @@ class Counters:
         low, high = (end if abs(end) == inf else (end + rounding) // number for end in (low, high))
         return low, high
 
+    def plain_range(self, expr: AffineExpr) -> Range:
+        """What mlir-opt can tell of a loop's bound: it sees through divisions, but not through sums of them."""
+        dividend = expr
+        while isinstance(dividend, AffineBinary) and dividend.kind not in (ADD, MUL):
+            dividend = dividend.lhs
+        if all(part.kind in (ADD, MUL) for part in dividend.walk() if isinstance(part, AffineBinary)):
+            return self.range(expr)
+        number = expr.rhs.constant if isinstance(expr, AffineBinary) and expr.kind == MOD else None
+        return (0, number - 1) if number and number > 0 else (-inf, inf)
+
     def divisor(self, expr: AffineExpr) -> int:
         if (loop := self._loops.get(expr)) is None:
             return expr.largest_known_divisor
@@ -96,8 +106,8 @@ def simplified_in_loops(bound: BoundMap) -> BoundMap:
 def without_dominated_results(bound: BoundMap, *, greatest: bool) -> BoundMap:
     """Drops the results that can never be the greatest, or the least."""
     counters = Counters(bound)
-    results = [counters.simplify(result) for result in bound.map.results]
-    ranges = [counters.range(result if greatest else -result) for result in results]
+    results = bound.map.results
+    ranges = [(low, high) if greatest else (-high, -low) for low, high in map(counters.plain_range, results)]
     kept = list(range(len(results)))
     for at in reversed(range(len(results))):
         if any(other != at and ranges[other][0] >= ranges[at][1] for other in kept):

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from payload_ir.analysis.indices.affine_maps import Inputs, canonical, composed, identifiers
-from payload_ir.dialects import affine, memref
+from payload_ir.dialects import affine, memref, ub
 from payload_ir.dialects.affine import BoundMap
-from payload_ir.ir.affine import AffineConstant, AffineExpr, dim_exprs, symbol_exprs
+from payload_ir.ir.affine import AffineBinary, AffineConstant, AffineExpr, AffineKind, dim_exprs, symbol_exprs
 from payload_ir.ir.affine_simplify import ONE, Flattener
 from payload_ir.ir.attributes import IntegerAttr
 from payload_ir.ir.elements import DenseElementsAttr
@@ -19,11 +19,26 @@ from payload_ir.transforms.canonicalization.memref.casts import before_cast
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
 
 
-def _known_results(bound: BoundMap) -> list[int | None]:
-    """The value of each result whose operands are all constants, unless it divides by zero."""
+def _with_constants(bound: BoundMap) -> list[AffineExpr]:
     numbers = {name: constant_int(value) for name, value in identifiers(bound).items()}
     known = {name: AffineConstant(number) for name, number in numbers.items() if number is not None}
-    return [result.rewrite(known).constant for result in bound.map.results]
+    return [result.rewrite(known) for result in bound.map.results]
+
+
+def _known_results(bound: BoundMap) -> list[int | None]:
+    """The value of each result whose operands are all constants, unless it divides by zero."""
+    return [result.constant for result in _with_constants(bound)]
+
+
+def _divides_badly(bound: BoundMap) -> bool:
+    """Whether a constant is divided by zero, or taken modulo a number below 1."""
+    return any(
+        part.rhs.constant <= 0 if part.kind == AffineKind.MOD else part.rhs.constant == 0
+        for result in _with_constants(bound)
+        for part in result.walk()
+        if isinstance(part, AffineBinary) and part.kind not in (AffineKind.ADD, AffineKind.MUL)
+        if part.lhs.constant is not None and part.rhs.constant is not None
+    )
 
 
 def _set_map(rewriter: Rewriter, op: affine.MapOp, bound: BoundMap) -> bool:
@@ -43,7 +58,7 @@ def _map_op(op: affine.MapOp) -> Folded:
         return value
     numbers = [number for number in _known_results(op.bound_map) if number is not None]
     if len(numbers) < len(op.map.results):
-        return None
+        return ub.POISON if isinstance(op, affine.Apply) and _divides_badly(op.bound_map) else None
     return IntegerAttr(max(numbers) if isinstance(op, affine.Max) else min(numbers), index)
 
 

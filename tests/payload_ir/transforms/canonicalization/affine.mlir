@@ -71,3 +71,14 @@ func.func @digits(%a: index, %b: index) -> (index, index, index, index, index) {
   %e:3 = affine.delinearize_index %l into (3, 2, 6) : index, index, index
   return %again, %d#1, %e#0, %e#1, %e#2 : index, index, index, index, index
 }
+
+// -----
+
+// CHECK-LABEL: func.func @division_by_zero(
+// CHECK-NEXT: %0 = ub.poison : index
+// CHECK-NEXT: return %0
+func.func @division_by_zero() -> index {
+  %c0 = arith.constant 0 : index
+  %x = affine.apply affine_map<()[s0] -> (5 floordiv s0 + 1)>()[%c0]
+  return %x : index
+}
