@@ -26,18 +26,20 @@ def check_script(
     trials: int | None = None,
     seed: int = Settings.seed,
     tolerance: float | None = None,
+    strict: bool = False,
     max_steps: int = Limits.steps,
     max_memory: int = Limits.memory,
 ) -> CheckReport:
     """Applies a script to a copy of `module`, and runs each function before and after.
 
     The script is given as to `apply`. This raises TransformError only if the script itself fails.
+    With `strict`, the report has `failed` unless every function is checked.
     """
     settings = Settings(trials, seed, tolerance, Limits(max_steps, max_memory))
     reported: list[Diagnostic] = []
     with as_transform_error(reported), (registry := registry_with(plugins)).activated():
         payload, rewriter = module.clone(), Rewriter(reported.append)
-        checker = Checker(payload, rewriter, settings)
+        checker = Checker(payload, rewriter, settings, strict=strict)
         main = payload if script is None else read_script(script, plugins)
         loaded = Script(main, [read_script(library, plugins) for library in libraries])
         Engine(payload, loaded, rewriter, registry, [checker.history]).run(entry_point)

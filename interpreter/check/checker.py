@@ -29,18 +29,25 @@ class Checker:
     """
 
     def __init__(
-        self, module: Module, rewriter: Rewriter, settings: Settings, progress: Progress | None = None
+        self,
+        module: Module,
+        rewriter: Rewriter,
+        settings: Settings,
+        progress: Progress | None = None,
+        *,
+        strict: bool = False,
     ) -> None:
         self.history = History(rewriter)
         self.diagnostics: list[Diagnostic] = []
+        self._is_strict = strict
         self._module, self._original = module, module.clone()
         self._progress, self._activity = progress, ""
         self._settings = replace(settings, tick=self._show_progress)
 
     def run(self) -> CheckReport:
-        report = CheckReport(seed=self._settings.seed, tolerance=self._settings.tolerance)
+        report = CheckReport(seed=self._settings.seed, tolerance=self._settings.tolerance, strict=self._is_strict)
         originals, changed = functions_in(self._original), functions_in(self._module)
-        failures = []
+        failures, severity = [], Severity.ERROR if self._is_strict else Severity.WARNING
         for number, (name, function) in enumerate(originals.items(), 1):
             self._begin(f"checking @{name} ({number} of {len(originals)})")
             baseline = Baseline(name, function, self._settings)
@@ -50,7 +57,9 @@ class Checker:
                 failures.append((baseline, verdict.witness, verdict.fault))
             elif obstacle := verdict.obstacle:
                 message = f"@{name} is not checked: {obstacle.message}"
-                self.diagnostics.append(replace(obstacle, severity=Severity.WARNING, message=message))
+                self.diagnostics.append(replace(obstacle, severity=severity, message=message))
+        if self._is_strict and not originals:
+            self.diagnostics.append(Diagnostic(severity, "there is no function to check", self._module.location))
         with self.history.travelling():
             bisector = Bisector(self.history, self._module)
             for baseline, trial, fault in failures:

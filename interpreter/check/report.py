@@ -70,6 +70,8 @@ class CheckReport(Record):
     seed: int
     tolerance: float | None
     """None where it was chosen for each float type."""
+    strict: bool = False
+    """Whether a function that is not checked fails the check."""
     functions: list[FunctionReport] = Field(default_factory=list)
     findings: list[Finding] = Field(default_factory=list)
 
@@ -77,6 +79,11 @@ class CheckReport(Record):
     def passed(self) -> bool:
         """Whether there are functions, and every one was checked and passed."""
         return {function.status for function in self.functions} == {"passed"}
+
+    @property
+    def failed(self) -> bool:
+        """Whether the command line would exit with 1."""
+        return not self.passed if self.strict else bool(self.findings)
 
     def summary(self) -> str:
         counts = Counter(function.status for function in self.functions)

@@ -2,47 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
-from typing import NamedTuple
 
 from payload_ir.dialects import func
 from payload_ir.execution.equivalence.correspondence import Correspondence
-from payload_ir.execution.equivalence.differences import contents_difference, output_difference
-from payload_ir.execution.equivalence.inputs import InputGenerator, Inputs
-from payload_ir.execution.machine.faults import ExecutionError, Fault, FaultKind
-from payload_ir.execution.machine.limits import Limits
+from payload_ir.execution.equivalence.differences import Output, Unlike, paired_contents, paired_prints
+from payload_ir.execution.equivalence.inputs import Inputs
+from payload_ir.execution.equivalence.rounding import needs_second_look, not_explained_by_rounding
+from payload_ir.execution.equivalence.settings import Settings
+from payload_ir.execution.equivalence.trials import Trial, TrialSearch
+from payload_ir.execution.equivalence.widening import in_doubles, rounds_new_constants, wide_limits
+from payload_ir.execution.machine.cells import Array
+from payload_ir.execution.machine.faults import ExecutionError, Fault
 from payload_ir.execution.machine.memory import MemoryFigures
-from payload_ir.execution.machine.outcome import Ending, Execution
-from payload_ir.execution.machine.running import functions_in, run_function
-from payload_ir.ir.diagnostics import Diagnostic
+from payload_ir.execution.machine.outcome import Execution
+from payload_ir.execution.machine.running import functions_in
+from payload_ir.ir.diagnostics import Diagnostic, Severity
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.types import AnyTensorType, MemRefType
+from payload_ir.plugins import Plugin, registry_with
+from payload_ir.schema.registry import active_registry
 
-
-@dataclass(frozen=True)
-class Settings:
-    trials: int | None = None
-    """None leaves it to the input generator."""
-    seed: int = 0
-    tolerance: float | None = None
-    """Floats agree within this times the larger of 1 and the original. None chooses it by their type."""
-    limits: Limits = field(default_factory=Limits)
-    tick: Callable[[int], None] | None = None
-
-    def __post_init__(self) -> None:
-        if (self.trials is not None and self.trials < 1) or not (self.tolerance or 0) >= 0:
-            raise ValueError("there must be at least one trial, and the tolerance can't be negative")
-
-
-class Trial(NamedTuple):
-    """Inputs on which the original function runs to its end."""
-
-    inputs: Inputs
-    original: Execution
-    ending: Ending
+__all__ = ["Baseline", "Settings", "Trial", "Verdict", "assert_same_behaviour", "compare"]
 
 
 @dataclass
@@ -58,6 +42,8 @@ class Verdict:
     before: MemoryFigures | None = None
     after: MemoryFigures | None = None
     """The figures are those of the first trial."""
+    is_blind: bool = False
+    """Whether the obstacle is only that the results tell nothing. Faults and leaks were still looked for."""
 
 
 class Baseline:
@@ -74,45 +60,31 @@ class Baseline:
     def _has_tensors(self) -> bool:
         return any(isinstance(value.type, AnyTensorType) for op in self.function.root.walk() for value in op.operands)
 
-    def trials(self) -> Iterator[Trial]:
-        """Raises ExecutionError if the function can't be run, or faults on all inputs."""
-        settings, function = self._settings, self.function
-        generator = InputGenerator(function, settings.seed, settings.limits.memory)
-        rejections: list[Fault] = []
-        found = False
-        for number in range(generator.trial_count(settings.trials)):
-            for inputs in generator.candidates(number):
-                run = run_function(
-                    function,
-                    inputs.arrays,
-                    settings.limits,
-                    gap=inputs.gap,
-                    tick=settings.tick,
-                    clock=count(1).__next__,
-                )
-                if run.ending:
-                    found = True
-                    yield Trial(inputs, run, run.ending)
-                    break
-                rejections.append(run.faults[-1])
-        if not found:
-            fault = rejections[0]
-            raise ExecutionError(f"the original faults on every input tried, with {fault.summary}", fault.location)
+    @cached_property
+    def _in_doubles(self) -> func.Func | None:
+        return in_doubles(self.function)
 
     def judge(self, changed: func.Func | None, deallocated: Container[str]) -> Verdict:
         """Leaks count in the functions that `deallocated` names."""
         verdict = Verdict(self.name)
+        blindness: list[bool] = []
         try:
-            for trial in self.trials():
+            for trial in TrialSearch(self.function, self._settings):
                 run, verdict.fault = self.repeat(trial, changed, deallocated)
                 verdict.trials += 1
                 if verdict.before is None:
                     verdict.before, verdict.after = trial.original.memory, run.memory if run.finished else None
                 if verdict.fault:
                     verdict.witness = trial
-                    break
+                    return verdict
+                if trial.information.elements and not trial.inputs.recipe.may_idle:
+                    blindness.append(trial.information.is_blind)
         except ExecutionError as error:
             verdict.obstacle = error.diagnostics[0]
+            return verdict
+        if blindness and all(blindness):
+            reason = "its results tell nothing: they are all NaN, infinite or undefined, whatever numbers were tried"
+            verdict.obstacle, verdict.is_blind = Diagnostic(Severity.ERROR, reason, self.function.location), True
         return verdict
 
     def repeat(
@@ -121,49 +93,108 @@ class Baseline:
         """Runs the changed function on the inputs of a trial. Raises ExecutionError if it can't."""
         if changed is None:
             raise ExecutionError("it no longer exists", self.function.location)
-        settings, correspondence = self._settings, Correspondence(self.function, changed, self._settings.tolerance)
-        arguments = [*trial.inputs.arrays, *correspondence.out_parameters(trial.ending)]
-        run = run_function(
-            changed, arguments, settings.limits, gap=trial.inputs.gap, tick=settings.tick, clock=count(1).__next__
-        )
-        if run.ending is None:
+        rerun = _Rerun(self.function, trial.original, changed, trial.inputs, self._settings)
+        if (run := rerun.execution).ending is None:
             return run, run.faults[-1]
-        if difference := self._difference(trial, run, run.ending, correspondence):
+        if difference := self._difference(rerun, changed, trial.inputs):
             known = {fault.message for fault in trial.original.faults}
             return run, next((fault for fault in run.faults if fault.message not in known), difference)
         # A program that freed all its buffers has had its deallocation step.
         tidy = run.leaks and trial.original.memory.frees and not trial.ending.leaks and not self._has_tensors
         return run, next((leak.fault for leak in run.ending.leaks if tidy or leak.holder in deallocated), None)
 
-    def _difference(self, trial: Trial, run: Execution, ending: Ending, correspondence: Correspondence) -> Fault | None:
+    def _difference(self, rerun: _Rerun, changed: func.Func, inputs: Inputs) -> Fault | None:
+        try:
+            outputs = rerun.outputs()
+        except Unlike as unlike:
+            return unlike.fault
         tolerance = self._settings.tolerance
-        for subject, expected, actual in correspondence.pairs(trial.ending, ending):
-            if message := contents_difference(subject, expected, actual, tolerance):
-                return Fault(FaultKind.DIFFERENCE, message, ending.location)
-        if found := output_difference(trial.original.tokens, run.tokens, tolerance):
-            message, number = found
-            return Fault(FaultKind.DIFFERENCE, message, number.location if number else ending.location)
+        verdicts = self._second_look(outputs, changed, inputs) if tolerance is None else None
+        for output, wrong in zip(outputs, verdicts or (it.wrong(tolerance) for it in outputs), strict=True):
+            if wrong.any():
+                return output.fault_at(wrong)
+        return None
+
+    def _second_look(self, outputs: Sequence[Output], changed: func.Func, inputs: Inputs) -> list[Array] | None:
+        """The wrong elements of each output, as runs in doubles tell them. None if these can't or need not be had."""
+        if not needs_second_look(outputs) or (original := self._in_doubles) is None:
+            return None
+        settings = replace(self._settings, limits=wide_limits(self._settings.limits))
+        with suppress(ExecutionError, Unlike):
+            reference = settings.run(original, inputs.arrays, inputs.gap)
+            if not reference.finished:
+                return None
+            wide = None if rounds_new_constants(self.function, changed) else in_doubles(changed)
+            rerun = _Rerun(original, reference, wide, inputs, settings) if wide else None
+            if rerun and rerun.execution.finished and _line_up(outputs, pairs := rerun.outputs()):
+                return list(map(not_explained_by_rounding, outputs, pairs))
+            if _line_up(outputs, pairs := _outputs(reference, reference, Correspondence(original, original, None))):
+                return [output.wrong(None, exact.expected) for output, exact in zip(outputs, pairs, strict=True)]
         return None
 
 
+class _Rerun:
+    """A changed function, run on the inputs of a run of the original that has ended."""
+
+    def __init__(
+        self, original: func.Func, first: Execution, changed: func.Func, inputs: Inputs, settings: Settings
+    ) -> None:
+        assert first.ending is not None
+        self._first, self._correspondence = first, Correspondence(original, changed, settings.tolerance)
+        arguments = [*inputs.arrays, *self._correspondence.out_parameters(first.ending)]
+        self.execution = settings.run(changed, arguments, inputs.gap)
+
+    def outputs(self) -> list[Output]:
+        return _outputs(self._first, self.execution, self._correspondence)
+
+
+def _outputs(first: Execution, second: Execution, correspondence: Correspondence) -> list[Output]:
+    assert first.ending is not None and second.ending is not None
+    end = second.ending.location
+    contents = [paired_contents(*pair, end) for pair in correspondence.pairs(first.ending, second.ending)]
+    return [*contents, *paired_prints(first.tokens, second.tokens, end)]
+
+
+def _line_up(first: Sequence[Output], second: Sequence[Output]) -> bool:
+    return [it.expected.shape for it in first] == [it.expected.shape for it in second]
+
+
 def compare(
-    before: Operation, after: Operation, *, leaks: bool = False, settings: Settings | None = None
+    before: Operation,
+    after: Operation,
+    *,
+    leaks: bool = False,
+    settings: Settings | None = None,
+    plugins: Sequence[Plugin] = (),
 ) -> Sequence[Verdict]:
-    """A verdict on each function of `before`. With `leaks`, a buffer that `after` does not free is a fault."""
+    """A verdict on each function of `before`. With `leaks`, a buffer that `after` does not free is a fault.
+
+    `plugins` are needed for their models of built-in ops; those of their own ops count in any case.
+    """
     changed = functions_in(after)
-    return [
-        Baseline(name, function, settings or Settings()).judge(changed.get(name), changed if leaks else ())
-        for name, function in functions_in(before).items()
-    ]
+    with (registry_with(plugins) if plugins else active_registry()).activated():
+        return [
+            Baseline(name, function, settings or Settings()).judge(changed.get(name), changed if leaks else ())
+            for name, function in functions_in(before).items()
+        ]
 
 
 def assert_same_behaviour(
-    before: Operation, after: Operation, *, leaks: bool = False, settings: Settings | None = None
+    before: Operation,
+    after: Operation,
+    *,
+    leaks: bool = False,
+    settings: Settings | None = None,
+    plugins: Sequence[Plugin] = (),
+    strict: bool = False,
 ) -> Sequence[Verdict]:
-    """For tests: like `compare`, but every function must be checked, and pass."""
-    verdicts = compare(before, after, leaks=leaks, settings=settings)
+    """For tests: like `compare`, but every function must run, and pass.
+
+    With `strict`, its results must also tell something.
+    """
+    verdicts = compare(before, after, leaks=leaks, settings=settings, plugins=plugins)
     for verdict in verdicts:
-        if problem := verdict.fault or verdict.obstacle:
+        if (problem := verdict.fault or verdict.obstacle) and (strict or not verdict.is_blind):
             inputs = f"\ninputs: {verdict.witness.inputs.arrays}" if verdict.witness else ""
             raise AssertionError(f"@{verdict.name}: {problem}{inputs}\n\nbefore:\n{before}\n\nafter:\n{after}")
     return verdicts

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
+from math import inf
 
 from payload_ir.dialects import func
-from payload_ir.execution.equivalence.differences import contents_difference
+from payload_ir.execution.equivalence.differences import Unlike, paired_contents
 from payload_ir.execution.machine.faults import ExecutionError
 from payload_ir.execution.machine.outcome import Contents, Ending
 from payload_ir.execution.machine.running import Blank
@@ -56,15 +58,16 @@ class Correspondence:
                 raise self._mismatch()
 
     def _home(self, expected: Contents, following: Contents | None, new: Ending) -> Contents | None:
-        """The argument that holds a result, unless the next value returned is the better match."""
-        if following and self._agree(expected, following):
-            return None
+        """The argument that is most like a result, unless the next value returned is the better match."""
         homes = [it for it in new.buffers.values() if it.cells.shape == expected.cells.shape]
-        last_resort = homes[-1] if homes and not following else None
-        return next((home for home in homes if self._agree(expected, home)), last_resort)
+        best = min([following, *homes] if following else homes, key=partial(self._wrong_count, expected), default=None)
+        return None if best is following else best
 
-    def _agree(self, expected: Contents, actual: Contents) -> bool:
-        return contents_difference("", expected, actual, self._tolerance) is None
+    def _wrong_count(self, expected: Contents, actual: Contents) -> float:
+        try:
+            return int(paired_contents("", expected, actual, self._location).wrong(self._tolerance).sum())
+        except Unlike:
+            return inf
 
     def _mismatch(self) -> ExecutionError:
         return ExecutionError(f"its type became {self._new}, which the check can't map", self._location)

@@ -1,51 +1,93 @@
-"""Whether a second run did what the first did. Where the first left a number undefined, any number will do."""
+"""Lays what a second run left and printed beside what the first did."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import groupby, zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
-from payload_ir.execution.machine.buffers import print_shape
-from payload_ir.execution.machine.cells import Array, cells_of_scalars, decode
+from payload_ir.execution.equivalence.arrays import (
+    default_tolerance,
+    describe_elements,
+    describe_shapes,
+    wrong_elements,
+)
+from payload_ir.execution.machine.cells import Array, cells_of_scalars
+from payload_ir.execution.machine.faults import Fault, FaultKind
 from payload_ir.execution.machine.outcome import Contents
 from payload_ir.execution.machine.printing import Incidental, Printed, Token
+from payload_ir.ir.elements import NumberType
+from payload_ir.ir.location import Location
 from payload_ir.ir.types import FloatType
 
 
-def default_tolerance(number: FloatType) -> float:
-    """1e-9 for f64 and 1e-4 for f32. A narrower float gets 8 units in its last place, up to a quarter."""
-    precision = number.format.precision
-    return 1e-9 if precision > 24 else min(max(1e-4, 2.0 ** (4 - precision)), 0.25)
+class Unlike(Exception):
+    """The runs differ in more than numbers: in a type, a shape or a text."""
+
+    def __init__(self, message: str, location: Location) -> None:
+        self.fault = Fault(FaultKind.DIFFERENCE, message, location)
 
 
-def _agree(expected: Contents, actual: Contents, tolerance: float | None) -> Array:
-    old, new, number = expected.cells["bits"], actual.cells["bits"], expected.number
-    same = np.asarray(old == new)
-    if isinstance(number, FloatType) and not same.all():
-        with np.errstate(all="ignore"):
-            wanted, got = decode(old, number).astype(float), decode(new, number).astype(float)
-            allowed = (default_tolerance(number) if tolerance is None else tolerance) * np.maximum(1, np.abs(wanted))
-            same = same | (np.isfinite(wanted) & (np.abs(got - wanted) <= allowed)) | np.isnan(wanted) & np.isnan(got)
-    return np.asarray((expected.cells["flaw"] != 0) | (same & (actual.cells["flaw"] == 0)))
+class Output(NamedTuple):
+    """Numbers of one type from both runs: a result, a buffer, or all that one op printed."""
+
+    number: NumberType
+    expected: Array
+    actual: Array
+    fault_at: Callable[[Array], Fault]
+    """Takes which elements are wrong."""
+
+    def wrong(self, tolerance: float | None, reference: Array | None = None, noise: float = 0.0) -> Array:
+        if tolerance is None and isinstance(self.number, FloatType):
+            tolerance = default_tolerance(self.number.format.precision)
+        return wrong_elements(self.expected, self.actual, tolerance, reference, noise)
 
 
-def contents_difference(subject: str, expected: Contents, actual: Contents, tolerance: float | None) -> str | None:
+def paired_contents(subject: str, expected: Contents, actual: Contents, location: Location) -> Output:
     if expected.number is not actual.number:
-        return f"{subject} holds '{actual.number}', but held '{expected.number}'"
-    if expected.cells.shape != actual.cells.shape:
-        return f"{subject} is {print_shape(actual.cells.shape)}, but was {print_shape(expected.cells.shape)}"
-    wrong = np.argwhere(~_agree(expected, actual, tolerance))
-    if not len(wrong):
-        return None
-    at = tuple(wrong[0].tolist())
-    old, new = (
-        "undefined" if it.cells["flaw"][at] else str(decode(it.cells["bits"][(*at, ...)], it.number))
-        for it in (expected, actual)
-    )
-    extent = f" ({len(wrong)} of {expected.cells.size} elements differ)" if at else ""
-    return f"{subject}{f' at {list(at)}' if at else ''} is {new}, but was {old}{extent}"
+        raise Unlike(f"{subject} holds '{actual.number}', but held '{expected.number}'", location)
+    old, new = expected.as_array(), actual.as_array()
+    if old.shape != new.shape:
+        raise Unlike(describe_shapes(subject, old, new), location)
+
+    def fault_at(wrong: Array) -> Fault:
+        return Fault(FaultKind.DIFFERENCE, describe_elements(subject, old, new, wrong), location)
+
+    return Output(expected.number, old, new, fault_at)
+
+
+class _Place(NamedTuple):
+    line: int
+    old: Printed
+    new: Printed
+
+
+def paired_prints(expected: Sequence[Token], actual: Sequence[Token], end: Location) -> Iterator[Output]:
+    places: dict[tuple[Location, NumberType], list[_Place]] = {}
+    line = 1
+    for old, new in zip_longest(_pieces(expected), _pieces(actual)):
+        if isinstance(old, Printed) and isinstance(new, Printed) and old.type is new.type:
+            places.setdefault((old.location, old.type), []).append(_Place(line, old, new))
+        elif type(old) is not type(new) or str(old) != str(new):
+            raise Unlike(_describe_print(line, old, new), new.location if isinstance(new, Printed) else end)
+        line += old.count("\n") if isinstance(old, str) else 0
+    for (_, number), group in places.items():
+        sides = ([place.old.scalar for place in group], [place.new.scalar for place in group])
+        was, now = (Contents(number, cells_of_scalars(number, scalars)).as_array() for scalars in sides)
+        yield Output(number, was, now, partial(_first_misprint, group))
+
+
+def _first_misprint(places: Sequence[_Place], wrong: Array) -> Fault:
+    place = places[np.argmax(wrong)]
+    return Fault(FaultKind.DIFFERENCE, _describe_print(*place), place.new.location)
+
+
+def _describe_print(line: int, old: Token | None, new: Token | None) -> str:
+    was, now = ("nothing" if it is None else repr(str(it)[:40]) for it in (old, new))
+    return f"line {line} of the output has {now}, but had {was}"
 
 
 def _pieces(tokens: Sequence[Token]) -> list[Token]:
@@ -56,28 +98,3 @@ def _pieces(tokens: Sequence[Token]) -> list[Token]:
         group = list(run)
         pieces += ["".join(map(str, group))] if is_text else group
     return pieces
-
-
-def output_difference(
-    expected: Sequence[Token], actual: Sequence[Token], tolerance: float | None
-) -> tuple[str, Printed | None] | None:
-    """What differs first, and the number that was printed there."""
-    line = 1
-    for old, new in zip_longest(_pieces(expected), _pieces(actual)):
-        if not _prints_alike(old, new, tolerance):
-            was, now = ("nothing" if it is None else repr(str(it)[:40]) for it in (old, new))
-            message = f"line {line} of the output has {now}, but had {was}"
-            return message, new if isinstance(new, Printed) else None
-        line += old.count("\n") if isinstance(old, str) else 0
-    return None
-
-
-def _prints_alike(old: Token | None, new: Token | None, tolerance: float | None) -> bool:
-    if not isinstance(old, Printed) or not isinstance(new, Printed):
-        return old == new
-    if old.type is not new.type:
-        return str(old) == str(new)
-    if old.scalar == new.scalar:
-        return True
-    expected, actual = (Contents(it.type, cells_of_scalars(it.type, [it.scalar])) for it in (old, new))
-    return bool(_agree(expected, actual, tolerance).all())

@@ -5,7 +5,7 @@ This only guides the choice of inputs. A wrong guess makes the original program 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from enum import Enum, auto
 from functools import partial
 from math import prod
@@ -96,13 +96,16 @@ class Sizing:
     def mark(self, items: Sequence[Mixed], role: Role) -> None:
         self._roles += [(item, role) for item in items if isinstance(item, Value)]
 
-    def solver(self, draw: Callable[[Size, Role | None], int]) -> Callable[[Size], int]:
-        """Gives each size a number. `draw` chooses those that nothing settles."""
+    def solver(
+        self, draw: Callable[[Size, Role | None], int], pinned: Mapping[Size, int], *, with_floors: bool = True
+    ) -> Callable[[Size], int]:
+        """Gives each size a number. `draw` chooses those that nothing settles. Floors make room for accesses."""
         roles = {self.leader(size): role for size, role in self._roles}
         formulas = {self.leader(size): rest for size, *rest in reversed(self._formulas)}
         floors: dict[Size, list[tuple[Callable[..., int], Sequence[Size]]]] = {}
-        for size, formula, inputs in self._floors:
+        for size, formula, inputs in self._floors if with_floors else ():
             floors.setdefault(self.leader(size), []).append((formula, inputs))
+        fixed = {self.leader(size): number for size, number in pinned.items()}
         chosen: dict[Size, int] = {}
 
         def solve(size: Size, depth: int = 0) -> int:
@@ -110,7 +113,9 @@ class Sizing:
                 return leader
             if leader not in chosen:
                 chosen[leader] = draw(leader, roles.get(leader))  # which also ends any cycle
-                if depth < _MAX_DEPTH:
+                if leader in fixed:
+                    chosen[leader] = fixed[leader]
+                elif depth < _MAX_DEPTH:
                     inner = partial(solve, depth=depth + 1)
                     if leader in formulas:
                         formula, inputs = formulas[leader]

@@ -6,7 +6,7 @@ import time
 import weakref
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -46,6 +46,16 @@ ELEMENTS_PER_STEP = 512
 _TICK = 50_000
 
 
+LanesOf = Callable[[Value], Lanes]
+
+
+class Watcher(Protocol):
+    """Is shown the operands of the ops that it asks for, just before they run."""
+
+    def watches(self, op: Operation) -> bool: ...
+    def see(self, op: Operation, lanes_of: LanesOf) -> None: ...
+
+
 class Flaw(NamedTuple):
     kind: FaultKind
     origin: Site
@@ -56,6 +66,7 @@ class _Plan(NamedTuple):
 
     steps: list[tuple[Operation, Callable[[Frame], None]]]
     end: Operation | None
+    cost: int
 
 
 class Machine:
@@ -67,8 +78,9 @@ class Machine:
         limits: Limits,
         tick: Callable[[int], None] | None = None,
         clock: Callable[[], float] = time.time,
+        watcher: Watcher | None = None,
     ) -> None:
-        self.clock = clock
+        self.clock, self.watcher = clock, watcher
         self.op = start
         """The op that is running."""
         self.function = start
@@ -115,6 +127,14 @@ class Machine:
             self._flaws.append(Flaw(kind, Site(role, self.op.location)))
             self._flaw_numbers[self.op, kind] = len(self._flaws)
         return self._flaw_numbers[self.op, kind]
+
+    @property
+    def poisons(self) -> list[int]:
+        return [flaw for (_, kind), flaw in self._flaw_numbers.items() if kind is FaultKind.POISON]
+
+    def show(self, op: Operation, lanes_of: LanesOf) -> None:
+        if self.watcher and self.watcher.watches(op):
+            self.watcher.see(op, lanes_of)
 
     def misuse(self, flaw: int, use: str) -> Trap:
         """The fault of a flawed number that reaches `use`."""
@@ -168,9 +188,11 @@ class Machine:
             end = ops.pop() if ops and isinstance(ops[-1], Terminator) and not SEMANTICS.get(ops[-1]) else None
             last_uses, steps = _last_uses_of_tensors(block), []
             for op in ops:
+                if self.watcher and self.watcher.watches(op):
+                    steps.append((op, _show))
                 step = self._step_for(op)
                 steps.append((op, _then_forget(step, last_uses[op]) if op in last_uses else step))
-            plan = self._plans[block] = _Plan(steps, end)
+            plan = self._plans[block] = _Plan(steps, end, len(ops) + 1)
         return plan
 
     def _step_for(self, op: Operation) -> Callable[[Frame], None]:
@@ -205,6 +227,10 @@ def _then_forget(step: Callable[[Frame], None], values: Sequence[Value]) -> Call
             del frame.values[value]
 
     return run
+
+
+def _show(frame: Frame) -> None:
+    frame.machine.show(frame.machine.op, lambda value: Lanes.of(frame.cells(value)))
 
 
 def _refuse(frame: Frame) -> None:
@@ -242,8 +268,8 @@ class Frame:
         owner = machine.op
         while True:
             values.update(zip(block.arguments, arguments, strict=True))
-            steps, end = machine.plan(block)
-            machine.spend(len(steps) + 1)
+            steps, end, cost = machine.plan(block)
+            machine.spend(cost)
             for machine.op, step in steps:
                 step(self)
             if end is None or not end.successors:
@@ -252,6 +278,8 @@ class Frame:
             machine.op = end
             if not isinstance(end, Branch) or (branch := BRANCHES.get(end)) is None:
                 raise Unsupported("the machine does not know where it leads")
+            if machine.watcher:
+                _show(self)
             block, passed = branch(end, self)
             arguments = [values[operand] for operand in passed]
 

@@ -64,6 +64,7 @@ class Lockstep:
         owner = machine.op
         self._lanes.update(zip(body.arguments, arguments, strict=True))
         for machine.op in ops:
+            machine.show(machine.op, self.__getitem__)
             results = self._compute(machine.op)
             machine.spend(1 + results[0].bits.size // ELEMENTS_PER_STEP)
             self._lanes.update(zip(machine.op.results, results, strict=True))

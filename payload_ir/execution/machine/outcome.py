@@ -41,6 +41,8 @@ class Ending:
     buffers: dict[int, Contents] = field(default_factory=dict)
     globals: dict[str, Contents] = field(default_factory=dict)
     leaks: list[Leak] = field(default_factory=list)
+    poisons: list[int] = field(default_factory=list)
+    """The flaws that stand for poison. The others stand for what is uninitialized."""
 
 
 @dataclass

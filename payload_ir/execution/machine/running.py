@@ -22,7 +22,7 @@ from payload_ir.execution.machine.cells import (
     shape_of_type,
     splat,
 )
-from payload_ir.execution.machine.core import Datum, Machine
+from payload_ir.execution.machine.core import Datum, Machine, Watcher
 from payload_ir.execution.machine.faults import BoundReached, ExecutionError, Fault, FaultKind, Site, Trap, Unsupported
 from payload_ir.execution.machine.limits import Limits, bound_error
 from payload_ir.execution.machine.outcome import Contents, Ending, Execution, Leak
@@ -98,13 +98,14 @@ def run_function(
     gap: int = 0,
     tick: Callable[[int], None] | None = None,
     clock: Callable[[], float] = time.time,
+    watcher: Watcher | None = None,
 ) -> Execution:
     """`gap` spreads out the buffers whose types leave their layout open. A buffer given as a Blank is uninitialized."""
     parameters = function.body.entry.arguments
     if len(arguments) != len(parameters):
         message = f"@{function.sym_name} takes {len(parameters)} arguments, but {len(arguments)} were given"
         raise ExecutionError(message, function.location)
-    machine = Machine(function, limits, tick, clock)
+    machine = Machine(function, limits, tick, clock, watcher)
     figures, ending = machine.memory.figures, None
     try:
         with np.errstate(all="ignore"), bulk_work():
@@ -182,7 +183,7 @@ def _contents(datum: Datum, type: Type, machine: Machine) -> Contents:
 
 def _ending(machine: Machine, arguments: Sequence[Datum], results: Sequence[Datum]) -> Ending:
     """Looks at what the function leaves behind, as its caller would."""
-    end, ending = machine.op, Ending(machine.op.location)
+    end, ending = machine.op, Ending(machine.op.location, poisons=machine.poisons)
     machine.memory.transfers.clear()  # the caller may wait for them
     for position, (datum, value) in enumerate(zip(results, end.operands, strict=True)):
         if isinstance(datum, Buffer) and datum.allocation.freed_at is not None:

@@ -222,7 +222,9 @@ def _transpose(op: memref.Transpose, frame: Frame) -> Results:
 def _view(op: memref.View, frame: Frame) -> Results:
     source, type, shift = frame.buffer(op.source), op.result.type_as(MemRefType), frame.index(op.byte_shift)
     shape = frame.indices(merge_mixed(type.shape, op.dynamic_sizes))
-    size = element_bytes(type.element)
+    size = element_bytes(type.element) // element_bytes(
+        source.element
+    )  # which is wider than a byte in a run in doubles
     access.Window((shift,), (prod(shape) * size,), (1,)).check_within(source.shape, *source.allocation.history)
     start, misalignment = divmod(source.start + shift, size)
     if misalignment:

@@ -106,7 +106,7 @@ def test_a_harmless_script_passes_and_the_module_stays_as_it_was():
     module = payload_ir.parse(PAYLOAD)
     text = str(module)
     report = interpreter.check_script(module, script(tamper("tag")), plugins=[PLUGIN])
-    assert (report.passed, report.findings, report.functions[0].trials, str(module)) == (True, [], 8, text)
+    assert (report.passed, report.findings, report.functions[0].trials, str(module)) == (True, [], 11, text)
     assert interpreter.CheckReport.model_validate_json(report.model_dump_json()) == report
 
 

@@ -1,0 +1,143 @@
+"""Which ways a run went at each branch, loop, select and comparison."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Container, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from payload_ir.dialects import affine, arith, cf, index, scf
+from payload_ir.execution.machine.cells import Array, decode, number_of
+from payload_ir.execution.machine.core import LanesOf
+from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.types import FloatType
+from payload_ir.schema.interfaces import Loop
+from payload_ir.schema.mixed import Mixed
+from payload_ir.schema.models import ModelTable
+
+_MAX_SIGHTINGS = 200
+"""In one run, so that an op in a hot loop which never changes its mind costs little."""
+
+
+class Gap(NamedTuple):
+    """Two numbers that an op compared. It would go another way if one of them reached or passed the other."""
+
+    lhs: float
+    rhs: float
+
+
+class Decision(NamedTuple):
+    taken: set[int]
+    ways: int
+    gaps: list[Gap]
+
+
+_Read = Callable[[Mixed], Array]
+
+DECISIONS = ModelTable[Callable[[Any, _Read], Decision]]()
+"""`(op, read) -> Decision`, where `read` gives the numbers of an operand."""
+
+
+class Coverage:
+    """Watches some ops during one run."""
+
+    def __init__(self, watched: Container[Operation]) -> None:
+        self.decisions: dict[Operation, Decision] = {}
+        """The gaps are those of the first time that the op ran."""
+        self._watched = watched
+        self._sightings: Counter[Operation] = Counter()
+
+    def watches(self, op: Operation) -> bool:
+        return op in self._watched and self._sightings[op] < _MAX_SIGHTINGS
+
+    def see(self, op: Operation, lanes_of: LanesOf) -> None:
+        def read(item: Mixed) -> Array:
+            return decode(lanes_of(item).bits, number_of(item.type)) if isinstance(item, Value) else np.array(item)
+
+        model = DECISIONS.get(op)
+        assert model is not None
+        decision = model(op, read)
+        known = self.decisions.setdefault(op, decision)
+        known.taken.update(decision.taken)
+        self._sightings[op] += _MAX_SIGHTINGS if len(known.taken) == known.ways else 1
+
+
+def _yes_or_no(holds: Array | bool, gaps: Iterable[Gap] = ()) -> Decision:
+    holds = np.asarray(holds)
+    return Decision({int(way) for way, is_taken in enumerate((not holds.all(), holds.any())) if is_taken}, 2, [*gaps])
+
+
+def _narrowest_gap(op: Operation, lhs: Array, rhs: Array) -> list[Gap]:
+    lhs, rhs = np.broadcast_arrays(lhs, rhs)
+    widths = np.abs(lhs.astype(float) - rhs.astype(float)).ravel()
+    if not np.isfinite(widths).any():
+        return []
+    at, kind = np.nanargmin(widths), float if isinstance(number_of(op.operands[0].type), FloatType) else int
+    return [Gap(kind(lhs.flat[at]), kind(rhs.flat[at]))]
+
+
+@DECISIONS.of(arith.CmpI, arith.CmpF, index.Cmp)
+@DECISIONS.of(arith.MaxSI, arith.MinSI, arith.MaxUI, arith.MinUI, index.MaxS, index.MinS, index.MaxU, index.MinU)
+@DECISIONS.of(arith.MaximumF, arith.MinimumF, arith.MaxNumF, arith.MinNumF)
+def _compare(op: Operation, read: _Read) -> Decision:
+    """Less, equal and greater are three ways, since `<` for `<=` is wrong in only one of them."""
+    lhs, rhs = map(read, op.operands)
+    taken = {way for way, holds in enumerate((lhs < rhs, lhs > rhs, lhs == rhs)) if holds.any()}
+    ways = 3 if isinstance(op, arith.CmpI | arith.CmpF | index.Cmp) else 2
+    return Decision(taken & set(range(ways)), ways, _narrowest_gap(op, lhs, rhs))
+
+
+@DECISIONS.of(arith.Select, scf.If, cf.CondBr)
+def _condition(op: arith.Select | scf.If | cf.CondBr, read: _Read) -> Decision:
+    return _yes_or_no(read(op.condition))
+
+
+def _among(number: int, cases: list[int]) -> Decision:
+    way = cases.index(number) if number in cases else len(cases)
+    return Decision({way}, len(cases) + 1, [Gap(number, case) for case in cases])
+
+
+@DECISIONS.of(scf.IndexSwitch)
+def _index_switch(op: scf.IndexSwitch, read: _Read) -> Decision:
+    return _among(int(read(op.selector)), list(op.cases))
+
+
+@DECISIONS.of(cf.Switch)
+def _switch(op: cf.Switch, read: _Read) -> Decision:
+    return _among(int(read(op.flag)), [case for case, _ in op.cases])
+
+
+def _runs(gaps: list[Gap]) -> Decision:
+    return _yes_or_no(all(lower < upper for lower, upper in gaps), gaps)
+
+
+@DECISIONS.of(Loop)
+def _loop(op: Loop, read: _Read) -> Decision:
+    if op.bounds is None:
+        return Decision({0}, 1, [])  # the comparison that ends it stands for it
+    return _runs([Gap(int(read(bounds.lower)), int(read(bounds.upper))) for bounds in op.bounds])
+
+
+def _integers(values: Iterable[Value], read: _Read) -> list[int]:
+    return [int(read(value)) for value in values]
+
+
+@DECISIONS.of(affine.For)
+def _affine_loop(op: affine.For, read: _Read) -> Decision:
+    lower, upper = (bound.map.evaluate(_integers(bound.operands, read)) for bound in (op.lower, op.upper))
+    return _runs([Gap(max(lower), min(upper))])
+
+
+@DECISIONS.of(affine.If)
+def _affine_if(op: affine.If, read: _Read) -> Decision:
+    point = _integers(op.inputs, read)
+    return _yes_or_no(op.condition.contains(point), (Gap(it, 0) for it in op.condition.as_map.evaluate(point)))
+
+
+@DECISIONS.of(affine.Min, affine.Max)
+def _affine_extremum(op: affine.Min | affine.Max, read: _Read) -> Decision:
+    results = op.map.evaluate(_integers(op.operands, read))
+    chosen = (max if isinstance(op, affine.Max) else min)(results)
+    return Decision({results.index(chosen)}, len(results), [Gap(chosen, it) for it in results if it != chosen])
