@@ -69,6 +69,7 @@ class RunOptions(Record):
     passes: list[str] = Field(default_factory=list)
     """Pass flags without their dashes, such as "canonicalize=top-down=false"."""
     check: bool = False
+    check_strict: bool = False
     check_trials: PositiveInt | None = None
     check_tolerance: NonNegativeFloat | None = None
     run: str | None = None

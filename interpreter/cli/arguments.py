@@ -38,6 +38,7 @@ class Arguments(argparse.Namespace):
     explain_copies: bool
     debug_patterns: bool
     check: bool
+    check_strict: bool
     check_trials: int | None
     check_tolerance: float | None
     run: str | None
@@ -113,8 +114,9 @@ def make_parser() -> argparse.ArgumentParser:
 
     add = parser.add_argument_group("running the payload").add_argument
     add("--check", action="store_true", help="run each function before and after, and fail if it behaves differently")
-    add("--check-trials", metavar="N", type=_at_least(1, int), help="inputs for each function (up to 8)")
-    add("--check-tolerance", metavar="X", type=_at_least(0, float), help="for floats (1e-4 for f32, 1e-9 for f64)")
+    add("--check-strict", action="store_true", help="like --check, but a function that is not checked fails too")
+    add("--check-trials", metavar="N", type=_at_least(1, int), help="the most inputs for each function")
+    add("--check-tolerance", metavar="X", type=_at_least(0, float), help="for floats, in place of a run in doubles")
     add("--run", metavar="NAME", help="run this function at the end, and print its output in place of the IR")
     add("--inputs", metavar="FILE.npz", help="the arguments for --run or --benchmark, or else they are generated")
     add("--seed", metavar="N", type=_at_least(0, int), help="for generated arguments (0)")
@@ -186,5 +188,6 @@ def parse_arguments(parser: argparse.ArgumentParser, words: Sequence[str]) -> Ar
         stored = RunOptions.read(read_source(arguments.options))
         arguments = parser.parse_args(known, Arguments(**stored.model_dump(exclude={"passes"})))
         pass_flags = pass_flags or stored.passes
+    arguments.check |= arguments.check_strict
     arguments.pass_flags, arguments.only_expected = pass_flags, only_expected
     return arguments

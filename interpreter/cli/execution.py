@@ -33,7 +33,7 @@ class Examination:
         self._checker: Checker | None = None
         if arguments.check:
             settings = Settings(arguments.check_trials, arguments.seed or 0, arguments.check_tolerance, self._limits)
-            self._checker = Checker(module, rewriter, settings, self._progress)
+            self._checker = Checker(module, rewriter, settings, self._progress, strict=arguments.check_strict)
             observers.append(self._checker.history)
 
     def check(self) -> CheckReport | None:

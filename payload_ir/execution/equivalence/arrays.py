@@ -51,7 +51,7 @@ def wrong_elements(
     the expected ones are. `noise` is a rounding error to assume, should those be nearer than that."""
     if not is_float(expected):
         return differing(expected, actual)
-    limits = ml_dtypes.finfo(expected.dtype)
+    limits = ml_dtypes.finfo(expected.dtype)  # type: ignore[no-untyped-call]
     tolerance = default_tolerance(limits.nmant + 1) if tolerance is None else tolerance
     with np.errstate(all="ignore"):
         wrong = differing(expected, actual, tolerance * np.maximum(1, np.abs(doubles(expected))))

@@ -81,7 +81,7 @@ def paired_prints(expected: Sequence[Token], actual: Sequence[Token], end: Locat
 
 
 def _first_misprint(places: Sequence[_Place], wrong: Array) -> Fault:
-    place = places[np.argmax(wrong)]
+    place = places[int(np.argmax(wrong))]
     return Fault(FaultKind.DIFFERENCE, _describe_print(*place), place.new.location)
 
 

@@ -170,6 +170,11 @@ def print_shape(shape: Sequence[int]) -> str:
     return "x".join(map(str, shape)) or "a scalar"
 
 
+def check_sizes(shape: Sequence[int]) -> None:
+    if min(shape, default=0) < 0:
+        raise Trap(FaultKind.UNDEFINED, f"the shape {print_shape(shape)} has a negative size")
+
+
 def check_bounds(indices: Sequence[int | Array], shape: Shape, *sites: Site) -> None:
     for dim, (index, size) in enumerate(zip(indices, shape, strict=True)):
         if isinstance(index, int):

@@ -186,7 +186,8 @@ class Machine:
         if (plan := self._plans.get(block)) is None:
             ops = block.ops
             end = ops.pop() if ops and isinstance(ops[-1], Terminator) and not SEMANTICS.get(ops[-1]) else None
-            last_uses, steps = _last_uses_of_tensors(block), []
+            last_uses = _last_uses_of_tensors(block)
+            steps: list[tuple[Operation, Callable[[Frame], None]]] = []
             for op in ops:
                 if self.watcher and self.watcher.watches(op):
                     steps.append((op, _show))

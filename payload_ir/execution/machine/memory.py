@@ -15,6 +15,7 @@ from payload_ir.execution.machine.buffers import (
     Buffer,
     Positions,
     Storage,
+    check_sizes,
     print_shape,
     span,
 )
@@ -69,8 +70,7 @@ class Memory:
 
     def reserve(self, shape: Sequence[int], element: Type) -> None:
         """Call this before making an array of a size that the program chose."""
-        if min(shape, default=0) < 0:
-            raise Trap(FaultKind.UNDEFINED, f"the shape {print_shape(shape)} has a negative size")
+        check_sizes(shape)
         self._require(prod(size or 1 for size in shape) * element_bytes(element))
 
     def track(self, value: Cells) -> None:

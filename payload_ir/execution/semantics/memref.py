@@ -7,7 +7,7 @@ from math import prod
 from payload_ir.dialects import memref
 from payload_ir.dialects.shaped.slices import without_dims
 from payload_ir.execution.machine import access
-from payload_ir.execution.machine.buffers import Buffer, Storage, print_shape, row_major
+from payload_ir.execution.machine.buffers import Buffer, Storage, check_sizes, print_shape, row_major
 from payload_ir.execution.machine.cells import INDEX_MASK, as_signed, element_bytes, number_of
 from payload_ir.execution.machine.constants import array_constant
 from payload_ir.execution.machine.core import ELEMENTS_PER_STEP, SEMANTICS, Frame, Results, check_shape
@@ -167,14 +167,14 @@ def _subview(op: memref.SubView, frame: Frame) -> Results:
 @SEMANTICS.of(memref.ReinterpretCast)
 def _reinterpret(op: memref.ReinterpretCast, frame: Frame) -> Results:
     (offset,), sizes, strides = access.Window.of(op, frame)
-    if min(sizes, default=0) < 0:
-        raise Trap(FaultKind.UNDEFINED, f"the shape {print_shape(sizes)} has a negative size")
+    check_sizes(sizes)
     return as_declared(frame.buffer(op.source).view(offset, sizes, strides), op.result)
 
 
 @SEMANTICS.of(memref.ExpandShape)
 def _expand(op: memref.ExpandShape, frame: Frame) -> Results:
     source, shape = frame.buffer(op.source), frame.indices(op.output_shape)
+    check_sizes(shape)
     groups = [[shape[dim] for dim in group] for group in op.reassociation]
     access.check_same_shape(source.shape, tuple(map(prod, groups)), "the source")
     strides = [step * stride for group, stride in zip(groups, source.strides, strict=True) for step in row_major(group)]

@@ -9,7 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from interpreter import check_script
 from interpreter.cli.progress import Progress
+from payload_ir import parse
 
 PLUGIN = Path(__file__).with_name("faulty_ops.py")
 
@@ -116,6 +118,36 @@ def test_json_diagnostics_stay_one_object_a_line(run):
     assert status == 0
     assert warning["message"].startswith("@g is not checked: cannot run 'my.op'")
     assert summary["message"].startswith("checked 1 of 2 functions: 1 passed, 1 not checked")
+
+
+NOT_A_NUMBER = """func.func @f(%x: f32) -> f32 {
+  %nan = arith.constant 0x7FC00000 : f32
+  %r = arith.addf %x, %nan : f32
+  return %r : f32
+}"""
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "severity"),
+    [(["--check"], 0, "warning"), (["--check-strict"], 1, "error"), (["--options", "strict.json"], 1, "error")],
+)
+def test_a_function_that_is_not_checked_fails_only_a_strict_check(run, tmp_path, words, status, severity):
+    (tmp_path / "strict.json").write_text('{"check_strict": true}')
+    actual, output, errors = run(NOT_A_NUMBER, "--cse", *words)
+    assert (actual, bool(output)) == (status, not status)
+    assert f"in.mlir:1:1: {severity}: @f is not checked: its results tell nothing" in errors
+
+
+def test_a_strict_check_needs_a_function(run):
+    assert [run(payload, "--check-strict")[0] for payload in (SUM, "module {}")] == [0, 1]
+
+
+def test_a_strict_check_from_python():
+    script = """module attributes {transform.with_named_sequence} {
+      transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) { transform.yield }
+    }"""
+    reports = [check_script(parse(NOT_A_NUMBER), script, strict=strict) for strict in (False, True)]
+    assert [(report.passed, report.failed) for report in reports] == [(False, False), (False, True)]
 
 
 def test_the_heavy_libraries_load_only_on_demand():

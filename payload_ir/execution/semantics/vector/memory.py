@@ -163,7 +163,7 @@ def _transfer_lanes(op: vector.TransferRead | vector.TransferWrite, frame: Frame
         if dim is not None:
             indices[dim] = indices[dim] + steps
             if not in_bounds:
-                active &= (indices[dim] >= 0) & (indices[dim] < sizes[dim])
+                active &= indices[dim] < sizes[dim]  # compiled code guards only the end
     if (mask := active_lanes(op, frame, op.mask)) is not None:
         active &= in_vector_order(op, mask)
     return indices, active

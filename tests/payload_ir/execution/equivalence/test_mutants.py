@@ -77,7 +77,8 @@ WRONG = {
     "a strict comparison": (*choice("i32", I32.format(64) + "%p = arith.cmpi slt, %x, %k : i32")[:2], "slt", "sle"),
     "a case of a switch": (
         "(%x: index)",
-        "scf.index_switch %x\ncase 40 { scf.yield }\ncase 77 { vector.print %c1 : index\nscf.yield }\ndefault {}\nreturn",
+        "scf.index_switch %x case 40 { scf.yield }\n"
+        "case 77 { vector.print %c1 : index\nscf.yield }\ndefault {}\nreturn",
         "print %c1",
         "print %c2",
     ),

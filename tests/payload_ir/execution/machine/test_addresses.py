@@ -24,6 +24,18 @@ def test_a_vector_may_leave_its_row_but_not_its_allocation(row, faults):
     assert (kinds(execution), [it.tolist() for it in execution.results]) == (faults, [] if faults else [[3, 4, 5]])
 
 
+def test_a_transfer_pads_only_past_the_end():
+    body = "%v = vector.transfer_read %m[%i], %x : memref<2xi32>, vector<2xi32>\nreturn"
+    signature = "(%m: memref<2xi32>, %i: index, %x: i32)"
+    assert [kinds(run(signature, body, [1, 2], at, 0)) for at in (1, -1)] == [[], ["out-of-bounds access"]]
+
+
+@pytest.mark.parametrize("kind", ["memref", "tensor"])
+def test_two_negative_sizes_make_no_shape(kind):
+    body = f"%e = {kind}.expand_shape %m [[0, 1]] output_shape [%n, %n] : {kind}<?xi32> into {kind}<?x?xi32>\nreturn"
+    assert kinds(run(f"(%m: {kind}<?xi32>, %n: index)", body, [1], -1)) == ["undefined behaviour"]
+
+
 def test_the_gaps_of_an_argument_are_the_callers():
     body = f"vector.store %v, %m[%c0, %c1] : {ROWS}, vector<2xi32>\nreturn"
     assert kinds(run(f"(%m: {ROWS}, %v: vector<2xi32>)", body, np.ones((3, 2), int), [1, 2])) == [
