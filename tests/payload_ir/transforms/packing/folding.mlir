@@ -84,6 +84,7 @@ func.func @transpose_that_takes_a_tile_apart(%t: tensor<6xi32>, %a: tensor<2x3xi
 
 // CHECK-LABEL: func @pack_of_nothing(
 //  CHECK-NEXT:   return %arg0
+// expected-warning @below {{its results tell nothing}}
 func.func @pack_of_nothing(%d: tensor<2x3xi32>) -> tensor<2x3xi32> {
   %empty = tensor.empty() : tensor<6xi32>
   %r = linalg.pack %empty inner_dims_pos = [0] inner_tiles = [3] into %d : tensor<6xi32> -> tensor<2x3xi32>
