@@ -168,7 +168,7 @@ module attributes {transform.with_named_sequence} {
 
 // CHECK-LABEL: func @vectors
 // CHECK: "llvm.intr.vector.reduce.fadd"{{.*}}reassoc
-// CHECK: llvm.icmp "sgt" %{{.*}} : vector<4xi64>
+// CHECK: llvm.icmp "slt" %{{.*}} : vector<4xi64>
 func.func @vectors(%v: vector<4xf32>, %n: index) -> (f32, vector<4xi1>) {
   %sum = vector.reduction <add>, %v : vector<4xf32> into f32
   %mask = vector.create_mask %n : vector<4xi1>

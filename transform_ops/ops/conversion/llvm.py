@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from payload_ir.dialects import vector
-from payload_ir.ir.types import i32, i64
+from payload_ir.ir.types import i32
 from payload_ir.rewriting.conversion import Conversion, ConversionPatterns, TypeConverter
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.schema import attribute
@@ -85,8 +85,8 @@ class VectorToLLVM(_ToLLVM, name="transform.apply_conversion_patterns.vector.vec
             reassociate_fp_reductions=self.reassociate_fp_reductions,
             use_vector_alignment=self.use_vector_alignment,
         )
-        masks = PatternSet()
-        masks.of(vector.CreateMask)(
-            partial(create_mask_as_comparison, lane=i32 if self.force_32bit_vector_indices else i64)
-        )
-        conversion.add(TO_LLVM.of_dialects("vector"), own).add_rewrites(masks)
+        if self.force_32bit_vector_indices:  # it makes arith ops, which must be legal or have patterns
+            masks = PatternSet()
+            masks.of(vector.CreateMask)(partial(create_mask_as_comparison, lane=i32))
+            conversion.add_rewrites(masks)
+        conversion.add(TO_LLVM.of_dialects("vector"), own)
