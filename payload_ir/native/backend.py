@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import struct
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from itertools import count
+from typing import Any, TypeVar
 
 from payload_ir.ir.diagnostics import DiagnosticError
+
+_Thing = TypeVar("_Thing")
 
 _OLDEST_LLVM = 22
 _ELF_SYMBOL = struct.Struct("<IBBHQQ")
 
+_library_numbers = count()
 _lock = threading.RLock()
 """A target machine serves one module at a time, and a fork must not catch LLVM halfway."""
 os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
@@ -45,6 +50,18 @@ def _target_machine() -> Any:
     return llvm.Target.from_default_triple().create_target_machine(**host, opt=3, reloc="pic", codemodel="small")
 
 
+@cache
+def _linker() -> Any:
+    linker = require_llvm().create_lljit_compiler(_target_machine(), use_jit_link=True, suppress_errors=True)
+    return keep_for_ever(linker)  # each library needs it to be unloaded
+
+
+def keep_for_ever(thing: _Thing) -> _Thing:
+    """Even while Python shuts down, and frees what is left in any order."""
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(thing))
+    return thing
+
+
 @contextmanager
 def _optimized(texts: Sequence[str]) -> Iterator[Any]:
     """The texts as one module, in a context of its own, which takes all of their types and constants with it."""
@@ -62,9 +79,10 @@ def _optimized(texts: Sequence[str]) -> Iterator[Any]:
             with (
                 llvm.create_pipeline_tuning_options(speed_level=3) as options,
                 llvm.create_pass_builder(machine, options) as builder,
-                builder.getModulePassManager() as passes,
             ):
-                passes.run(module, builder)
+                (passes := builder.getModulePassManager()).run(module, builder)
+                llvm.NewPassManager._dispose(passes)  # which `close` does not reach, so that all passes would leak
+                passes.detach()
             yield module
 
 
@@ -104,10 +122,8 @@ class Library:
         for name in exports:
             builder.export_symbol(name)
         with _lock, _rejections():
-            self._linker = llvm.create_lljit_compiler(_target_machine(), use_jit_link=True, suppress_errors=True)
-            tracker = builder.link(self._linker, "kernel")
-        self.addresses: dict[str, int] = {name: tracker[name] for name in exports}
-        tracker.detach()  # the linker unloads the code, and a tracker must not outlive it
+            self._tracker = builder.link(_linker(), f"library{next(_library_numbers)}")
+        self.addresses: dict[str, int] = {name: self._tracker[name] for name in exports}
 
 
 def _undefined_symbols(code: bytes) -> list[str]:

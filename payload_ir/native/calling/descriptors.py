@@ -11,13 +11,27 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from payload_ir.execution.machine.cells import Array, float_dtype
-from payload_ir.ir.data_layout import layout_of
+from payload_ir.ir.data_layout import element_stride, layout_of
 from payload_ir.ir.terms import Type
-from payload_ir.ir.types import ComplexType, FloatType, IndexType, IntegerType, Shape, VectorType, f32, f64, i1
+from payload_ir.ir.types import (
+    AnyMemRefType,
+    ComplexType,
+    FloatType,
+    IndexType,
+    IntegerType,
+    Shape,
+    VectorType,
+    f32,
+    f64,
+    i1,
+)
 
 WORD = 8
 GLOBAL_MARK = 0xDEADBEEF
 """The `allocated` of a global's descriptor."""
+
+_LOWEST_ADDRESS = 16
+"""A buffer can't start at 0."""
 
 _COMPLEX_DTYPES: dict[Type, Any] = {ComplexType(f32): np.complex64, ComplexType(f64): np.complex128}
 
@@ -60,6 +74,12 @@ def element_of(type: Type) -> Element | None:
     return Element(dtype, layout.stride, layout.alignment, type.shape, strides[: type.rank])
 
 
+def descriptor_size(type: AnyMemRefType) -> int:
+    size = element_stride(type)
+    assert size is not None
+    return size
+
+
 class Descriptor(NamedTuple):
     """The offset and the strides count elements."""
 
@@ -78,26 +98,30 @@ class Descriptor(NamedTuple):
     def at(cls, address: int, rank: int) -> Self:
         return cls.of(words_at(address, 3 + 2 * rank))
 
-    def view(self, element: Type, owner: object = None, *, writable: bool = True) -> Array:
+    def view(self, element: Type, owner: object = None) -> Array:
         """The same memory, which `owner` keeps alive."""
         held = element_of(element)
         assert held is not None
         shape = (*self.sizes, *held.lanes)
         if 0 in shape:
             return np.empty(shape, held.dtype)
-        interface = {
-            "version": 3,
-            "data": (self.aligned + self.offset * held.size, not writable),
-            "typestr": f"|V{held.dtype.itemsize}",
-            "shape": shape,
-            "strides": (*(stride * held.size for stride in self.strides), *held.lane_strides),
-        }
-        return np.asarray(_Memory(interface, owner)).view(held.dtype)
+        memory = _AddressSpace.from_address(_LOWEST_ADDRESS)
+        memory.owner = owner
+        start = self.aligned + self.offset * held.size - _LOWEST_ADDRESS
+        strides = (*[stride * held.size for stride in self.strides], *held.lane_strides)
+        return np.ndarray(shape, held.dtype, memory, start, strides)
 
 
-class _Memory:
-    def __init__(self, interface: dict[str, Any], owner: object) -> None:
-        self.__array_interface__, self.owner = interface, owner
+class _AddressSpace(ctypes.Array[ctypes.c_char]):
+    """All of memory as one buffer, which is the quickest way to an array at a given address."""
+
+    _type_, _length_ = ctypes.c_char, 1 << 62
+    owner: object
+
+
+def address_of_array(array: Array) -> int:
+    """C's `PyArray_DATA`, the first field after the object's header. `array.ctypes.data` takes six times as long."""
+    return ctypes.c_size_t.from_address(id(array) + object.__basicsize__).value
 
 
 def words_at(address: int, count: int) -> tuple[int, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from contextlib import suppress
 from functools import lru_cache, partial
 from math import prod
@@ -26,8 +27,17 @@ from payload_ir.ir.types import (
     i1,
     sizes_compatible,
 )
-from payload_ir.native.calling.descriptors import WORD, Element, dtype_of, element_of, pack_words
+from payload_ir.native.calling.descriptors import (
+    Element,
+    address_of_array,
+    descriptor_size,
+    dtype_of,
+    element_of,
+    pack_words,
+)
 from payload_ir.native.calling.entry import bytes_in_frame
+
+_POINTERS = struct.Struct("qq")
 
 
 class ArgumentError(ExecutionError, TypeError, ValueError):
@@ -161,7 +171,7 @@ class BufferFormat(Format):
 
     def __init__(self, type: AnyMemRefType, element: Element, use: BufferUse) -> None:
         self.type, self.use, self._element = type, use, element
-        self.size = WORD * (3 + 2 * type.rank if isinstance(type, MemRefType) else 2)
+        self.size = descriptor_size(type)
         self._alignment = max(element.alignment, use.alignment)
         self._geometry = lru_cache(maxsize=16)(partial(_geometry, use.cast_to or type, element))
 
@@ -172,21 +182,22 @@ class BufferFormat(Format):
 
     def pack(self, value: Any, held: list[Any]) -> bytes:
         if self.use.is_tensor:
-            value = np.require(_as_array(value, self._element.dtype), requirements=("C", "A"))
+            if not (isinstance(value, np.ndarray) and value.flags.c_contiguous and value.flags.aligned):
+                value = np.require(_as_array(value, self._element.dtype), requirements=("C", "A"))
         elif not isinstance(value, np.ndarray):
             raise Misfit(f"a {type(value).__name__}, which is no numpy array")
         shift, rest = self._geometry(value.dtype, value.shape, value.strides)
-        address, is_read_only = value.__array_interface__["data"]
-        if is_read_only and self.use.is_written:
+        aligned = address_of_array(value) - shift
+        if self.use.is_written and not value.flags.writeable:
             raise Misfit("a read-only array, which the function may write")
-        if (address - shift) % self._alignment and value.size:
+        if aligned % self._alignment and value.size:
             raise Misfit(f"an array that is not aligned to {self._alignment} bytes")
         held.append(value)
-        descriptor = pack_words(0, address - shift) + rest
+        descriptor = _POINTERS.pack(0, aligned) + rest
         if isinstance(self.type, MemRefType):
             return descriptor
         held.append(stored := np.frombuffer(descriptor, np.int64).copy())
-        return pack_words(value.ndim - len(self._element.lanes), stored.ctypes.data)
+        return pack_words(value.ndim - len(self._element.lanes), address_of_array(stored))
 
 
 def _geometry(

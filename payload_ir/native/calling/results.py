@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from numpy.lib.array_utils import byte_bounds
 
 from payload_ir.execution.machine.cells import Array
 from payload_ir.ir.types import AnyMemRefType, MemRefType
-from payload_ir.native.calling.descriptors import GLOBAL_MARK, WORD, Descriptor, unpack_words
+from payload_ir.native.calling.descriptors import (
+    GLOBAL_MARK,
+    Descriptor,
+    address_of_array,
+    descriptor_size,
+    unpack_words,
+)
 
 
-class BufferResult(NamedTuple):
-    type: AnyMemRefType
-    is_tensor: bool
-    """A tensor is a value, so it shares its memory with nothing."""
-    may_be_constant: bool
-    """Whether it may be part of a constant global."""
-
-    @property
-    def size(self) -> int:
-        return WORD * (3 + 2 * self.type.rank if isinstance(self.type, MemRefType) else 2)
+class BufferResult:
+    def __init__(self, type: AnyMemRefType, is_tensor: bool, may_be_constant: bool) -> None:
+        """A tensor is a value, so it shares its memory with nothing. Nor does what may be part of a constant global."""
+        self.type, self.is_tensor, self.may_be_constant = type, is_tensor, may_be_constant
+        self.size = descriptor_size(type)
 
 
 class _Allocation:
@@ -63,15 +63,18 @@ class Returns:
         view = descriptor.view(result.type.element)
         if result.is_tensor:
             return view.copy()
+        placement = _placement(view)
+        for array in self._memrefs:
+            if _placement(array) == placement:
+                return array
         low, high = byte_bounds(view)
         owners = [array for array in self._memrefs if low < (span := byte_bounds(array))[1] and span[0] < high]
-        for array in owners:
-            if _placement(array) == _placement(view):
-                return array
         if not owners:  # it is part of a tensor
             return view.copy()
-        return descriptor.view(result.type.element, owners, writable=all(array.flags.writeable for array in owners))
+        view = descriptor.view(result.type.element, owners)
+        view.flags.writeable = all(array.flags.writeable for array in owners)
+        return view
 
 
 def _placement(array: Array) -> tuple[object, ...]:
-    return byte_bounds(array), array.shape, array.strides, array.dtype
+    return address_of_array(array), array.shape, array.strides, array.dtype

@@ -14,7 +14,7 @@ from payload_ir.ir.graph import Value
 from payload_ir.ir.location import Location
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import AnyMemRefType, AnyTensorType, FunctionType, MemRefType
-from payload_ir.native.calling.descriptors import element_of
+from payload_ir.native.calling.descriptors import WORD, descriptor_size, element_of
 from payload_ir.native.calling.formats import (
     ArgumentError,
     BufferFormat,
@@ -144,7 +144,7 @@ def signature_of(function: llvm.Func, interface: Interface, flow: PointerFlow | 
     """`flow` is needed if memrefs were written in the function's type."""
     lowered, parameters = list(function.body.entry.arguments), []
     for at, (type, use) in enumerate(zip(interface.on_buffers.inputs, interface.uses, strict=True)):
-        count = 3 + 2 * type.rank if isinstance(type, MemRefType) else 2 if isinstance(type, AnyMemRefType) else 1
+        count = descriptor_size(type) // WORD if isinstance(type, AnyMemRefType) else 1
         parts, lowered = lowered[:count], lowered[count:]
         if isinstance(type, AnyMemRefType):
             is_written = flow is not None and not use.is_tensor and flow.may_write(parts[1])

@@ -15,7 +15,7 @@ from payload_ir.dialects import llvm
 from payload_ir.dialects.builtin import Module
 from payload_ir.ir.diagnostics import DiagnosticError
 from payload_ir.ir.graph import Operation
-from payload_ir.native.backend import Library, object_code
+from payload_ir.native.backend import Library, keep_for_ever, object_code
 from payload_ir.native.runtime.allocation import ROLES
 from payload_ir.native.runtime.utilities import utility
 from payload_ir.native.translation.modules import is_external
@@ -95,8 +95,7 @@ def _support() -> Library:
     reset = ctypes.CFUNCTYPE(None)(library.addresses["runtime.reset"])
     reset()
     os.register_at_fork(after_in_child=reset)
-    ctypes.pythonapi.Py_IncRef(ctypes.py_object(library))  # its workers wait in this code until the process ends
-    return library
+    return keep_for_ever(library)  # its workers wait in this code until the process ends
 
 
 def _read(name: str) -> str:
