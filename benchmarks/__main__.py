@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.measuring import Cost, cheapest_run, seconds_to_clone_and_apply
+from benchmarks.tables import print_header, print_row
 from benchmarks.workloads import HOIST_AND_FREE, WORKLOADS, Workload, functions, payload
 
 _OURS = (sys.executable, "-m", "interpreter")
@@ -34,14 +35,14 @@ class Bench:
 
     def compare(self, workloads: Sequence[Workload]) -> dict[Workload, Cost]:
         """Gives our own costs."""
-        _header("workload", "size", "transform-opt", "mlir-opt", "time ratio", "xdsl-opt", "time ratio")
+        print_header("workload", "size", "transform-opt", "mlir-opt", "time ratio", "xdsl-opt", "time ratio")
         costs = {}
         for workload in workloads:
             self.cost(_OURS, workload._replace(size=1))  # fills the caches of bytecode and of grammar tables
             ours = costs[workload] = self.cost(_OURS, workload)
             xdsl_opt = None if workload.has_script else self._xdsl_opt
             rivals = [*self._rival(self._mlir_opt, workload, ours), *self._rival(xdsl_opt, workload, ours)]
-            _row(workload.name, workload.size, _print(ours), *rivals)
+            print_row(workload.name, workload.size, _print(ours), *rivals)
         return costs
 
     def _rival(self, tool: str | None, workload: Workload, ours: Cost) -> tuple[str, str]:
@@ -54,18 +55,18 @@ class Bench:
         return _print(theirs), _ratio(ours.seconds, theirs.seconds)
 
     def grow(self, costs: dict[Workload, Cost]) -> None:
-        _header("workload", "size", "transform-opt", "time grows", "memory grows")
+        print_header("workload", "size", "transform-opt", "time grows", "memory grows")
         for workload, small in costs.items():
             large = self.cost(_OURS, workload._replace(size=workload.size * _GROWTH))
             growth = (f"{after / before:.1f}x" for after, before in zip(large, small, strict=True))
-            _row(workload.name, workload.size * _GROWTH, _print(large), *growth)
+            print_row(workload.name, workload.size * _GROWTH, _print(large), *growth)
 
     def embed(self) -> None:
-        _header("one small function", "in process", "mlir-opt as a process", "time ratio")
+        print_header("one small function", "in process", "mlir-opt as a process", "time ratio")
         theirs = self.cost([self._mlir_opt], Workload("small", functions, 1)).seconds if self._mlir_opt else None
         ours = seconds_to_clone_and_apply("".join(payload(1)), HOIST_AND_FREE, _ROUNDS_IN_PROCESS)
         rival = ("", "") if theirs is None else (f"{theirs * 1000:.1f} ms", _ratio(ours, theirs))
-        _row("clone, hoist, deallocate", f"{ours * 1000:.1f} ms", *rival)
+        print_row("clone, hoist, deallocate", f"{ours * 1000:.1f} ms", *rival)
 
 
 def _print(cost: Cost) -> str:
@@ -74,16 +75,6 @@ def _print(cost: Cost) -> str:
 
 def _ratio(ours: float, theirs: float) -> str:
     return f"{ours / theirs:.1f}x slower" if ours > theirs else f"{theirs / ours:.1f}x faster"
-
-
-def _header(*titles: str) -> None:
-    print()
-    _row(*titles)
-    _row(*["---"] * len(titles))
-
-
-def _row(*cells: object) -> None:
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 import struct
+import sys
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,7 +13,10 @@ from functools import cache
 from itertools import count
 from typing import Any, TypeVar
 
+from payload_ir.dialects.llvm.intr import VScale
 from payload_ir.ir.diagnostics import DiagnosticError
+from payload_ir.ir.graph import Operation
+from payload_ir.ir.types import VectorType
 
 _Thing = TypeVar("_Thing")
 
@@ -31,6 +35,8 @@ class NotInstalled(DiagnosticError):
 
 def require_llvm() -> Any:
     """llvmlite's binding."""
+    if sys.platform != "linux":
+        raise DiagnosticError("compiling works only on Linux")
     try:
         from llvmlite import binding
     except ImportError:
@@ -48,6 +54,16 @@ def _target_machine() -> Any:
     llvm.initialize_native_asmparser()
     host = {"cpu": llvm.get_host_cpu_name(), "features": llvm.get_host_cpu_features().flatten()}
     return llvm.Target.from_default_triple().create_target_machine(**host, opt=3, reloc="pic", codemodel="small")
+
+
+def refuse_scalable_vectors(module: Operation, text: str) -> None:
+    """On a CPU without them, LLVM would end the process. `text` is the module's LLVM IR."""
+    if "vscale" not in text or any(require_llvm().get_host_cpu_features().get(name) for name in ("sve", "v")):
+        return
+    for op in module.walk():
+        vectors = (value.type for value in (*op.results, *op.operands) if isinstance(value.type, VectorType))
+        if isinstance(op, VScale) or any(any(type.scalable) for type in vectors):
+            raise DiagnosticError("this CPU has no scalable vectors", op.location)
 
 
 @cache
@@ -128,8 +144,6 @@ class Library:
 
 def _undefined_symbols(code: bytes) -> list[str]:
     """Code generation adds calls that the IR does not show, such as those of `memcpy` and `__divti3`."""
-    if not code.startswith(b"\x7fELF\x02\x01"):
-        raise DiagnosticError("compiled code can be loaded only on a 64-bit, little-endian system with ELF objects")
     with _lock, require_llvm().ObjectFileRef.from_data(code) as file:
         wanted = (b".symtab", b".strtab")
         tables = {section.name(): section.data() for section in file.sections() if section.name() in wanted}

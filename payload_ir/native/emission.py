@@ -17,7 +17,7 @@ from payload_ir.ir.attributes import quote
 from payload_ir.ir.diagnostics import DiagnosticError
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.runtime import bulk_work
-from payload_ir.native.backend import assembly, object_code, optimized_ir, require_llvm
+from payload_ir.native.backend import assembly, object_code, optimized_ir, refuse_scalable_vectors, require_llvm
 from payload_ir.native.preparation import bring_to_buffers, extract
 from payload_ir.native.runtime.symbols import definitions_for
 from payload_ir.native.translation.modules import translate
@@ -39,6 +39,7 @@ def emit(module: Operation, format: Format) -> bytes:
         bring_to_buffers(rewriter, copy, [function for function in copy.walk(func.Func) if function.is_public])
         lower_to_llvm(rewriter, copy)
         text, weights = translate(copy)
+    refuse_scalable_vectors(copy, text)
     runtime = definitions_for(copy)
     if format == "llvm-ir":
         return _with_weights(optimized_ir(text, *runtime), weights)

@@ -13,7 +13,7 @@ from payload_ir.execution.machine.cells import Array
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.runtime import bulk_work
 from payload_ir.ir.types import AnyMemRefType
-from payload_ir.native.backend import Library, object_code, require_llvm
+from payload_ir.native.backend import Library, object_code, refuse_scalable_vectors, require_llvm
 from payload_ir.native.calling.descriptors import aligned_bytes
 from payload_ir.native.calling.entry import ENTRY, entry_text
 from payload_ir.native.calling.lowered import LoweredSignatures
@@ -103,6 +103,7 @@ class Kernel:
         check_symbols(module, addresses)
         glue = launch_on_threads(rewriter, module, lowered.parallel_loops, lowered.threads)
         text, weights = translate(module, exported=(), renamed=_allocation_names(module, allocator))
+        refuse_scalable_vectors(module, text)
         code = object_code(text + glue + FAIL_DECLARATION + entry_text(function), *definitions_for(module))
 
         self._free = allocator.free if allocator else system_free

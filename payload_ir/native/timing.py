@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from statistics import median, quantiles
+from statistics import median
 from time import perf_counter
 from typing import NamedTuple
 
@@ -30,9 +30,9 @@ class Timing(NamedTuple):
 
     @property
     def spread(self) -> float:
-        """Half the distance between the quartiles, as a share of the median."""
-        low, _, high = quantiles(self.samples, method="inclusive")
-        return (high - low) / 2 / self.median
+        """The median distance of a sample from the median, as a share of that. A few slow samples do not move it."""
+        middle = self.median
+        return median(abs(sample - middle) for sample in self.samples) / middle
 
     def __str__(self) -> str:
         return f"{print_seconds(self.median)} ± {self.spread:.1%}"

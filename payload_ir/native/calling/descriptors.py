@@ -105,7 +105,7 @@ class Descriptor(NamedTuple):
         shape = (*self.sizes, *held.lanes)
         if 0 in shape:
             return np.empty(shape, held.dtype)
-        memory = _AddressSpace.from_address(_LOWEST_ADDRESS)
+        memory: Any = _AddressSpace.from_address(_LOWEST_ADDRESS)
         memory.owner = owner
         start = self.aligned + self.offset * held.size - _LOWEST_ADDRESS
         strides = (*[stride * held.size for stride in self.strides], *held.lane_strides)

@@ -15,17 +15,19 @@ from payload_ir.dialects import llvm
 from payload_ir.dialects.builtin import Module
 from payload_ir.ir.diagnostics import DiagnosticError
 from payload_ir.ir.graph import Operation
+from payload_ir.ir.types import i64
 from payload_ir.native.backend import Library, keep_for_ever, object_code
 from payload_ir.native.runtime.allocation import ROLES
 from payload_ir.native.runtime.utilities import utility
 from payload_ir.native.translation.modules import is_external
-from payload_ir.schema.symbols import Symbols
+from payload_ir.schema.symbols import symbol_name
 
 _FROM_SUPPORT = (
     *("runtime.reset", "runtime.guard", "runtime.fail", "runtime.parallel_for"),
     *("printf", "__truncsfbf2", "__truncdfbf2", "__truncdfhf2"),
 )
 _FROM_LIBC = ("memcpy", "memmove", "memset", "memcmp", "strlen")
+_MEMREF_COPY = llvm.FunctionType(llvm.VOID, (i64, llvm.PTR, llvm.PTR))
 _LIBM, _LIBGCC = "libm.so.6", "libgcc_s.so.1"
 
 _support_lock = threading.Lock()
@@ -36,16 +38,22 @@ os.register_at_fork(
 
 def definitions_for(module: Module) -> list[str]:
     """LLVM IR to compile along with the module."""
-    needed = Symbols().members(module).get("memrefCopy")
-    return [_read("memref_copy.ll")] if isinstance(needed, llvm.Func) and needed.is_declaration else []
+    return [
+        _read("memref_copy.ll").replace("@memrefCopy", f"@{op.sym_name}")
+        for op in module.walk(llvm.Func)
+        if _is_memref_copy(op)
+    ]
+
+
+def _is_memref_copy(op: Operation) -> bool:
+    is_declared = isinstance(op, llvm.Func) and op.is_declaration and op.function_type is _MEMREF_COPY
+    return is_declared and symbol_name(op) in ("memrefCopy", "_mlir_ciface_memrefCopy")
 
 
 def check_symbols(module: Module, provided: Collection[str]) -> None:
     """Refuses a use of what neither the module nor the runtime defines, even where it would never be reached."""
-    external = {
-        op.sym_name for op in module.contents.ops if isinstance(op, llvm.Func | llvm.Global) and is_external(op)
-    }
-    unknown = {name for name in external if name not in provided and not _is_offered(name)}
+    external = (op for op in module.contents.ops if isinstance(op, llvm.Func | llvm.Global) and is_external(op))
+    unknown = {op.sym_name for op in external if not (_is_memref_copy(op) or _is_offered(op.sym_name))} - {*provided}
     for op in module.walk() if unknown else ():
         if (name := _symbol_used_by(op)) in unknown:
             raise DiagnosticError(f"@{name} has no definition, and the runtime has no such symbol", op.location).advise(
@@ -58,7 +66,7 @@ def _symbol_used_by(op: Operation) -> str | None:
 
 
 def _is_offered(name: str) -> bool:
-    if name in (*ROLES, *_FROM_SUPPORT, *_FROM_LIBC, "memrefCopy") or utility(name):
+    if name in (*ROLES, *_FROM_SUPPORT, *_FROM_LIBC) or utility(name):
         return True
     return _address_in(_LIBM, name) not in (None, _address_in("libc.so.6", name))  # a search goes on into libc
 
@@ -70,7 +78,7 @@ def address_of(name: str) -> int:
             return _support().addresses[name]
     if function := utility(name):
         return function_address(function)
-    if address := _address_in(_LIBM, name) or _address_in(_LIBGCC, name) or _address_in(None, name):
+    if address := _address_in(None, name) or _address_in(_LIBM, name) or _address_in(_LIBGCC, name):
         return address
     raise DiagnosticError(f"the compiled code needs '{name}', which no library of this system has")
 
@@ -82,8 +90,6 @@ def function_address(function: Any) -> int:
 @cache
 def _address_in(library: str | None, name: str) -> int | None:
     """None stands for the process itself."""
-    if name in ROLES and library:  # whatever has taken the place of `malloc` in the process must also be ours
-        return None
     with suppress(OSError, AttributeError, ValueError):
         return function_address(ctypes.CDLL(library)[name])
     return None

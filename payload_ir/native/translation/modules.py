@@ -38,7 +38,8 @@ def translate(
     module: Module, *, exported: Collection[str] | None = None, renamed: Mapping[str, str] | None = None
 ) -> Translation:
     """Where `exported` is given, all other definitions become private. `renamed` holds other names for symbols."""
-    lines, weights = list[str](), []
+    lines: dict[str, str] = {}  # by name, since several declarations may have been given one
+    weights = []
 
     def naming(name: str) -> str:
         return global_name(renamed.get(name, name) if renamed else name)
@@ -49,15 +50,15 @@ def translate(
                 raise Untranslatable("it has not been lowered to the llvm dialect")
             linkage = op.linkage if exported is None or op.sym_name in exported else "private"
             if isinstance(op, llvm.Func):
-                lines += _function(op, linkage, naming)
+                lines[naming(op.sym_name)] = "\n".join(_function(op, linkage, naming))
             elif found := weights_of(op, linkage not in _LOCAL):
                 weights.append(found)
-                lines.append(_declaration(found))
+                lines[naming(op.sym_name)] = _declaration(found)
             else:
-                lines.append(_global(op, linkage, naming))
+                lines[naming(op.sym_name)] = _global(op, linkage, naming)
         except Untranslatable as reason:
             raise op.error(f"cannot be translated to LLVM IR: {reason}") from None
-    return Translation("".join(f"{line}\n" for line in lines), weights)
+    return Translation("".join(f"{line}\n" for line in lines.values()), weights)
 
 
 def _declaration(weights: Weights) -> str:
