@@ -46,6 +46,7 @@ _PASSES = {
     "convert-elementwise-to-linalg": "payload_ir.transforms.conversion.elementwise_to_linalg",
     "convert-linalg-to-": "payload_ir.transforms.structured.loops",
     "linalg-fold-unit-extent-dims": "payload_ir.transforms.structured.unit_dims_pass",
+    "linalg-fuse-elementwise-ops": "payload_ir.transforms.elementwise.driver",
 }
 
 REGISTRY = Registry.default = Registry(entry_points="transform_opt.plugins")

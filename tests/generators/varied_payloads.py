@@ -104,6 +104,11 @@ class VariedPayload(Payload):
     def every(self, source):
         return dims(range(len(source.shape)))
 
+    def batch_of_one(self, source):
+        shape, type = [1, *source.shape], tensor_type([1, *source.shape])
+        text = f"tensor.expand_shape {self.static(source).name} [[0, 1], [2], [3]] output_shape {shape}"
+        return self.emit(f"{text} : {tensor_type(source.shape)} into {type}", shape, type)
+
     # Kinds of op
 
     def two_results(self, source):
@@ -195,10 +200,7 @@ class VariedPayload(Payload):
             return self.image_convolution(self.broadcast(source))
         if len(source.shape) > 3:
             return self.reduction(source)
-        *lengths, channels = shape = source.shape
-        image = tensor_type([1, *shape])
-        text = f"tensor.expand_shape {self.static(source).name} [[0, 1], [2], [3]] output_shape {[1, *shape]}"
-        image = self.emit(f"{text} : {tensor_type(shape)} into {image}", [1, *shape], image)
+        (*lengths, channels), image = source.shape, self.batch_of_one(source)
         taps = [self.random.randint(1, min(2, length)) for length in lengths]
         strides = [self.random.choice([1, 2, 8]) for _ in lengths]
         counts = [(length - tap) // stride + 1 for length, tap, stride in zip(lengths, taps, strides, strict=True)]
@@ -212,6 +214,18 @@ class VariedPayload(Payload):
         kernel, init = self.argument(window), self.init([1, *counts, channels])
         text = f"linalg.{name} {{strides = dense<{strides}> : tensor<2xi64>}} ins({typed(image, kernel)})"
         return self.emit(f"{text} outs({typed(init)}) -> {init.type}", init.shape, init.type)
+
+    def features_first_convolution(self, source):
+        """With three taps where the image has room for them, as Winograd's algorithm needs."""
+        if len(source.shape) < 3:
+            return self.features_first_convolution(self.broadcast(source))
+        if len(source.shape) > 3:
+            return self.reduction(source)
+        (*lengths, channels), features = source.shape, self.random.randint(1, 3)
+        taps = [3 if length >= 3 else 1 for length in lengths]
+        counts = [length - tap + 1 for length, tap in zip(lengths, taps, strict=True)]
+        inputs = [self.batch_of_one(source), self.static(self.argument([features, *taps, channels]))]
+        return self.named("conv_2d_nhwc_fhwc", inputs, self.static(self.init([1, *counts, features])), 0, ())
 
     def diagonal(self, source):
         """Reads a diagonal, or writes one and keeps the rest of the init."""
@@ -277,6 +291,8 @@ VARIED_KINDS = [
     VariedPayload.product,
     VariedPayload.named_convolution,
     VariedPayload.image_convolution,
+    VariedPayload.features_first_convolution,
+    VariedPayload.features_first_convolution,
     VariedPayload.diagonal,
     VariedPayload.scatter,
     VariedPayload.lookup,

@@ -20,6 +20,7 @@ from payload_ir.schema import READ, WRITE, DestinationStyle, Effect, attribute, 
 from payload_ir.schema.constraints import TENSOR, Constraint, instance_of
 from payload_ir.schema.kinds import I64, numbered_enum
 
+FMR = numbered_enum("F_2_3", "F_4_3", "F_2_5", type=i32)
 _RANKED = instance_of("ranked tensor or memref", RankedType)
 _OPERANDS = "`ins` `(` $input `:` type($input) `)` `outs` `(` $init `:` type($init) `)`"
 
@@ -69,7 +70,7 @@ class Softmax(
 class Winograd(_Aggregate, syntax=f"attr-dict `fmr` `(` $fmr `)` {_OPERANDS} `->` type($result)"):
     """A step of F(m, r), which gives tiles of m outputs for a filter of r taps. A size of 1 is not transformed."""
 
-    fmr: str = attribute(numbered_enum("F_2_3", "F_4_3", "F_2_5", type=i32))
+    fmr: str = attribute(FMR)
     result: Value = result_of(TENSOR)
 
     @property
@@ -83,6 +84,20 @@ class Winograd(_Aggregate, syntax=f"attr-dict `fmr` `(` $fmr `)` {_OPERANDS} `->
     @property
     def tile_size(self) -> int:
         return self.m + self.r - 1
+
+    @property
+    def tiles(self) -> Value:
+        """The operand that holds transformed tiles, in its first two dimensions."""
+        return self.init
+
+    @property
+    def tile_shape(self) -> Shape:
+        return self.tiles.type_as(TensorType).shape[:2]
+
+    @property
+    def steps(self) -> Shape:
+        """How far apart the tiles lie in the image, down and across."""
+        return tuple(1 if size == 1 else self.m for size in self.tile_shape)
 
     def expected_shape(self, shape: Shape) -> Shape:
         """Of the init, given that of the input."""
@@ -127,6 +142,10 @@ class WinogradInputTransform(Winograd, name="linalg.winograd_input_transform"):
 class WinogradOutputTransform(Winograd, name="linalg.winograd_output_transform"):
     input: Value = operand(_tensor_of_rank(6))
     init: Value = operand(_tensor_of_rank(4))
+
+    @property
+    def tiles(self) -> Value:
+        return self.input
 
     def expected_shape(self, shape: Shape) -> Shape:
         return (shape[4], *map(self._image_size, ("height", "width"), shape[:2], shape[2:4]), shape[5])

@@ -55,6 +55,14 @@ def harmless_padding(op: linalg.Structured, growing: Sequence[int], *, advice: s
     raise Refusal(f"{reasons[0]}: {advice}", op.location)
 
 
+def check_padding(op: linalg.Structured, growing: Sequence[int], values: Sequence[Attribute]) -> None:
+    """Refuses values with which the op might not give what it gave before."""
+    for reason in (reason for loop in growing for reason in _Iteration(op, loop, values).faults()):
+        raise Refusal(f"with these padding values, {reason}", op.location).advise(
+            "without padding_values, harmless ones are chosen where there are any"
+        )
+
+
 def check_extra_iterations(op: linalg.Structured, growing: Sequence[int]) -> None:
     """Refuses a body that no padding value makes safe to run past the end of the loops."""
     for nested in op.region.walk() if growing else ():

@@ -57,7 +57,8 @@ def pad(rewriter: Rewriter, op: linalg.Structured, options: PaddingOptions) -> P
     for position, value in values.items():
         sizes = space.sizes(builder, position)
         reused = _padded_before(op, position, sizes, value)
-        operands[position] = reused or _pad_to(builder, operands[position], sizes, value, position in options.nofold)
+        nofold = position in options.nofold
+        operands[position] = reused or pad_to(builder, operands[position], sizes, value, nofold=nofold).result
     result_sizes = shapes.result_shapes(builder, op) or ()
     padded = rewriter.before(op).insert(op.like(operands=operands, result_types=types_of(operands[len(op.inputs) :])))
     rewriter.move_blocks(op.region, padded.region)
@@ -89,9 +90,10 @@ def _padding_values(op: linalg.Structured, space: PaddedSpace, options: PaddingO
     return {position: available[position] for position in positions}
 
 
-def _pad_to(
-    builder: Builder, source: Value, sizes: Sequence[Mixed | None], value: Attribute | None, nofold: bool
-) -> Value:
+def pad_to(
+    builder: Builder, source: Value, sizes: Sequence[Mixed | None], value: Attribute | None, *, nofold: bool = False
+) -> tensor.Pad:
+    """Pads at the end of each dimension that has a size, with poison unless `value` is a number."""
     type = source.type_as(TensorType)
     if isinstance(value, TypedAttr):
         padding = constant(builder, value)
@@ -102,7 +104,7 @@ def _pad_to(
         for dim, size in enumerate(sizes)
     ]
     shape = _padded_shape(type, sizes)
-    return builder.value(tensor.Pad.of(source, [0] * type.rank, high, padding, shape=shape, nofold=nofold))
+    return builder.insert(tensor.Pad.of(source, [0] * type.rank, high, padding, shape=shape, nofold=nofold))
 
 
 def _padded_shape(type: TensorType, sizes: Sequence[Mixed | None]) -> tuple[int, ...]:

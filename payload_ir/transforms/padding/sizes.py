@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from payload_ir.analysis.indices.bounds import Size, constant_value, full_tile_bound
 from payload_ir.dialects import linalg
@@ -25,7 +25,7 @@ class PaddedSpace:
         self._ranges = {} if keep_dynamic else {loop: self._static_range(loop) for loop in self._multiples}
         self.growing = [loop for loop in self._multiples if self._may_grow(loop)]
         """The loops that may run longer than before."""
-        self._check_subscripts()
+        check_subscripts(op, self.growing)
 
     def resizes(self, position: int) -> bool:
         """Whether an operand needs a pad."""
@@ -80,12 +80,13 @@ class PaddedSpace:
             return self._ranges[loop] not in exact
         return multiple > 1 and not any(size is not None and size % multiple == 0 for size in exact)
 
-    def _check_subscripts(self) -> None:
-        for position, map in enumerate(self._op.indexing_maps):
-            for subscript in map.results:
-                if (loops := subscript.used_dims.intersection(self.growing)) and not subscript.never_decreases:
-                    raise Refusal(
-                        f"operand #{position} is indexed by {subscript}, "
-                        f"so padding at its end does not cover more of dimension {min(loops)}",
-                        self._op.location,
-                    )
+
+def check_subscripts(op: linalg.Structured, growing: Sequence[int]) -> None:
+    for position, map in enumerate(op.indexing_maps):
+        for subscript in map.results:
+            if (loops := subscript.used_dims.intersection(growing)) and not subscript.never_decreases:
+                raise Refusal(
+                    f"operand #{position} is indexed by {subscript}, "
+                    f"so padding at its end does not cover more of dimension {min(loops)}",
+                    op.location,
+                )

@@ -7,10 +7,13 @@ from collections.abc import Iterator, Sequence
 from payload_ir.dialects import linalg, tensor
 from payload_ir.dialects.linalg import convolutions
 from payload_ir.dialects.linalg.convolutions import Convolution, StridedConvolution
-from payload_ir.dialects.shaped.slices import Slice
+from payload_ir.dialects.shaped.slices import Slice, without_dims
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.elements import DenseElementsAttr
 from payload_ir.ir.graph import Value
+from payload_ir.ir.terms import Attribute
+from payload_ir.ir.types import VectorType, i64
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.transforms.building import shapes
 
@@ -45,18 +48,15 @@ def drop_unit_window(rewriter: Rewriter, op: linalg.Structured) -> Convolution:
 
     builder = rewriter.before(op)
     dims = [_dim_along(map, windows[number]) for map in op.indexing_maps]
-    parts = [_first_along(builder, *each) for each in zip(op.operands, dims, strict=True)]
-    *inputs, init = (
-        shapes.take_slice(builder, whole, part, (*part.shape[:dim], *part.shape[dim + 1 :]))
-        for whole, part, dim in zip(op.operands, parts, dims, strict=True)
-    )
-    if isinstance(op, StridedConvolution) and issubclass(kind, StridedConvolution):
-        strides, dilations = (((steps or (1, 1))[1 - number],) for steps in (op.strides, op.dilations))
-        narrow: Convolution = kind(inputs=inputs, inits=[init], strides=strides, dilations=dilations)
-    else:
-        narrow = kind(inputs=inputs, inits=[init])
-    builder.insert(narrow)
-    rewriter.replace(op, [builder.value(tensor.InsertSlice.of(new, op.inits[0], parts[-1])) for new in narrow.results])
+    *inputs, init = (_without_dim(builder, *each) for each in zip(op.operands, dims, strict=True))
+    steps: dict[str, Attribute] = {}
+    if isinstance(op, StridedConvolution):
+        for key, old in (("strides", op.strides), ("dilations", op.dilations)):
+            steps[key] = DenseElementsAttr.of_numbers([(old or (1, 1))[1 - number]], VectorType((1,), i64))
+    narrow = builder.insert(kind(inputs=inputs, inits=[init], attributes=steps))
+    whole = op.inits[0]
+    inserts = [tensor.InsertSlice.of(new, whole, _first_along(builder, whole, dims[-1])) for new in narrow.results]
+    rewriter.replace(op, list(map(builder.value, inserts)))
     return narrow
 
 
@@ -73,3 +73,8 @@ def _first_along(builder: Builder, whole: Value, dim: int) -> Slice:
     """An image may be longer than its one window."""
     sizes = shapes.sizes(builder, whole)
     return Slice.at_origin([*sizes[:dim], 1, *sizes[dim + 1 :]])
+
+
+def _without_dim(builder: Builder, whole: Value, dim: int) -> Value:
+    part = _first_along(builder, whole, dim)
+    return shapes.take_slice(builder, whole, part, without_dims(part.shape, [dim]))

@@ -14,26 +14,19 @@ from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.patterns import PatternSet, apply_first
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.building import shapes
-from payload_ir.transforms.building.arith import as_value
 from payload_ir.transforms.canonicalization.driver import apply_patterns
 from payload_ir.transforms.canonicalization.linalg.fills import FILL_PATTERNS
 from payload_ir.transforms.canonicalization.tables import CanonicalizationOf
 from payload_ir.transforms.canonicalization.tensor import elements
 from payload_ir.transforms.canonicalization.tensor.empty import fold_empty_patterns
+from payload_ir.transforms.result_shapes.resolution import RESOLVE_RESULT_DIMS
 from payload_ir.transforms.structured.unit_dims import ViaReshapes, ViaSlices, sizes_with_units, unit_dim_patterns
 
 _OF_EMPTY = (elements.inline_constant_sizes, elements.make_empty_of_cast_type, elements.use_size_of_empty)
-_CLEANUPS = PatternSet(CanonicalizationOf(patterns=[*FILL_PATTERNS, *_OF_EMPTY]), fold_empty_patterns())
+_CLEANUPS = PatternSet(
+    CanonicalizationOf(patterns=[*FILL_PATTERNS, *_OF_EMPTY]), fold_empty_patterns(), RESOLVE_RESULT_DIMS
+)
 _RESHAPE_CLEANUPS = PatternSet(CanonicalizationOf(tensor.CollapseShape, tensor.ExpandShape))
-
-
-@_CLEANUPS.of(tensor.Dim)
-def _resolve_dim(op: tensor.Dim, rewriter: Rewriter) -> bool:
-    producer, builder = op.source.producer, rewriter.before(op)
-    if producer is None or op.dimension is None or (sizes := shapes.result_shapes(builder, producer)) is None:
-        return rewriter.no_match("the operands of the producer do not tell the size")
-    rewriter.replace(op, [as_value(builder, sizes[op.source.position][op.dimension])])
-    return True
 
 
 @_CLEANUPS.of(linalg.Generic)

@@ -1,4 +1,4 @@
-"""The op that pads the operands of structured ops."""
+"""The ops that pad the operands of structured ops."""
 
 from __future__ import annotations
 
@@ -16,10 +16,11 @@ from payload_ir.schema import attribute, flag
 from payload_ir.schema.kinds import ANY_ATTR, DENSE_I64S, I64, STRING, array_of
 from payload_ir.schema.mixed import verify_mixed
 from payload_ir.syntax.term_reader import TermParser
+from payload_ir.transforms.padding.iteration_space import pad_loops
 from payload_ir.transforms.padding.operands import COPY_BACK_OPS, MATERIALIZE, PaddingOptions, pad
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, consumes, produces, reads
 from transform_ops.schema.signatures import FUNCTIONAL
-from transform_ops.schema.sizes import known_sizes
+from transform_ops.schema.sizes import known_sizes, verify_size_list
 
 
 class Pad(
@@ -69,10 +70,7 @@ class Pad(
             raise self.silenceable("transpose_paddings is not supported: a pad is transposed only as it is hoisted")
         options = PaddingOptions(
             multiples=self._multiples(context),
-            values=[
-                self._value_of_type(value, linalg.scalar_type(operand), target, context)
-                for value, operand in zip(self.padding_values, target.operands, strict=False)
-            ],
+            values=_padding_values(self, target, context),
             nofold=[position for position, is_set in enumerate(self.nofold_flags) if is_set],
             keep_dynamic=self.use_prescribed_tensor_shapes,
             copy_back=self.copy_back_op,
@@ -85,15 +83,51 @@ class Pad(
             raise self.definite(f"expects pad_to_multiple_of to contain positive integers, found {multiples}")
         return dict(zip(self.padding_dimensions, multiples or [1] * len(self.padding_dimensions), strict=True))
 
-    def _value_of_type(self, given: Attribute, type: Type, target: Operation, context: Context) -> Attribute:
-        """A string is read as a number of whichever type the operand has."""
+
+class PadTilingInterface(
+    EachOp,
+    name="transform.structured.pad_tiling_interface",
+    syntax=f"""$target `to` (`padding_sizes` custom<mixed>($padding_sizes, $static_padding_sizes)^)?
+        (`pad_to_multiple_of` $pad_to_multiple_of^)? {FUNCTIONAL}""",
+):
+    """Pads the loops of each structured op to the given sizes, or to multiples of them. 0 leaves a loop as it is."""
+
+    target: OpHandle = consumes()
+    padding_sizes: Sequence[Value] = reads()
+    static_padding_sizes: Sequence[int] = attribute(DENSE_I64S, default=(), stored=False)
+    padding_values: Sequence[Attribute] = attribute(array_of(ANY_ATTR), default=())
+    pad_to_multiple_of: bool = flag()
+    padded: OpHandle = produces(hint="padded")
+    pad: OpHandle = produces(hint="pad")
+
+    failure = "failed to pad op"
+    target_note = "target op"
+
+    def verify(self) -> None:
+        verify_size_list(self, self.static_padding_sizes, self.padding_sizes)
+
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
+        if not isinstance(target, linalg.Structured):
+            raise self.silenceable("expected an op with indexing maps").note("target op", target.location)
+        sizes = known_sizes(self, context, self.static_padding_sizes, self.padding_sizes)
+        if min(sizes, default=0) < 0:
+            raise self.definite(f"expects padding_sizes to contain no negative size, found {sizes}")
+        values = _padding_values(self, target, context)
+        return pad_loops(context.rewriter, target, sizes, values, multiples=self.pad_to_multiple_of)[:2]
+
+
+def _padding_values(op: Pad | PadTilingInterface, target: linalg.Structured, context: Context) -> list[Attribute]:
+    """A string is read as a number of whichever type the operand has."""
+    values: list[Attribute] = []
+    for given, type in zip(op.padding_values, map(linalg.scalar_type, target.operands), strict=False):
         value = _parse(given.value, type, context) if isinstance(given, StringAttr) else given
-        if value is ub.POISON or (isinstance(value, TypedAttr) and value.type is type):
-            return value
-        wanted = "padding that parses to" if isinstance(given, StringAttr) else "padding value of type"
-        raise self.definite(f"'{self.name}' op expects a {wanted} '{type}', got {given}").note(
-            "when applied to this op", target.location
-        )
+        if value is None or not (value is ub.POISON or (isinstance(value, TypedAttr) and value.type is type)):
+            wanted = "padding that parses to" if isinstance(given, StringAttr) else "padding value of type"
+            raise op.definite(f"'{op.name}' op expects a {wanted} '{type}', got {given}").note(
+                "when applied to this op", target.location
+            )
+        values.append(value)
+    return values
 
 
 def _parse(text: str, type: Type, context: Context) -> Attribute | None:

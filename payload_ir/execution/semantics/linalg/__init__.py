@@ -1,5 +1,5 @@
 """Running the linalg dialect."""
 
-from payload_ir.execution.semantics.linalg import aggregates, structured
+from payload_ir.execution.semantics.linalg import aggregates, structured, winograd
 
-__all__ = ["aggregates", "structured"]
+__all__ = ["aggregates", "structured", "winograd"]

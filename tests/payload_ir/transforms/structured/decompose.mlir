@@ -3,7 +3,7 @@
 // Only the first column of the image is read, and the other window keeps its stride.
 // CHECK-LABEL: func @one_column(
 // CHECK: tensor.extract_slice %arg0[0, 0, 0, 0] [1, 7, 1, 2] [1, 1, 1, 1] : tensor<1x7x3x2xi32> to tensor<1x7x2xi32>
-// CHECK: %[[MAX:.*]] = linalg.pooling_nwc_max {dilations = dense<1> : tensor<1xi64>, strides = dense<2> : tensor<1xi64>}
+// CHECK: %[[MAX:.*]] = linalg.pooling_nwc_max {dilations = dense<1> : vector<1xi64>, strides = dense<2> : vector<1xi64>}
 // CHECK: tensor.insert_slice %[[MAX]] into %arg2
 // CHECK-LABEL: func @on_buffers(
 // CHECK: linalg.conv_1d ins(

@@ -1,0 +1,1 @@
+"""Merges elementwise structured ops with their producers, and simplifies their operands."""
