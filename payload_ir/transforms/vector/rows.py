@@ -36,7 +36,8 @@ def unroll_rows(op: vector.BitCast | vector.Interleave | vector.Deinterleave, re
     if not (shape := unrollable_shape(op.results[0].type)):
         return rewriter.no_match(_NO_ROWS)
     builder, places = rewriter.before(op), positions(op, shape, len(op.operands) + 1 + len(op.results))
-    results = [zeros(builder, type) for type in op.result_types]
+    blank = poison if isinstance(op, vector.BitCast) else zeros
+    results = [blank(builder, type) for type in op.result_types]
     types = [part_type(type, len(shape)) for type in op.result_types]
     for at in places:
         rows = [extract(builder, operand, *at) for operand in op.operands]
