@@ -56,5 +56,7 @@ def _lanewise(use: Use) -> Sequence[Value] | None:
         return user.iter_args[position], user.results[position]
     if isinstance(loop := user.parent, CountingLoop) and isinstance(user, Terminator):
         return loop.iter_args[position], loop.results[position]
+    if isinstance(user, vector.Yield) and user.parent:
+        return [user.parent.results[position]]
     accumulates = isinstance(user, vector.Contract | vector.OuterProduct) and position == 2
     return user.results if accumulates or isinstance(user, Elementwise | UnregisteredOp) else None

@@ -45,6 +45,7 @@ def write_to_the_whole(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
         return rewriter.no_match("its source is not a transfer_write that overwrites a whole tensor")
     if not op.slice.has_unit_strides:
         return rewriter.no_match("its strides are not all 1")
-    operands, attributes = write.with_fields(**_fields_in_whole(rewriter.before(op), write, op))
+    fields = _fields_in_whole(rewriter.before(op), write, op)
+    operands, attributes = write.with_fields(**fields, in_bounds=[True] * len(write.in_bounds))  # as the slice is
     rewriter.replace(op, vector.TransferWrite.create(operands, [op.dest.type], attributes))
     return True
