@@ -29,6 +29,7 @@ _PASSES = {
         ["convert-to-llvm", "reconcile-unrealized-casts", "test-lower-to-llvm"],
         "payload_ir.transforms.conversion.pipeline",
     ),
+    "scf-forall-to-": "payload_ir.transforms.loops.parallel",
     "cse": "payload_ir.transforms.cleanup.cse",
     "one-shot-bufferize": "payload_ir.transforms.bufferization.one_shot",
     "buffer-deallocation": "payload_ir.transforms.deallocation.driver",

@@ -4,10 +4,27 @@ from __future__ import annotations
 
 from payload_ir.dialects import scf
 from payload_ir.ir.diagnostics import Refusal
-from payload_ir.ir.graph import Value
+from payload_ir.ir.graph import Operation, Value
+from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import constant_int
 from payload_ir.transforms.building.arith import as_values
+
+
+@define_pass("scf-forall-to-for")
+def all_foralls_to_for(rewriter: Rewriter, root: Operation) -> None:
+    """Turns each `scf.forall` on buffers into a nest of `scf.for` loops."""
+    with rewriter.transaction():
+        for loop in root.walk(scf.Forall):
+            to_sequential(rewriter, loop)
+
+
+@define_pass("scf-forall-to-parallel")
+def all_foralls_to_parallel(rewriter: Rewriter, root: Operation) -> None:
+    """Turns each `scf.forall` on buffers into an `scf.parallel`."""
+    with rewriter.transaction():
+        for loop in root.walk(scf.Forall):
+            forall_to_parallel(rewriter, loop)
 
 
 def to_sequential(rewriter: Rewriter, loop: scf.Forall | scf.Parallel) -> list[scf.For]:
