@@ -1,5 +1,5 @@
-// RUN: transform-opt %s --scf-forall-to-for --check | FileCheck %s --check-prefix=FOR
-// RUN: transform-opt %s --scf-forall-to-parallel --check | FileCheck %s --check-prefix=PARALLEL
+// RUN: transform-opt %s --scf-forall-to-for --check --verify-diagnostics | FileCheck %s --check-prefix=FOR
+// RUN: transform-opt %s --scf-forall-to-parallel --check --verify-diagnostics | FileCheck %s --check-prefix=PARALLEL
 
 // FOR: scf.for %[[I:.*]] = %c0 to %c4 step %c1 {
 // FOR: scf.for %[[J:.*]] = %c1{{.*}} to %c4{{.*}} step %c2 {
