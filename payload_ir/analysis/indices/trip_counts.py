@@ -6,19 +6,28 @@ which is quick enough for a canonicalization pattern, and is as far as mlir-opt 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 from math import inf, prod
 from typing import NamedTuple
 
 from payload_ir.analysis.indices.affine_maps import Inputs, bind_mixed, composed
-from payload_ir.analysis.indices.bounds import Quantity, ValueBounds, each_result, lower_bound, proves, upper_bound
+from payload_ir.analysis.indices.bounds import (
+    Facts,
+    Quantity,
+    ValueBounds,
+    each_result,
+    lower_bound,
+    proves,
+    upper_bound,
+)
 from payload_ir.dialects import affine, arith, scf
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.affine import AffineMap, AffineSymbol
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import IndexType, IntegerType, index
 from payload_ir.schema import Bounds, Loop
-from payload_ir.schema.mixed import Mixed, constant_int
+from payload_ir.schema.mixed import Mixed, constant_int, folded
 
 _SUM = AffineMap.of(0, 2, [AffineSymbol(0) + AffineSymbol(1)])
 
@@ -57,6 +66,38 @@ def trip_count(loop: Loop) -> TripCount:
         return TripCount(0, 0)
     limits = [count.most for count in counts if count.most is not None]
     return TripCount(prod(count.least for count in counts), prod(limits) if len(limits) == len(counts) else None)
+
+
+def surely_runs(loop: Loop) -> bool:
+    """Whether it has an iteration: by its bounds, or because an `scf.if` around it has compared them."""
+    if trip_count(loop).at_least_once:
+        return True
+    if isinstance(loop, affine.For):
+        pairs: list[tuple[Quantity, Quantity]] = list(product(each_result(loop.lower), each_result(loop.upper)))
+    else:
+        pairs = [(folded(bounds.lower), folded(bounds.upper)) for bounds in loop.bounds or ()]
+    ordered = list(_ordered_around(loop))
+
+    def assume(facts: Facts) -> None:
+        for lesser, greater in ordered:
+            facts.at_most(lesser, greater, gap=1)
+
+    def is_ordered(lower: Quantity, upper: Quantity) -> bool:
+        return (lower, upper) in ordered or (not loop.is_unsigned and proves(lower, "<", upper, assume))
+
+    return bool(pairs and ordered) and all(is_ordered(*pair) for pair in pairs)
+
+
+def _ordered_around(loop: Loop) -> Iterator[tuple[Mixed, Mixed]]:
+    """The pairs that the branches around a loop have found to be a lesser and a greater number."""
+    less, greater = ("ult", "ugt") if loop.is_unsigned else ("slt", "sgt")
+    for branch in loop.ancestors():
+        test = branch.condition.producer if isinstance(branch, scf.If) else None
+        if isinstance(test, arith.CmpI) and branch.regions[0].entry.ancestor_of(loop):
+            if test.predicate == less:
+                yield folded(test.lhs), folded(test.rhs)
+            elif test.predicate == greater:
+                yield folded(test.rhs), folded(test.lhs)
 
 
 def constant_trip_counts(loop: Loop) -> list[int | None]:

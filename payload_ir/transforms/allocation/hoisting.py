@@ -8,11 +8,21 @@ from functools import cache
 from payload_ir.analysis.buffers import FunctionSummaries, Lifetimes, accessed
 from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.analysis.control_flow.op_order import cyclic_blocks, runs_one_region_once
+from payload_ir.analysis.speculation import may_leave
+from payload_ir.dialects import arith
+from payload_ir.dialects.memref.allocation import AllocLike
 from payload_ir.ir.graph import Block, Operation, Region, Value
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.schema import ALLOCATE, Allocation, IsolatedFromAbove, Loop, RegionBranch
+from payload_ir.schema import ALLOCATE, Allocation, CountingLoop, IsolatedFromAbove, Loop, RegionBranch
 from payload_ir.schema.functions import FunctionLike
+from payload_ir.transforms.building.arith import index_constant
+from payload_ir.transforms.building.entry_guards import (
+    bound_operands,
+    entry_condition,
+    has_entry_condition,
+    make_safe_to_leave,
+)
 
 
 def hoist_buffers_from_loops(rewriter: Rewriter, root: Operation) -> None:
@@ -23,6 +33,8 @@ def hoist_buffers_from_loops(rewriter: Rewriter, root: Operation) -> None:
       use(%a)          ->        use(%a)
       dealloc %a               }
     }                          dealloc %a
+
+    A buffer whose size may be sensible only if a loop runs has size 0 when it doesn't.
     """
     summaries = FunctionSummaries()
     analyse = cache(lambda scope: Lifetimes(scope, summaries))
@@ -42,13 +54,32 @@ def _hoist_from_loops(rewriter: Rewriter, op: Allocation, lifetimes: Lifetimes, 
     if buffer in lifetimes.freed and (dealloc is None or dealloc.block is not op.block):
         return
     outermost: Operation = op
-    while (loop := outermost.parent) and _can_leave(op, loop, root) and not lifetimes.leaves(buffer, loop):
+    doubtful: list[Loop] = []
+    while isinstance(loop := outermost.parent, Loop) and _can_leave(op, loop, root):
+        if lifetimes.leaves(buffer, loop) or any(loop.contains(each) for at in doubtful for each in bound_operands(at)):
+            break
+        if not may_leave(op, loop):
+            if isinstance(op, AllocLike) and op.dynamic_sizes and has_entry_condition(loop):
+                doubtful.append(loop)
+            elif not (isinstance(loop, CountingLoop) and make_safe_to_leave(rewriter, [op], loop)):
+                break
         outermost = loop
     if outermost is not op:
         rewriter.before(outermost).move(op)
+        if isinstance(op, AllocLike):
+            _empty_unless_entered(rewriter, op, doubtful)
         if dealloc is not None:
             rewriter.after(outermost).move(dealloc)
             rewriter.set_operand(dealloc, 0, buffer)
+
+
+def _empty_unless_entered(rewriter: Rewriter, op: AllocLike, loops: Iterable[Loop]) -> None:
+    """Guarding the sizes, rather than the loops, lets the buffer leave a whole nest."""
+    builder = rewriter.before(op)
+    for loop in loops:
+        runs, zero = entry_condition(builder, loop), index_constant(builder, 0)
+        sizes = (arith.Select(condition=runs, true_value=size, false_value=zero) for size in op.dynamic_sizes)
+        rewriter.update(op, dynamic_sizes=[builder.value(size) for size in sizes])
 
 
 def _can_leave(op: Operation, loop: Operation | None, root: Operation) -> bool:

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections import deque
 
+from payload_ir.analysis.speculation import may_leave
 from payload_ir.ir.graph import Operation
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import Loop, Terminator
 from payload_ir.schema.traits import is_pure
+from payload_ir.transforms.building.motion import captured_uses
 
 
-def hoist_loop_invariants(rewriter: Rewriter, loop: Operation) -> bool:
+def hoist_loop_invariants(rewriter: Rewriter, loop: Loop) -> bool:
     """Moves before a loop each op of its body that computes the same in every iteration. Says whether any moved.
 
-    The loop may not run at all, so an op that can trap or that touches memory stays.
+    An op that touches memory stays. So does one that may fault, unless the loop surely runs.
 
     for %i {                     %a = addi %x, %y
       %a = addi %x, %y    ->     for %i {
@@ -25,11 +27,26 @@ def hoist_loop_invariants(rewriter: Rewriter, loop: Operation) -> bool:
     pending = deque(op for region in loop.regions for block in region.blocks for op in block.ops)
     while pending:
         op = pending.popleft()
-        if op.parent is loop and _is_invariant(op, loop):
+        if op.parent is loop and _is_invariant(op, loop) and may_leave(op, loop):
             rewriter.before(loop).move(op)
             pending += (user for result in op.results for user in result.users if user.parent is loop)
             changed = True
     return changed
+
+
+def invariant_sources(op: Operation, loop: Loop) -> list[Operation] | None:
+    """The ops of a loop that compute the operands of `op`. None unless they do the same in every iteration."""
+    found: dict[Operation, None] = {}
+    pending = list(op.operands)
+    while pending:
+        value = pending.pop()
+        if not loop.contains(value) or (source := value.producer) in found:
+            continue
+        if source is None or not is_pure(source):
+            return None
+        found[source] = None
+        pending += (use.value for use in captured_uses(source))
+    return list(found)
 
 
 def _is_invariant(op: Operation, loop: Operation) -> bool:

@@ -16,6 +16,7 @@ from payload_ir.schema.interfaces import CountingLoop
 from payload_ir.schema.subsets import Slice, SubsetExtraction, SubsetInsertion, SubsetOp
 from payload_ir.schema.traits import Wrapper, is_pure
 from payload_ir.transforms.building.control import carry_one_more, inits_of
+from payload_ir.transforms.building.entry_guards import make_safe_to_leave
 
 
 class _Access(NamedTuple):
@@ -42,13 +43,15 @@ def hoist_invariant_subsets(rewriter: Rewriter, loop: CountingLoop) -> None:
       yield %next                           %r = insert_slice %last, %whole[0]
 
     Each part that becomes a carried value is looked at in its turn, so a vector inside a slice moves out too.
+    A loop that may not run gets a guard, unless the part surely lies inside the tensor.
     """
     if trip_count(loop).never:
         return
     position = 0
     while position < len(loop.results):
         accesses = _accesses(loop, position) if isinstance(loop.results[position].type, TensorType) else None
-        if group := accesses and _hoistable_group(loop, accesses):
+        group = accesses and _hoistable_group(loop, accesses)
+        if group and make_safe_to_leave(rewriter, [access.op for access in group], loop):
             loop = _hoist(rewriter, loop, position, group)
         else:
             position += 1

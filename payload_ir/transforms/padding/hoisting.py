@@ -7,6 +7,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from payload_ir.analysis.indices.bounds import lower_bound, proves, upper_bound
+from payload_ir.analysis.speculation import may_leave
 from payload_ir.dialects import linalg, scf, tensor
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.affine import dim_exprs, symbol_exprs
@@ -20,6 +21,7 @@ from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed
 from payload_ir.schema.traits import is_pure
 from payload_ir.transforms.building import affine, shapes
+from payload_ir.transforms.building.entry_guards import entry_condition
 
 
 class PackedTiles(NamedTuple):
@@ -69,32 +71,53 @@ def pack_tiles(rewriter: Rewriter, pad: tensor.Pad, outermost: scf.For, transpos
         raise Refusal(f"expected a tile of a static shape and without encoding, not '{type}'", pad.location)
     if transpose and len(transpose) != type.rank:
         raise Refusal(f"the transposition has {len(transpose)} entries for {type.rank} dimensions", pad.location)
-    steps = _computation(pad, outermost)
-    loops = [step for step in steps if isinstance(step, scf.For)]
+    steps, guards = _guarded_computation(pad, outermost)
+    loops = [step for step in steps if isinstance(step, scf.For) and step not in guards]
     builder, shape = rewriter.before(outermost), tuple(type.shape[dim] for dim in transpose or range(type.rank))
     counts = [_most_trips(builder, loop, outermost) for loop in loops]
     dest = builder.value(tensor.Empty.of([*counts, *shape], type.element))
 
     values: ValueMap = {}
-    nest = []
+    nest: list[scf.For] = []
+    levels: list[scf.For | scf.If] = []
     for step in steps[:-1]:
-        if isinstance(step, scf.For):
+        if isinstance(step, scf.For) and step in guards:
+            levels.append(guard := builder.insert(scf.If.of(entry_condition(builder, step, values), [dest.type])))
+            rewriter.at_end(guard.else_region.entry).insert(scf.Yield.create([dest]))
+            builder = rewriter.at_end(guard.then_block)
+        elif isinstance(step, scf.For):
             lower, upper, stride = (values.get(bound, bound) for bound in (step.lower, step.upper, step.step))
             nest.append(builder.insert(scf.For.of(lower, upper, stride, [dest])))
+            levels.append(nest[-1])
             values[step.induction_variable], dest = nest[-1].body.entry.arguments
             builder = rewriter.at_end(nest[-1].body.entry)
         else:
             builder.clone(step, values)
     copy = builder.clone(pad, values)
     stored = _store(builder, copy.result, dest, nest, transpose)
-    for loop in reversed(nest):
-        rewriter.at_end(loop.body.entry).insert(scf.Yield.create([stored]))
-        stored = loop.results[0]
+    for level in reversed(levels):
+        rewriter.at_end(level.regions[0].entry).insert(scf.Yield.create([stored]))
+        stored = level.results[0]
     return PackedTiles(stored, loops, copy, nest[0] if nest else copy)
 
 
-def _computation(pad: tensor.Pad, outermost: scf.For) -> list[Operation]:
-    """The ops in a nest that the pad needs, in order. A loop is among them if its counter is needed."""
+def _guarded_computation(pad: tensor.Pad, outermost: scf.For) -> tuple[list[Operation], list[scf.For]]:
+    """The ops to repeat, and the loops among them of which only the entry condition is needed.
+
+    Those are the loops that the tile does not depend on, but that keep its computation from faulting.
+    """
+    loops, guards = [loop for loop in _loops_around(pad) if outermost.contains(loop)], list[scf.For]()
+    steps = _computation(pad, outermost, guards)
+    for loop in loops:
+        inside = (step for step in steps if loop.contains(step) and step not in loops)
+        if loop not in steps and not all(may_leave(step, loop) for step in inside):
+            guards.append(loop)
+            steps = _computation(pad, outermost, guards)
+    return steps, guards
+
+
+def _computation(pad: tensor.Pad, outermost: scf.For, guards: Sequence[scf.For]) -> list[Operation]:
+    """The ops in a nest that the pad and the guards need, in order. A loop is among them if its counter is needed."""
     loops = _loops_around(pad)
 
     def sources(op: Operation) -> Iterator[Operation]:
@@ -113,8 +136,8 @@ def _computation(pad: tensor.Pad, outermost: scf.For) -> list[Operation]:
 
     if not is_pure(pad) or pad.walk(scf.For):
         raise Refusal("the pad's body cannot run before the loops", pad.location)
-    start: Operation = pad
-    needed = reachable_from([start], sources)
+    starts: list[Operation] = [pad, *guards]
+    needed = reachable_from(starts, sources)
     return [op for op in outermost.walk() if op in needed]
 
 
@@ -126,6 +149,8 @@ def _most_trips(builder: Builder, loop: scf.For, outermost: scf.For) -> Mixed:
         if limit is None or (value is loop.step and isinstance(limit, int) and limit < 1):
             raise Refusal("the number of iterations of a loop has no bound outside the nest", loop.location)
         known.append(limit)
+    if loop is not outermost and not proves(known[2], ">", 0):  # a step need not be valid unless its loop is reached
+        known[2] = affine.maximum(builder, [known[2], 1])
     trips = affine.apply(builder, lambda lower, upper, step: (upper - lower).ceildiv(step), known)
     return trips if proves(known[0], "<=", known[1]) else affine.maximum(builder, [trips, 0])
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from payload_ir.analysis.buffers import ModRef
 from payload_ir.analysis.indices.footprints import transfers_are_disjoint
-from payload_ir.analysis.indices.trip_counts import trip_count
+from payload_ir.analysis.indices.trip_counts import surely_runs, trip_count
 from payload_ir.analysis.vector.transfers import can_carry
 from payload_ir.dialects import func, vector
 from payload_ir.ir.graph import Operation
@@ -13,7 +15,8 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import READ, Loop, Op
 from payload_ir.schema.interfaces import CountingLoop
 from payload_ir.transforms.building.control import carry_one_more
-from payload_ir.transforms.cleanup.licm import hoist_loop_invariants
+from payload_ir.transforms.building.entry_guards import make_safe_to_leave
+from payload_ir.transforms.cleanup.licm import hoist_loop_invariants, invariant_sources
 
 
 def hoist_redundant_transfers(rewriter: Rewriter, function: func.Func, *, only_if_loop_runs: bool = False) -> None:
@@ -22,7 +25,7 @@ def hoist_redundant_transfers(rewriter: Rewriter, function: func.Func, *, only_i
     for ... { v = read m[k]; write f(v), m[k] }
     ->  r = for ... iter_args(v = read m[k]) { yield f(v) }; write r, m[k]
 
-    Unless `only_if_loop_runs`, the caller vouches that the access is valid even if the loop turns out not to run.
+    A loop that may not run gets a guard if the transfers may fault. With `only_if_loop_runs` it is left alone.
     """
     changed = True
     while changed:
@@ -37,21 +40,31 @@ def hoist_redundant_transfers(rewriter: Rewriter, function: func.Func, *, only_i
 
 
 def _may_leave(loop: CountingLoop, only_if_loop_runs: bool) -> bool:
-    trips = trip_count(loop)
-    return trips.at_least_once if only_if_loop_runs else not trips.never
+    return surely_runs(loop) if only_if_loop_runs else not trip_count(loop).never
 
 
 def _hoist(rewriter: Rewriter, read: vector.TransferRead, loop: CountingLoop, memory: ModRef) -> bool:
-    if not isinstance(read.base.type, MemRefType) or any(map(loop.contains, read.operands)):
+    if not isinstance(read.base.type, MemRefType) or (sources := invariant_sources(read, loop)) is None:
         return False
     others = [op for op in loop.walk() if op is not read and memory.may_touch(op, read.base)]
     if all(map(_only_reads, others)):
-        rewriter.before(loop).move(read)
-        return True
+        return _move_before(rewriter, read, loop, sources)
     others = [op for op in others if not _lies_elsewhere(op, read)]
     if len(others) != 1 or not isinstance(write := others[0], vector.TransferWrite) or not _writes_back(write, read):
         return False
+    if not _move_before(rewriter, read, loop, [*sources, write]):
+        return False
     _carry(rewriter, loop, read, write)
+    return True
+
+
+def _move_before(rewriter: Rewriter, read: Operation, loop: CountingLoop, companions: Sequence[Operation]) -> bool:
+    """`companions` leave the loop too: the ops that compute the operands, and the write."""
+    if not make_safe_to_leave(rewriter, [read, *companions], loop):
+        return False
+    if any(map(loop.contains, read.operands)):
+        hoist_loop_invariants(rewriter, loop)
+    rewriter.before(loop).move(read)
     return True
 
 
@@ -72,7 +85,6 @@ def _writes_back(write: vector.TransferWrite, read: vector.TransferRead) -> bool
 
 
 def _carry(rewriter: Rewriter, loop: CountingLoop, read: vector.TransferRead, write: vector.TransferWrite) -> None:
-    rewriter.before(loop).move(read)
     carrying = carry_one_more(rewriter, loop, read.vector, write.vector)
     rewriter.replace_uses(read.vector, carrying.iter_args[-1], lambda use: use.op is not carrying)
     rewriter.after(carrying).move(write)

@@ -19,7 +19,7 @@ class HoistRedundantVectorTransfers(
 ):
     """In each function, moves transfers out of the loops in which nothing else can touch the same elements.
 
-    With `verify_non_zero_trip`, only out of loops that are known to run at least once.
+    A loop that may not run is guarded by an `scf.if` if they may fault. With `verify_non_zero_trip` it is left alone.
     """
 
     target: OpHandle = consumes()

@@ -1,7 +1,8 @@
 // RUN: transform-opt %s --buffer-loop-hoisting | FileCheck %s
 
 // CHECK-LABEL: func @with_its_dealloc(
-//  CHECK-NEXT:   %[[B:.*]] = memref.alloc(%arg0)
+//       CHECK:   %[[SIZE:.*]] = arith.select %{{.*}}, %arg0, %c0
+//  CHECK-NEXT:   %[[B:.*]] = memref.alloc(%[[SIZE]])
 //  CHECK-NEXT:   scf.for
 //  CHECK-NEXT:     affine.for
 //  CHECK-NEXT:       memref.cast
