@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import import_module
 
+from payload_ir.ir.runtime import LOADING
+
 
 def lazy_exports(package: str, homes: Mapping[str, str]) -> Callable[[str], object]:
     """A module's `__getattr__`. `homes` gives the module that defines each name."""
@@ -11,7 +13,8 @@ def lazy_exports(package: str, homes: Mapping[str, str]) -> Callable[[str], obje
     def look_up(name: str) -> object:
         if name not in homes:
             raise AttributeError(f"module '{package}' has no attribute '{name}'")
-        return getattr(import_module(homes[name]), name)
+        with LOADING:
+            return getattr(import_module(homes[name]), name)
 
     return look_up
 
@@ -35,6 +38,7 @@ def lazy_imports(module: str) -> Callable[[str], object]:
         if name not in import_module(module).__all__:
             raise AttributeError(f"module '{module}' has no attribute '{name}'")
         home, original = origins()[name]
-        return getattr(import_module(home), original)
+        with LOADING:
+            return getattr(import_module(home), original)
 
     return look_up

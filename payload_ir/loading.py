@@ -11,7 +11,7 @@ from payload_ir.dialects.builtin import Module
 from payload_ir.ir.diagnostics import DiagnosticError
 from payload_ir.ir.graph import Region
 from payload_ir.ir.location import FileLocation, Source
-from payload_ir.ir.runtime import bulk_work
+from payload_ir.ir.runtime import in_bulk
 from payload_ir.plugins import Plugin, registry_with
 from payload_ir.schema.registry import Registry
 from payload_ir.syntax.reader import Reader
@@ -50,7 +50,11 @@ def decode(name: str, data: bytes) -> Source:
 
 def read_module(source: Source, registry: Registry, allow_unregistered: bool) -> Module:
     """A file that is not a single module gets one around it."""
-    with bulk_work(), registry.activated():
+    return in_bulk(lambda: _read_and_verify(source, registry, allow_unregistered))
+
+
+def _read_and_verify(source: Source, registry: Registry, allow_unregistered: bool) -> Module:
+    with registry.activated():
         reader = Reader(source, registry, allow_unregistered)
         block = reader.top_level_block()
         module = block.first

@@ -12,6 +12,7 @@ from types import ModuleType
 from zlib import crc32
 
 from payload_ir.ir.diagnostics import DiagnosticError, describe_bug
+from payload_ir.ir.runtime import LOADING
 from payload_ir.rewriting.passes import Pass
 from payload_ir.schema.registry import Registry
 
@@ -28,7 +29,10 @@ def registry_with(plugins: Sequence[Plugin]) -> Registry:
     if not plugins:
         return Registry.default
     registry = Registry(Registry.default)
-    registry.add(*(_import_file(Path(plugin)) if isinstance(plugin, str | PathLike) else plugin for plugin in plugins))
+    with LOADING:
+        registry.add(
+            *(_import_file(Path(plugin)) if isinstance(plugin, str | PathLike) else plugin for plugin in plugins)
+        )
     return registry
 
 
@@ -43,8 +47,10 @@ def _import_file(path: Path) -> ModuleType:
         module = sys.modules[name] = module_from_spec(spec)
         try:
             spec.loader.exec_module(module)
-        except Exception as error:
+        except BaseException as error:
             del sys.modules[name]
+            if not isinstance(error, Exception):
+                raise
             raise DiagnosticError(f"cannot load the plugin '{path}': {describe_bug(error)}") from error
     return sys.modules[name]
 

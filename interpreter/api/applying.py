@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextvars import copy_context
+from functools import partial
 from os import PathLike
+from typing import TypeVar
 
 from interpreter.core.engine import Engine
 from interpreter.core.scripts import Script
 from payload_ir import Diagnostic, DiagnosticError, Module, Operation, load, parse, verify
-from payload_ir.ir.runtime import bulk_work
+from payload_ir.ir.runtime import in_bulk
 from payload_ir.plugins import Plugin, registry_with
 from payload_ir.rewriting import Listener, Rewriter
+
+_Result = TypeVar("_Result")
 
 ScriptSource = str | PathLike[str] | Module
 
@@ -41,11 +45,14 @@ def apply(
     rewriter = Rewriter(reported.append)
     for listener in reversed(listeners):
         rewriter.attach(listener)
-    with as_transform_error(reported), rewriter.transaction():
+
+    def transform() -> None:
         main = module if script is None else read_script(script, plugins)
         loaded = Script(main, [read_script(library, plugins) for library in libraries])
         Engine(module, loaded, rewriter, registry_with(plugins)).run(entry_point)
         verify(module)
+
+    as_transform_error(lambda: rewriter.atomically(transform), reported)
     return reported
 
 
@@ -57,12 +64,10 @@ def check_arguments(module: object, listeners: Sequence[object]) -> None:
             raise TypeError(f"a listener must be an instance of payload_ir.rewriting.Listener, not {listener!r}")
 
 
-@contextmanager
-def as_transform_error(reported: Sequence[Diagnostic] = ()) -> Iterator[None]:
-    """The errors come first, then what was reported before them."""
+def as_transform_error(work: Callable[[], _Result], reported: Sequence[Diagnostic] = ()) -> _Result:
+    """Does the work of an entry point. In a failure the errors come first, then what was reported before them."""
     try:
-        with bulk_work():
-            yield
+        return in_bulk(partial(copy_context().run, work))  # an interrupt must not leave a registry active
     except DiagnosticError as error:
         raise TransformError.of([*error.diagnostics, *reported]) from error.__cause__
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
 from typing import Any
 
 from interpreter.api.fields import checked_fields
@@ -23,6 +22,7 @@ from transform_ops.checks.structure import consuming_uses
 from transform_ops.ops.sequences import CONSUMED, READONLY, NamedSequence, Yield, YieldsHandles
 from transform_ops.schema.handles import ANY_OP
 
+_OURS = ("interpreter.api.", "payload_ir.")
 _PREFIXES = ("transform.", "transform.apply_patterns.", "")
 
 
@@ -67,6 +67,20 @@ class ScriptBuilder:
             created = kind(**fields, location=location, result_types=types)
         self._block.link(created, self._block.last if isinstance(self._block.last, Yield) else None)
         return created
+
+    def _mark(self) -> Callable[[], None]:
+        """Gives a function that takes back the steps that are added from now on."""
+        block = self._block
+        last_kept = block.terminator.previous
+
+        def take_back() -> None:
+            self._block = block
+            while (step := block.first if last_kept is None else last_kept.next) and not isinstance(step, Yield):
+                step.set_erased(True)
+                block.unlink(step)
+            block.terminator.previous = last_kept
+
+        return take_back
 
     def _find(self, name: str) -> type[Op]:
         for prefix in _PREFIXES:
@@ -126,6 +140,6 @@ def _result_types(op: Op, results: int | Sequence[Type] | None) -> tuple[Type, .
 def _caller() -> Location:
     """The line of the user's program, so that diagnostics point there."""
     frame = sys._getframe()
-    while frame.f_back is not None and Path(frame.f_code.co_filename).parent == Path(__file__).parent:
+    while frame.f_back is not None and frame.f_globals.get("__name__", "").startswith(_OURS):
         frame = frame.f_back
     return FileLocation(Source(frame.f_code.co_filename), frame.f_lineno, 1)

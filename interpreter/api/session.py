@@ -12,6 +12,7 @@ from interpreter.core.handle_table import Binding
 from interpreter.core.invalidation import check_valid
 from interpreter.core.scripts import Script
 from payload_ir import Diagnostic, Module, Operation, Value, verify
+from payload_ir.ir.interrupts import with_cleanup
 from payload_ir.ir.terms import Type
 from payload_ir.plugins import Plugin, registry_with
 from payload_ir.rewriting import Listener, Rewriter
@@ -45,11 +46,10 @@ class Handle:
     @property
     def payload(self) -> list[Entity]:
         """Raises TransformError, with the reason, if the handle is not valid."""
-        if self._binding is None:
+        if (binding := self._binding) is None:
             raise self._unbound()
-        with as_transform_error():
-            check_valid(self._binding, self._value.location)
-        return self._binding.payload
+        as_transform_error(lambda: check_valid(binding, self._value.location))
+        return binding.payload
 
     @property
     def ops(self) -> list[Operation]:
@@ -103,15 +103,20 @@ class Session:
         self, op: str | type[Op], /, *handles: Handle, results: int | Sequence[Type] | None = None, **fields: Any
     ) -> Any:
         """Applies one op, given as to `ScriptBuilder.add`, and gives its results as handles. Raises TransformError."""
-        with as_transform_error(), self._rewriter.transaction():
+
+        def add_and_run() -> Op:
+            if not self._building_region:
+                self._rewriter.on_roll_back(self._builder._mark())
             unwrapped = {field: self._unwrap(value) for field, value in fields.items()}
             step = self._builder._append(op, self._unwrap(handles), results, unwrapped)
             if not self._building_region:
                 self._run(step)
+            return step
+
+        step = as_transform_error(lambda: self._rewriter.atomically(add_and_run))
         return unpacked([Handle(result, self._engine) for result in step.results])
 
     def _run(self, step: Op) -> None:
-        self._rewriter.on_roll_back(lambda: Rewriter().erase(step))
         if not isinstance(step, TransformOp):
             raise TransformError(f"'{step.name}' is not a transform op", step.location)
         verify(step)
@@ -150,4 +155,4 @@ class Session:
     def rollback(self, checkpoint: Checkpoint) -> None:
         if checkpoint._session is not self:
             raise ValueError("the checkpoint belongs to another session, or to steps that were rolled back")
-        self._rewriter.roll_back(checkpoint._mark)
+        with_cleanup(lambda: None, lambda: self._rewriter.roll_back(checkpoint._mark))

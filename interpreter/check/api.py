@@ -37,11 +37,16 @@ def check_script(
     """
     settings = Settings(trials, seed, tolerance, Limits(max_steps, max_memory))
     reported: list[Diagnostic] = []
-    with as_transform_error(reported), (registry := registry_with(plugins)).activated():
+
+    def transform_and_check() -> CheckReport:
+        registry = registry_with(plugins)
         payload, rewriter = module.clone(), Rewriter(reported.append)
         checker = Checker(payload, rewriter, settings, strict=strict)
         main = payload if script is None else read_script(script, plugins)
         loaded = Script(main, [read_script(library, plugins) for library in libraries])
         Engine(payload, loaded, rewriter, registry, [checker.history]).run(entry_point)
         verify(payload)
-        return checker.run()
+        with registry.activated():
+            return checker.run()
+
+    return as_transform_error(transform_and_check, reported)

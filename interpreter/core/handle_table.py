@@ -56,7 +56,7 @@ class HandleTable:
     def __init__(self, rewriter: Rewriter) -> None:
         self._rewriter = rewriter
         self.bindings: dict[Value, Binding] = {}
-        self._index: dict[Entity, dict[Binding, list[int]]] = {}
+        self._index: dict[Entity, dict[Binding, set[int]]] = {}
         """Where each payload op and value stands in the valid bindings."""
 
     def bind(self, handle: Value, payload: Iterable[Entity]) -> None:
@@ -75,8 +75,8 @@ class HandleTable:
     def invalidate(self, binding: Binding, reason: Invalidation) -> None:
         """The first reason stands."""
         if binding.invalidation is None:
-            self._set_invalidation(binding, reason)
             self._rewriter.on_roll_back(lambda: self._set_invalidation(binding, None))
+            self._set_invalidation(binding, reason)
 
     def substitute(self, old: Operation | Value, new: Operation | Value) -> None:
         """Points the valid handles to `old` at `new`."""
@@ -85,23 +85,24 @@ class HandleTable:
             self._overwrite(binding, tuple(positions), old, new)
 
     def _overwrite(self, binding: Binding, positions: tuple[int, ...], old: Entity, new: Entity) -> None:
-        kept = [position for position in self._index[old][binding] if position not in positions]
-        self._forget(old, binding)
-        for position in kept:
-            self._remember(old, binding, position)
         for position in positions:
             binding.entries[position] = new
             self._remember(new, binding, position)
+        kept = self._index.get(old, {}).get(binding, set())
+        kept.difference_update(() if old is new else positions)
+        if not kept:
+            self._forget(old, binding)
 
     def _swap(self, handle: Value, new: Binding | None) -> None:
-        old = self.bindings.get(handle)
+        self._rewriter.on_roll_back(partial(self._install, handle, self.bindings.get(handle)))
         self._install(handle, new)
-        self._rewriter.on_roll_back(lambda: self._install(handle, old))
 
     def _install(self, handle: Value, binding: Binding | None) -> None:
-        if (old := self.bindings.pop(handle, None)) and old.invalidation is None:
+        if (old := self.bindings.get(handle)) and old.invalidation is None:
             self._unindex(old)
-        if binding is not None:
+        if binding is None:
+            self.bindings.pop(handle, None)
+        else:
             self.bindings[handle] = binding
             if binding.invalidation is None:
                 self._reindex(binding)
@@ -123,7 +124,7 @@ class HandleTable:
             self._forget(entity, binding)
 
     def _remember(self, entity: Entity, binding: Binding, position: int) -> None:
-        self._index.setdefault(entity, {}).setdefault(binding, []).append(position)
+        self._index.setdefault(entity, {}).setdefault(binding, set()).add(position)
 
     def _forget(self, entity: Entity, binding: Binding) -> None:
         if (holders := self._index.get(entity)) is not None:

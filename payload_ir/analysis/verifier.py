@@ -8,7 +8,7 @@ from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.ir.diagnostics import DiagnosticError
 from payload_ir.ir.equivalence import outline
 from payload_ir.ir.graph import Block, Operation, UnregisteredOp, Value
-from payload_ir.ir.runtime import bulk_work
+from payload_ir.ir.runtime import in_bulk
 from payload_ir.schema.conformity import check_block_counts, check_slots
 from payload_ir.schema.op import Op
 from payload_ir.schema.symbols import Symbols, SymbolUser
@@ -17,15 +17,14 @@ from payload_ir.schema.traits import IsolatedFromAbove, NoTerminator, Terminator
 _NEEDS_NO_TERMINATOR = (NoTerminator, UnregisteredOp)
 _MAY_TERMINATE = (Terminator, UnregisteredOp)
 
-_MAX_REMEMBERED = 10_000
+_MAX_REMEMBERED = 2_000
 _conforming: set[Hashable] = set()
 """The outlines of ops that fit their slots. It outlives a run, since passes verify one small function at a time."""
 
 
 def verify(root: Operation) -> None:
     """Raises a DiagnosticError for the first fault in `root` or inside it."""
-    with bulk_work():
-        _Verifier().run(root)
+    in_bulk(lambda: _Verifier().run(root))
 
 
 class _Hooks:
@@ -49,7 +48,7 @@ _HOOKS = _HooksByKind()
 def _check_slots(op: Op) -> None:
     if (key := outline(op)) not in _conforming:
         check_slots(op)
-        if len(_conforming) == _MAX_REMEMBERED:
+        if len(_conforming) >= _MAX_REMEMBERED:
             _conforming.clear()
         _conforming.add(key)
     if op.regions:

@@ -14,7 +14,7 @@ Room for several elements is always counted in strides. Counting in bytes gives 
 
 from __future__ import annotations
 
-from functools import cache
+from functools import lru_cache
 from math import prod
 from typing import NamedTuple
 
@@ -59,7 +59,7 @@ class DataLayoutType(Type):
         raise NotImplementedError
 
 
-@cache
+@lru_cache(maxsize=256)
 def layout_of(type: Type) -> TypeLayout | None:
     """None for a type without a fixed size, such as a tensor, a scalable vector or a type of an unknown dialect."""
     match type:

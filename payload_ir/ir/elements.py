@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from typing import Any
-from weakref import WeakValueDictionary
 
 from payload_ir.ir.attributes import UNIT, ArrayAttr, FloatAttr, IntegerAttr, TypedAttr, print_name, quote, wrap_integer
 from payload_ir.ir.terms import Attribute, NestedPrinter, Type
@@ -71,7 +70,7 @@ class DenseElementsAttr(ElementsAttr):
 
     data: bytes
 
-    _instances = WeakValueDictionary()  # noqa: RUF012
+    is_large = True
 
     @classmethod
     def _canonical(cls, *values: Any, **_: Any) -> tuple[Any, ...]:
@@ -206,7 +205,7 @@ class Resource:
 class DenseResourceAttr(ElementsAttr):
     resource: Resource
 
-    _instances = WeakValueDictionary()  # noqa: RUF012
+    is_large = True
 
     def print_value(self, nested: NestedPrinter) -> str:
         return f"dense_resource<{print_name(self.resource.name)}>"

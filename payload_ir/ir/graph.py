@@ -1,7 +1,8 @@
 """Values, operations, blocks and regions.
 
 The methods here that change the graph tell no one. They are for building IR that is not yet part of a module;
-after that, every change goes through a `Rewriter`.
+after that, every change goes through a `Rewriter`. Their steps are ordered so that an edit can be undone from
+wherever an interrupt cut it short.
 """
 
 from __future__ import annotations
@@ -285,11 +286,14 @@ class Operation:
 
     def relink(self, operands: Iterable[Value], successors: Iterable[Block]) -> None:
         """Points the op at other operands and successors, keeping the use lists true."""
-        old: tuple[Value | Block, ...] = (*self.operands, *self.successors)
-        self.operands, self.successors = tuple(operands), tuple(successors)
-        if self.block is not None and not self.erased:
-            for dropped in set(old).difference(self.operands, self.successors):
-                del dropped._users[self]
+        operands, successors = tuple(operands), tuple(successors)
+        is_user = self.block is not None and not self.erased
+        if is_user:
+            old: set[Value | Block] = {*self.operands, *self.successors}
+            for dropped in old.difference(operands, successors):
+                dropped._users.pop(self, None)
+        self.operands, self.successors = operands, successors
+        if is_user:
             self._join_use_lists()
 
     def set_erased(self, erased: bool) -> None:
@@ -455,8 +459,9 @@ class Block:
 
     def link(self, op: Operation, before: Operation | None) -> None:
         assert op.block is None and not op.erased, f"{op!r} is in a block already, or was erased"
+        assert before is None or before.block is self
         previous = self.last if before is None else before.previous
-        op.block, op.previous, op.next = self, previous, before
+        op.previous, op.next, op.block = previous, before, self
         if previous is None:
             self.first = op
         else:
@@ -465,7 +470,6 @@ class Block:
             self.last = op
             op._rank = 0 if previous is None else previous._rank + _RANK_GAP
         else:
-            assert before.block is self
             before.previous = op
             _rank_from(op, before._rank - 2 * _RANK_GAP if previous is None else previous._rank)
         op._join_use_lists()
@@ -489,8 +493,13 @@ def _rank_from(op: Operation, floor: int) -> None:
         crowd.append(end)
         end = end.next
     step = _RANK_GAP if end is None else (end._rank - floor) // (len(crowd) + 1)
-    for i, member in enumerate(crowd, 1):
-        member._rank = floor + i * step
+    if len(crowd) > 1:
+        # Lowering from the front and raising from the back keeps the others in order at every moment.
+        for i in range(1, len(crowd)):
+            crowd[i]._rank = min(crowd[i]._rank, floor + (i + 1) * step)
+        for i in reversed(range(1, len(crowd))):
+            crowd[i]._rank = floor + (i + 1) * step
+    op._rank = floor + step
 
 
 class Region:

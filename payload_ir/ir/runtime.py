@@ -5,25 +5,68 @@ from __future__ import annotations
 import atexit
 import gc
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from threading import RLock, get_ident
+from typing import ClassVar, TypeVar
+
+from payload_ir.ir.interrupts import with_cleanup
+
+_Result = TypeVar("_Result")
 
 _RECURSION_LIMIT = 12_000
 """Code recurses only into nested regions and terms, whose depth the reader limits."""
 
 
-@contextmanager
-def bulk_work() -> Iterator[None]:
-    """Allows deep recursion, and pauses the cycle collector, which would rescan the growing graph again and again."""
-    limit, collecting = sys.getrecursionlimit(), gc.isenabled()
-    sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
-    gc.disable()
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(limit)
-        if collecting:
-            gc.enable()
+LOADING = RLock()
+"""Held while definitions are imported on demand, so that no thread sees a dialect or a table half filled."""
+
+
+class bulk_work:  # used like a function
+    """Allows deep recursion, and pauses the cycle collector, which would rescan the growing graph again and again.
+
+    Both settings belong to the whole process. The last thread to leave puts the recursion limit back. The collector
+    resumes when the first one leaves, or it would never run in a server that is always busy.
+    """
+
+    _lock: ClassVar = RLock()
+    _holders: ClassVar[dict[int, bulk_work]] = {}
+    """The outermost one of each thread."""
+    _old_limit: ClassVar[int | None] = None
+    _has_paused: ClassVar[bool] = False
+
+    def __enter__(self) -> None:
+        if get_ident() in self._holders:
+            return
+        with self._lock:
+            self._holders[get_ident()] = self
+            if bulk_work._old_limit is None:
+                bulk_work._old_limit = sys.getrecursionlimit()
+                bulk_work._has_paused = gc.isenabled()
+                sys.setrecursionlimit(max(bulk_work._old_limit, _RECURSION_LIMIT))
+                gc.disable()
+
+    def __exit__(self, *_: object) -> None:
+        if self._holders.get(get_ident(), self) is not self:
+            return
+        with self._lock:
+            self._holders.pop(get_ident(), None)
+            if bulk_work._has_paused:
+                gc.enable()
+                bulk_work._has_paused = False
+            if bulk_work._old_limit is not None and not self._holders:
+                sys.setrecursionlimit(bulk_work._old_limit)
+                bulk_work._old_limit = None
+
+
+def in_bulk(work: Callable[[], _Result]) -> _Result:
+    """`bulk_work` for the entry points of a long-lived process: no interrupt keeps the settings from being put back."""
+    settings = bulk_work()
+
+    def run() -> _Result:
+        settings.__enter__()
+        return work()
+
+    return with_cleanup(run, settings.__exit__)
 
 
 def skip_teardown() -> None:

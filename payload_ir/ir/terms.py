@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable
+from threading import RLock
 from typing import Any, ClassVar, NoReturn, Protocol, Self, TypeVar, dataclass_transform
+from weakref import WeakValueDictionary, ref
 
 from payload_ir.ir.diagnostics import DiagnosticError
 
@@ -11,6 +13,29 @@ _Item = TypeVar("_Item")
 
 NestedPrinter = Callable[["Term"], str]
 """Gives the text of a nested term: `str`, or a printer that knows aliases."""
+
+
+_RECENT = 256
+_INTERNING = RLock()
+
+
+class _WeakTable:
+    """Forgets dead values in a sweep whenever it has doubled. A callback for each would be slower, and an interrupt
+    that struck inside it would be lost."""
+
+    def __init__(self) -> None:
+        self._references: dict[tuple[Any, ...], ref[Any]] = {}
+        self._limit = _RECENT
+
+    def get(self, key: tuple[Any, ...]) -> Any:
+        reference = self._references.get(key)
+        return None if reference is None else reference()
+
+    def __setitem__(self, key: tuple[Any, ...], value: object) -> None:
+        if len(self._references) >= self._limit:
+            self._references = {old: each for old, each in self._references.items() if each() is not None}
+            self._limit = max(_RECENT, 2 * len(self._references))
+        self._references[key] = ref(value)
 
 
 def adopt_older_method_names(cls: type, **newer: str) -> None:
@@ -22,32 +47,45 @@ def adopt_older_method_names(cls: type, **newer: str) -> None:
 
 @dataclass_transform(frozen_default=True, eq_default=False)
 class Interned:
-    """A frozen record whose annotated fields identify it: equal fields give the same object."""
+    """A frozen record whose annotated fields identify it: equal fields give the same object, on any thread."""
 
     _fields: ClassVar[tuple[str, ...]] = ()
-    _instances: ClassVar[MutableMapping[tuple[Any, ...], Any]]
+    _recent: ClassVar[dict[tuple[Any, ...], Any]]
+    """Answers most calls without a lock, and keeps short-lived records from being made again and again."""
+    _alive: ClassVar[_WeakTable | WeakValueDictionary[tuple[Any, ...], Any]]
+    is_large: ClassVar[bool] = False
+    """Whether the fields may hold so much that they must be freed the moment that the record is unused."""
 
     def __init_subclass__(cls) -> None:
         declared = [name for name, kind in cls.__annotations__.items() if "ClassVar" not in str(kind)]
         cls._fields = tuple(dict.fromkeys([*cls._fields, *declared]))
         cls.__match_args__ = cls._fields  # type: ignore[attr-defined, misc]
-        if "_instances" not in vars(cls):
-            cls._instances = {}
+        cls._recent = {}
+        cls._alive = WeakValueDictionary() if cls.is_large else _WeakTable()
 
     def __new__(cls, *values: Any, **named: Any) -> Self:
         if named or len(values) != len(cls._fields):
             values += tuple(named.pop(f) if f in named else getattr(cls, f) for f in cls._fields[len(values) :])
             if named:
                 raise TypeError(f"{cls.__name__} has no field {next(iter(named))!r}")
-        found: Self | None = cls._instances.get(values)
+        found: Self | None = cls._recent.get(values)
         if found is None:
-            canonical = cls._canonical(*values)
-            found = cls._instances.get(canonical)
-            if found is None:
-                found = cls._instances[canonical] = object.__new__(cls)
-                vars(found).update(zip(cls._fields, canonical, strict=True))
-            cls._instances[values] = found
+            found = cls._intern(cls._canonical(*values))
+            if not cls.is_large:
+                if len(cls._recent) >= _RECENT:
+                    cls._recent.clear()
+                cls._recent[values] = found
         return found
+
+    @classmethod
+    def _intern(cls, values: tuple[Any, ...]) -> Self:
+        with _INTERNING:
+            found: Self | None = cls._alive.get(values)
+            if found is None:
+                found = object.__new__(cls)
+                vars(found).update(zip(cls._fields, values, strict=True))
+                cls._alive[values] = found
+            return found
 
     @classmethod
     def _canonical(cls, *values: Any, **_: Any) -> tuple[Any, ...]:

@@ -1,4 +1,7 @@
-"""What a rewriter tells its listeners. An edit is reported after it is made, with what is needed to undo it."""
+"""What a rewriter tells its listeners. An edit is reported after it is made, with what is needed to undo it.
+
+`undo` also works on an edit that is not yet made or half made, and on one that is half undone.
+"""
 
 from __future__ import annotations
 
@@ -9,6 +12,11 @@ from payload_ir.ir.graph import Block, BlockArgument, Operation, Region, Value
 from payload_ir.ir.terms import Attribute, Type
 
 
+def _take_out(op: Operation) -> None:
+    if op.block is not None:
+        op.block.unlink(op)
+
+
 class OpInserted(NamedTuple):
     """Also stands for the ops inside `op`."""
 
@@ -17,8 +25,7 @@ class OpInserted(NamedTuple):
     """The op that named the place, which as a rule is the one being rewritten."""
 
     def undo(self) -> None:
-        assert self.op.block is not None
-        self.op.block.unlink(self.op)
+        _take_out(self.op)
         self.op.set_erased(True)
 
     def inverse(self) -> OpErased:
@@ -34,6 +41,7 @@ class OpErased(NamedTuple):
     old_next: Operation | None
 
     def undo(self) -> None:
+        _take_out(self.op)
         self.op.set_erased(False)
         self.old_block.link(self.op, self.old_next)
 
@@ -47,8 +55,7 @@ class OpMoved(NamedTuple):
     old_next: Operation | None
 
     def undo(self) -> None:
-        assert self.op.block is not None
-        self.op.block.unlink(self.op)
+        _take_out(self.op)
         self.old_block.link(self.op, self.old_next)
 
     def inverse(self) -> OpMoved:
@@ -100,8 +107,9 @@ class BlockMoved(NamedTuple):
     old_index: int
 
     def undo(self) -> None:
-        if self.block.region is not None:
+        if self.block.region is not None and self.block in self.block.region.blocks:
             self.block.region.unlink(self.block)
+        self.block.region = None
         if self.old_region is not None:
             self.old_region.link(self.block, self.old_index)
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Literal, TypeVar
 
 from payload_ir.ir.cloning import ValueMap, clone
 from payload_ir.ir.diagnostics import Diagnostic
 from payload_ir.ir.graph import Block, BlockArgument, Operation, Region, Use, Value
+from payload_ir.ir.interrupts import with_cleanup
 from payload_ir.ir.location import UNKNOWN, Location
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.rewriting import events
@@ -21,6 +22,8 @@ from payload_ir.schema.op import Op
 _Op = TypeVar("_Op", bound=Operation)
 _Listener = TypeVar("_Listener", bound=Listener)
 _Memo = TypeVar("_Memo")
+_Edit = TypeVar("_Edit", bound=Edit)
+_Result = TypeVar("_Result")
 
 
 class Rewriter:
@@ -84,12 +87,12 @@ class Rewriter:
         if self._listener is not None:
             self._listener.notify(event)
 
-    def _made(self, edit: Edit) -> None:
+    def _making(self, edit: _Edit) -> _Edit:
+        """An edit goes into the journal before it is made, so that none is missing after an interrupt."""
         self.edit_count += 1
         if self._checkpoints:
             self._journal.append(edit)
-        if self._listener is not None:
-            self._listener.notify(edit)
+        return edit
 
     # Undo
 
@@ -104,30 +107,53 @@ class Rewriter:
             self._journal.clear()
 
     def roll_back(self, checkpoint: int) -> None:
+        """A listener that raises does not stop it."""
+        failures = []
         while len(self._journal) > checkpoint:
-            entry = self._journal.pop()
-            if isinstance(entry, tuple):
-                entry.undo()
-                self.announce(events.Undone(entry))
-            else:
-                entry()
+            entry = self._journal[-1]
+            (entry.undo if isinstance(entry, tuple) else entry)()
+            del self._journal[-1]
+            try:
+                if isinstance(entry, tuple):
+                    self.announce(events.Undone(entry))
+            except Exception as failure:
+                failures.append(failure)
+        if failures:
+            raise failures[0]
 
     def on_roll_back(self, restore: Callable[[], object]) -> None:
-        """Lets state that follows the IR, such as handles, be undone in step with it."""
+        """Lets state that follows the IR, such as handles, be undone in step with it.
+
+        Call this before changing that state. After an interrupt, `restore` may be called again.
+        """
         if self._checkpoints:
             self._journal.append(restore)
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self) -> AbstractContextManager[None]:
         """Undoes the edits made inside if an exception leaves."""
-        checkpoint = self.checkpoint()
-        try:
-            yield
-        except BaseException:
-            self.roll_back(checkpoint)
-            raise
-        finally:
-            self.release_checkpoint()
+        return _Transaction(self)
+
+    def atomically(self, work: Callable[[], _Result]) -> _Result:
+        """A transaction for an entry point: after an interrupt at any moment, all of `work` stands or none of it."""
+        mark, checkpoints, listener = len(self._journal), self._checkpoints, self._listener
+        finished = False
+
+        def run() -> _Result:
+            nonlocal finished
+            self._checkpoints += 1
+            result = work()
+            finished = True
+            return result
+
+        def settle() -> None:
+            if not finished:
+                self._listener = listener
+                self.roll_back(mark)
+            self._checkpoints = checkpoints
+            if not checkpoints:
+                self._journal.clear()
+
+        return with_cleanup(run, settle)
 
     # Places. What a builder inserts takes the location of the op that named the place.
 
@@ -164,10 +190,10 @@ class Rewriter:
 
     def _erase(self, op: Operation) -> None:
         assert op.block is not None and not op.erased, f"{op!r} is not part of a module"
-        edit = events.OpErased(op, op.block, op.next)
+        edit = self._making(events.OpErased(op, op.block, op.next))
         op.block.unlink(op)
         op.set_erased(True)
-        self._made(edit)
+        self.announce(edit)
 
     def replace(self, op: Operation, replacement: Operation | Sequence[Value]) -> None:
         """Erases `op` in favour of other values, or of an op, which is inserted here if it is in no block yet."""
@@ -204,11 +230,11 @@ class Rewriter:
         attributes: Mapping[str, Attribute] | None = None,
     ) -> None:
         """Replaces whole generic parts of an op."""
-        edit = events.OpModified(op, op.operands, op.successors, op.attributes)
+        edit = self._making(events.OpModified(op, op.operands, op.successors, op.attributes))
         op.relink(op.operands if operands is None else operands, op.successors if successors is None else successors)
         if attributes is not None:
             op.attributes = dict(attributes)
-        self._made(edit)
+        self.announce(edit)
 
     def update(self, op: Op, **changes: Any) -> None:
         """Sets operand and attribute fields by name."""
@@ -239,9 +265,9 @@ class Rewriter:
                 self.modify(user, operands=operands)
 
     def set_type(self, value: Value, type: Type) -> None:
-        edit = events.TypeChanged(value, value.type)
+        edit = self._making(events.TypeChanged(value, value.type))
         value.type = type
-        self._made(edit)
+        self.announce(edit)
 
     def add_argument(self, block: Block, type: Type, position: int | None = None) -> BlockArgument:
         arguments = list(block.arguments)
@@ -255,9 +281,9 @@ class Rewriter:
         self._set_arguments(block, [argument for argument in block.arguments if argument not in doomed])
 
     def _set_arguments(self, block: Block, arguments: Iterable[BlockArgument]) -> None:
-        edit = events.ArgumentsChanged(block, block.arguments)
+        edit = self._making(events.ArgumentsChanged(block, block.arguments))
         block.set_arguments(arguments)
-        self._made(edit)
+        self.announce(edit)
 
     # Blocks
 
@@ -270,10 +296,14 @@ class Rewriter:
         old_region = block.region
         if block.first is not None:
             assert region and region.op and region.op.root is block.first.root, _MOVE_INTO_MODULE
-        edit = events.BlockMoved(block, old_region, 0 if old_region is None else old_region.unlink(block))
+        edit = self._making(
+            events.BlockMoved(block, old_region, 0 if old_region is None else old_region.blocks.index(block))
+        )
+        if old_region is not None:
+            old_region.unlink(block)
         if region is not None:
             region.link(block, len(region.blocks) if index is None else index)
-        self._made(edit)
+        self.announce(edit)
 
     def move_blocks(self, source: Region, target: Region, index: int | None = None) -> None:
         for offset, block in enumerate(list(source.blocks)):
@@ -298,6 +328,23 @@ class Rewriter:
         return tail
 
 
+class _Transaction:
+    """Not a generator, which an interrupt could leave suspended, to roll back whenever it is collected."""
+
+    def __init__(self, rewriter: Rewriter) -> None:
+        self._rewriter = rewriter
+
+    def __enter__(self) -> None:
+        self._checkpoint = self._rewriter.checkpoint()
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        try:
+            if failure is not None:
+                self._rewriter.roll_back(self._checkpoint)
+        finally:
+            self._rewriter.release_checkpoint()
+
+
 _MOVE_INTO_MODULE = "ops move only within their module: insert the op that is to hold them first"
 
 
@@ -316,8 +363,10 @@ class Builder:
         for member in op.walk() if op.regions else (op,):
             if member.location is UNKNOWN:
                 member.location = self.location
+        assert op.block is None, f"{op!r} is in a block already"
+        edit = self.rewriter._making(events.OpInserted(op, self.made_for))
         self.block.link(op, self.anchor)
-        self.rewriter._made(events.OpInserted(op, self.made_for))
+        self.rewriter.announce(edit)
         return op
 
     def value(self, op: Operation) -> Value:
@@ -347,10 +396,10 @@ class Builder:
         if op is self.anchor:
             self.anchor = op.next
             return
-        edit = events.OpMoved(op, op.block, op.next)
+        edit = self.rewriter._making(events.OpMoved(op, op.block, op.next))
         op.block.unlink(op)
         self.block.link(op, self.anchor)
-        self.rewriter._made(edit)
+        self.rewriter.announce(edit)
 
     def inline(self, block: Block, arguments: Sequence[Value] = ()) -> None:
         """Moves all ops of a block here, its terminator too, and erases the block."""

@@ -12,6 +12,7 @@ from importlib.util import find_spec
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from payload_ir.ir.graph import Operation
+from payload_ir.ir.runtime import LOADING
 from payload_ir.schema.registry import Registry, active_registry
 
 _Model = TypeVar("_Model")
@@ -90,7 +91,8 @@ class ModelTable(Generic[_Model]):
         if (models := self._resolved.get(kind)) is not None:
             return models
         if (entries := self._layered.get(kind)) is None:
-            entries = self._resolve(op)
+            with LOADING:
+                entries = self._resolve(op)
         registry = active_registry()
         return [entry.model for entry in entries if entry.is_seen_by(registry)]
 

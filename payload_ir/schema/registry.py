@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import pkgutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from functools import cache
 from importlib import import_module
@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import Any, ClassVar, Literal
 
 from payload_ir.ir.diagnostics import DiagnosticError, describe_bug
+from payload_ir.ir.runtime import LOADING
 from payload_ir.ir.terms import Term, Type
 
 Kind = Literal["op", "type", "attribute", "pass", "older spelling"]
@@ -69,6 +70,17 @@ def active_registry() -> Registry:
     return _ACTIVE.get(Registry.default)
 
 
+class _Activation:
+    def __init__(self, registry: Registry) -> None:
+        self._registry = registry
+
+    def __enter__(self) -> None:
+        self._token = _ACTIVE.set(self._registry)
+
+    def __exit__(self, *_: object) -> None:
+        _ACTIVE.reset(self._token)
+
+
 class Registry:
     """A set of definitions. A child adds to its parent without changing it, which keeps plugins apart.
 
@@ -82,6 +94,7 @@ class Registry:
     def __init__(self, parent: Registry | None = None, *, entry_points: str | None = None) -> None:
         """`entry_points` names a group of installed plugins, which are loaded when a name is first missed."""
         self._unloaded_group = entry_points
+        self._is_loading = False
         self._parent = parent
         self._definitions: dict[Key, Any] = {}
         self._homes: dict[tuple[bool, str], str] = {}
@@ -119,14 +132,9 @@ class Registry:
         """Whether any registry was given the module."""
         return _lies_in(module, Registry._modules_of_all)
 
-    @contextmanager
-    def activated(self) -> Iterator[None]:
+    def activated(self) -> AbstractContextManager[None]:
         """Inside, and on this thread alone, model tables answer with the models of this registry's plugins."""
-        token = _ACTIVE.set(self)
-        try:
-            yield
-        finally:
-            _ACTIVE.reset(token)
+        return _Activation(self)
 
     def add_homes(self, homes: Mapping[str, str], *, of_passes: bool = False) -> None:
         """Says which module or package defines the names that start with each prefix. Longer prefixes go first."""
@@ -136,38 +144,45 @@ class Registry:
 
     def find(self, kind: Kind, name: str) -> Any | None:
         key = kind, name
-        if key not in self._definitions:
-            for length in range(len(name), -1, -1):
-                home = self._homes.get((kind == "pass", name[:length]))
-                if home and self._scan(home, until=key):
-                    break
-            else:
-                if self._load_installed():
-                    return self.find(kind, name)
-                return self._parent.find(kind, name) if self._parent else None
-        return self._definitions[key]
+        if key not in self._definitions and (self._homes or self._unloaded_group):
+            with LOADING:
+                if not self._search(key) and self._load_installed():
+                    self._search(key)
+        if key in self._definitions:
+            return self._definitions[key]
+        return self._parent.find(kind, name) if self._parent else None
+
+    def _search(self, key: Key) -> bool:
+        kind, name = key
+        homes = (self._homes.get((kind == "pass", name[:length])) for length in range(len(name), -1, -1))
+        return key in self._definitions or any(self._scan(home, until=key) for home in homes if home)
 
     def _load_installed(self) -> bool:
-        group, self._unloaded_group = self._unloaded_group, None
-        if group is not None:
-            from importlib.metadata import entry_points
+        """Whether there was anything to load. A plugin may look up names while it loads."""
+        if self._unloaded_group is None or self._is_loading:
+            return False
+        from importlib.metadata import entry_points
 
-            for plugin in entry_points(group=group):
+        try:
+            self._is_loading = True
+            for plugin in entry_points(group=self._unloaded_group):
                 try:
                     self.add(plugin.load())
                 except Exception as error:
-                    self._unloaded_group = group
                     raise DiagnosticError(
                         f"cannot load the installed plugin '{plugin.name}': {describe_bug(error)}"
                     ) from error
-        return group is not None
+            self._unloaded_group = None
+        finally:
+            self._is_loading = False
+        return True
 
     def _scan(self, home: str, until: Key | None = None) -> bool:
         if home not in self._exhausted:
             for module in _modules_in(home) if until is None else _likely_first(home, until[1]):
                 if module.__name__ not in self._scanned:
-                    self._scanned.add(module.__name__)
                     self.add(module)
+                    self._scanned.add(module.__name__)
                     if until in self._definitions:
                         return True
             self._exhausted.add(home)
@@ -178,9 +193,10 @@ class Registry:
 
     def names(self, kind: Kind) -> list[str]:
         """Every name of one kind. This imports all that the registry knows of."""
-        self._load_installed()
-        for (of_passes, _), home in list(self._homes.items()):
-            if of_passes == (kind == "pass"):
-                self._scan(home)
-        own = {name for found, name in self._definitions if found == kind}
+        with LOADING:
+            self._load_installed()
+            for (of_passes, _), home in list(self._homes.items()):
+                if of_passes == (kind == "pass"):
+                    self._scan(home)
+            own = {name for found, name in self._definitions if found == kind}
         return sorted(own.union(self._parent.names(kind) if self._parent else ()))

@@ -7,7 +7,7 @@ from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
 from payload_ir.ir.attributes import print_entries, quote
 from payload_ir.ir.equivalence import outline
 from payload_ir.ir.graph import Block, BlockArgument, Operation, Region, UnregisteredOp, Value, types_of
-from payload_ir.ir.runtime import bulk_work
+from payload_ir.ir.runtime import in_bulk
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.ir.types import FunctionType, print_result_types
 from payload_ir.schema.definition import SEGMENTS
@@ -34,9 +34,12 @@ def print_op(
     while scope.parent is not None and not isinstance(scope, IsolatedFromAbove):
         scope = scope.parent
     is_file = op.block is None and not local_scope
-    with bulk_work():
+
+    def print_all() -> tuple[Printer, str]:
         printer = Printer(scope, generic=generic, use_aliases=is_file, debuginfo=debuginfo, skip_regions=skip_regions)
-        text = printer.operation(op)
+        return printer, printer.operation(op)
+
+    printer, text = in_bulk(print_all)
     if not is_file:
         return text
     footer = printer.term.footer(getattr(op, "resources", {}))

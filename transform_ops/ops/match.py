@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from payload_ir.ir.attributes import DictionaryAttr
 from payload_ir.ir.graph import Operation, types_of
+from payload_ir.ir.runtime import LOADING
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import i32
 from payload_ir.schema import Loop, attribute
@@ -14,13 +15,15 @@ from transform_ops.schema import Context, OpHandle, Related, Relation, Transform
 
 
 def _is_structured(op: Operation) -> bool:
-    from payload_ir.dialects import linalg  # Here and below, a plain match should not pay for the import.
+    with LOADING:  # Here and below, a plain match should not pay for the import.
+        from payload_ir.dialects import linalg
 
     return isinstance(op, linalg.Structured)
 
 
 def _is_tileable(op: Operation) -> bool:
-    from payload_ir.transforms.tiling.model import is_tileable
+    with LOADING:
+        from payload_ir.transforms.tiling.model import is_tileable
 
     return is_tileable(op)
 

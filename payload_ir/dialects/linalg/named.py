@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Any, ClassVar, Self
 
 from payload_ir.dialects.linalg.scalars import Scalars, TypeFnAttr
@@ -102,7 +102,7 @@ class Loops:
         self.window_count = notation.count("+")
         self.iterator_types = tuple(PARALLEL if name in self._subscripts[-1] else REDUCTION for name in self._names)
 
-    @cache  # noqa: B019 (each instance lives as long as its op class)
+    @lru_cache(maxsize=256)  # noqa: B019 (each instance lives as long as its op class)
     def maps(self, strides: tuple[int, ...] = (), dilations: tuple[int, ...] = ()) -> tuple[AffineMap, ...]:
         """Strides and dilations, one for each window, are 1 unless given."""
         ones = (1,) * self.window_count

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 
 from payload_ir.ir.attributes import TypedAttr
 from payload_ir.ir.graph import Operation
+from payload_ir.ir.runtime import LOADING
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.rewriting.folding import CONSTANTS, FOLDER, FOLDS, IN_PLACE_FOLDS, Folded
 from payload_ir.rewriting.patterns import Pattern, PatternSet, PatternTable
@@ -32,7 +33,8 @@ class CanonicalizationOf:
 
 @CONSTANTS.of(Operation)
 def _standard_constant(value: Attribute, type: Type) -> Operation | None:
-    from payload_ir.dialects import arith, ub
+    with LOADING:
+        from payload_ir.dialects import arith, ub
 
     if value.mnemonic == "ub.poison":
         return ub.Poison.create(result_types=[type], attributes={"value": value})
