@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
 
 from interpreter.core.handle_table import HandleTable
 from interpreter.core.invalidation import consume_operands
@@ -21,6 +20,8 @@ from transform_ops.checks.spelling import misspellings
 from transform_ops.ops.sequences import NamedSequence
 from transform_ops.schema import Definite, Payload, Silenceable, TransformOp
 from transform_ops.schema.handles import Entity, HandleType
+
+_Result = TypeVar("_Result")
 
 
 class StepObserver:
@@ -139,24 +140,25 @@ class Engine:
         self.rewriter.report(diagnostic)
 
     def run_block(self, block: Block, arguments: Sequence[Payload], *, suppress: bool = False) -> list[Payload]:
-        with self._entered(block, arguments):
-            return [self[handle] for handle in self._run_ops(block, suppress=suppress)]
+        return self._inside(block, arguments, lambda: [self[each] for each in self._run_ops(block, suppress=suppress)])
 
     def run_until_failure(self, block: Block, arguments: Sequence[Payload]) -> tuple[list[Payload], Silenceable | None]:
-        with self._entered(block, arguments):
+        def run() -> tuple[list[Payload], Silenceable | None]:
             try:
                 return [self[handle] for handle in self._run_ops(block, suppress=False)], None
             except Silenceable as failure:
                 handles = block.terminator.operands
                 return [self[handle] if handle in self.table.bindings else [] for handle in handles], failure
 
-    @contextmanager
-    def _entered(self, block: Block, arguments: Sequence[Payload]) -> Iterator[None]:
+        return self._inside(block, arguments, run)
+
+    def _inside(self, block: Block, arguments: Sequence[Payload], work: Callable[[], _Result]) -> _Result:
+        """Binds the block's arguments for the work, and releases all its handles afterwards."""
         handles = (*block.arguments, *(result for op in block.ops for result in op.results))
         try:
             for argument, payload in zip(block.arguments, arguments, strict=True):
                 self[argument] = payload
-            yield
+            return work()
         finally:
             for handle in handles:
                 self.table.release(handle)
