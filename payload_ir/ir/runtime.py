@@ -7,7 +7,7 @@ import gc
 import sys
 from collections.abc import Callable
 from threading import RLock, get_ident
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from payload_ir.ir.interrupts import with_cleanup
 
@@ -19,6 +19,9 @@ _RECURSION_LIMIT = 12_000
 
 LOADING = RLock()
 """Held while definitions are imported on demand, so that no thread sees a dialect or a table half filled."""
+
+INTERNING = RLock()
+"""Held while a type or an attribute is made, so that two threads never make equal ones."""
 
 
 class bulk_work:  # used like a function
@@ -61,12 +64,24 @@ class bulk_work:  # used like a function
 def in_bulk(work: Callable[[], _Result]) -> _Result:
     """`bulk_work` for the entry points of a long-lived process: no interrupt keeps the settings from being put back."""
     settings = bulk_work()
+    free_locks = [lock for lock in (LOADING, INTERNING, bulk_work._lock) if not _is_held(lock)]
 
     def run() -> _Result:
         settings.__enter__()
         return work()
 
-    return with_cleanup(run, settings.__exit__)
+    def put_back() -> None:
+        settings.__exit__()
+        for lock in free_locks:
+            while _is_held(lock):  # under a debugger, an interrupt can skip the end of a `with` statement
+                lock.release()
+
+    return with_cleanup(run, put_back)
+
+
+def _is_held(lock: Any) -> bool:
+    """By this thread."""
+    return bool(lock._is_owned())
 
 
 def skip_teardown() -> None:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from threading import RLock
 from typing import Any, ClassVar, NoReturn, Protocol, Self, TypeVar, dataclass_transform
 from weakref import WeakValueDictionary, ref
 
 from payload_ir.ir.diagnostics import DiagnosticError
+from payload_ir.ir.runtime import INTERNING
 
 _Item = TypeVar("_Item")
 
@@ -16,7 +16,6 @@ NestedPrinter = Callable[["Term"], str]
 
 
 _RECENT = 256
-_INTERNING = RLock()
 
 
 class _WeakTable:
@@ -79,7 +78,7 @@ class Interned:
 
     @classmethod
     def _intern(cls, values: tuple[Any, ...]) -> Self:
-        with _INTERNING:
+        with INTERNING:
             found: Self | None = cls._alive.get(values)
             if found is None:
                 found = object.__new__(cls)

@@ -110,8 +110,8 @@ def test_an_interrupt_leaves_the_payload_as_it_was_or_finished(steps, count):
     original, schedule, found = payload_ir.parse(PAYLOAD), script(steps), settings()
     finished = original.clone()
     Interrupts().run(lambda: apply(finished, schedule))
-    allowed, struck, module = {str(original), str(finished)}, 0, original.clone()
-    for interrupts in seeded_interrupts(lambda: apply(module, schedule), count):
+    allowed, struck, counted = {str(original), str(finished)}, 0, original.clone()
+    for interrupts in seeded_interrupts(lambda: apply(counted, schedule), count):
         module = original.clone()
         assert interrupts.run(lambda module=module: apply(module, schedule)) == bool(interrupts.raised)
         struck += bool(interrupts.raised)
@@ -119,6 +119,8 @@ def test_an_interrupt_leaves_the_payload_as_it_was_or_finished(steps, count):
         assert settings() == found
         assert_sound(module)
     assert struck > 0.9 * count
+    with paused_call() as finish:  # no lock was left held
+        finish()
 
 
 def test_a_session_goes_on_after_an_interrupt():
@@ -181,9 +183,11 @@ def paused_call():
             inside.set()
             may_leave.wait()
 
-    thread = threading.Thread(target=lambda: apply(payload_ir.parse(PAYLOAD), script(STEPS), listeners=[Pause()]))
+    thread = threading.Thread(
+        target=lambda: apply(payload_ir.parse(PAYLOAD), script(STEPS), listeners=[Pause()]), daemon=True
+    )
     thread.start()
-    assert inside.wait(60)
+    assert inside.wait(30)
     yield lambda: (may_leave.set(), thread.join())
     may_leave.set()
 
