@@ -12,6 +12,8 @@ def bufferize_to_allocation(schedule):
     op = schedule.pick(kinds, lambda op: any(str(result.type).startswith("tensor") for result in op.results))
     copy = schedule.random.choice(["bufferization.materialize_in_destination", "memref.copy", "linalg.copy"])
     fields = schedule.flags("emit_dealloc", "bufferize_destination_only", odds=0.5)
+    if schedule.for_runner:  # MLIR's bufferization would let a tensor outlive that free
+        fields.pop("emit_dealloc", None)
     if schedule.chance(0.1) and not schedule.for_runner:
         fields["memory_space"] = IntegerAttr(3, i64)
     schedule.apply("structured.bufferize_to_allocation", op, memcpy_op=copy, **fields)
