@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from ctypes import CFUNCTYPE, c_char_p, c_int32, c_void_p, create_string_buffer
+from ctypes import CFUNCTYPE, c_char, c_char_p, c_int32, c_void_p
 from typing import Any, NamedTuple
 
 from payload_ir.dialects import affine, func, llvm
@@ -122,10 +122,10 @@ class Kernel:
         signature = self._signature_for(arguments)
         held: list[Any] = []
         frame = signature.pack(arguments, held)
-        results = create_string_buffer(signature.results_size) if signature.results_size else None
+        results = (c_char * signature.results_size)() if signature.results_size else None
         if failure := self._enter(frame, results):
             raise AssertionFailed.of([self._faults[failure - 1].as_diagnostic()])
-        return None if results is None else signature.unpack(results.raw, arguments, self, self._free)
+        return None if results is None else signature.unpack(results.raw, frame, arguments, self, self._free)
 
     def __repr__(self) -> str:
         return f"<kernel @{self.name}>"

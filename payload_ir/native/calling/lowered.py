@@ -29,7 +29,7 @@ from payload_ir.ir.types import (
     i8,
     i64,
 )
-from payload_ir.native.calling.descriptors import WORD, element_of
+from payload_ir.native.calling.descriptors import WORD, Element, element_of
 from payload_ir.native.calling.formats import ArgumentError, BufferFormat, BufferUse, Format, value_format
 from payload_ir.native.calling.pointers import UNRANKED, PointerFlow, descriptor_rank, is_tuple
 from payload_ir.native.calling.signatures import Parameter, Signature, result_format, returned_nodes, unsupported
@@ -55,6 +55,10 @@ class _Group(NamedTuple):
 
 
 class _BarePointer(BufferFormat):
+    def __init__(self, type: AnyMemRefType, element: Element, use: BufferUse) -> None:
+        super().__init__(type, element, use)
+        self.size = WORD
+
     def pack(self, value: Any, held: list[Any]) -> bytes:
         return super().pack(value, held)[WORD : 2 * WORD]
 

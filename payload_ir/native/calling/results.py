@@ -11,7 +11,6 @@ from payload_ir.ir.types import AnyMemRefType, MemRefType
 from payload_ir.native.calling.descriptors import (
     GLOBAL_MARK,
     Descriptor,
-    address_of_array,
     descriptor_size,
     unpack_words,
 )
@@ -63,10 +62,6 @@ class Returns:
         view = descriptor.view(result.type.element)
         if result.is_tensor:
             return view.copy()
-        placement = _placement(view)
-        for array in self._memrefs:
-            if _placement(array) == placement:
-                return array
         low, high = byte_bounds(view)
         owners = [array for array in self._memrefs if low < (span := byte_bounds(array))[1] and span[0] < high]
         if not owners:  # it is part of a tensor
@@ -74,7 +69,3 @@ class Returns:
         view = descriptor.view(result.type.element, owners)
         view.flags.writeable = all(array.flags.writeable for array in owners)
         return view
-
-
-def _placement(array: Array) -> tuple[object, ...]:
-    return address_of_array(array), array.shape, array.strides, array.dtype

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,6 +57,15 @@ class Signature:
         self._memrefs = [at for at, use in uses.items() if not use.is_tensor]
         self._written = [at for at in self._memrefs if uses[at].is_written]
         self._tensors = [at for at, use in uses.items() if use.is_tensor] if self._written else []
+        self._candidates = list(map(self._arguments_like, results))
+
+    def _arguments_like(self, result: ValueFormat | BufferResult) -> list[tuple[int, int]]:
+        """The position, and the offset in a frame, of each argument that a result may turn out to be."""
+        if not isinstance(result, BufferResult) or result.is_tensor or not isinstance(result.type, MemRefType):
+            return []
+        offsets = list(accumulate((each.format.size for each in self._parameters), initial=0))
+        alike = (at for at in self._memrefs if self._parameters[at].type is result.type)
+        return [(at, offsets[at]) for at in alike if self._parameters[at].format.size == result.size]
 
     def pack(self, arguments: Sequence[Any], held: list[Any]) -> bytes:
         if len(arguments) != len(self._parameters):
@@ -93,11 +102,23 @@ class Signature:
                 apart[at] = apart[at].copy()
         return apart
 
-    def unpack(self, frame: bytes, arguments: Sequence[Any], kernel: object, free: Callable[[int], object]) -> Any:
-        returns, values, start = Returns([arguments[at] for at in self._memrefs], kernel, free), [], 0
-        for result in self._results:
-            data = frame[start : (start := start + result.size)]
-            values.append(returns.array(result, data) if isinstance(result, BufferResult) else result.unpack(data))
+    def unpack(
+        self, results: bytes, frame: bytes, arguments: Sequence[Any], kernel: object, free: Callable[[int], object]
+    ) -> Any:
+        """`frame` is what `pack` made of the arguments."""
+        returns, values, start = None, [], 0
+        for result, candidates in zip(self._results, self._candidates, strict=True):
+            data = results[start : (start := start + result.size)]
+            for position, offset in candidates:
+                if frame.startswith(data, offset):
+                    values.append(arguments[position])
+                    break
+            else:
+                if isinstance(result, BufferResult):
+                    returns = returns or Returns([arguments[at] for at in self._memrefs], kernel, free)
+                    values.append(returns.array(result, data))
+                else:
+                    values.append(result.unpack(data))
         return values[0] if len(values) == 1 else tuple(values)
 
 
