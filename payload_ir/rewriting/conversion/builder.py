@@ -130,7 +130,7 @@ class ConversionBuilder(Builder):
         """
         place = self.block, self.anchor
         self.move_to(block, block.first)
-        for old in block.arguments:
+        for old in reversed(block.arguments):  # as mlir-opt orders the casts
             types = tuple((expand or self.expanded_type)(old.type))
             if types != (old.type,):
                 new = [self.rewriter.add_argument(block, type, old.position) for type in types]

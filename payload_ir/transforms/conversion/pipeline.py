@@ -18,6 +18,7 @@ from payload_ir.transforms.conversion.affine_to_standard import lower_affine
 from payload_ir.transforms.conversion.bufferization_to_memref import convert_bufferization_to_memref
 from payload_ir.transforms.conversion.llvm_common import TO_LLVM, LLVMOptions, LLVMTypeConverter, convert_to_llvm
 from payload_ir.transforms.conversion.llvm_common.lean import LeanBuilder, erase_unused_arrays
+from payload_ir.transforms.conversion.llvm_common.table import check_root
 from payload_ir.transforms.conversion.math_to_libm import MATH_TO_LIBM
 from payload_ir.transforms.conversion.scf_to_cf import convert_scf_to_cf
 from payload_ir.transforms.conversion.stack import gather_allocas
@@ -47,6 +48,7 @@ _WITHOUT_LOWERING = linalg.Softmax, memref.DmaStart, memref.DmaWait
 
 def lower_to_llvm(rewriter: Rewriter, module: Operation, *, reassociate_fp_reductions: bool = False) -> None:
     """Lowers a bufferized module until only llvm ops are left, or refuses and changes nothing."""
+    check_root(module, TO_LLVM)
     _check_bufferized(module)
     with rewriter.transaction():
         _lower_to_loops(rewriter, module)

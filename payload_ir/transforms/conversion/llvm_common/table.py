@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from importlib.util import find_spec
 
+from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation
 from payload_ir.rewriting.conversion import Conversion, ConversionPattern, ConversionPatterns, ConversionTarget
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.registry import active_registry
 from payload_ir.transforms.conversion.llvm_common.builder import LLVMBuilder
 from payload_ir.transforms.conversion.llvm_common.types import LLVMOptions, LLVMTypeConverter
+
+_PACKAGE = "payload_ir.transforms.conversion.to_llvm"
 
 
 class LLVMPatterns(ConversionPatterns):
@@ -23,6 +27,8 @@ class LLVMPatterns(ConversionPatterns):
 
     def lacks(self, dialect: str) -> str | None:
         """Why there are no patterns for a dialect, if there are none."""
+        if dialect.isidentifier() and find_spec(f"{_PACKAGE}.{dialect}"):
+            return None
         registry = active_registry()
         kinds = [registry.find("op", name) for name in registry.names("op") if name.startswith(f"{dialect}.")]
         if not kinds:
@@ -41,7 +47,7 @@ class _Selection(LLVMPatterns):
         return self._patterns.all(op) if op.dialect in self._dialects else []
 
 
-TO_LLVM = LLVMPatterns("payload_ir.transforms.conversion.to_llvm")
+TO_LLVM = LLVMPatterns(_PACKAGE)
 """`(op, LLVMBuilder) -> bool`. A pattern may make ops of other dialects, where the same conversion lowers those."""
 
 
@@ -49,5 +55,12 @@ def convert_to_llvm(
     rewriter: Rewriter, root: Operation, patterns: LLVMPatterns, options: LLVMOptions | None = None
 ) -> None:
     """Converts the ops that the patterns can, and leaves the rest, with unrealized casts between the two."""
+    check_root(root, patterns)
     target = ConversionTarget().legal("llvm", "builtin")
     Conversion(target, fold=True).add(patterns, LLVMTypeConverter(options)).apply(rewriter, root)
+
+
+def check_root(root: Operation, patterns: LLVMPatterns) -> None:
+    """A pass may not replace the op that it runs on, and a function's callers must change with it."""
+    if patterns.all(root):
+        raise Refusal(f"the pass would replace '{root.name}' itself: run it on the module", root.location)

@@ -198,3 +198,8 @@ def test_a_bare_pointer_cannot_return_an_aligned_buffer():
     for each in (module, after(module, "finalize-memref-to-llvm")):
         with pytest.raises(Refusal, match="bare pointer"):
             after(each, "convert-func-to-llvm", **{"use-bare-ptr-memref-call-conv": "true"})
+
+
+def test_a_pass_does_not_replace_the_function_that_it_runs_on():
+    with pytest.raises(Refusal, match="run it on the module"):
+        lower_to_llvm(Rewriter(), parse("func.func @f() { return }").contents.first)
