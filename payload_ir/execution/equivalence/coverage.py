@@ -78,15 +78,24 @@ def _narrowest_gap(op: Operation, lhs: Array, rhs: Array) -> list[Gap]:
     return [Gap(kind(lhs.flat[at]), kind(rhs.flat[at]))]
 
 
+def _related(op: Operation, read: _Read, *relations: np.ufunc) -> Decision:
+    """Each relation between the two operands is a way."""
+    lhs, rhs = map(read, op.operands)
+    taken = {way for way, relation in enumerate(relations) if np.any(relation(lhs, rhs))}
+    return Decision(taken, len(relations), _narrowest_gap(op, lhs, rhs))
+
+
 @DECISIONS.of(arith.CmpI, arith.CmpF, index.Cmp)
+def _compare(op: arith.CmpI | arith.CmpF | index.Cmp, read: _Read) -> Decision:
+    """For an order, equality is a way of its own, since only that tells `<` from `<=`."""
+    unequal = (np.not_equal,) if op.predicate.endswith(("eq", "ne")) else (np.less, np.greater)
+    return _related(op, read, np.equal, *unequal)
+
+
 @DECISIONS.of(arith.MaxSI, arith.MinSI, arith.MaxUI, arith.MinUI, index.MaxS, index.MinS, index.MaxU, index.MinU)
 @DECISIONS.of(arith.MaximumF, arith.MinimumF, arith.MaxNumF, arith.MinNumF)
-def _compare(op: Operation, read: _Read) -> Decision:
-    """Less, equal and greater are three ways, since `<` for `<=` is wrong in only one of them."""
-    lhs, rhs = map(read, op.operands)
-    taken = {way for way, holds in enumerate((lhs < rhs, lhs > rhs, lhs == rhs)) if holds.any()}
-    ways = 3 if isinstance(op, arith.CmpI | arith.CmpF | index.Cmp) else 2
-    return Decision(taken & set(range(ways)), ways, _narrowest_gap(op, lhs, rhs))
+def _extremum(op: Operation, read: _Read) -> Decision:
+    return _related(op, read, np.less, np.greater)
 
 
 @DECISIONS.of(arith.Select, scf.If, cf.CondBr)

@@ -38,7 +38,7 @@ class InputGenerator:
         self.extents = {
             self.sizing.leader(size): (parameter, dim)
             for parameter in self.parameters
-            for dim, size in enumerate(dims_of(parameter))
+            for dim, size in enumerate(self.shape_of(parameter) if isinstance(parameter.type, ShapedType) else ())
         }
         """For each group of sizes that must agree, a dimension of an argument that has it."""
         for parameter in self.parameters:

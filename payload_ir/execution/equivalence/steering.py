@@ -19,7 +19,8 @@ from payload_ir.execution.equivalence.inputs import InputGenerator, Inputs
 from payload_ir.execution.equivalence.recipes import Pin, Recipe
 from payload_ir.execution.machine.cells import number_of
 from payload_ir.ir.graph import Operation, Value
-from payload_ir.ir.types import AnyMemRefType, FloatType, ShapedType, i1
+from payload_ir.ir.types import AnyMemRefType, FloatType, i1
+from payload_ir.schema.interfaces import Branch, Loop, RegionBranch
 
 Knob = Hashable
 """What an input can change: an argument, or a dynamic size of one."""
@@ -120,7 +121,7 @@ class _Influence:
         ops = [op for function in self._sizing.functions for op in function.walk()]
         if not (deciding := [op for op in ops if DECISIONS.get(op)]):
             return {}
-        for op in ops * 2:  # the second time for what flows backwards, around a loop or out of a region
+        for op in ops * 3:  # again for what flows backwards: around a loop, or out of a region
             self._propagate(op)
         return {op: knobs for op in deciding if (knobs := self._of(_deciding_operands(op)))}
 
@@ -128,6 +129,24 @@ class _Influence:
         return {knob: None for value in values for knob in self._knobs[value]}
 
     def _propagate(self, op: Operation) -> None:
+        if isinstance(op, RegionBranch):
+            for flow in op.flows():
+                self._pass_on(flow.passed, flow.inputs)
+            counters = op.induction_variables if isinstance(op, Loop) else ()
+            for value in (*op.results, *counters):
+                self._knobs[value] |= self._of(_deciding_operands(op))
+        elif isinstance(op, Branch):
+            for at, block in enumerate(op.successors):
+                self._pass_on(op.passed(at), block.arguments)
+        else:
+            self._mix(op)
+
+    def _pass_on(self, passed: Iterable[Value], received: Iterable[Value]) -> None:
+        for source, target in zip(passed, received, strict=False):
+            self._knobs[target] |= self._knobs[source]
+
+    def _mix(self, op: Operation) -> None:
+        """Any operand may reach any value that the op defines."""
         knobs = self._of(op.operands)
         if isinstance(op, DimLike):
             size = self._sizing.leader(op.result)
@@ -140,11 +159,10 @@ class _Influence:
 
     def _reached_by(self, op: Operation) -> Iterator[Value]:
         yield from op.results
-        yield from (argument for block in op.successors for argument in block.arguments)
         owners = [op]
         if isinstance(op, func.Call) and (callee := op.resolve(self._sizing.symbols)):
             owners.append(callee)
-        if op.next is None and op.parent and not isinstance(op.parent, func.Func):
+        if op.next is None and op.parent and not isinstance(op.parent, func.Func | RegionBranch):
             yield from op.parent.results
             owners.append(op.parent)
         for owner in owners:
@@ -154,5 +172,7 @@ class _Influence:
 
 
 def _deciding_operands(op: Operation) -> Iterable[Value]:
-    """Not the arrays that a loop carries."""
-    return [it for it in op.operands if not op.regions or not isinstance(it.type, ShapedType)]
+    """Not what a loop carries."""
+    if isinstance(op, Loop):
+        return [it for at, it in enumerate(op.operands) if at not in op.init_positions]
+    return op.operands

@@ -71,6 +71,11 @@ WRONG = {
         "tensor<?xf32>",
         "%k = arith.constant 100 : index\n%n = tensor.dim %x, %c0 : tensor<?xf32>\n%p = arith.cmpi ugt, %n, %k : index",
     ),
+    "a large size without a rank": choice(
+        "memref<*xf32>",
+        "%m = memref.cast %x : memref<*xf32> to memref<?xf32>\n%k = arith.constant 50 : index\n"
+        "%n = memref.dim %m, %c0 : memref<?xf32>\n%p = arith.cmpi eq, %n, %k : index",
+    ),
     "an element of a buffer": choice(
         "memref<4xi32>", I32.format(99) + "%y = memref.load %x[%c2] : memref<4xi32>\n%p = arith.cmpi eq, %y, %k : i32"
     ),
