@@ -27,9 +27,12 @@ def _patterns() -> PatternSet:
     merging.of(tensor.ExpandShape)(reshapes.expand_before_collapse)
     merging.of(tensor.Pad)(reshapes.pad_before_collapse)
     folding.of(linalg.Structured)(constants.transpose_constant)
-    of_dialect = redundancy.erase_op_on_empty_buffer, casts.infer_static_shapes, casts.absorb_result_cast
-    kinds = affine.Apply, linalg.Generic, tensor.ExpandShape, tensor.CollapseShape
-    return PatternSet(merging, CanonicalizationOf(*kinds, patterns=of_dialect), folding)
+    of_linalg = (
+        *(redundancy.erase_identity, redundancy.erase_op_on_empty_buffer),
+        *(casts.infer_static_shapes, casts.absorb_result_cast),
+    )
+    tidying = CanonicalizationOf(affine.Apply, tensor.ExpandShape, tensor.CollapseShape, patterns=of_linalg)
+    return PatternSet(merging, tidying, folding)
 
 
 @define_pass("linalg-fuse-elementwise-ops")

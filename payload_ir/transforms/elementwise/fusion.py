@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from payload_ir.analysis.linalg.coverage import give_all_ranges
+from payload_ir.analysis.linalg.iteration_order import separated_loops
 from payload_ir.dialects import affine, linalg
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.cloning import ValueMap
@@ -66,12 +67,12 @@ class _Fusion:
 
     def _keep_needed_inits(self, inits: Sequence[_Access]) -> None:
         """The producer's inits stay if its body reads them, or a loop has no other range."""
-        kept = 0
+        kept, repeating = 0, {loop for loop, extent in enumerate(self._consumer.static_loop_ranges) if extent != 1}
         for number, (init, value) in enumerate(zip(inits, self._producer.yielded, strict=True)):
             others = [*self._inputs, *self._inits, *inits[number + 1 :]]
             if not init.argument.is_used and self._have_all_ranges(others):
                 continue
-            if init.argument.is_used and not init.map.is_permutation:
+            if init.argument.is_used and not repeating <= separated_loops(init.map):
                 self._inputs.append(init)  # as an init, a second visit would read what the first wrote
             else:
                 self._inits.insert(kept, init)

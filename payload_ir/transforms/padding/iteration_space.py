@@ -44,7 +44,7 @@ def pad_loops(
     ranges = loop_ranges(builder, op)
     for loop, size in wanted.items():
         most = upper_bound(ranges[loop])
-        is_one_multiple = most is not None and 0 < most <= size
+        is_one_multiple = loop in growing and most is not None and most <= size
         ranges[loop] = affine.round_up(builder, ranges[loop], size) if multiples and not is_one_multiple else size
     operands, pads = list(op.operands), []
     for position, (operand, map) in enumerate(zip(op.operands, op.indexing_maps, strict=True)):

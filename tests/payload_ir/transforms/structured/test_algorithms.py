@@ -9,7 +9,8 @@ import pytest
 import payload_ir
 from interpreter import Session
 from payload_ir.dialects import linalg
-from payload_ir.execution import execute
+from payload_ir.execution import assert_same_behaviour, execute
+from payload_ir.schema import DestinationStyle
 from tests.support.markers import needs_mlir_runner
 from tests.support.mlir_runner import printed_numbers
 
@@ -118,6 +119,29 @@ def test_winograd_is_the_convolution_at_each_stage(fmr, sides):
     for_each_transform(program, "decompose_winograd_op")
     assert not program.session.module.walk(linalg.Winograd)
     program.assert_same()
+
+
+@pytest.mark.parametrize("name", ["filter", "input", "output"])
+def test_a_winograd_transform_is_fused_into_the_tiles_of_its_user(name):
+    source, result, sizes = {
+        "filter": ([3, 3, 3, 2], [4, 4, 2, 3], [0, 0, 1, 2]),
+        "input": ([2, 6, 4, 3], [4, 4, 2, 1, 2, 3], [0, 0, 1, 0, 0, 2]),
+        "output": ([4, 4, 2, 1, 2, 3], [2, 4, 2, 3], [1, 0, 0, 2]),
+    }[name]
+    before, after = tensor(source, "f32"), tensor(result, "f32")
+    text = f"""func.func @f(%a: {before}, %b: {after}) -> {after} {{
+      %0 = linalg.winograd_{name}_transform fmr(F_2_3) ins(%a : {before}) outs(%b : {after}) -> {after}
+      %1 = linalg.abs ins(%0 : {after}) outs(%b : {after}) -> {after}
+      return %1 : {after}
+    }}"""
+    session = Session(payload_ir.parse(text))
+    producer, user = (
+        session.apply("structured.match", session.root, ops=[op.name]) for op in session.module.walk(DestinationStyle)
+    )
+    _, loop = session.apply("structured.tile_using_forall", user, static_tile_sizes=sizes)
+    fused, _ = session.apply("structured.fuse_into_containing_op", producer, loop)
+    assert [op.parent.name for op in fused.ops] == ["scf.forall"]
+    assert_same_behaviour(payload_ir.parse(text), session.module)
 
 
 def after_softmax(shape, dimension):
