@@ -99,6 +99,9 @@ class Winograd(_Aggregate, syntax=f"attr-dict `fmr` `(` $fmr `)` {_OPERANDS} `->
         """How far apart the tiles lie in the image, down and across."""
         return tuple(1 if size == 1 else self.m for size in self.tile_shape)
 
+    def effects(self) -> Sequence[Effect] | None:
+        return []
+
     def expected_shape(self, shape: Shape) -> Shape:
         """Of the init, given that of the input."""
         raise NotImplementedError
