@@ -10,6 +10,7 @@ from payload_ir.transforms.conversion.llvm_common.builder import LLVMBuilder
 from payload_ir.transforms.conversion.llvm_common.descriptors import Descriptor, UnrankedDescriptor, element_address
 from payload_ir.transforms.conversion.llvm_common.rows import (
     check_floats,
+    check_rows,
     fast_math,
     map_rows,
     replace_by_rows,
@@ -22,6 +23,7 @@ from payload_ir.transforms.conversion.llvm_common.types import LLVMOptions, LLVM
 
 __all__ = [
     "TO_LLVM", "Descriptor", "LLVMBuilder", "LLVMOptions", "LLVMPatterns", "LLVMTypeConverter", "UnrankedDescriptor",
-    "check_floats", "convert_to_llvm", "element_address", "fast_math", "map_rows", "replace_by_rows",
+    "check_floats", "check_rows",
+    "convert_to_llvm", "element_address", "fast_math", "map_rows", "replace_by_rows",
     "replace_one_to_one", "row_positions", "row_type",
 ]  # fmt: skip

@@ -10,6 +10,7 @@ from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import FloatType, element_type
 from payload_ir.rewriting.conversion import NotConvertible
+from payload_ir.rewriting.limits import check_new_ops
 from payload_ir.schema.enums import FlagsAttr
 from payload_ir.schema.op import Op
 from payload_ir.transforms.conversion.llvm_common.builder import LLVMBuilder
@@ -30,6 +31,14 @@ def row_positions(type: Type) -> Iterator[tuple[int, ...]]:
     return product(*lengths)
 
 
+def check_rows(builder: LLVMBuilder, type: Type, ops_each: int) -> None:
+    """Refuses, where a pattern is about to make ops for each row of a vector that has too many."""
+    count = ops_each
+    while isinstance(type, llvm.ArrayType):
+        count, type = count * type.length, type.element
+    check_new_ops(builder.op, count, f"lowering this '{builder.op.name}' row by row")
+
+
 def map_rows(
     builder: LLVMBuilder, operands: Sequence[Value], type: Type, compute: Callable[[Sequence[Value], Type], Value]
 ) -> Value:
@@ -42,6 +51,7 @@ def map_rows(
     """
     if not isinstance(type, llvm.ArrayType):
         return compute(operands, type)
+    check_rows(builder, type, len(operands) + 2)
     result, row = builder.poison(type), row_type(type)
     for position in row_positions(type):
         rows = [builder.member(each, *position) if isinstance(each.type, llvm.ArrayType) else each for each in operands]

@@ -8,6 +8,7 @@ import pytest
 
 import payload_ir
 from payload_ir.execution import execute
+from payload_ir.ir.diagnostics import Refusal
 from tests.generators.vector_ops import VectorOp
 from tests.support.markers import needs_mlir_runner
 from tests.support.mlir_runner import printed_numbers
@@ -73,3 +74,19 @@ def test_a_masked_maximum_of_negative_numbers():
       vector.print %r : f32
       return
     }""")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "%r = vector.broadcast %x : f32 to !huge\n vector.store %r, %b[%i, %i] : memref<?x?xf32>, !huge",
+        "%r = vector.load %b[%i, %i] : memref<?x?xf32>, !huge\n vector.store %r, %b[%i, %i] : memref<?x?xf32>, !huge",
+        "vector.store %v, %b[%i, %i] : memref<?x?xf32>, !huge",
+        "%r = vector.extract %v[%i, 0] : f32 from !huge\n vector.print %r : f32",
+    ],
+)
+def test_too_many_rows_are_refused(line):
+    module = payload_ir.parse(f"""!huge = vector<100000000x4xf32>
+      func.func @f(%v: !huge, %b: memref<?x?xf32>, %x: f32, %i: index) {{ {line}\n return }}""")
+    with pytest.raises(Refusal, match="row by row would create about"):
+        after(module, "convert-vector-to-llvm")

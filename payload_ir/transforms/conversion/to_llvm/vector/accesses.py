@@ -16,6 +16,7 @@ from payload_ir.transforms.conversion.llvm_common import (
     TO_LLVM,
     Descriptor,
     LLVMBuilder,
+    check_rows,
     map_rows,
     row_positions,
     row_type,
@@ -39,6 +40,8 @@ class _Access:
         self.indices = [builder.converted(index) for index in op.indices]
         self.type = builder.converted_type(op.vector.type)
         self.is_one_element = op.base.type.element is op.vector.type
+        if not self.is_one_element:
+            check_rows(builder, self.type, 8)
 
     @property
     def alignment(self) -> int:

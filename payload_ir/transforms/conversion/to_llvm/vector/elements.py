@@ -9,7 +9,14 @@ from payload_ir.ir.graph import Value
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import VectorType, i32, i64, with_element
 from payload_ir.schema.mixed import Mixed
-from payload_ir.transforms.conversion.llvm_common import TO_LLVM, LLVMBuilder, map_rows, row_positions, row_type
+from payload_ir.transforms.conversion.llvm_common import (
+    TO_LLVM,
+    LLVMBuilder,
+    check_rows,
+    map_rows,
+    row_positions,
+    row_type,
+)
 
 
 def splat(builder: LLVMBuilder, scalar: Value, type: Type) -> Value:
@@ -65,6 +72,7 @@ def _part(builder: LLVMBuilder, whole: Value, position: Sequence[Mixed], *, is_s
         return whole
     if not isinstance(whole.type, llvm.ArrayType):
         return builder.value(llvm.ExtractElement(vector=whole, position=_lane(builder, position)))
+    check_rows(builder, whole.type, 4)
     index, chosen = builder.index(position[0]), builder.member(whole, 0)
     for row in range(1, whole.type.length):
         chosen = builder.select(builder.compare("eq", index, builder.index(row)), builder.member(whole, row), chosen)
@@ -80,6 +88,7 @@ def _with_part(builder: LLVMBuilder, whole: Value, position: Sequence[Mixed], pa
         if rest := position[len(start) :]:
             part = _with_part(builder, builder.member(whole, *start), rest, part)
         return builder.with_member(whole, part, *start)
+    check_rows(builder, whole.type, 5)
     for row in range(whole.type.length):
         is_chosen, old = (
             builder.compare("eq", builder.index(position[0]), builder.index(row)),
