@@ -18,6 +18,7 @@ from payload_ir.dialects.builtin import Module
 from payload_ir.ir.graph import Block, Operation, Region, Value, types_of
 from payload_ir.ir.reachability import explore
 from payload_ir.ir.types import FunctionType, index
+from payload_ir.native.runtime.utilities import utility
 from payload_ir.native.translation.terms import global_name, type_text
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.functions import CallLike
@@ -53,7 +54,7 @@ def _can_share(loop: _Loop, symbols: Symbols) -> bool:
     def may_print(op: Operation) -> bool:
         if isinstance(op, CallLike):
             callee = op.resolve(symbols)
-            return callee is None or (callee.is_declaration and "print" in callee.sym_name)
+            return callee is None or (callee.is_declaration and utility(callee.sym_name) is not None)
         return isinstance(op, vector.Print | llvm.Call)
 
     steps = (constant_int(bounds.step) for bounds in loop.bounds)

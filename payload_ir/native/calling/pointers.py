@@ -137,6 +137,8 @@ class PointerFlow:
             case llvm.Store() | llvm.AtomicRMW() | llvm.CmpXchg() | intr.MaskedWrite() | intr.CompressStore():
                 self._writes.append(op.address)
                 self._note_access(op.address, op.value.type)
+            case intr.Copy() if _moves_descriptor(op):
+                self._flow(op.source, op.target)
             case intr.Copy():
                 self._writes.append(op.target)
                 self._sizes += [(op.target, op.source), (op.target, op.length)]
@@ -169,6 +171,15 @@ class PointerFlow:
             self._sizes.append((op.result, op.passed[-1]))
         elif not name.startswith(_READ_ONLY_CALLEES):
             self._writes += (value for value in op.passed if _holds_pointers(value.type))
+
+
+def _moves_descriptor(op: intr.Copy) -> bool:
+    """That of an unranked memref is copied to the heap to be returned, and from there to the caller's stack."""
+    neighbours = filter(None, [*op.target.users, op.source.producer])
+    return any(
+        isinstance(each, llvm.InsertValue | llvm.ExtractValue) and each.container.type is UNRANKED
+        for each in neighbours
+    )
 
 
 def _base_of(address: Value) -> Value:

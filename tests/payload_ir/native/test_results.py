@@ -90,3 +90,22 @@ def test_buffers_are_left_as_written_on_request():
 def test_a_stack_buffer_cannot_be_returned():
     with pytest.raises(DiagnosticError, match="may return a stack buffer"):
         jit(module_of(f"() -> {M}", f"%m = memref.alloca() : {M}\nreturn %m : {M}"), "f")
+
+
+def test_unranked_results_keep_what_is_known_of_their_memory():
+    unranked = "memref<*xi32>"
+    around = f"""memref.global constant @g : {M} = dense<[1, 2, 3, 4]>
+    func.func @same(%u: {unranked}) -> {unranked} {{ return %u : {unranked} }}"""
+    body = f"""%back = call @same(%u) : ({unranked}) -> {unranked}
+    %m = memref.cast %back : {unranked} to {M}
+    memref.store %x, %m[%c0] : {M}
+    %g = memref.get_global @g : {M}
+    %r = memref.cast %g : {M} to {unranked}
+    return %r : {unranked}"""
+    kernel = jit(module_of(f"(%u: {unranked}, %x: i32) -> {unranked}", body, around), "f")
+    constant = kernel(given := np.zeros(4, np.int32), 7)
+    constant[0] = 9
+    assert (given[0], kernel(given, 7)[0]) == (7, 1)
+    given.flags.writeable = False
+    with pytest.raises(DiagnosticError, match="read-only"):
+        kernel(given, 7)
