@@ -14,7 +14,7 @@ from payload_ir.rewriting.greedy import GreedyDriver
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Builder, Rewriter
-from payload_ir.transforms.building.reductions import combine
+from payload_ir.transforms.building.reductions import can_reduce, combine
 from payload_ir.transforms.building.vector import broadcast, insert_masked, masking_of, shape_cast, transpose
 from payload_ir.transforms.vector.pieces import (
     Position,
@@ -56,8 +56,8 @@ def lower_multi_reduction(op: vector.MultiReduction, rewriter: Rewriter, *, inne
     A scalable dimension cannot be unrolled, so it goes inside whatever the strategy.
     """
     dims, element = vector.dims_of(op.source.type), vector.lane_type(op.source.type)
-    if not vector.can_combine(op.kind, element):
-        return rewriter.no_match(f"'{op.kind}' does not combine elements of type '{element}'")
+    if not can_reduce(op.kind, element):
+        return rewriter.no_match(f"arith has no '{op.kind}' for '{element}'")
     reduced = [position for position in range(len(dims)) if position in op.reduction_dims]
     kept = [position for position in range(len(dims)) if position not in reduced]
     scalable = [position for position, dim in enumerate(dims) if dim.scalable]

@@ -7,7 +7,7 @@ from payload_ir.ir.graph import Value
 from payload_ir.ir.types import FloatType, VectorType
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Builder, Rewriter
-from payload_ir.transforms.building.reductions import combine
+from payload_ir.transforms.building.reductions import can_reduce, combine
 from payload_ir.transforms.building.vector import broadcast, masking_of
 from payload_ir.transforms.vector.pieces import Position, assemble, extract, extract_optional, positions, where, zeros
 
@@ -32,6 +32,8 @@ def outer_product_by_rows(op: vector.OuterProduct, rewriter: Rewriter) -> bool:
     """outerproduct %a, %b, %c    ->    for each i:  fma (broadcast %a[i]), %b, %c[i]"""
     root, mask = masking_of(op)
     builder, lhs, rhs = rewriter.before(root), op.lhs.type_as(VectorType), op.rhs.type
+    if not can_reduce(op.kind, lhs.element):
+        return rewriter.no_match(f"arith has no '{op.kind}' for '{lhs.element}'")
     if not isinstance(rhs, VectorType):
         scalar = broadcast(builder, op.rhs, lhs)
         rewriter.replace(root, [multiply_accumulate(builder, op.kind, op.lhs, scalar, op.acc, mask)])

@@ -6,7 +6,7 @@ from payload_ir.dialects import vector
 from payload_ir.ir.types import VectorType
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.transforms.building.reductions import combine
+from payload_ir.transforms.building.reductions import can_reduce, combine
 from payload_ir.transforms.building.vector import broadcast, shape_cast
 from payload_ir.transforms.vector.pieces import check_size, extract, zeros
 
@@ -19,6 +19,8 @@ def scan_by_slices(op: vector.Scan, rewriter: Rewriter) -> bool:
     type, initial, along = op.source.type_as(VectorType), op.initial_value.type_as(VectorType), op.reduction_dim
     if type.scalable[along]:
         return rewriter.no_match("the scanned dimension is scalable")
+    if not can_reduce(op.kind, type.element):
+        return rewriter.no_match(f"arith has no '{op.kind}' for '{type.element}'")
     check_size(op, 3 * type.shape[along])
     builder = rewriter.before(op)
     sizes = [1 if dim == along else size for dim, size in enumerate(type.shape)]

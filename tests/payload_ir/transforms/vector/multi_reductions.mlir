@@ -24,3 +24,10 @@ func.func @no_dimension_still_accumulates(%v: vector<2xf32>, %acc: vector<2xf32>
   %r = vector.multi_reduction <add>, %v, %acc [] : vector<2xf32> to vector<2xf32>
   return %r : vector<2xf32>
 }
+
+// CHECK-LABEL: @arith_has_no_unsigned_integers
+// CHECK: vector.multi_reduction
+func.func @arith_has_no_unsigned_integers(%v: vector<2x3xui8>, %acc: vector<2xui8>) -> vector<2xui8> {
+  %r = vector.multi_reduction <add>, %v, %acc [1] : vector<2x3xui8> to vector<2xui8>
+  return %r : vector<2xui8>
+}
