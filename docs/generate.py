@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import json
+import runpy
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -67,7 +68,9 @@ def generated_files() -> dict[Path, str]:
         docs / f"schemas/{name}.json": json.dumps(model.model_json_schema(), indent=2)
         for name, model in SCHEMAS.items()
     }
-    return {path: f"{text}\n" for path, text in {docs / "ops.md": "\n".join(ops_page()), **schemas}.items()}
+    stub = runpy.run_path(str(docs / "generate_methods.py"))["methods_stub"]()
+    pages = {docs / "ops.md": "\n".join(ops_page()), docs.parent / "interpreter/api/methods.pyi": stub, **schemas}
+    return {path: f"{text}\n" for path, text in pages.items()}
 
 
 if __name__ == "__main__":

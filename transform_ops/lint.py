@@ -11,6 +11,7 @@ from transform_ops.checks.liveness import StaleUse, stale_uses
 from transform_ops.checks.spelling import misspellings
 from transform_ops.checks.structure import consuming_uses
 from transform_ops.ops.sequences import NamedSequence, Yield
+from transform_ops.portability import rejections
 from transform_ops.schema import TransformOp
 
 
@@ -21,6 +22,7 @@ def lint(script: Operation, registry: Registry) -> list[Diagnostic]:
         *needless_consumption(script),
         *misspellings(script, registry, strict=True),
         *_unused_results(script),
+        *rejections(script, registry),
     ]
     return sorted(findings, key=lambda finding: place.line if (place := finding.location.position) else 0)
 

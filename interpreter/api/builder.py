@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from interpreter.api.fields import checked_fields
+from interpreter.api.methods import TransformMethods, unpacked
 from interpreter.core.scripts import DEFAULT_ENTRY_POINT
-from payload_ir import Block, DiagnosticError, Module, Region, Value, verify
+from payload_ir import Block, DiagnosticError, Module, Operation, Region, Value, verify
 from payload_ir.ir.attributes import UNIT, DictionaryAttr
 from payload_ir.ir.diagnostics import did_you_mean
 from payload_ir.ir.graph import types_of
@@ -16,18 +17,25 @@ from payload_ir.ir.location import FileLocation, Location, Source
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import FunctionType
 from payload_ir.plugins import Plugin, registry_with
-from payload_ir.schema import Op
+from payload_ir.schema import ImplicitTerminator, Op
 from payload_ir.schema.slots import Arity, RegionSlot
 from transform_ops.checks.structure import consuming_uses
-from transform_ops.ops.sequences import CONSUMED, READONLY, NamedSequence, Yield, YieldsHandles
+from transform_ops.ops.handles import Cast
+from transform_ops.ops.sequences import CONSUMED, READONLY, NamedSequence, Yield
+from transform_ops.portability import foreign_ops, give_required_types, mistyped_handles, required_types
 from transform_ops.schema.handles import ANY_OP
+
+_Step = TypeVar("_Step", bound=Op)
 
 _OURS = ("interpreter.api.", "payload_ir.")
 _PREFIXES = ("transform.", "transform.apply_patterns.", "")
 
 
-class ScriptBuilder:
-    """Collects transform ops into `@__transform_main`. `str()` gives text that mlir-opt runs."""
+class ScriptBuilder(TransformMethods[Value]):
+    """Collects transform ops into `@__transform_main`. `str()` gives text that mlir-opt runs.
+
+    Where it can't, since a step is an op of our own, a comment at the top says which.
+    """
 
     def __init__(self, *, plugins: Sequence[Plugin] = ()) -> None:
         self._registry = registry_with(plugins)
@@ -52,21 +60,37 @@ class ScriptBuilder:
         """
         return unpacked(self._append(op, handles, results, fields).results)
 
+    def _add_step(
+        self, op: str | type[Op], handles: Sequence[Value], results: int | Sequence[Type] | None, fields: dict[str, Any]
+    ) -> tuple[Op, Sequence[Value]]:
+        step = self._append(op, handles, results, fields)
+        return step, step.results
+
     def _append(
         self, op: str | type[Op], handles: Sequence[Value], results: int | Sequence[Type] | None, fields: dict[str, Any]
     ) -> Op:
         kind, location = op if isinstance(op, type) else self._find(str(op)), _caller()
         fields = checked_fields(kind, handles, fields, location)
+        operands = kind.definition.operands.flatten(fields)[0]
         for slot in kind.definition.regions.slots:
-            fields[slot.field] = self._regions(kind, slot, fields.get(slot.field, ()), handles)
+            fields[slot.field] = self._regions(kind, slot, fields.get(slot.field, ()), operands)
+        required = _narrow_types(kind)
+        for field in required.keys() & fields.keys():
+            if fields[field].type is not required[field]:
+                fields[field] = self._link(Cast.create([fields[field]], [required[field]], location=location)).output
         created = kind(**fields, location=location)
         types = _result_types(created, results)
+        if results is None and required:
+            types = tuple(required.get(slot.field, value.type) for slot, value in created.typed_values()[-len(types) :])
         if types != types_of(created.results):
             for region in created.regions:
                 region.op = None
             created = kind(**fields, location=location, result_types=types)
-        self._block.link(created, self._block.last if isinstance(self._block.last, Yield) else None)
-        return created
+        return self._link(created)
+
+    def _link(self, step: _Step) -> _Step:
+        self._block.link(step, self._block.last if isinstance(self._block.last, Yield) else None)
+        return step
 
     def _mark(self) -> Callable[[], None]:
         """Gives a function that takes back the steps that are added from now on."""
@@ -97,7 +121,7 @@ class ScriptBuilder:
         return self._region(kind, given, handles)
 
     def _region(self, kind: type[Op], contents: Callable[..., Any] | Iterable[str], handles: Sequence[Value]) -> Region:
-        yields = issubclass(kind, YieldsHandles)
+        yields = kind.terminator_class if issubclass(kind, ImplicitTerminator) else None
         outer, block = self._block, Block(types_of(handles) if yields else ())
         self._block, yielded = block, None
         try:
@@ -109,7 +133,8 @@ class ScriptBuilder:
         finally:
             self._block = outer
         if yields:
-            block.append(Yield(**checked_fields(Yield, (), {"handles": () if yielded is None else yielded}, _caller())))
+            given = {"handles": () if yielded is None else yielded}
+            block.append(yields.create(checked_fields(Yield, (), given, _caller())["handles"]))
         return Region(block)
 
     @property
@@ -118,21 +143,32 @@ class ScriptBuilder:
         mark = DictionaryAttr.of({CONSUMED if consuming_uses(self.root) else READONLY: UNIT})
         self._main.attributes = self._main.with_fields(arg_attrs=[mark])[1]
         verify(self._module)
-        return self._module
+        if not any(mistyped_handles(self._module)):
+            return self._module
+        give_required_types(portable := self._module.clone())
+        return portable
 
     def __str__(self) -> str:
-        return str(self.module)
+        module = self.module
+        return "".join([*map(_obstacle, foreign_ops(module, self._registry)), str(module)])
 
 
-def unpacked(items: Sequence[object]) -> Any:
-    return None if not items else items[0] if len(items) == 1 else tuple(items)
+def _obstacle(step: Operation) -> str:
+    reason = getattr(step, "why_no_text", "mlir-opt does not have this op")
+    return f"// {' '.join(str(step.location).splitlines())}: {step.name}: {reason}\n"
+
+
+def _narrow_types(kind: type[Op]) -> dict[str, Type]:
+    """The types of the fields that we, like mlir-opt, take no `!transform.any_op` for."""
+    narrow = {slot.field for slot in kind.definition.typed if not slot.constraint.accepts(ANY_OP)}
+    return {field: type for field, type in required_types(kind.name).items() if field in narrow}
 
 
 def _result_types(op: Op, results: int | Sequence[Type] | None) -> tuple[Type, ...]:
     inferred = types_of(op.results)
     if isinstance(results, int):
         return (*inferred, *[ANY_OP] * results)[:results]
-    if results is None and isinstance(op, YieldsHandles):
+    if results is None and isinstance(op, ImplicitTerminator) and op.regions:
         return types_of(op.regions[0].entry.terminator.operands)
     return inferred if results is None else tuple(results)
 

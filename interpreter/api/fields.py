@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from interpreter.api.text_forms import Sizes, declared_fields, text_forms
 from payload_ir import DiagnosticError, Value
-from payload_ir.ir.attributes import ArrayAttr, DictionaryAttr, FloatAttr, IntegerAttr, StringAttr
+from payload_ir.ir.attributes import ArrayAttr, DictionaryAttr, FloatAttr, IntegerAttr, StringAttr, SymbolRefAttr
 from payload_ir.ir.diagnostics import did_you_mean
 from payload_ir.ir.location import Location
 from payload_ir.ir.terms import Attribute
@@ -22,15 +23,19 @@ def checked_fields(
 ) -> dict[str, Any]:
     """The constructor's keywords. Raises DiagnosticError."""
     slots, fields = kind.definition.slots, {}
-    for field, value in {**_as_operands(kind, handles, location), **given}.items():
+    operands = {field: (field, value) for field, value in _as_operands(kind, handles, location).items()}
+    for field, (name, value) in (operands | declared_fields(kind, given)).items():
         if field not in slots:
+            known = [*(each for each, form in text_forms(kind).items() if isinstance(form, Sizes)), *slots]
             raise DiagnosticError(f"'{kind.name}' has no field '{field}'", location).advise(
-                did_you_mean(field, slots) or f"its fields are: {', '.join(slots)}"
+                did_you_mean(field, known) or f"its fields are: {', '.join(dict.fromkeys(known))}"
             )
         try:
             fields[field] = _checked(slots[field], value)
         except _Unfit as unfit:
-            raise DiagnosticError(f"'{field}' of '{kind.name}' must be {unfit}, but got {value!r}", location) from None
+            wanted = "numbers and handles" if isinstance(text_forms(kind).get(name), Sizes) else unfit
+            message = f"'{name}' of '{kind.name}' must be {wanted}, but got {given.get(name, value)!r}"
+            raise DiagnosticError(message, location) from None
     for slot in kind.definition.operands.slots:
         if slot.arity is Arity.ONE and slot.field not in fields:
             raise DiagnosticError(f"'{kind.name}' needs a handle for '{slot.field}'", location)
@@ -70,7 +75,7 @@ def _checked(slot: Slot, value: Any) -> object:
 
 def _attribute_value(slot: AttributeSlot, value: Any) -> object:
     """A value fits if it comes back unchanged from its attribute. Plain data may stand for an attribute."""
-    for convert in (_frozen, _as_attribute):
+    for convert in (_frozen, _as_attribute, _as_symbols):
         with suppress(TypeError, ValueError, AttributeError):
             attribute = slot.encode(candidate := convert(value))
             if attribute is None:
@@ -84,6 +89,10 @@ def _attribute_value(slot: AttributeSlot, value: Any) -> object:
 def _frozen(value: Any) -> object:
     value = value.tolist() if hasattr(value, "tolist") else value
     return tuple(map(_frozen, value)) if isinstance(value, list | tuple | range) else value
+
+
+def _as_symbols(value: Any) -> object:
+    return tuple(map(_as_symbols, value)) if isinstance(value, list | tuple) else SymbolRefAttr(value.removeprefix("@"))
 
 
 def _as_attribute(value: object) -> Attribute:

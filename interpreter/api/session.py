@@ -2,24 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
 from interpreter.api.applying import TransformError, as_transform_error, check_arguments
-from interpreter.api.builder import ScriptBuilder, unpacked
+from interpreter.api.builder import ScriptBuilder
+from interpreter.api.methods import TransformMethods, unpacked
+from interpreter.check.history import History
 from interpreter.core.engine import Engine
 from interpreter.core.handle_table import Binding
 from interpreter.core.invalidation import check_valid
 from interpreter.core.scripts import Script
 from payload_ir import Diagnostic, Module, Operation, Value, verify
 from payload_ir.ir.interrupts import with_cleanup
+from payload_ir.ir.runtime import LOADING
 from payload_ir.ir.terms import Type
 from payload_ir.plugins import Plugin, registry_with
 from payload_ir.rewriting import Listener, Rewriter
 from payload_ir.schema import Op
 from transform_ops.checks.spelling import misspellings
-from transform_ops.schema import TransformOp
-from transform_ops.schema.handles import Entity
+from transform_ops.schema import TransformOp, produces
+from transform_ops.schema.handles import ANY_OP, ANY_VALUE, Entity
+
+if TYPE_CHECKING:
+    from interpreter.check.report import CheckReport
+    from payload_ir.native.benchmarking import Benchmark
 
 
 class Handle:
@@ -72,7 +79,15 @@ class Checkpoint:
         self._session = None
 
 
-class Session:
+class _FromPython(TransformOp, name="transform.handle_from_python", syntax="attr-dict `:` type($found)"):
+    """Stands in the script for `Session.handle`."""
+
+    found: Value = produces()
+
+    why_no_text = "this handle was made from Python objects, so the step has no text that runs"
+
+
+class Session(TransformMethods[Handle]):
     """Transforms one module in place, step by step. A step that fails changes nothing."""
 
     def __init__(self, module: Module, *, plugins: Sequence[Plugin] = (), listeners: Sequence[Listener] = ()) -> None:
@@ -82,7 +97,9 @@ class Session:
         """The remarks and warnings so far."""
         self._builder = ScriptBuilder(plugins=plugins)
         self._rewriter = Rewriter(self.diagnostics.append)
-        self._engine = Engine(module, Script(None), self._rewriter, registry_with(plugins))
+        self._registry = registry_with(plugins)
+        self._original, self._history = module.clone(), History(self._rewriter)
+        self._engine = Engine(module, Script(None), self._rewriter, self._registry, [self._history])
         self._building_region = False
         for listener in (*reversed(listeners), self._engine.tracker):
             self._rewriter.attach(listener)
@@ -91,7 +108,7 @@ class Session:
 
     @property
     def script(self) -> str:
-        """The steps that stand, as a script that repeats them."""
+        """The steps that stand, as a script that repeats them. A comment at its top names each that mlir-opt can't."""
         return str(self._builder)
 
     def _repr_html_(self) -> str:
@@ -103,10 +120,19 @@ class Session:
         self, op: str | type[Op], /, *handles: Handle, results: int | Sequence[Type] | None = None, **fields: Any
     ) -> Any:
         """Applies one op, given as to `ScriptBuilder.add`, and gives its results as handles. Raises TransformError."""
+        return unpacked(self._add_step(op, handles, results, fields)[1])
 
+    def _add_step(
+        self,
+        op: str | type[Op],
+        handles: Sequence[Handle],
+        results: int | Sequence[Type] | None,
+        fields: dict[str, Any],
+    ) -> tuple[Op, Sequence[Handle]]:
         def add_and_run() -> Op:
             if not self._building_region:
                 self._rewriter.on_roll_back(self._builder._mark())
+                self._rewriter.on_roll_back(self._history.bookmark())
             unwrapped = {field: self._unwrap(value) for field, value in fields.items()}
             step = self._builder._append(op, self._unwrap(handles), results, unwrapped)
             if not self._building_region:
@@ -114,13 +140,78 @@ class Session:
             return step
 
         step = as_transform_error(lambda: self._rewriter.atomically(add_and_run))
-        return unpacked([Handle(result, self._engine) for result in step.results])
+        return step, [Handle(result, self._engine) for result in step.results]
+
+    def handle(self, payload: Operation | Value | Iterable[Operation] | Iterable[Value]) -> Handle:
+        """A handle to ops, or to values, of the module. It is tracked and invalidated like any other."""
+        entities: list[Any] = [payload] if isinstance(payload, Operation | Value) else list(payload)
+        kind, type = (Value, ANY_VALUE) if entities and isinstance(entities[0], Value) else (Operation, ANY_OP)
+        for entity in entities:
+            if not isinstance(entity, kind):
+                raise TypeError(f"a handle points either at ops or at values, so it cannot point at {entity!r}")
+            if not self.module.contains(entity):
+                raise TransformError(f"{entity!r} is not part of the session's module")
+        if self._building_region:
+            raise TransformError("make the handle before the step whose region uses it")
+
+        def add_and_bind() -> Value:
+            self._rewriter.on_roll_back(self._builder._mark())
+            (found,) = self._builder._append(_FromPython, (), [type], {}).results
+            self._engine[found] = entities
+            return found
+
+        return Handle(as_transform_error(lambda: self._rewriter.atomically(add_and_bind)), self._engine)
+
+    def check(
+        self,
+        *,
+        trials: int | None = None,
+        seed: int = 0,
+        tolerance: float | None = None,
+        strict: bool = False,
+        max_steps: int | None = None,
+        max_memory: int | None = None,
+    ) -> CheckReport:
+        """Runs each function as it was and as it is, and blames a step for any difference.
+
+        The settings are those of `check_script`.
+        """
+        with LOADING:
+            from interpreter.check.checker import Checker
+            from payload_ir.execution import Settings
+            from payload_ir.execution.machine.limits import Limits
+
+        settings = Settings(trials, seed, tolerance, Limits(max_steps or Limits.steps, max_memory or Limits.memory))
+        with self._registry.activated():
+            past = self._original, self._history
+            return as_transform_error(Checker(self.module, self._rewriter, settings, strict=strict, past=past).run)
+
+    def benchmark(self, name: str | None = None, *arguments: Any, threads: int | None = None) -> Benchmark:
+        """Compiles and times a function as it was and as it is. Without `arguments`, they are generated.
+
+        The name may be left out where the module has one function. This needs the extra `native`.
+        """
+        with LOADING:
+            from payload_ir.execution.machine.running import functions_in
+            from payload_ir.native.benchmarking import benchmark
+
+        def measure() -> Benchmark:
+            names = list(functions_in(self._original)) if name is None else [name]
+            if len(names) != 1:
+                raise TransformError(f"name the function to time: there are {', '.join(names) or 'none'}")
+            return benchmark(self._original, self.module, names[0], arguments or None, threads=threads)
+
+        with self._registry.activated():
+            return as_transform_error(measure)
 
     def _run(self, step: Op) -> None:
         if not isinstance(step, TransformOp):
             raise TransformError(f"'{step.name}' is not a transform op", step.location)
         verify(step)
         self.diagnostics += misspellings(step, self._engine.registry)
+        for cast in (operand.producer for operand in step.operands if operand not in self._engine.table.bindings):
+            assert isinstance(cast, TransformOp)  # the builder added it, for an operand that needs its own type
+            self._engine.step(cast)
         self._engine.step(step)
 
     def _unwrap(self, given: Any) -> Any:

@@ -36,11 +36,13 @@ class Checker:
         progress: Progress | None = None,
         *,
         strict: bool = False,
+        past: tuple[Module, History] | None = None,
     ) -> None:
-        self.history = History(rewriter)
+        """It can also be made afterwards, given the `past`: a copy of the original, and the history since."""
+        self._original, self.history = past or (module.clone(), History(rewriter))
         self.diagnostics: list[Diagnostic] = []
         self._is_strict = strict
-        self._module, self._original = module, module.clone()
+        self._module = module
         self._progress, self._activity = progress, ""
         self._settings = replace(settings, tick=self._show_progress)
 

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from interpreter.core.engine import Engine, StepObserver
 from payload_ir.dialects import func
-from payload_ir.execution.machine.running import qualified_name
 from payload_ir.ir.diagnostics import DiagnosticError
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.location import UNKNOWN, Location
 from payload_ir.rewriting.events import Edit, Event, PassFinished, Undone
 from payload_ir.rewriting.listeners import Listener
 from payload_ir.rewriting.rewriter import Rewriter
-from transform_ops.ops.bufferization.deallocation import BufferDeallocation
+from payload_ir.schema.symbols import qualified_name
 from transform_ops.schema import TransformOp
 
+_DEALLOCATING_OP = "transform.bufferization.buffer_deallocation"
 _DEALLOCATING_PASSES = ("buffer-deallocation", "buffer-deallocation-pipeline", "ownership-based-buffer-deallocation")
 
 
@@ -50,8 +51,8 @@ class History(Listener, StepObserver):
         self.states = [State(Step("the original"), 0, frozenset())]
         self._rewriter = rewriter
         self._edits: list[Edit] = []
-        self._undone: list[Edit] = []
-        """What leads forward again, last edit first."""
+        self._undone: list[tuple[Edit, Edit]] = []
+        """Each edit that was travelled back over, with its inverse, last edit first."""
         self._running: list[TransformOp] = []
         rewriter.attach(self)
 
@@ -59,7 +60,8 @@ class History(Listener, StepObserver):
         if isinstance(event, Edit):
             self._edits.append(event)
         elif isinstance(event, Undone):
-            self._edits.pop()
+            if self._edits and self._edits[-1] is event.edit:  # an interrupt may have kept it from being announced
+                self._edits.pop()
         elif isinstance(event, PassFinished):
             step = self._current_step() if self._running else Step(event.name, is_pass=True)
             self._mark(step, event.op.walk(func.Func) if event.name in _DEALLOCATING_PASSES else ())
@@ -70,7 +72,7 @@ class History(Listener, StepObserver):
         self._running.append(op)
 
     def step_finished(self, op: TransformOp, engine: Engine, failure: DiagnosticError | None) -> None:
-        self._mark(self._current_step(), engine[op.transformed] if isinstance(op, BufferDeallocation) else ())
+        self._mark(self._current_step(), engine[op.results[0]] if op.name == _DEALLOCATING_OP else ())
         self._running.pop()
 
     def _current_step(self) -> Step:
@@ -81,8 +83,17 @@ class History(Listener, StepObserver):
         last = self.states[-1]
         names = set(map(qualified_name, deallocated)) - last.deallocated
         if names or last.edit_count != len(self._edits):
+            self._rewriter.on_roll_back(partial(self.states.__delitem__, slice(len(self.states), None)))
             self.states.append(State(step, len(self._edits), last.deallocated | names if names else last.deallocated))
-            self._rewriter.on_roll_back(self.states.pop)
+
+    def bookmark(self) -> Callable[[], None]:
+        """Gives a function that forgets all that happens from now on, also a step that an interrupt cut short."""
+        edits, running = len(self._edits), len(self._running)
+
+        def forget() -> None:
+            del self._edits[edits:], self._running[running:]
+
+        return forget
 
     @contextmanager
     def travelling(self) -> Iterator[None]:
@@ -98,13 +109,10 @@ class History(Listener, StepObserver):
 
     def _move_to(self, edit_count: int) -> None:
         while len(self._edits) > edit_count:
-            self._undone.append(_reverse(self._edits.pop()))
+            edit = self._edits.pop()
+            self._undone.append((edit, edit.inverse()))
+            edit.undo()
         while len(self._edits) < edit_count:
-            self._edits.append(_reverse(self._undone.pop()))
-
-
-def _reverse(edit: Edit) -> Edit:
-    """Undoes an edit, and gives the edit that this is."""
-    inverse = edit.inverse()
-    edit.undo()
-    return inverse
+            edit, inverse = self._undone.pop()
+            inverse.undo()
+            self._edits.append(edit)

@@ -8,7 +8,7 @@ from payload_ir.analysis.buffers import AliasAnalysis, Origin, buffers_among, fr
 from payload_ir.dialects import bufferization, builtin, func, llvm, memref
 from payload_ir.dialects.builtin import Module
 from payload_ir.execution.machine.faults import ExecutionError
-from payload_ir.execution.machine.running import find_function, qualified_name
+from payload_ir.execution.machine.running import find_function
 from payload_ir.ir.attributes import FALSE, SymbolRefAttr
 from payload_ir.ir.cloning import clone
 from payload_ir.ir.graph import Block, Operation, Region
@@ -16,7 +16,7 @@ from payload_ir.ir.reachability import reachable_from
 from payload_ir.ir.types import AnyTensorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.functions import attribute_dictionaries
-from payload_ir.schema.symbols import Symbols
+from payload_ir.schema.symbols import Symbols, qualified_name
 from payload_ir.transforms.allocation.hoisting import hoist_buffers_from_loops
 from payload_ir.transforms.bufferization.functions import LAYOUT, WRITABLE, tensor_positions
 from payload_ir.transforms.bufferization.one_shot import one_shot_bufferize

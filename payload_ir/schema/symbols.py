@@ -17,6 +17,12 @@ def symbol_name(op: Operation) -> str | None:
     return name.value if isinstance(name, StringAttr) else None
 
 
+def qualified_name(function: Operation) -> str:
+    """With the names of the inner modules around it, as in `inner::f`."""
+    outer = [symbol_name(op) for op in function.ancestors() if op.parent is not None]
+    return "::".join(filter(None, [*reversed(outer), symbol_name(function)]))
+
+
 class Symbol(Op):
     sym_name: str = attribute(SYMBOL_NAME)
     sym_visibility: str | None = attribute(STRING, default=None)

@@ -143,6 +143,8 @@ class _Conversion(TransformOp, syntax=f"$target {FUNCTIONAL}"):
     target: OpHandle = consumes()
     transformed: Sequence[OpHandle] = produces()
 
+    usually_one = ("transformed",)
+
     failure = "failed to convert the loop"
 
     def _only_loop(self, context: Context, kind: type[_Parallel]) -> _Parallel:

@@ -101,6 +101,8 @@ class TransformOp(Op):
     """Whether it may run its body more than once."""
     reports_lost_handles: ClassVar[bool] = True
     """Whether it is a failure to replace a payload op, to which a handle is still needed, by an unlike one."""
+    usually_one: ClassVar[Collection[str]] = ()
+    """The variadic results that have one handle, unless a script that is built from Python says otherwise."""
 
     def apply(self, context: Context) -> None:
         """Raises Silenceable or Definite. A Refusal undoes the op's edits and becomes silenceable."""
@@ -134,8 +136,8 @@ class TransformOp(Op):
         return {}
 
     def infer_result_types(self) -> Sequence[Type]:
-        single = (slot for slot in self.definition.results.slots if slot.arity is Arity.ONE)
-        return [slot.usual_type for slot in single if isinstance(slot, _HandleResult)]
+        handles = [slot for slot in self.definition.results.slots if isinstance(slot, _HandleResult)]
+        return [slot.usual_type for slot in handles if slot.arity is Arity.ONE or slot.field in self.usually_one]
 
     def set_results(self, context: Context, payloads: Iterable[Iterable[Entity]]) -> None:
         for result, payload in zip(self.results, payloads, strict=True):

@@ -43,13 +43,7 @@ from payload_ir.ir.types import (
 )
 from payload_ir.plugins import Plugin, registry_with
 from payload_ir.schema.registry import active_registry
-from payload_ir.schema.symbols import symbol_name
-
-
-def qualified_name(function: Operation) -> str:
-    """With the names of the inner modules around it, as in `inner::f`."""
-    outer = [symbol_name(op) for op in function.ancestors() if op.parent is not None]
-    return "::".join(filter(None, [*reversed(outer), symbol_name(function)]))
+from payload_ir.schema.symbols import qualified_name
 
 
 def functions_in(root: Operation) -> dict[str, func.Func]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.terms import Type
 from payload_ir.ir.types import DYNAMIC
 from payload_ir.schema import attribute, flag
 from payload_ir.schema.kinds import DENSE_I64S
@@ -13,6 +14,7 @@ from payload_ir.transforms.tiling.fusion import tile_and_fuse
 from payload_ir.transforms.tiling.tile import TilingOptions
 from transform_ops.ops.structured.tile import expect_tileable, loops_by_result, set_columns
 from transform_ops.schema import Context, OpHandle, TransformOp, consumes, produces, reads
+from transform_ops.schema.handles import ANY_OP
 from transform_ops.schema.signatures import FUNCTIONAL
 from transform_ops.schema.sizes import known_sizes, mixed_sizes, verify_size_list
 
@@ -39,6 +41,9 @@ class Fuse(
 
     failure = "failed to tile and fuse"
 
+    def infer_result_types(self) -> Sequence[Type]:
+        return [ANY_OP] * (1 + (1 if self.use_forall else sum(map(bool, self.static_tile_sizes))))
+
     def verify(self) -> None:
         verify_size_list(self, self.static_tile_sizes, self.tile_sizes)
         verify_size_list(self, order := self.static_tile_interchange, self.tile_interchange)
@@ -48,7 +53,7 @@ class Fuse(
             raise self.error(f"expects interchange values to be in range [0, {count}), found: {stray[0]}")
         if repeated := [loop for loop in known if known.count(loop) > 1]:
             raise self.error(f"found duplicate interchange value: {repeated[0]}")
-        if (loops := 1 if self.use_forall else sum(map(bool, self.static_tile_sizes))) != len(self.loops):
+        if (loops := len(self.infer_result_types()) - 1) != len(self.loops):
             raise self.error(f"expects {loops} loop results")
 
     def apply(self, context: Context) -> None:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from payload_ir.dialects import arith, linalg, vector
 from payload_ir.ir.attributes import ArrayAttr
@@ -75,10 +74,6 @@ class TileUsingFor(
 
     sizes = SCALABLE_LIST
     failure = "failed to tile"
-
-    @classmethod
-    def implied_fields(cls, given: Mapping[str, Any]) -> dict[str, Any]:
-        return {"scalable_sizes": [False] * len(given.get("static_sizes", ()))}
 
     def infer_result_types(self) -> Sequence[Type]:
         return [ANY_OP] * (1 + sum(map(bool, self.static_sizes)))

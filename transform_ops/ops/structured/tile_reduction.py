@@ -20,6 +20,8 @@ _TARGET = "$target (`reduction_dims` `=` $reduction_dims^)? `by`"
 
 
 class _TileReduction(EachOp):
+    usually_one = ("fills",)
+
     target: OpHandle = consumes()
     reduction_dims: Sequence[int] = attribute(array_of(I64), default=())
 
