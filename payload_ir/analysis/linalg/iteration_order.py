@@ -30,10 +30,13 @@ class IterationOrder:
         """Whether another nesting of the dependent loops could change more than the rounding of floats."""
         return self._overlaps or depends_on_order(self._op) or self._overwrites_itself()
 
-    def allows(self, nesting: Sequence[int]) -> bool:
-        """Whether the loops may be nested in this order, outermost first."""
+    def is_kept_by(self, nesting: Sequence[int]) -> bool:
+        """Whether each element gets its terms in the same order if the loops are nested so, outermost first."""
         sequence = self.sequence
-        return [loop for loop in nesting if loop in sequence] == sequence or not self.matters
+        return [loop for loop in nesting if loop in sequence] == sequence
+
+    def allows(self, nesting: Sequence[int]) -> bool:
+        return self.is_kept_by(nesting) or not self.matters
 
     def _overwrites_itself(self) -> bool:
         """Whether the nesting decides which write to an element is the last, as in `out[i + j] = x`.

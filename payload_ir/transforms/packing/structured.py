@@ -21,6 +21,7 @@ from payload_ir.transforms.packing.layouts import TiledLayout
 from payload_ir.transforms.padding.neutrality import check_extra_iterations, harmless_padding
 from payload_ir.transforms.structured.generalization import generalize, generic_like
 from payload_ir.transforms.structured.interchange import interchange
+from payload_ir.transforms.structured.overflow import drop_overflow_flags
 from payload_ir.transforms.structured.ranges import loop_range, substitute_counters
 
 
@@ -35,6 +36,8 @@ def pack(rewriter: Rewriter, op: linalg.Structured, sizes: Sequence[Mixed]) -> l
     check_extra_iterations(op, growing)
     padding = harmless_padding(op, growing, advice="choose sizes that divide the loops")
 
+    if not tiles.keys().isdisjoint(IterationOrder(op).sequence[:-1]):
+        drop_overflow_flags(rewriter, op)
     builder, count = rewriter.before(op), op.num_loops + len(tiles)
     inner = dict(zip(tiles, dim_exprs(len(tiles), op.num_loops), strict=True))
     operands, maps, layouts = [], [], []

@@ -10,6 +10,7 @@ from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.permutations import inverse, is_permutation
 from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.transforms.structured.overflow import drop_overflow_flags
 
 
 def interchange(rewriter: Rewriter, op: linalg.Generic, order: Sequence[int]) -> None:
@@ -18,6 +19,8 @@ def interchange(rewriter: Rewriter, op: linalg.Generic, order: Sequence[int]) ->
         raise Refusal(f"{list(order)} is not a permutation of the op's {op.num_loops} loops", op.location)
     if not IterationOrder(op).allows(order):
         raise Refusal("the result depends on the order of the loops, which would change", op.location)
+    if not IterationOrder(op).is_kept_by(order):
+        drop_overflow_flags(rewriter, op)
     new_positions = inverse(order)
     old_loops = AffineMap.permutation(new_positions)
     rewriter.update(

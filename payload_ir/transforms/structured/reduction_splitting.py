@@ -19,6 +19,7 @@ from payload_ir.transforms.building import shapes
 from payload_ir.transforms.building.arith import constant
 from payload_ir.transforms.building.reductions import neutral_of
 from payload_ir.transforms.structured.generalization import generic_like
+from payload_ir.transforms.structured.overflow import drop_overflow_flags
 from payload_ir.transforms.structured.ranges import substitute_counters
 
 _Item = TypeVar("_Item")
@@ -71,6 +72,7 @@ def split_reduction(rewriter: Rewriter, op: linalg.Structured, options: SplitOpt
                                               r += p[i]
     """
     combiner, neutral = _check(op, options)
+    drop_overflow_flags(rewriter, op)
     builder, loops, (init,) = rewriter.before(op), _Loops(op, options), op.inits
     if options.scaled:
         ranges = builder.value(tensor.Empty.of(loops.sizes, i1))

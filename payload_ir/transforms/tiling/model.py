@@ -9,7 +9,7 @@ from payload_ir.analysis.indices.footprints import KnownSize
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
-from payload_ir.rewriting.rewriter import Builder
+from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema import DestinationStyle, ModelTable
 from payload_ir.schema.mixed import Mixed
 
@@ -74,6 +74,9 @@ class Tiling(Generic[_Op]):
 
     def check_cuts(self, cuts: Sequence[Cut], *, concurrent: bool) -> None:
         """Refuses if the tiles may not run in this nesting, outermost first, or at the same time."""
+
+    def prepare_for(self, rewriter: Rewriter, cuts: Sequence[Cut]) -> None:
+        """Drops the op's promises that these cuts would break. The tiles are copies of it."""
 
     def partitions(self, result: int, cuts: Sequence[Cut]) -> bool:
         """Whether each element of a result lies in exactly one tile."""

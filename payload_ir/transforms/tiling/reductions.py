@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from payload_ir.analysis.linalg.reductions import combiner_of, depends_on_order
-from payload_ir.dialects import arith, linalg, tensor
-from payload_ir.dialects.arith.flags import Overflow
+from payload_ir.dialects import linalg, tensor
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.affine import AffineDim
 from payload_ir.ir.attributes import TypedAttr
@@ -18,6 +17,7 @@ from payload_ir.schema.mixed import Mixed, folded
 from payload_ir.transforms.building import shapes
 from payload_ir.transforms.building.arith import constant
 from payload_ir.transforms.building.reductions import neutral_of
+from payload_ir.transforms.structured.overflow import drop_overflow_flags
 from payload_ir.transforms.tiling.models.linalg.structured import StructuredTiling, offset_indices
 from payload_ir.transforms.tiling.nests import Nest, Turns, sequential_nest
 from payload_ir.transforms.tiling.tile import TilingOptions, check_amount, compute_tile, cuts_of
@@ -102,10 +102,11 @@ class _PartialReduction:
 
     def build(self) -> TiledReduction:
         rewriter, inits = self.builder.rewriter, range(len(self.op.inits))
+        drop_overflow_flags(rewriter, self.op)
         fills = [self._fill(init) for init in inits]
         nest = self.options.open(self.builder, self.axes, [fill.results[0] for fill in fills])
         tiled, partials = (self._take_tiles_in_turn if self.cyclic_sizes else self._take_one_tile)(nest)
-        combiners = [_regroupable_combiner(rewriter, tiled, init) for init in inits]
+        combiners = [combiner for init in inits if (combiner := tiled.yielded[init].producer)]
         merges = list(map(self._merge, partials, self.op.inits, combiners))
         rewriter.replace(self.op, [merge.results[0] for merge in merges])
         return TiledReduction(fills, tiled, merges, nest.loops[0])
@@ -179,12 +180,3 @@ class _PartialReduction:
         body.append(linalg.Yield(values=body.append(combiner.like(operands=body.arguments)).results))
         added = list(range(len(linalg.shape_of(init)), len(linalg.shape_of(partial))))
         return self.builder.insert(linalg.Reduce(inputs=[partial], inits=[init], dimensions=added, region=Region(body)))
-
-
-def _regroupable_combiner(rewriter: Rewriter, op: linalg.Structured, init: int) -> Operation:
-    """A partial sum may overflow where no running sum did, so it loses any promise that it does not."""
-    combiner = op.yielded[init].producer
-    assert combiner is not None
-    if isinstance(combiner, arith.AddI | arith.MulI):
-        rewriter.update(combiner, overflow=Overflow())
-    return combiner

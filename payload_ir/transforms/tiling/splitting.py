@@ -31,6 +31,7 @@ def split(rewriter: Rewriter, op: linalg.Structured, loop: int, size: Mixed) -> 
         if (rest := affine.subtract(builder, extents[loop], first)) == 0:
             return [op]
         tiling.check_cuts([Cut(loop, first)], concurrent=False)
+        tiling.prepare_for(rewriter, [Cut(loop, first)])
         if not op.has_only_projected_permutations:
             rest = affine.maximum(builder, [0, rest])  # See `may_be_empty`.
         results, parts = tiling.destinations(builder), []

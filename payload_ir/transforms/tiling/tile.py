@@ -89,6 +89,7 @@ def build_tiled_nest(builder: Builder, tiling: Tiling[Operation], options: Tilin
         copy = builder.clone(tiling.op)
         return TiledNest(Tiled(copy, copy.results, []), [], [], copy.results)
     tiling.check_cuts(cuts := cuts_of(axes), concurrent=options.concurrent)
+    tiling.prepare_for(builder.rewriter, cuts)
     nest = options.open(builder, axes, tiling.destinations(builder))
     builder.rewriter.memo(KnownSizes).record(nest.loops[0], tiling.known_sizes(extents))
     tiled, results = compute_tile(tiling, nest, nest.tile(axes, extents))

@@ -17,6 +17,7 @@ from payload_ir.ir.types import TensorType
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed, folded
 from payload_ir.transforms.building import affine, shapes
+from payload_ir.transforms.structured.overflow import drop_overflow_flags
 from payload_ir.transforms.structured.ranges import loop_ranges
 from payload_ir.transforms.tiling.model import TILINGS, Cut, Tiled, Tiling
 from payload_ir.transforms.tiling.models.linalg.accesses import accessed_part
@@ -85,12 +86,15 @@ class StructuredTiling(Tiling[linalg.Structured]):
             raise self.refusal(
                 f"tiling is not thread safe at axis #{cuts[0].loop}: one of its tiles would update what another uses"
             ).advise("leave that loop whole, or use tile_reduction_using_forall for a reduction")
-        in_order = [cut.loop for cut in cuts] == dependent[: len(cuts)] and all(cut.size == 1 for cut in cuts[:-1])
-        if not in_order and order.matters:
+        if not _keep_order(cuts, dependent) and order.matters:
             names = ", ".join(f"d{loop}" for loop in dependent)
             raise self.refusal(f"the result depends on the order of the loops {names}, which would change").advise(
                 f"of these, cut only d{dependent[0]}"
             )
+
+    def prepare_for(self, rewriter: Rewriter, cuts: Sequence[Cut]) -> None:
+        if not _keep_order(cuts, IterationOrder(self.op).sequence):
+            drop_overflow_flags(rewriter, self.op)
 
     def _check_stands_alone(self, result: int) -> None:
         """Refuses if a part of one result depends on iterations outside that part, through another init."""
@@ -107,6 +111,12 @@ class StructuredTiling(Tiling[linalg.Structured]):
 
     def reads_destination(self, result: int) -> bool:
         return self.op.init_arguments[result].is_used or not self.op.init_maps[result].is_permutation
+
+
+def _keep_order(cuts: Sequence[Cut], dependent: Sequence[int]) -> bool:
+    """Whether the tiles run the iterations of the dependent loops in the order that the whole op does."""
+    cuts = [cut for cut in cuts if cut.loop in dependent]
+    return [cut.loop for cut in cuts] == dependent[: len(cuts)] and all(cut.size == 1 for cut in cuts[:-1])
 
 
 def offset_indices(rewriter: Rewriter, tiled: linalg.Structured, offsets: Sequence[Mixed]) -> None:
