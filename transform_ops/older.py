@@ -189,7 +189,9 @@ def _pass_without_with(kind: type[Op], reader: Reader) -> Op:
 @SPELLINGS.upgrade("transform.apply_registered_pass")
 def _options_were_text(op: Op, reader: Reader) -> None:
     if isinstance(text := op.attributes.get("options"), StringAttr):
-        op.attributes["options"] = DictionaryAttr.of({k: StringAttr(v) for k, v in parse_options(text.value).items()})
+        op.attributes["options"] = DictionaryAttr.of(
+            {key: StringAttr(",".join(values)) for key, values in parse_options(text.value).items()}
+        )
 
 
 SPELLINGS.rename_attribute("pack_paddings", "nofold_flags", "transform.structured.pad")

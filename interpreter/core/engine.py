@@ -142,6 +142,14 @@ class Engine:
     def run_block(self, block: Block, arguments: Sequence[Payload], *, suppress: bool = False) -> list[Payload]:
         return self._inside(block, arguments, lambda: [self[each] for each in self._run_ops(block, suppress=suppress)])
 
+    def run_past_failures(self, block: Block, arguments: Sequence[Payload]) -> tuple[list[Payload], list[Silenceable]]:
+        failures: list[Silenceable] = []
+
+        def run() -> list[Payload]:
+            return [self[handle] for handle in self._run_ops(block, suppress=True, failures=failures)]
+
+        return self._inside(block, arguments, run), failures
+
     def run_until_failure(self, block: Block, arguments: Sequence[Payload]) -> tuple[list[Payload], Silenceable | None]:
         def run() -> tuple[list[Payload], Silenceable | None]:
             try:
@@ -163,8 +171,8 @@ class Engine:
             for handle in handles:
                 self.table.release(handle)
 
-    def _run_ops(self, block: Block, *, suppress: bool) -> Sequence[Value]:
-        """Gives the handles that the block yields."""
+    def _run_ops(self, block: Block, *, suppress: bool, failures: list[Silenceable] | None = None) -> Sequence[Value]:
+        """Gives the handles that the block yields. `failures` collects those that are suppressed."""
         for op in block.ops:
             if isinstance(op, Terminator) and not isinstance(op, TransformOp):
                 return op.operands
@@ -174,9 +182,11 @@ class Engine:
                 raise Definite(f"'{op.name}' is not a transform op", op.location)
             try:
                 self.step(op)
-            except Silenceable:
+            except Silenceable as failure:
                 if not suppress:
                     raise
+                if failures is not None:
+                    failures.append(failure)
         return ()
 
     def find_sequence(self, user: Operation, reference: str | SymbolRefAttr) -> NamedSequence:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 from collections.abc import Callable, Mapping, Sequence
 from types import NoneType, UnionType
 from typing import Any, Concatenate, Literal, ParamSpec, Union, get_args, get_origin, get_type_hints
@@ -14,6 +15,7 @@ from payload_ir.rewriting.rewriter import Rewriter
 
 _Options = ParamSpec("_Options")
 
+_WRAPPED = r""""[^"]*"|'[^']*'|\{(?:[^{}]|\{[^{}]*\})*\}"""
 _BOOLEANS = {"": True, "1": True, "true": True, "0": False, "false": False}
 
 
@@ -39,20 +41,24 @@ class Pass:
         parameters = inspect.signature(self.function).parameters.values()
         return {p.name.replace("_", "-"): hints.get(p.name, str) for p in parameters if p.kind is p.KEYWORD_ONLY}
 
-    def configured(self, options: Mapping[str, str]) -> Callable[[Rewriter, Operation], None]:
-        """Checks options that are given as text, and returns the pass, ready to run."""
+    def configured(self, options: Mapping[str, str | Sequence[str]]) -> Callable[[Rewriter, Operation], None]:
+        """Checks options that are given as text, and returns the pass, ready to run.
+
+        Where an option has several texts, a list takes them all, and any other option the last.
+        """
         types = self.option_types if options else {}
         values = {}
-        for key, text in options.items():
+        for key, given in options.items():
+            texts = [given] if isinstance(given, str) else given
             if key not in types:
                 raise DiagnosticError(f"<Pass-Options-Parser>: no such option {key} in pass '{self.name}'").advise(
                     did_you_mean(key, types) or f"its options are: {', '.join(types) or 'none'}"
                 )
             try:
-                values[key.replace("-", "_")] = _convert(text, types[key])
+                values[key.replace("-", "_")] = _convert(texts, types[key])
             except ValueError as problem:
                 raise DiagnosticError(
-                    f"invalid value '{text}' for option '{key}' of '{self.name}': {problem}"
+                    f"invalid value '{','.join(texts)}' for option '{key}' of '{self.name}': {problem}"
                 ) from None
         for parameter in inspect.signature(self.function).parameters.values():
             if (
@@ -77,13 +83,20 @@ def _anchored(root: Operation, anchor: str | None) -> list[Operation]:
     return [op for region in root.regions for block in region.blocks for op in block.ops if op.name == anchor]
 
 
-def _convert(text: str, type: Any) -> object:
+def unwrapped(text: str) -> str:
+    """Without the quotes or braces that are around all of it."""
+    return text[1:-1] if re.fullmatch(_WRAPPED, text) else text
+
+
+def _convert(texts: Sequence[str], type: Any) -> object:
     origin, arguments = get_origin(type), get_args(type)
     if origin in (Union, UnionType):
-        return _convert(text, next(member for member in arguments if member is not NoneType))
+        return _convert(texts, next(member for member in arguments if member is not NoneType))
     if origin in (Sequence, tuple, list):
-        items = [_convert(item.strip(), arguments[0]) for item in text.split(",") if item]
+        parts = (part for text in texts for part in re.findall(rf"(?:{_WRAPPED}|[^,])+", text))
+        items = [_convert([unwrapped(part.strip())], arguments[0]) for part in parts]
         return items if origin is list else tuple(items)
+    text = texts[-1]
     choices = _BOOLEANS if type is bool else {str(c): c for c in arguments} if origin is Literal else None
     if choices is None:
         return type(text)

@@ -7,7 +7,7 @@ from typing import Any
 
 from payload_ir.ir.diagnostics import DiagnosticError, did_you_mean
 from payload_ir.ir.graph import Operation
-from payload_ir.rewriting.passes import Pass
+from payload_ir.rewriting.passes import Pass, unwrapped
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import IsolatedFromAbove
 from payload_ir.schema.registry import Registry
@@ -37,7 +37,7 @@ def compile_flag(flag: str, registry: Registry) -> Runner:
     return run_on_root
 
 
-def compile_pass(name: str, options: Mapping[str, str], registry: Registry) -> Runner:
+def compile_pass(name: str, options: Mapping[str, str | Sequence[str]], registry: Registry) -> Runner:
     return _find_pass(name, registry).configured(options)
 
 
@@ -50,8 +50,8 @@ def _find_pass(name: str, registry: Registry) -> Pass:
     return found
 
 
-def parse_options(text: str) -> dict[str, str]:
-    """`a=1 b c="x y"`"""
+def parse_options(text: str) -> dict[str, list[str]]:
+    """`a=1 b c="x y" a=2` gives the values of each key, in order."""
     return _options(_parse(text, "options")) if text else {}
 
 
@@ -64,9 +64,11 @@ def _parse(text: str, rule: str) -> Any:
         raise DiagnosticError(f"cannot read the pass {rule} '{text}' at column {problem.column}") from None
 
 
-def _options(tree: Any) -> dict[str, str]:
-    settings = (option.children[0].partition("=") for option in tree.children)
-    return {key: value[1:-1] if value.startswith(("'", '"', "{")) else value for key, _, value in settings}
+def _options(tree: Any) -> dict[str, list[str]]:
+    options: dict[str, list[str]] = {}
+    for key, _, value in (option.children[0].partition("=") for option in tree.children):
+        options.setdefault(key, []).append(unwrapped(value))
+    return options
 
 
 def _compile_steps(trees: Sequence[Any], registry: Registry) -> Runner:

@@ -172,10 +172,14 @@ class ForallToFor(_Conversion, name="transform.loop.forall_to_for"):
 
 
 class ParallelToFor(_Conversion, name="transform.loop.parallel_for_to_nested_fors"):
-    """Replaces one `scf.parallel` without reductions by a nest of `scf.for`, with a result for each."""
+    """Replaces one `scf.parallel` without reductions by a nest of `scf.for`. Gives the outermost, or each of them."""
 
     def apply(self, context: Context) -> None:
-        self._make_sequential(context, self._only_loop(context, scf.Parallel))
+        loop = self._only_loop(context, scf.Parallel)
+        if len(self.results) == 1:
+            self.set_results(context, [to_sequential(context.rewriter, loop)[:1]])
+        else:
+            self._make_sequential(context, loop)
 
 
 class ForallToParallel(_Conversion, name="transform.loop.forall_to_parallel"):

@@ -147,14 +147,13 @@ class ForeachMatch(
             for matcher, action in () if op.erased else pairs:
                 if (matched := _try_matcher(context, matcher, [[op], *forwarded])) is None:
                     continue
-                try:
-                    self._gather(context.run_block(action.body.entry, matched), outputs, action)
-                except Silenceable as cause:
+                yielded, causes = context.run_past_failures(action.body.entry, matched)
+                for cause in causes:
                     failure = failure or self.silenceable("actions failed")
                     failure.note(f"failed action: {cause.diagnostics[0].message}", action.location)
                     failure.note("when applied to this matching payload", op.location)
-                else:
-                    break
+                self._gather(yielded, outputs, action)
+                break
         self.set_results(context, [roots, *outputs])
         if failure is not None:
             raise failure

@@ -47,6 +47,9 @@ class Context(Protocol):
     def run_block(self, block: Block, arguments: Sequence[Payload], *, suppress: bool = False) -> list[Payload]:
         """Applies the ops of a block and gives what it yields. `suppress` goes on past silenceable failures."""
 
+    def run_past_failures(self, block: Block, arguments: Sequence[Payload]) -> tuple[list[Payload], list[Silenceable]]:
+        """Applies all ops of a block, and gives what it yields and the silenceable failures on the way."""
+
     def run_until_failure(self, block: Block, arguments: Sequence[Payload]) -> tuple[list[Payload], Silenceable | None]:
         """Gives what a block yields and the failure that stopped it. Handles that it did not reach are empty."""
 

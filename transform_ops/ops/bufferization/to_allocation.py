@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from payload_ir.ir.terms import Attribute
 from payload_ir.rewriting.listeners import NewOps
 from payload_ir.schema import attribute, flag
@@ -25,6 +27,9 @@ class BufferizeToAllocation(
     new_ops: OpHandle = produces(hint="new_ops")
 
     failure = "failed to bufferize operation"
+
+    def consumed_positions(self) -> Sequence[int]:
+        return () if self.bufferize_destination_only else (0,)
 
     def verify(self) -> None:
         for noun, chosen, known in (("memcpy", self.memcpy_op, MEMCPY_OPS), ("alloc", self.alloc_op, ALLOC_OPS)):

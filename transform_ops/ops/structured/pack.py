@@ -130,7 +130,7 @@ class PackTranspose(
         generic, pack, unpacks = transpose_pack(
             context.rewriter, self._pack_for(relayout, op), op, self.outer_perm, self.inner_perm
         )
-        self.set_results(context, [[generic], [pack], unpacks])
+        self.set_results(context, [[generic], [pack], unpacks if isinstance(relayout, linalg.UnPack) else []])
 
     def _pack_for(self, relayout: linalg.Relayout, op: linalg.Structured) -> linalg.Pack:
         if isinstance(relayout, linalg.Pack):
