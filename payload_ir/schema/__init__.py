@@ -3,6 +3,8 @@
 from payload_ir.schema.buffers import (
     AddressArithmetic,
     Allocation,
+    AsyncStart,
+    AsyncWait,
     ConditionalFree,
     GlobalAccess,
     GlobalBuffer,
@@ -73,6 +75,8 @@ __all__ = [
     "AffineScope",
     "Allocation",
     "AllocationScope",
+    "AsyncStart",
+    "AsyncWait",
     "Bounds",
     "Branch",
     "CallLike",

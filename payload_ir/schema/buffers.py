@@ -83,3 +83,22 @@ class AddressArithmetic(Op):
 
 class OnTensorsOnly(Op):
     """Touches no memory. It leaves its effects unknown only so that it is neither merged nor erased."""
+
+
+class _Tagged(Op):
+    @property
+    def tag_operands(self) -> Sequence[Value]:
+        """The tag buffer, and the indices of its cell."""
+        raise NotImplementedError
+
+
+class AsyncStart(_Tagged):
+    """Starts a transfer, as of a DMA, that uses its buffers until an `AsyncWait` on the same cell of a tag."""
+
+    @property
+    def transferred(self) -> Sequence[Value]:
+        raise NotImplementedError
+
+
+class AsyncWait(_Tagged):
+    """Ends the transfer that an `AsyncStart` began."""

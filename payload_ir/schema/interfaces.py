@@ -199,7 +199,7 @@ class ConcurrentLoop(Loop, RegionBranch):
 class View(Op):
     """Its first result is the memory of one operand, seen in another way: MLIR's `ViewLikeOpInterface`."""
 
-    stays_inside: ClassVar[bool] = True
+    stays_inside: ClassVar[bool] = False
     """Whether it reaches only elements of the operand. If not, it depends on how the whole allocation is laid out."""
     shifts_address: ClassVar[bool] = False
     """Whether it changes the aligned pointer. Most views keep that, and change only the offset."""

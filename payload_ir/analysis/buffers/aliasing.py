@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from payload_ir.analysis.buffers.accesses import accessed, buffers_among, choices, is_buffer, viewed, without_views
 from payload_ir.analysis.control_flow.junctions import ValueFlow
+from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Operation, UnregisteredOp, Value
 from payload_ir.ir.reachability import reachable_from
 from payload_ir.ir.terms import Type
-from payload_ir.ir.types import AnyTensorType, OpaqueType, element_type
+from payload_ir.ir.types import OpaqueType, VectorType, element_type
 from payload_ir.schema import (
     ALLOCATE,
     ALLOCATE_ON_STACK,
@@ -190,9 +191,9 @@ class AliasAnalysis:
         if isinstance(op, SharesMemory):
             return list(op.operands)
         operands = [operand for operand in op.operands if operand in self.definitions]
-        if not operands or (isinstance(result, OpaqueType) and isinstance(op, Cast | UnregisteredOp)):
+        if not operands or isinstance(op, Cast) or (isinstance(result, OpaqueType) and isinstance(op, UnregisteredOp)):
             return operands
-        passes_on = isinstance(result, AnyTensorType) or isinstance(op, Cast | AddressArithmetic)
+        passes_on = isinstance(op, AddressArithmetic) or not isinstance(result, NumberType | VectorType)
         return [operand for operand in operands if passes_on and not is_buffer(operand)]
 
     def _find_bases(self) -> dict[Value, Value]:

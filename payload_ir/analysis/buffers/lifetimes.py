@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from payload_ir.analysis.buffers.accesses import only_frees
+from payload_ir.analysis.buffers.accesses import buffers_among, only_frees
+from payload_ir.analysis.buffers.aliasing import AliasAnalysis
+from payload_ir.analysis.buffers.dma import used_by_waits
 from payload_ir.analysis.buffers.summaries import FunctionSummaries
+from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.reachability import explore, reachable_from
+from payload_ir.schema import AsyncStart, Cast
 from payload_ir.schema.interfaces import exits
 
 
@@ -24,6 +28,7 @@ class Lifetimes:
         """The buffers that something may free."""
         self.stored = aliasing.upstream(*(b for op in aliasing.flow.ops for b in summaries.stores(op, aliasing)))
         """The buffers that may escape into memory."""
+        self._waits = used_by_waits(aliasing)
         self._leaving: dict[Operation, dict[Value, None]] = {}
 
     def can_run(self, op: Operation) -> bool:
@@ -41,6 +46,12 @@ class Lifetimes:
     def aliases(self, buffer: Value) -> Iterator[Value]:
         return explore([buffer], self.aliasing.derived)
 
+    def users(self, buffer: Value) -> list[Operation]:
+        """The ops that use an alias of it, and those that wait for a DMA which does."""
+        aliases = dict.fromkeys(self.aliases(buffer))
+        waits = (wait for wait, used in self._waits.items() if not aliases.keys().isdisjoint(used))
+        return [*(user for alias in aliases for user in alias.users), *waits]
+
     def leaves(self, buffer: Value, parent: Operation) -> bool:
         """Whether a buffer that is allocated inside an op may be passed on at the end of one of its regions."""
         if parent not in self._leaving:
@@ -50,3 +61,20 @@ class Lifetimes:
                 lambda each: self.aliasing.sources(each) if parent.contains(each) else (),
             )
         return buffer in self._leaving[parent]
+
+
+def hidden_uses(function: Operation) -> dict[Operation, list[Value]]:
+    """The buffers that ops use without having them as operands: in a DMA, or through a cast to another kind of type."""
+    ops = function.walk()
+    casts = [
+        op for op in ops if isinstance(op, Cast) and len(buffers_among(op.operands)) > len(buffers_among(op.results))
+    ]
+    if not casts and not any(isinstance(op, AsyncStart) for op in ops):
+        return {}
+    aliasing, dominance = AliasAnalysis(function), Dominance()
+    used = used_by_waits(aliasing)
+    for cast in casts:
+        for user in (user for alias in aliasing.downstream(*cast.results) for user in alias.users):
+            in_scope = (buffer for buffer in buffers_among(cast.operands) if dominance.is_available(buffer, user))
+            used.setdefault(user, []).extend(in_scope)
+    return used

@@ -6,14 +6,15 @@ from payload_ir.analysis.buffers.accesses import buffers_among
 from payload_ir.analysis.buffers.aliasing import AliasAnalysis, Origin
 from payload_ir.analysis.buffers.provenance import Provenance, function_around
 from payload_ir.ir.graph import Operation, Value
-from payload_ir.schema import MEMORY, Op
+from payload_ir.schema import MEMORY, AsyncWait, Op
 from payload_ir.schema.functions import CallLike
 
 
 class ModRef:
     """Which ops may access a buffer: MLIR's `AliasAnalysis::getModRef`.
 
-    A call may access any buffer. Another op of unknown effects may access those that it is given.
+    A call, or the wait for a DMA, may access any buffer. Another op of unknown effects may access
+    those that it is given.
     """
 
     def __init__(self, inside: Operation) -> None:
@@ -27,7 +28,7 @@ class ModRef:
         if effects is not None:
             touched = (effect.value for effect in effects if effect.resource == MEMORY)
             return any(each is None or self.may_alias(each, buffer) for each in touched)
-        return isinstance(op, CallLike) or any(
+        return isinstance(op, CallLike | AsyncWait) or any(
             self.may_alias(operand, buffer) for operand in buffers_among(op.operands)
         )
 

@@ -109,6 +109,14 @@ class Provenance:
                     stored = [*self._summaries.stores(op, aliasing), *tables]
                     for table in tables if isinstance(op, CallLike) else filter(_holds_buffers, accessed(op, WRITE)):
                         contents[aliasing.base(table)] += stored
+            accesses = defaultdict[str, list[Value]](list)
+            for op in aliasing.flow.ops:
+                if isinstance(op, GlobalAccess) and _holds_buffers(op.results[0]):
+                    accesses[op.global_name].append(op.results[0])
+            for first, *others in accesses.values():  # they are one table
+                for other in others:
+                    contents[first].append(other)
+                    contents[other].append(first)
             self._contents[function] = contents
         return self._contents[function]
 

@@ -10,9 +10,10 @@ from operator import or_
 from payload_ir.analysis.buffers.accesses import buffers_among, freed_by, is_buffer, shifts_address, stored_by
 from payload_ir.analysis.buffers.aliasing import NOWHERE, AliasAnalysis, Definition, Origin
 from payload_ir.analysis.buffers.calls import CallGraph
+from payload_ir.analysis.buffers.dma import waits_for
 from payload_ir.analysis.buffers.frees import always_frees_argument, frees_only_new, never_runs
 from payload_ir.ir.graph import Operation, Value
-from payload_ir.schema import ConditionalFree, GlobalAccess
+from payload_ir.schema import AsyncStart, ConditionalFree, GlobalAccess
 from payload_ir.schema.functions import CallLike, FunctionLike
 from payload_ir.schema.mixed import constant_int
 
@@ -80,6 +81,11 @@ class FunctionSummaries:
         """An analysis that sees through calls."""
         return AliasAnalysis(function, self._definition)
 
+    def of_function(self, function: FunctionLike) -> FunctionSummary:
+        """It must have a body."""
+        self._learn([function])
+        return self._known[function]
+
     def of_call(self, call: CallLike) -> FunctionSummary:
         callees = self.call_graph(call).callees(call)
         self._learn(callee for callee in callees if callee not in self._known)
@@ -99,7 +105,9 @@ class FunctionSummaries:
         return [(op.passed[position], position in summary.always_frees) for position in sorted(summary.may_free)]
 
     def stores(self, op: Operation, aliasing: AliasAnalysis) -> list[Value]:
-        """The buffers, and the addresses of buffers, that an op may put into memory."""
+        """The buffers and addresses that an op may put into memory, or leave to a DMA whose end is not known."""
+        if isinstance(op, AsyncStart):
+            return [] if waits_for(op, aliasing) else list(op.transferred)
         if _passes_buffers(op):
             assert isinstance(op, CallLike)
             return [op.passed[position] for position in sorted(self.of_call(op).stores)]

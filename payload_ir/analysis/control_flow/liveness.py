@@ -15,16 +15,19 @@ class Liveness:
     """The liveness of values at the ends of blocks, which is worked out for each region on first use.
 
     An op uses what its regions take from outside. `subject` says of which value a use counts as one, if of any:
-    that value must dominate the use. `needed` lists values that count as used at the start of a block.
+    that value must dominate the use. `needed` lists values that count as used at the start of a block, and
+    `implied` those that an op uses without having them as operands.
     """
 
     def __init__(
         self,
         subject: Callable[[Value], Value | None] = lambda value: value,
         needed: Mapping[Block, Iterable[Value]] | None = None,
+        implied: Mapping[Operation, Iterable[Value]] | None = None,
     ) -> None:
         self._subject = subject
         self._needed = needed or {}
+        self._implied = implied or {}
         self._live_in: dict[Block, Values] = {}
         self._uses: dict[Operation, Values] = {}
 
@@ -44,7 +47,7 @@ class Liveness:
 
     def uses(self, op: Operation) -> Values:
         if op not in self._uses:
-            subjects = dict.fromkeys(filter(None, map(self._subject, op.operands)))
+            subjects = dict.fromkeys(filter(None, map(self._subject, (*op.operands, *self._implied.get(op, ())))))
             self._uses[op] = subjects | self.captured(op) if op.regions else subjects
         return self._uses[op]
 

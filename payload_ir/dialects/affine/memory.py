@@ -11,7 +11,17 @@ from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.graph import Value
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.ir.types import MemRefType, VectorType, element_type, index
-from payload_ir.schema import READ, WRITE, Effect, attribute, operand, result_of, variadic_operand
+from payload_ir.schema import (
+    READ,
+    WRITE,
+    AsyncStart,
+    AsyncWait,
+    Effect,
+    attribute,
+    operand,
+    result_of,
+    variadic_operand,
+)
 from payload_ir.schema.constraints import INDEX, MEMREF, Constraint
 from payload_ir.schema.enums import read_case
 from payload_ir.schema.kinds import AFFINE_MAP, BOOLEAN, I32
@@ -194,6 +204,11 @@ class _Dma(CustomSyntax):
         return found
 
     @property
+    def tag_operands(self) -> Sequence[Value]:
+        tag, subscripts = self.elements[-1]
+        return tag, *subscripts.operands
+
+    @property
     def counts(self) -> Sequence[Value]:
         """The number of elements, and for a strided transfer the stride and the elements per stride."""
         return self.operands[sum(1 + len(subscripts.operands) for _, subscripts in self.elements) :]
@@ -233,16 +248,20 @@ class _Dma(CustomSyntax):
                 raise self.error(f"{role} index must be a valid dimension or symbol identifier")
 
 
-class DmaStart(_Dma, name="affine.dma_start"):
+class DmaStart(_Dma, AsyncStart, name="affine.dma_start"):
     roles = {"src": "source", "dst": "destination", "tag": "tag"}  # noqa: RUF012
     count_lengths = (1, 3)
+
+    @property
+    def transferred(self) -> Sequence[Value]:
+        return [buffer for buffer, _ in self.elements[:2]]
 
     def effects(self) -> Sequence[Effect]:
         source, destination, tag = (buffer for buffer, _ in self.elements)
         return [Effect(READ, source), Effect(WRITE, destination), Effect(READ | WRITE, tag)]
 
 
-class DmaWait(_Dma, name="affine.dma_wait"):
+class DmaWait(_Dma, AsyncWait, name="affine.dma_wait"):
     """Its effects count as unknown, since it completes a write to a buffer that it does not name."""
 
     roles = {"tag": "tag"}  # noqa: RUF012

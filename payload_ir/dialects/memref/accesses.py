@@ -11,6 +11,8 @@ from payload_ir.ir.types import FloatType, MemRefType, index, sizes_compatible
 from payload_ir.schema import (
     READ,
     WRITE,
+    AsyncStart,
+    AsyncWait,
     HasParent,
     Op,
     Pure,
@@ -151,7 +153,7 @@ class Prefetch(
     intent, cache = _either("read", "write"), _either("instr", "data")
 
 
-class DmaStart(CustomSyntax, name="memref.dma_start", segments=False):
+class DmaStart(AsyncStart, CustomSyntax, name="memref.dma_start", segments=False):
     source: Value = operand(MEMREF)
     source_indices: Sequence[Value] = variadic_operand(INDEX)
     target: Value = operand(MEMREF)
@@ -161,6 +163,14 @@ class DmaStart(CustomSyntax, name="memref.dma_start", segments=False):
     tag_indices: Sequence[Value] = variadic_operand(INDEX)
     stride: Value | None = optional_operand(INDEX)
     elements_per_stride: Value | None = optional_operand(INDEX)
+
+    @property
+    def tag_operands(self) -> Sequence[Value]:
+        return self.tag, *self.tag_indices
+
+    @property
+    def transferred(self) -> Sequence[Value]:
+        return self.source, self.target
 
     def operand_sizes(self) -> Sequence[int]:
         """The ranks of the three buffers say how many indices follow each."""
@@ -204,11 +214,15 @@ class DmaStart(CustomSyntax, name="memref.dma_start", segments=False):
 
 
 class DmaWait(
-    Op, name="memref.dma_wait", syntax="$tag `[` $tag_indices `]` `,` $element_count attr-dict `:` type($tag)"
+    AsyncWait, name="memref.dma_wait", syntax="$tag `[` $tag_indices `]` `,` $element_count attr-dict `:` type($tag)"
 ):
     tag: Value = operand(MEMREF)
     tag_indices: Sequence[Value] = variadic_operand(INDEX)
     element_count: Value = operand(INDEX)
+
+    @property
+    def tag_operands(self) -> Sequence[Value]:
+        return self.tag, *self.tag_indices
 
     def verify(self) -> None:
         verify_indices(self, self.tag, self.tag_indices)

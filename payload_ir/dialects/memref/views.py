@@ -76,6 +76,8 @@ class _ViewOfSource(interfaces.View):
 
 
 class _Conversion(_ViewOfSource, interfaces.Cast, Pure, syntax=f"$source attr-dict {_FROM_TO}"):
+    stays_inside = True
+
     @staticmethod
     def is_legal(source: Type, target: Type) -> bool:
         raise NotImplementedError
@@ -137,6 +139,8 @@ class AssumeAlignment(
     alignment: int = attribute(I32.where("whose value is a power of two", lambda n: n > 0 and n.bit_count() == 1))
     result: Value = result_of(type_of("source"), hint="assume_align")
 
+    stays_inside = True
+
 
 class DistinctObjects(Pure, name="memref.distinct_objects", syntax="$sources attr-dict `:` type($sources)"):
     """Gives back its operands, with the promise that they don't overlap."""
@@ -157,6 +161,8 @@ class DistinctObjects(Pure, name="memref.distinct_objects", syntax="$sources att
 class SubView(Subset, _ViewOfSource, Pure, name="memref.subview", syntax=f"$source {SLICE_SYNTAX} {_FROM_TO}"):
     source: Value = operand(STRIDED)
     result: Value = result_of(STRIDED, hint="subview")
+
+    stays_inside = True
 
     @classmethod
     def of(cls, source: Value, slice: Slice, shape: Shape | None = None) -> SubView:
@@ -197,8 +203,6 @@ class ReinterpretCast(
 
     result: Value = result_of(STRIDED, hint="reinterpret_cast")
 
-    stays_inside = False
-
     @classmethod
     def of(
         cls, source: Value, offset: Mixed, sizes: Sequence[Mixed], strides: Sequence[Mixed], type: Type | None = None
@@ -234,6 +238,8 @@ class ExpandShape(Expanding, interfaces.View, name="memref.expand_shape"):
     source: Value = operand(STRIDED)
     result: Value = result_of(STRIDED, hint="expand_shape")
 
+    stays_inside = True
+
     @classmethod
     def of(
         cls, source: Value, reassociation: Reassociation, output_shape: Sequence[Mixed], shape: Shape | None = None
@@ -253,6 +259,8 @@ class CollapseShape(Collapsing, interfaces.View, name="memref.collapse_shape"):
     source: Value = operand(STRIDED)
     result: Value = result_of(STRIDED, hint="collapse_shape")
 
+    stays_inside = True
+
     def infer_result_types(self) -> Sequence[MemRefType]:
         type = layouts.collapsed_type(self.source.type_as(MemRefType), self.reassociation)
         if type is None:
@@ -271,6 +279,8 @@ class Reshape(
     shape: Value = operand(of_rank_one(MEMREF, SIGNLESS_OR_INDEX), effect=READ)
     result: Value = result_of(ANY_MEMREF, hint="reshape")
 
+    stays_inside = True
+
     def verify(self) -> None:
         verify_same_element(self, self.source, self.result)
         verify_identity_layouts(self, self.source, self.result)
@@ -285,6 +295,8 @@ class Transpose(
     result: Value = result_of(STRIDED, hint="transpose")
 
     bare_map = Directive(lambda reader: (reader.bare_affine_map(),), lambda _, map: map.print_bare())
+
+    stays_inside = True
 
     @property
     def order(self) -> list[int]:
@@ -317,6 +329,8 @@ class View(
 
     shifts_address = True
 
+    stays_inside = True
+
     def verify(self) -> None:
         verify_identity_layouts(self, self.source, self.result)
         verify_same_space(self, self.source, self.result)
@@ -348,8 +362,6 @@ class ExtractStridedMetadata(interfaces.View, Pure, name="memref.extract_strided
     offset: Value = result_of(INDEX, hint="offset")
     sizes: Sequence[Value] = variadic_result(INDEX, hint="sizes")
     strides: Sequence[Value] = variadic_result(INDEX, hint="strides")
-
-    stays_inside = False
 
     def infer_result_types(self) -> Sequence[Type]:
         source = self.source.type_as(MemRefType)

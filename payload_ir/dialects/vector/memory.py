@@ -185,6 +185,8 @@ class TypeCast(Pure, View, name="vector.type_cast", syntax="$source attr-dict `:
     source: Value = operand(MEMREF)
     result: Value = result_of(MEMREF)
 
+    stays_inside = True
+
     def verify(self) -> None:
         source, result = self.source.type_as(MemRefType), self.result.type_as(MemRefType)
         if not source.is_static:

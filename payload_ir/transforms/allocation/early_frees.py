@@ -31,7 +31,7 @@ def _shorten(rewriter: Rewriter, op: Operation, buffer: Value, lifetimes: Lifeti
     if dealloc is None or block is None or dealloc.block is not block or buffer in lifetimes.stored:
         return
     last = op
-    for user in (user for alias in lifetimes.aliases(buffer) for user in alias.users):
+    for user in lifetimes.users(buffer):
         if (peer := block.ancestor_of(user)) is None:
             return
         if peer is not dealloc and last.is_before(peer):

@@ -127,10 +127,10 @@ class Buffers:
 
     def converted(self, builder: Builder, buffer: Value, type: AnyMemRefType) -> Value:
         """The contents of a buffer in another type: by a cast that cannot fail, or else by a copy."""
-        if buffer.type is type or _always_casts(buffer.type_as(AnyMemRefType), type):
+        if buffer.type is type or always_casts(buffer.type_as(AnyMemRefType), type):
             return shapes.cast(builder, buffer, type)
         fresh = contiguous(type, type.memory_space)
-        if not isinstance(fresh, MemRefType) or not _always_casts(fresh, type):
+        if not isinstance(fresh, MemRefType) or not always_casts(fresh, type):
             assert builder.anchor is not None
             raise refuse(
                 builder.anchor, f"needs a '{type}', and a '{buffer.type}' can be neither cast nor copied to it"
@@ -138,7 +138,7 @@ class Buffers:
         return shapes.cast(builder, self.reallocated(builder, buffer, fresh, f"a '{type}' is needed here"), type)
 
 
-def _always_casts(source: AnyMemRefType, target: AnyMemRefType) -> bool:
+def always_casts(source: AnyMemRefType, target: AnyMemRefType) -> bool:
     if not isinstance(source, MemRefType) or not isinstance(target, MemRefType):
         return source.memory_space is target.memory_space
     if source.layout is None and target.layout is None:

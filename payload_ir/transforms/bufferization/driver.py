@@ -6,18 +6,20 @@
 
 from __future__ import annotations
 
-from payload_ir.dialects import bufferization, tensor
+from payload_ir.dialects import bufferization, memref, tensor
 from payload_ir.ir.diagnostics import Diagnostic, Refusal, Severity
-from payload_ir.ir.graph import Operation
-from payload_ir.ir.types import AnyMemRefType
+from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.types import AnyMemRefType, MemRefType
 from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema import DestinationStyle
 from payload_ir.schema.traits import has_no_effects
-from payload_ir.transforms.bufferization.buffer_types import BufferTypes
-from payload_ir.transforms.bufferization.buffers import Buffers
+from payload_ir.transforms.bufferization.buffer_types import BufferTypes, contiguous
+from payload_ir.transforms.bufferization.buffers import Buffers, always_casts
 from payload_ir.transforms.bufferization.constants import ConstantPool
 from payload_ir.transforms.bufferization.flow import TensorFlow
 
 _CONVERSIONS = bufferization.ToTensor, bufferization.ToBuffer
+_ANY_LAYOUT = memref.Copy, memref.Dim, memref.Load, DestinationStyle
 _BARE_ALLOCATIONS = bufferization.AllocTensor, tensor.Empty
 
 
@@ -57,10 +59,23 @@ def _cancel_conversions(buffers: Buffers, root: Operation) -> None:
     for op in root.walk(bufferization.ToBuffer):
         if isinstance(source := op.tensor.producer, bufferization.ToTensor):
             wanted = op.buffer.type_as(AnyMemRefType)
+            actual = source.buffer.type_as(AnyMemRefType)
+            if not always_casts(actual, wanted) and _is_only_a_guess(wanted, op.buffer):
+                wanted = actual
             rewriter.replace(op, [buffers.converted(rewriter.before(op), source.buffer, wanted)])
     for conversion in root.walk(bufferization.ToTensor):
         if not conversion.result.is_used:
             rewriter.erase(conversion)
+
+
+def _is_only_a_guess(type: AnyMemRefType, buffer: Value) -> bool:
+    """Whether no copy could have the layout, and no user needs it.
+
+    Bufferizing one op alone predicts such a layout for a slice, which is wrong if the slice is copied after all.
+    """
+    if not isinstance(type, MemRefType) or always_casts(contiguous(type, type.memory_space), type):
+        return False
+    return all(isinstance(user, _ANY_LAYOUT) for user in buffer.users)
 
 
 def _is_left_over(op: Operation, flow: TensorFlow) -> bool:

@@ -69,6 +69,9 @@ class AnalysisState(Protocol):
 class OneShotAnalysisState(Protocol):
     """Which tensors share a buffer, given the operands that stay in place. `OneShotAnalysis` decides that."""
 
+    def is_in_place(self, use: Use) -> bool:
+        """Whether the op works on the operand's own buffer."""
+
     def alias_set(self, value: Value) -> AliasSet:
         """The tensors that may share the value's buffer, with the reads and writes of it."""
 

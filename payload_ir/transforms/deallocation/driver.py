@@ -12,6 +12,7 @@ from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema import AsyncStart
 from payload_ir.schema.functions import CallLike, FunctionLike
 from payload_ir.transforms.deallocation.copies import Copies
 from payload_ir.transforms.deallocation.emission import carry_out
@@ -105,6 +106,10 @@ def refuse_escapes(aliasing: AliasAnalysis, summaries: FunctionSummaries) -> Non
             if Origin.HEAP in aliasing.origins(stored):
                 behind = aliasing.upstream(stored)
                 allocation = next(each for each in behind if Origin.HEAP in aliasing.definitions[each].origin)
+                if isinstance(op, AsyncStart):
+                    raise Refusal("a DMA may be in flight when its buffer goes out of scope", op.location).advise(
+                        "wait for it in the same block, or allocate the buffer at the top of the function that waits"
+                    )
                 how = "the callee stores it" if isinstance(op, CallLike) else "it is stored here"
                 raise (
                     Refusal("a buffer escapes into memory, where its later uses can't be followed", allocation.location)

@@ -15,6 +15,7 @@ from payload_ir.analysis.buffers import (
     viewed,
     without_views,
 )
+from payload_ir.analysis.buffers.lifetimes import hidden_uses
 from payload_ir.analysis.buffers.summaries import MANUAL
 from payload_ir.analysis.control_flow.junctions import Junction, Sender, Slot, ValueFlow
 from payload_ir.analysis.control_flow.liveness import Liveness
@@ -123,7 +124,7 @@ class _Insertion:
         self.flagged = flagged
         self.symbols = symbols
         self.flow = ValueFlow(function)
-        self.liveness = Liveness(lambda value: value if is_buffer(value) else None)
+        self.liveness = Liveness(lambda value: value if is_buffer(value) else None, implied=hidden_uses(function))
         self.new_slots = {s: NewSlot.of(s.junction, i1) for s in self.flow.slots if is_buffer(s.receivers[0])}
         self.sent_by: dict[Operation, list[tuple[Slot, Sender]]] = {}
         for slot in self.new_slots:

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from payload_ir.analysis.buffers import FunctionSummaries, Origin, accessed, buffers_among, is_buffer
+from payload_ir.analysis.buffers.dma import used_by_waits
 from payload_ir.analysis.buffers.frees import always_frees_argument
 from payload_ir.analysis.control_flow.dominance import reverse_post_order
 from payload_ir.analysis.control_flow.junctions import Junction, Sender, Slot
@@ -68,7 +69,7 @@ class _Planner:
             for junction in junctions:
                 for sender in junction.senders:
                     self.senders.setdefault(sender.op, []).append((junction, sender))
-        self.liveness = Liveness(ownership.root, needed)
+        self.liveness = Liveness(ownership.root, needed, used_by_waits(self.aliasing))
 
     def slots_at(self, site: Block | Operation) -> list[Slot]:
         junctions = self.ownership.flow.junctions.get(site, ())

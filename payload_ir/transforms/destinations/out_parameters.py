@@ -7,8 +7,11 @@ func private @f() -> memref { return %m }          func private @f(%out) { memre
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+from payload_ir.analysis.buffers import FunctionSummaries, Lifetimes, accessed, stored_by
+from payload_ir.analysis.buffers.accesses import loaded_from
+from payload_ir.analysis.buffers.provenance import function_around
 from payload_ir.dialects import func, memref
 from payload_ir.dialects.memref.allocation import AllocLike
 from payload_ir.ir.attributes import UNIT
@@ -18,7 +21,9 @@ from payload_ir.ir.reachability import blocks_after
 from payload_ir.ir.types import DYNAMIC, FunctionType, MemRefType, StridedLayout
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.schema import WRITE, GlobalBuffer, Op
 from payload_ir.schema.functions import attribute_dictionaries
+from payload_ir.schema.symbols import Symbols
 from payload_ir.transforms.building.shapes import cast
 from payload_ir.transforms.destinations.signatures import directly_called, drop_call_results, drop_results
 
@@ -35,9 +40,15 @@ def results_to_out_parameters(
 ) -> None:
     """Turns the buffer results of functions into further arguments, which the callers allocate."""
     with rewriter.transaction():
-        for function, calls in directly_called(module).items():
-            if (function.is_public and not modify_public_functions) or not (types := _buffer_results(function)):
-                continue
+        functions = [
+            (function, calls, types)
+            for function, calls in directly_called(module).items()
+            if (modify_public_functions or not function.is_public) and (types := _buffer_results(function))
+        ]
+        summaries = FunctionSummaries()
+        for function, calls, types in functions:
+            _check_unshared(function, calls, types, summaries)
+        for function, calls, types in functions:
             hoisted = [at for at in types if (hoist_static_allocs if types[at].is_static else hoist_dynamic_allocs)]
             sizes = {at: _size_arguments(function, at) for at in hoisted}
             for position, parameter in _add_parameters(rewriter, function, types, add_result_attr).items():
@@ -58,6 +69,46 @@ def _buffer_results(function: func.Func) -> dict[int, MemRefType]:
                 function.location,
             )
     return types
+
+
+def _check_unshared(
+    function: func.Func, calls: Sequence[func.Call], positions: Iterable[int], summaries: FunctionSummaries
+) -> None:
+    """A caller gets a copy, through which it could no longer reach a buffer that has another name too."""
+    lifetimes, symbols = Lifetimes(function, summaries), Symbols()
+    for position in positions:
+        returned = summaries.of_function(function).results[position]
+        behind = lifetimes.aliasing.upstream(*(exit.operands[position] for exit in function.returns))
+        definitions = (symbols.resolve(function, name) for name in returned.globals)
+        if returned.arguments:
+            other = f"argument #{min(returned.arguments)}"
+        elif any(
+            _can_tell_apart(call, position, twin, summaries) for call in calls for twin in returned.earlier_results
+        ):
+            other = f"result #{min(returned.earlier_results)}"
+        elif not all(isinstance(each, GlobalBuffer) and each.is_constant for each in definitions):
+            other = "a global"
+        elif any(each in lifetimes.stored or loaded_from(each) for each in behind):
+            other = "a buffer that is kept in memory"
+        else:
+            continue
+        raise Refusal(
+            f"cannot create out param for result #{position}: it may alias {other}, and a copy would not",
+            function.location,
+        ).advise("return a copy, or run drop-equivalent-buffer-results first for a result that is an argument")
+
+
+def _can_tell_apart(call: func.Call, one: int, other: int, summaries: FunctionSummaries) -> bool:
+    """Whether the caller uses both results, and may change one of them or hand it to code that does."""
+    twins = call.results[one], call.results[other]
+    if not all(twin.is_used for twin in twins):
+        return False
+    for alias in summaries.aliasing(function_around(call)).downstream(*twins):
+        for user in alias.users:
+            is_followed = isinstance(user, Op) and user.effects() is not None and not isinstance(user, func.Return)
+            if not is_followed or alias in (*accessed(user, WRITE), *stored_by(user)):
+                return True
+    return False
 
 
 def _add_parameters(

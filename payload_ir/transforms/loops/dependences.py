@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from payload_ir.analysis.buffers import ModRef, buffers_among, viewed
-from payload_ir.analysis.indices.footprints import Sweep, are_disjoint, transfer_footprint
+from payload_ir.analysis.indices.footprints import Sweep, are_disjoint
 from payload_ir.analysis.indices.trip_counts import trip_count
 from payload_ir.dialects import vector
 from payload_ir.dialects.memref.accesses import ElementAccess
@@ -84,7 +84,7 @@ def _footprint(touch: Touch, loop: Loop) -> tuple[Value, Slice] | None:
     if isinstance(op, ElementAccess):
         box = Slice.of(op.indices, [1] * len(op.indices))
     elif isinstance(op, vector.Transfer):
-        box = transfer_footprint(op)
+        box = op.subset
     while buffer is not None and loop.contains(buffer):
         view = buffer.producer
         if not isinstance(view, View) or not view.stays_inside:

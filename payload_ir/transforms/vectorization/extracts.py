@@ -68,8 +68,22 @@ def _read_row(space: Space, source: Value, indices: Sequence[Value]) -> Value:
     return _read(space, source, indices, map, space.mask(space.loops[-count:]))
 
 
+def _positions_in_whole(space: Space, part: tensor.ExtractSlice, indices: Sequence[Value]) -> list[Value]:
+    builder, remaining, positions = space.builder, iter(indices), []
+    for dim, (offset, stride) in enumerate(zip(part.offsets, part.strides, strict=True)):
+        position = space.spread(as_value(builder, offset))
+        if dim not in part.dropped_dims:
+            step = space.spread(as_value(builder, stride))
+            distance = builder.fold(arith.MulI(lhs=space.spread(next(remaining)), rhs=step))
+            position = builder.fold(arith.AddI(lhs=distance, rhs=position))
+        positions.append(position)
+    return positions
+
+
 def _gather(space: Space, source: Value, indices: Sequence[Value]) -> Value:
     builder, element = space.builder, source.type_as(TensorType).element
+    while isinstance(part := source.producer, tensor.ExtractSlice):  # its buffer will have gaps between the rows
+        source, indices = part.source, _positions_in_whole(space, part, indices)
     offset = space.spread(indices[0])
     for dim, value in enumerate(indices[1:], 1):
         scaled = builder.value(

@@ -49,11 +49,6 @@ def views_are_disjoint(first: Value, second: Value) -> bool:
     return any(ours.source is theirs.source and are_disjoint(ours.slice, theirs.slice) for ours, theirs in pairs)
 
 
-def transfer_footprint(op: vector.Transfer) -> Slice | None:
-    """None if its size is not a number."""
-    return op.subset
-
-
 def _lie_apart(
     first: Iterable[_Interval], second: Iterable[_Interval], assume: Assumption | None, constants_only: bool
 ) -> bool:

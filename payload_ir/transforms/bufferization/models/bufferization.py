@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
-from payload_ir.analysis.buffers import buffers_among
-from payload_ir.dialects import bufferization, memref
+from payload_ir.analysis.buffers import buffers_among, stored_by
+from payload_ir.analysis.buffers.calls import CallGraph
+from payload_ir.dialects import bufferization, func, memref
 from payload_ir.ir.graph import Operation, Use, Value
 from payload_ir.ir.reachability import reachable_from
 from payload_ir.ir.types import AnyMemRefType, AnyTensorType, MemRefType
 from payload_ir.rewriting.rewriter import Builder
-from payload_ir.schema import Terminator
+from payload_ir.schema import AsyncStart, AsyncWait, Cast, RegionBranch, Terminator
 from payload_ir.transforms.bufferization.buffer_types import BufferTypes, contiguous
 from payload_ir.transforms.bufferization.buffers import Buffers
 from payload_ir.transforms.bufferization.explanations import refuse
@@ -96,16 +97,54 @@ class ToBuffer(Model[bufferization.ToBuffer]):
 
     @cached_property
     def readers(self) -> Sequence[Operation]:
-        """The contents must last as long as the buffer is used."""
-        buffers = reachable_from([self.op.buffer], _buffers_taken_from)
-        return [self.op, *(user for buffer in buffers for user in buffer.users if not isinstance(user, memref.Dim))]
+        """The contents must last as long as the buffer is used, by a DMA too."""
+        users = (user for each in self._aliases for user in each.users if not isinstance(user, memref.Dim))
+        readers = [self.op, *users]
+        tags = [start.tag_operands[0] for start in readers if isinstance(start, AsyncStart)]
+        return [*readers, *(user for tag in tags for user in tag.users if isinstance(user, AsyncWait))]
+
+    @cached_property
+    def _aliases(self) -> Collection[Value]:
+        return reachable_from([self.op.buffer], _taken_from)
 
     def writes(self, use: Use) -> bool:
         return not self.op.read_only
 
+    def further_copies(self, analysis: OneShotAnalysisState) -> Iterator[tuple[Use, str]]:
+        """The analysis cannot follow a buffer into memory or into a caller, where writes to the tensor would show."""
+        use, aliases = Use(self.op, 0), analysis.alias_set(self.op.tensor)
+        if not analysis.is_in_place(use):
+            return
+        is_stored = any(each in self._aliases for reader in self.readers for each in stored_by(reader))
+        is_shared = any(map(_is_known_to_callers, aliases.members))
+        if is_stored and (is_shared or any(write != use for _, write in aliases.writes)):
+            yield use, "its buffer is stored into memory"
+        elif is_shared and any(map(_returns_to_a_caller, self.readers)):
+            yield use, "its buffer is returned to a caller, which may update the tensor"
 
-def _buffers_taken_from(buffer: Value) -> Iterator[Value]:
-    """The buffers that may alias this one: results of its users, and what a branch or a terminator passes it to."""
+
+def _is_known_to_callers(value: Value) -> bool:
+    is_parameter = value.producer is None and isinstance(value.definer, func.Func)
+    return is_parameter or any(isinstance(user, func.Return) for user in value.users)
+
+
+def _returns_to_a_caller(op: Operation) -> bool:
+    function = op.parent
+    return (
+        isinstance(op, func.Return) and isinstance(function, func.Func) and CallGraph(op.root).is_referenced(function)
+    )
+
+
+def _taken_from(buffer: Value) -> Iterator[Value]:
+    """What may lead into the same memory: results of its users, and what a branch or a terminator passes it to."""
     for user in buffer.users:
         taker = user.parent if isinstance(user, Terminator) and user.parent else user
-        yield from buffers_among([*taker.results, *(each for block in user.successors for each in block.arguments)])
+        received = [*taker.results, *(each for block in user.successors for each in block.arguments)]
+        received += (
+            each
+            for region in taker.regions
+            if region.blocks
+            for each in region.entry.arguments
+            if isinstance(taker, RegionBranch)
+        )
+        yield from received if isinstance(user, Cast) else buffers_among(received)

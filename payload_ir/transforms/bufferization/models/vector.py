@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from payload_ir.dialects import vector
 from payload_ir.ir.graph import Operation, Use, Value
-from payload_ir.ir.types import DYNAMIC
+from payload_ir.ir.types import DYNAMIC, MemRefType
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema.mixed import constant_int
 from payload_ir.transforms.bufferization.buffers import Buffers
@@ -15,7 +15,34 @@ from payload_ir.transforms.bufferization.model import MODELS, Alias, Destination
 from payload_ir.transforms.bufferization.models.scf import Yielding
 from payload_ir.transforms.bufferization.tensors import is_tensor
 
-MODELS.of(vector.TransferRead, vector.Gather)(ReaderModel)
+MODELS.of(vector.TransferRead)(ReaderModel)
+
+
+def _without_gaps(buffers: Buffers, builder: Builder, buffer: Value) -> Value:
+    """A lane's index counts the elements of a tensor, but the addresses in a buffer. So a slice may need a copy."""
+    type = buffer.type_as(MemRefType)
+    if type.layout is None or _is_row_major(type):
+        return buffer
+    return buffers.reallocated(
+        builder, buffer, type.replace(layout=None), "a gather or scatter needs rows without gaps"
+    )
+
+
+def _is_row_major(type: MemRefType) -> bool:
+    if type.strided is None:
+        return False
+    span = 1
+    for size, stride in zip(type.shape[::-1], type.strided.strides[::-1], strict=True):
+        if (size != 1 or span == 1) and (stride != span or span == DYNAMIC):
+            return False
+        span = DYNAMIC if DYNAMIC in (size, span) else span * size
+    return True
+
+
+@MODELS.of(vector.Gather)
+class Gather(Model[vector.Gather]):
+    def bufferize(self, buffers: Buffers, builder: Builder) -> None:
+        builder.rewriter.update(self.op, base=_without_gaps(buffers, builder, buffers.of(self.op.base)))
 
 
 @MODELS.of(vector.TransferWrite)
@@ -41,8 +68,12 @@ class Scatter(Model[vector.Scatter]):
         return [Alias(use, result) for result in self.op.results]
 
     def bufferize(self, buffers: Buffers, builder: Builder) -> Sequence[Value]:
-        scatter = builder.insert(self.op.like(operands=buffers.of_each(self.op.operands), result_types=()))
-        return [scatter.base for _ in self.op.results]
+        base, *others = buffers.of_each(self.op.operands)
+        dense = _without_gaps(buffers, builder, base)
+        builder.insert(self.op.like(operands=[dense, *others], result_types=()))
+        if dense is not base:
+            buffers.copy(builder, dense, base)
+        return [base for _ in self.op.results]
 
 
 @MODELS.of(vector.Mask)
