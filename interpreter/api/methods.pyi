@@ -218,7 +218,7 @@ class _Loop(Generic[_H]):
     def outline(self, target: _H, *, func_name: str, results: _Results = ...) -> tuple[_H, _H]:
         """Moves each loop into a new function, and calls that."""
     def parallel_for_to_nested_fors(self, target: _H, *, results: _Results = ...) -> tuple[_H, ...]:
-        """Replaces one `scf.parallel` without reductions by a nest of `scf.for`, with a result for each."""
+        """Replaces one `scf.parallel` without reductions by a nest of `scf.for`. Gives the outermost, or each of them."""
     def peel(self, target: _H, *, peel_front: bool = ..., fail_if_already_divisible: bool = ..., results: _Results = ...) -> tuple[_H, _H]:
         """Splits off the last, partial iteration of each loop, or with `peel_front` the first."""
     def promote_if_one_iteration(self, target: _H, *, results: _Results = ...) -> None:

@@ -61,7 +61,7 @@ func.func private @consume(%a: {CELLS}) {{
 """
 CALLEES = ["fresh", "one_of", "fresh_or_given", "fresh_or_global", "recursive"]
 
-SIMPLE = ["write", "choose", "disguise", "window", "global_", "masked", "freed", "regrown"]
+SIMPLE = ["write", "choose", "disguise", "window", "global_", "masked", "freed", "regrown", "guarded", "dma"]
 CALLS = ["call", "indirect_call", "twins", "consumed"]
 NESTED = ["if_", "switch", "for_", "while_", "affine_for", "affine_if", "execute", "scope", "parallel", "graph"]
 
@@ -77,7 +77,8 @@ class _Program:
         self.random = random.Random(seed)
         share = self.random.choice([0.2, 0.4, 0.9])
         chosen = [kind for kind in SIMPLE + CALLS + NESTED if self.random.random() < share and kind not in without]
-        self.kinds = [*chosen, self.random.choice(NESTED), "allocate", "allocate", "read"]
+        nested = self.random.choice([kind for kind in NESTED if kind not in without])
+        self.kinds = [*chosen, nested, "allocate", "allocate", "read"]
         self.numbers = count()
         self.lines = []
         self.hash, self.buffers = "%seed", ["%given"]
@@ -239,6 +240,31 @@ memref.copy %global, %given : {CELLS} to {CELLS}
         self.lines.append(f"scf.yield {grown} : {SIZED}\n}} else {{\nscf.yield {carried} : {SIZED}\n}}")
         self.lines.append(f"scf.yield {step} : {SIZED}\n}}")
         self.buffers.append(self.value(f"memref.realloc {last} : {SIZED} to {CELLS}"))
+
+    def guarded(self):
+        """A loop that runs zero times whenever its index and its size make no sense."""
+        runs, wild, buffer = self.coin(), self.value("arith.constant -99999999 : index"), self.some()
+        trips, size = (self.value(f"arith.select {runs}, %i2, {other} : index") for other in ("%i0", wild))
+        self.lines.append(f"scf.for {self.name()} = %i0 to {trips} step %i1 {{")
+        scratch = self.filled(f"memref.{self.random.choice(['alloc', 'alloca'])}({size}) : {SIZED}")
+        step = self.value(
+            f"vector.broadcast {self.value(f'memref.load {scratch}[%i1] : {SIZED}')} : i64 to vector<1xi64>"
+        )
+        at = f"[{self.value(f'arith.subi {size}, %i1 : index')}]"
+        old = self.value(f"vector.transfer_read {buffer}{at}, %n0 {{in_bounds = [true]}} : {CELLS}, vector<1xi64>")
+        new = self.value(f"arith.addi {old}, {step} : vector<1xi64>")
+        self.lines.append(
+            f"vector.transfer_write {new}, {buffer}{at} {{in_bounds = [true]}} : vector<1xi64>, {CELLS}\n}}"
+        )
+
+    def dma(self):
+        """Only the transfer keeps its source alive."""
+        source, target = (self.filled(f"memref.alloc() : {CELLS}") for _ in range(2))
+        tag, types = self.value("memref.alloc() : memref<1xi32>"), f"{CELLS}, {CELLS}, memref<1xi32>"
+        self.lines.append(f"memref.dma_start {source}[%i0], {target}[%i0], %i4, {tag}[%i0] : {types}")
+        self.read()
+        self.lines.append(f"memref.dma_wait {tag}[%i0], %i4 : memref<1xi32>")
+        self.buffers.append(target)
 
     def call(self):
         callee, signature = self.random.choice(CALLEES), f"({CELLS}, {CELLS}, i1) -> {CELLS}"

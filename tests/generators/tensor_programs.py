@@ -3,13 +3,22 @@
 from itertools import count
 
 WHOLE, HALF = "tensor<8xf32>", "tensor<4xf32>"
+BUFFER = "memref<8xf32, strided<[?], offset: ?>>"
 SAME, REVERSED = "affine_map<(i) -> (i)>", "affine_map<(i) -> (7 - i)>"
 
 _PRELUDE = [
     *(f"%c{number} = arith.constant {number} : index" for number in range(5)),
+    "%c99 = arith.constant 99 : index",
+    "%trips = arith.select %p, %c2, %c0 : index",
+    "%valid_if_p = arith.select %p, %c1, %c99 : index",
     "%one = arith.constant 1.0 : f32",
     "%lanes = arith.constant dense<[9.0, 8.0, 7.0, 6.0]> : vector<4xf32>",
 ]
+
+_BUFFER_OF = f"""func.func private @buffer_of(%t: {WHOLE}) -> {BUFFER} {{
+%buffer = bufferization.to_buffer %t read_only : {WHOLE} to {BUFFER}
+return %buffer : {BUFFER}
+}}"""
 
 
 class Scope:
@@ -44,7 +53,10 @@ class Scope:
     def grow(self, steps):
         plain = [self.fill, self.combine, self.insert, self.extract, self.slice, self.insert_slice, self.update_slice]
         rare = [self.select, self.constant, self.empty, self.transfer, self.reshape, self.call]
-        nested = [self.branch, self.switch, self.loop, self.loop, self.repeat, self.forall] * (self.depth < 2)
+        rare += [self.strided, self.gather, self.borrow, self.load]
+        nested = [self.guarded, self.branch, self.switch, self.loop, self.loop, self.repeat, self.forall] * (
+            self.depth < 2
+        )
         for _ in range(steps):
             self.random.choice(2 * plain + rare + nested)()
         return self
@@ -129,6 +141,45 @@ class Scope:
             callee = self.random.choice(self.callees)
             self.define(f"func.call @{callee}({self.pick()}, {self.pick()}, %p, %q) : {signature}", WHOLE, WHOLE, "f32")
 
+    def strided(self):
+        place = f"[{self.random.randrange(2)}] [4] [2]"
+        part = self.define(f"tensor.extract_slice {self.pick()}{place} : {WHOLE} to {HALF}", HALF)
+        if self.random.random() < 0.5:
+            part = self.update(part, HALF)
+            self.define(f"tensor.insert_slice {part} into {self.pick()}{place} : {HALF} into {WHOLE}", WHOLE)
+
+    def gather(self):
+        """From a tensor whose buffer may have gaps."""
+        source, dest, order, mask, lanes = self.pick(HALF), self.pick(HALF), *(self.fresh() for _ in range(3))
+        types = f"{HALF}, vector<4xindex>, vector<4xi1>, vector<4xf32> into vector<4xf32>"
+        self.lines += [
+            f"{order} = arith.constant dense<{self.random.sample(range(4), 4)}> : vector<4xindex>",
+            f"{mask} = arith.constant dense<true> : vector<4xi1>",
+            f"{lanes} = vector.gather {source}[%c0] [{order}], {mask}, %lanes : {types}",
+        ]
+        self.define(f"vector.transfer_write {lanes}, {dest}[%c0] : vector<4xf32>, {HALF}", HALF)
+
+    def borrow(self):
+        """The buffer of a tensor, taken here or by a callee."""
+        forms = f"bufferization.to_buffer {{}} read_only : {WHOLE} to ", f"func.call @buffer_of({{}}) : ({WHOLE}) -> "
+        self.define(self.random.choice(forms).format(self.pick()) + BUFFER, BUFFER)
+
+    def load(self):
+        if self.values[BUFFER]:
+            self.define(f"memref.load {self.pick(BUFFER)}[{self.position()}] : {BUFFER}", "f32")
+
+    def guarded(self):
+        """A loop that runs zero times whenever its accesses would be out of bounds."""
+        carried, body = self.fresh(), self.inner()
+        body.define(f"tensor.extract {self.pick()}[%valid_if_p] : {WHOLE}", "f32")
+        part = body.update(body.slice(carried, "%valid_if_p"), HALF)
+        whole = body.insert_slice(part, carried, "%valid_if_p")
+        self.define(
+            f"scf.for {self.fresh()} = %c0 to %trips step %c1 iter_args({carried} = {self.pick()}) -> {WHOLE} {{\n"
+            f"{body.text(f'scf.yield {whole} : {WHOLE}')}\n}}",
+            WHOLE,
+        )
+
     def yielding(self):
         scope = self.inner().grow(self.random.randrange(3))
         return "{\n" + scope.text(f"scf.yield {scope.pick()}, {scope.pick('f32')} : {WHOLE}, f32") + "\n}"
@@ -185,6 +236,7 @@ class Scope:
 
     def returning(self):
         self.extract()
+        self.load()
         return self.text(f"return {self.pick()}, {self.pick()}, {self.pick('f32')} : {WHOLE}, {WHOLE}, f32")
 
     def blocks(self):
@@ -203,9 +255,9 @@ class Scope:
 
 
 def tensor_program(random, steps=6, functions=2):
-    texts = []
+    texts = [_BUFFER_OF]
     for number in range(functions):
-        values = {WHOLE: ["%a", "%b"], HALF: [], "f32": ["%one"]}
+        values = {WHOLE: ["%a", "%b"], HALF: [], BUFFER: [], "f32": ["%one"]}
         scope = Scope(random, count(), values, [f"f{earlier}" for earlier in range(number)])
         scope.lines += _PRELUDE
         scope.grow(random.randint(1, steps))

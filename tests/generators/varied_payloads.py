@@ -19,9 +19,9 @@ def on_floats(text):
 
 
 class VariedPayload(Payload):
-    def __init__(self, random):
+    def __init__(self, random, kinds=None):
         self._tensors, self._side_results = [], []
-        super().__init__(random, VARIED_KINDS)
+        super().__init__(random, kinds or VARIED_KINDS)
         self.results += self._side_results
         self._floats = random.random() < 0.35 and on_floats(super().text)
 
@@ -248,10 +248,10 @@ class VariedPayload(Payload):
         indices = [[*outer, last], [*outer, index]]
         return self.generic([source], self.init([*batch, size]), indices, len(outer) + 1, dropped)
 
-    def lookup(self, source):
+    def lookup(self, source, table=None):
         """The body reads a tensor that is not an operand."""
         every = self.every(source)
-        table, init = self.argument(source.shape), self.init(source.shape)
+        table, init = table or self.argument(source.shape), self.init(source.shape)
         body = [f"%i{dim} = linalg.index {dim} : index" for dim in range(len(every))]
         dim, subscripts = self.random.randrange(len(every)), [f"%i{dim}" for dim in range(len(every))]
         size = source.shape[dim]

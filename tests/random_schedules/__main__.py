@@ -5,6 +5,8 @@ import sys
 import traceback
 from collections import Counter
 
+from tests.generators.fragile_payloads import FragilePayload
+from tests.generators.varied_payloads import VariedPayload
 from tests.random_schedules.judges import check
 from tests.random_schedules.steps import all_steps
 from tests.support.mlir_runner import OPT, RUNNER, NotCompiled
@@ -46,7 +48,8 @@ def main(words=None):
     passed, failed, not_compiled = [], [], []
     for seed in arguments.seeds:
         try:
-            passed.append(check(seed, favoured, runner=arguments.runner, native=arguments.native))
+            payloads = VariedPayload if seed % 3 else FragilePayload
+            passed.append(check(seed, favoured, payloads=payloads, runner=arguments.runner, native=arguments.native))
         except NotCompiled as error:
             not_compiled.append(seed)
             print(f"seed {seed} is not judged: {str(error).splitlines()[0]:.200}", file=sys.stderr)

@@ -14,10 +14,10 @@ from tests.random_schedules.schedule import Schedule
 from tests.support.mlir_runner import printed_numbers
 
 
-def check(seed, favoured=(), *, runner=False, native=False):
+def check(seed, favoured=(), *, payloads=VariedPayload, runner=False, native=False):
     """Gives the schedule. What it raises has the payload and the script as a note."""
     random = Random(seed)
-    payload = VariedPayload(random)
+    payload = payloads(random)
     text = payload.text + payload.main if runner else payload.text
     schedule = Schedule(random, text, for_runner=runner)
     try:

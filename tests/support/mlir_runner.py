@@ -8,6 +8,7 @@ from pathlib import Path
 OPT, RUNNER = shutil.which("mlir-opt-22"), shutil.which("mlir-runner-22")
 BUFFERIZATION = "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops"
 LOWERING = [
+    "--expand-realloc",
     "--convert-bufferization-to-memref",
     "--convert-linalg-to-loops",
     "--scf-forall-to-for",

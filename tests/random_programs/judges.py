@@ -1,0 +1,159 @@
+"""Takes the program of a seed through random steps, and compares what it computes before and after them."""
+
+from contextlib import contextmanager
+from itertools import product
+from random import Random
+
+import numpy as np
+
+import payload_ir
+from interpreter import Session
+from payload_ir.dialects import linalg, scf, tensor, vector
+from payload_ir.execution import execute
+from payload_ir.ir.attributes import IntegerAttr
+from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.types import i64
+from payload_ir.rewriting import Rewriter
+from payload_ir.transforms.bufferization.to_allocation import ALLOC_OPS, MEMCPY_OPS, Allocation, bufferize_to_allocation
+from tests.generators.leaky_programs import leaky_program
+from tests.generators.tensor_programs import WHOLE, tensor_program
+from tests.support.mlir_runner import printed_numbers, printed_text
+from tests.support.passes import after, checked_run
+
+LICM, FREE, HOIST = "loop-invariant-code-motion", "buffer-deallocation", "buffer-loop-hoisting"
+FLAGS = list(product([False, True], repeat=2))
+INPUTS = np.arange(16, dtype=np.float32).reshape(2, 8)
+DESTINATIONS = linalg.Structured | tensor.Insert | tensor.InsertSlice | vector.TransferWrite | scf.For
+
+
+def check_tensors(seed, *, runner=False):
+    """Gives the steps that applied, and those that were refused."""
+    random = Random(seed)
+    text = tensor_program(random)
+    with _noting(seed, text) as steps:
+        expected = _results(payload_ir.parse(text), may_leak=True)
+        module = payload_ir.parse(text + _TENSOR_MAIN * runner)
+        if random.random() < 0.5:
+            module = _after(module, steps, LICM)
+        if random.random() < 0.5:
+            _apply(module, steps, "loop.hoist_loop_invariant_subsets", "scf.for")
+        for _ in range(random.choice([0, 1, 2, 4])):
+            _allocate_one(random, module, steps, spaces=not runner)
+        layout = random.choice(["infer-layout-map", "identity-layout-map"])
+        options = {"bufferize-function-boundaries": "", "allow-return-allocs-from-loops": ""}
+        try:
+            module = _after(module, steps, "one-shot-bufferize", **options, **{_LAYOUT: layout})
+        except Refusal:
+            if not any("memory_space" in step for step in steps):  # a join of two memory spaces has no type
+                raise
+            return [*steps, "one-shot-bufferize refused"]
+        frees = random.random() < 0.5
+        for name in [HOIST] * (random.random() < 0.5) + [FREE] * frees + ["canonicalize"] * (random.random() < 0.3):
+            module = _after(module, steps, name)
+        np.testing.assert_array_equal(_results(module, may_leak=not frees), expected)
+        if runner:
+            np.testing.assert_allclose(printed_numbers(str(module)), expected, rtol=1e-5)
+    return steps
+
+
+def check_buffers(seed, *, runner=False):
+    random = Random(seed)
+    text = leaky_program(seed, without=("dma", "scope") if runner else ())  # MLIR cannot lower these
+    with _noting(seed, text) as steps:
+        module = payload_ir.parse(text)
+        before = execute(module, "main")
+        assert not before.faults, before.faults[0]
+        if random.random() < 0.5:
+            _apply(module, steps, "structured.hoist_redundant_vector_transfers", "func.func")
+        early = random.sample([LICM, HOIST, "buffer-hoisting", "promote-buffers-to-stack"], random.randrange(3))
+        late = random.sample([HOIST, "optimize-allocation-liveness", "canonicalize", FREE], random.randrange(3))
+        for name in (*early, FREE, *late):
+            module = _after(module, steps, name)
+        checked_run(module, before)
+        if runner:
+            functions = str(module).replace("@main", "@hash").rstrip().removesuffix("}")
+            printed = printed_text(f"{functions}{_BUFFER_MAIN}}}")
+            assert int(printed) == before.results[0]
+    return steps
+
+
+CHECKS = {"tensors": check_tensors, "buffers": check_buffers}
+
+_LAYOUT = "function-boundary-type-conversion"
+
+
+@contextmanager
+def _noting(seed, text):
+    steps = []
+    try:
+        yield steps
+    except Exception as error:
+        error.add_note(f"{text}\nseed {seed}: {', '.join(steps)}")
+        raise
+
+
+def _after(module, steps, name, **options):
+    steps.append(name)
+    return after(module, name, **options)
+
+
+def _apply(module, steps, name, target):
+    session = Session(module)
+    session.apply(name, session.apply("structured.match", session.root, ops=[target]))
+    steps.append(name)
+
+
+def _allocate_one(random, module, steps, *, spaces):
+    """Bufferizes one op to an allocation, with any of the options."""
+    ops = [op for op in module.walk(DESTINATIONS) if op.results]
+    allocation = Allocation(
+        memory_space=IntegerAttr(3, i64) if spaces and random.random() < 0.05 else None,
+        memcpy_op=random.choice(MEMCPY_OPS),
+        alloc_op=random.choice(list(ALLOC_OPS)),
+        destination_only=random.random() < 0.4,
+        emit_dealloc=random.random() < 0.5,
+    )
+    try:
+        if ops:
+            bufferize_to_allocation(Rewriter(), random.choice(ops), allocation)
+            steps += (f"bufferize_to_allocation {key}={value}" for key, value in allocation._asdict().items() if value)
+    except Refusal:
+        steps.append("bufferize_to_allocation refused")
+
+
+def _results(module, *, may_leak):
+    numbers = []
+    for flags in FLAGS:
+        run = execute(module, "f1", *INPUTS.copy(), *flags)
+        assert not run.faults, run.faults[0]
+        assert may_leak or not run.leaks, run.leaks[0]
+        numbers += (number for result in run.results for number in np.ma.filled(np.ma.ravel(result), np.nan))
+    return numbers
+
+
+def _printing_call(number, flags):
+    first, second, scalar = (f"%r{number}#{position}" for position in range(3))
+    passed = ", ".join(f"%{str(flag).lower()}" for flag in flags)
+    lines = [f"%r{number}:3 = call @f1(%a, %b, {passed}) : ({WHOLE}, {WHOLE}, i1, i1) -> ({WHOLE}, {WHOLE}, f32)"]
+    for lanes, result in (f"%x{number}", first), (f"%y{number}", second):
+        lines += [f"{lanes} = vector.transfer_read {result}[%c0], {scalar} : {WHOLE}, vector<8xf32>"]
+        lines += [f"vector.print {lanes} : vector<8xf32>"]
+    return "\n".join([*lines, f"vector.print {scalar} : f32\n"])
+
+
+_TENSOR_MAIN = f"""
+func.func @main() {{
+%c0 = arith.constant 0 : index
+%true = arith.constant true
+%false = arith.constant false
+%a = arith.constant dense<{INPUTS[0].tolist()}> : {WHOLE}
+%b = arith.constant dense<{INPUTS[1].tolist()}> : {WHOLE}
+{"".join(map(_printing_call, range(len(FLAGS)), FLAGS))}return
+}}"""
+
+_BUFFER_MAIN = """
+func.func @main() {
+  %hash = call @hash() : () -> i64
+  vector.print %hash : i64
+  return
+}"""
