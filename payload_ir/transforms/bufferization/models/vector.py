@@ -42,6 +42,8 @@ def _is_row_major(type: MemRefType) -> bool:
 @MODELS.of(vector.Gather)
 class Gather(Model[vector.Gather]):
     def bufferize(self, buffers: Buffers, builder: Builder) -> None:
+        if isinstance(self.op.parent, vector.Mask):
+            builder = builder.rewriter.before(self.op.parent)
         builder.rewriter.update(self.op, base=_without_gaps(buffers, builder, buffers.of(self.op.base)))
 
 
