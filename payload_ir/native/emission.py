@@ -20,6 +20,7 @@ from payload_ir.ir.runtime import bulk_work
 from payload_ir.native.backend import assembly, object_code, optimized_ir, refuse_scalable_vectors, require_llvm
 from payload_ir.native.preparation import bring_to_buffers, extract
 from payload_ir.native.runtime.symbols import definitions_for
+from payload_ir.native.splitting import split_long_functions
 from payload_ir.native.translation.modules import translate
 from payload_ir.native.translation.terms import global_name
 from payload_ir.native.translation.weights import Weights
@@ -37,6 +38,7 @@ def emit(module: Operation, format: Format) -> bytes:
     with bulk_work():
         copy, rewriter = extract(_definitions(module)), Rewriter()
         bring_to_buffers(rewriter, copy, [function for function in copy.walk(func.Func) if function.is_public])
+        split_long_functions(rewriter, copy)
         lower_to_llvm(rewriter, copy)
         text, weights = translate(copy)
     refuse_scalable_vectors(copy, text)

@@ -23,6 +23,7 @@ from payload_ir.native.preparation import bring_to_buffers, extract, find_defini
 from payload_ir.native.runtime.allocation import ROLES, Allocator, allocator_callbacks, replacement_name, system_free
 from payload_ir.native.runtime.failures import FAIL_DECLARATION, AssertionFailed, intercept_aborts
 from payload_ir.native.runtime.symbols import address_of, check_symbols, definitions_for, function_address
+from payload_ir.native.splitting import split_long_functions
 from payload_ir.native.threads import launch_on_threads, outline_parallel_loops
 from payload_ir.native.translation.modules import is_external, translate
 from payload_ir.native.translation.weights import Weights
@@ -79,6 +80,7 @@ def lower_function(root: Operation, name: str, threads: int | None, free_buffers
         refuse_returned_stack_buffers(function)
         interface = Interface.of(original, function)
         rewriter.update(function, sym_visibility=None)
+    split_long_functions(rewriter, module)
     if threads > 1 and module.walk(affine.Parallel):
         lower_affine.function(rewriter, module)
     loops = outline_parallel_loops(rewriter, module) if threads > 1 else []

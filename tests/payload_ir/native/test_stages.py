@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from payload_ir import jit, parse
-from payload_ir.native import ArgumentError
+from payload_ir.native import ArgumentError, emit
 from payload_ir.rewriting.pipelines import compile_flag
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.registry import active_registry
@@ -84,3 +84,12 @@ def test_scripts_and_unrelated_functions_are_ignored():
       transform.named_sequence @__transform_main(%root: !transform.any_op) { transform.yield }
     }"""
     assert jit(parse(text, allow_unregistered=True), "inner::f")() == 4
+
+
+def test_the_equal_ops_of_a_long_function_are_compiled_once():
+    m = "memref<3xi32>"
+    steps = [f"linalg.{name} ins(%a, %b : {m}, {m}) outs(%b : {m})" for name in ("add", "add", "max") * 30]
+    module = parse(f"func.func @f(%a: {m}, %b: {m}) {{ {' '.join(steps)} return }}")
+    assert emit(module, "llvm-ir").count(b"\ndefine ") == 3
+    jit(module, "f")(np.frombuffer(np.arange(3, dtype=np.int32).tobytes(), np.int32), sums := np.zeros(3, np.int32))
+    assert sums.tolist() == [0, 60, 120]
