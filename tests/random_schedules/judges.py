@@ -57,7 +57,7 @@ def assert_compiled_code_agrees(payload, schedule):
     def call(limited):
         kernel = payload_ir.jit(schedule.module, "f", threads=2)
         with limited():
-            return kernel(*payload.inputs())
+            return kernel(*map(np.array, payload.inputs()))
 
     results = run_in_child(call).result()
     for old, new in zip(_original_results(payload), results if isinstance(results, tuple) else [results], strict=True):
