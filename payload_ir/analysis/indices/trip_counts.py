@@ -69,7 +69,7 @@ def trip_count(loop: Loop) -> TripCount:
 
 
 def surely_runs(loop: Loop) -> bool:
-    """Whether it has an iteration: by its bounds, or because an `scf.if` around it has compared them."""
+    """Whether it has an iteration: by its bounds, or because an `scf.if` or a loop around it compares them."""
     if trip_count(loop).at_least_once:
         return True
     if isinstance(loop, affine.For):
@@ -89,9 +89,11 @@ def surely_runs(loop: Loop) -> bool:
 
 
 def _ordered_around(loop: Loop) -> Iterator[tuple[Mixed, Mixed]]:
-    """The pairs that the branches around a loop have found to be a lesser and a greater number."""
+    """The pairs that the branches and loops around a loop have found to be a lesser and a greater number."""
     less, greater = ("ult", "ugt") if loop.is_unsigned else ("slt", "sgt")
     for branch in loop.ancestors():
+        if isinstance(branch, Loop) and branch.is_unsigned == loop.is_unsigned:
+            yield from ((folded(bounds.lower), folded(bounds.upper)) for bounds in branch.bounds or ())
         test = branch.condition.producer if isinstance(branch, scf.If) else None
         if isinstance(test, arith.CmpI) and branch.regions[0].entry.ancestor_of(loop):
             if test.predicate == less:

@@ -58,5 +58,8 @@ def _lanewise(use: Use) -> Sequence[Value] | None:
         return loop.iter_args[position], loop.results[position]
     if isinstance(user, vector.Yield) and user.parent:
         return [user.parent.results[position]]
-    accumulates = isinstance(user, vector.Contract | vector.OuterProduct) and position == 2
+    if isinstance(mask := user.parent, vector.Mask) and isinstance(user, Terminator):
+        return [mask.results[position]]
+    is_product = isinstance(user, vector.Contract | vector.OuterProduct)
+    accumulates = position == 2 if is_product else isinstance(user, vector.MultiReduction) and position == 1
     return user.results if accumulates or isinstance(user, Elementwise | UnregisteredOp) else None

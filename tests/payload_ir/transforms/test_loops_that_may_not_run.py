@@ -4,7 +4,7 @@ import pytest
 
 import interpreter
 import payload_ir
-from payload_ir.dialects import memref, tensor, vector
+from payload_ir.dialects import memref, scf, tensor, vector
 from payload_ir.execution import execute
 from tests.support.passes import after
 
@@ -136,3 +136,10 @@ def test_tiles_are_padded_only_if_the_loop_runs(loop):
     )
     assert is_outside_loops(module, tensor.Pad)
     assert_same(before, module)
+
+
+def test_a_loop_runs_if_the_loop_around_it_has_its_bounds():
+    before = payload_ir.parse(str(program("nest", INVARIANT[0])).replace("to %arg0", "to %arg1"))
+    moved = after(before, "loop-invariant-code-motion")
+    (extract,), (outer, _) = moved.walk(tensor.Extract), moved.walk(scf.For)
+    assert extract.parent is outer
