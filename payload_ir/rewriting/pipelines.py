@@ -11,7 +11,7 @@ from payload_ir.rewriting.passes import Pass, unwrapped
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import IsolatedFromAbove
 from payload_ir.schema.registry import Registry
-from payload_ir.syntax.grammars import load_grammar
+from payload_ir.syntax.grammars import Mismatch, load_grammar
 
 Runner = Callable[[Rewriter, Operation], None]
 
@@ -56,12 +56,10 @@ def parse_options(text: str) -> dict[str, list[str]]:
 
 
 def _parse(text: str, rule: str) -> Any:
-    from lark import UnexpectedInput
-
     try:
-        return load_grammar("pipeline", start=("pipeline", "options")).parse(text, start=rule)
-    except UnexpectedInput as problem:
-        raise DiagnosticError(f"cannot read the pass {rule} '{text}' at column {problem.column}") from None
+        return load_grammar("pipeline", ("pipeline", "options")).parse(text, rule)
+    except Mismatch as problem:
+        raise DiagnosticError(f"cannot read the pass {rule} '{text}' at column {problem.offset + 1}") from None
 
 
 def _options(tree: Any) -> dict[str, list[str]]:

@@ -15,11 +15,9 @@ from payload_ir.schema.traits import ImplicitTerminator
 from payload_ir.syntax.formats import elements
 from payload_ir.syntax.formats.directives import SHARED
 from payload_ir.syntax.formats.elements import Element, Parts, Types, Variable
-from payload_ir.syntax.grammars import load_grammar
+from payload_ir.syntax.grammars import Tree, load_grammar
 
 if TYPE_CHECKING:
-    from lark import Tree
-
     from payload_ir.syntax.printer import Printer
     from payload_ir.syntax.reader import Reader
 
@@ -29,7 +27,7 @@ class Format:
         assert syntax is not None, f"{kind.name} has no format"
         self._kind = kind
         compiler = _Compiler(kind)
-        (tree,) = load_grammar("format", lexer="basic").parse(syntax).children
+        (tree,) = load_grammar("format").parse(syntax).children
         self._elements = compiler.sequence(tree)
         stated, definition = compiler.stated_types, kind.definition
         if "operands" in stated:
@@ -117,7 +115,7 @@ class _Compiler:
     def sequence(self, tree: Any) -> list[Element]:
         return [self._element(child) for child in tree.children]
 
-    def _element(self, tree: Tree[Any]) -> Element:
+    def _element(self, tree: Tree) -> Element:
         element: Element = getattr(self, f"_{tree.data}")(*tree.children)
         return element
 
@@ -145,7 +143,7 @@ class _Compiler:
         whole.field, whole.arity = name, Arity.VARIADIC
         return whole
 
-    def _parameter(self, tree: Tree[Any]) -> Variable:
+    def _parameter(self, tree: Tree) -> Variable:
         """A variable or its type, as yet without a space."""
         (inner,) = tree.children
         return self._types_of(inner) if tree.data == "type" else self._field(str(inner))
@@ -162,7 +160,7 @@ class _Compiler:
         assert isinstance(slot, OperandSlot), f"{self._kind.name}: '{slot.field}' can appear only as a type"
         return elements.Operands(slot)
 
-    def _types_of(self, variable: Tree[Any]) -> Types:
+    def _types_of(self, variable: Tree) -> Types:
         types = Types(self._slot(str(variable.children[0])))
         self.stated_types.add(types.field)
         return types
@@ -172,13 +170,13 @@ class _Compiler:
         is_unprinted = isinstance(variable, elements.AttributeVariable) and variable.slot.kind is FLAG
         return variable if is_unprinted else self._spaced(variable)
 
-    def _type(self, variable: Tree[Any]) -> Element:
+    def _type(self, variable: Tree) -> Element:
         return self._spaced(self._types_of(variable))
 
-    def _functional_type(self, inputs: Tree[Any], outputs: Tree[Any]) -> Element:
+    def _functional_type(self, inputs: Tree, outputs: Tree) -> Element:
         return self._spaced(elements.Signature(self._types_of(inputs), self._types_of(outputs)))
 
-    def _qualified(self, inner: Tree[Any]) -> Element:
+    def _qualified(self, inner: Tree) -> Element:
         element = self._element(inner)
         if isinstance(element, elements.AttributeVariable):
             element.qualified = True
@@ -188,22 +186,22 @@ class _Compiler:
         self._after_punctuation = False
         return elements.AttributeDictionary(token != "attr-dict", self._spelled_keys)
 
-    def _custom(self, token: str, *trees: Tree[Any]) -> Element:
+    def _custom(self, token: str, *trees: Tree) -> Element:
         name = token.removeprefix("custom<").removesuffix(">")
         parameters = [self._parameter(tree.children[0] if tree.data == "reference" else tree) for tree in trees]
         references = [p for p, tree in zip(parameters, trees, strict=True) if tree.data == "reference"]
         directive = getattr(self._kind, name, None) or SHARED[name]
         return self._spaced(elements.Custom(directive, parameters, references))
 
-    def _anchor(self, inner: Tree[Any]) -> Element:
+    def _anchor(self, inner: Tree) -> Element:
         self._anchors.append(self._element(inner))
         return self._anchors[-1]
 
-    def _optional(self, present: Tree[Any], absent: Tree[Any] | None) -> Element:
+    def _optional(self, present: Tree, absent: Tree | None) -> Element:
         members = self.sequence(present)
         return elements.OptionalGroup(members, self._anchors.pop(), self.sequence(absent) if absent else ())
 
-    def _clauses(self, *trees: Tree[Any]) -> Element:
+    def _clauses(self, *trees: Tree) -> Element:
         groups = []
         for tree in trees:
             members = self.sequence(tree)
