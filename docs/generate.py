@@ -1,10 +1,11 @@
-"""Writes the files of docs/ that follow from the code. Run it after adding an op, a pass or an option."""
+"""Writes the docs, the index of names and the type stub that follow from the code. Run it after adding an op."""
 
 from __future__ import annotations
 
 import inspect
 import json
 import runpy
+import sys
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -15,6 +16,7 @@ from interpreter.records import DiagnosticRecord, RunOptions
 from interpreter.report.trace import Trace
 from payload_ir import load
 from payload_ir.catalog import REGISTRY
+from payload_ir.rewriting.passes import Pass
 from payload_ir.schema import Op
 from payload_ir.schema.effects import FREE
 from payload_ir.schema.slots import OperandSlot, ResultSlot
@@ -62,6 +64,26 @@ def ops_page() -> Iterator[str]:
             yield f"| `{dialect}` | {_code([name.partition('.')[2] for name in members])} |"
 
 
+def name_index(package: str) -> str:
+    """Which module of a package defines which ops, types, attributes and passes."""
+    rows: dict[tuple[str, str], list[str]] = {}
+    for kind in ("op", "type", "attribute", "pass"):
+        for name in REGISTRY.names(kind):
+            found = REGISTRY.find(kind, name)
+            home = _home_of(found)
+            if home.startswith(f"{package}."):
+                rows.setdefault((home, kind), []).append(name)
+    lines = (f"{home} {kind} {' '.join(names)}" for (home, kind), names in sorted(rows.items()))
+    return "\n".join(["# Written by docs/generate.py.", *lines])
+
+
+def _home_of(definition: object) -> str:
+    """The module that holds it, which for a pass need not be that of its function."""
+    likely = (definition.function if isinstance(definition, Pass) else definition).__module__
+    candidates = [likely, *sorted(name for name in sys.modules if name.startswith(("payload_ir.", "transform_ops.")))]
+    return next(name for name in candidates if any(each is definition for each in vars(sys.modules[name]).values()))
+
+
 def generated_files() -> dict[Path, str]:
     docs = Path(__file__).parent
     schemas = {
@@ -70,6 +92,7 @@ def generated_files() -> dict[Path, str]:
     }
     stub = runpy.run_path(str(docs / "generate_methods.py"))["methods_stub"]()
     pages = {docs / "ops.md": "\n".join(ops_page()), docs.parent / "interpreter/api/methods.pyi": stub, **schemas}
+    pages |= {docs.parent / package / "index.txt": name_index(package) for package in ("payload_ir", "transform_ops")}
     return {path: f"{text}\n" for path, text in pages.items()}
 
 

@@ -1,8 +1,10 @@
-"""Exports that are imported on first use, because they need numpy, pydantic or much of the product."""
+"""Exports that are imported, and patterns that are compiled, on first use."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import import_module
+from typing import Any, AnyStr, cast
 
 from payload_ir.ir.runtime import LOADING
 
@@ -42,3 +44,17 @@ def lazy_imports(module: str) -> Callable[[str], object]:
             return getattr(import_module(home), original)
 
     return look_up
+
+
+class _LazyPattern:
+    def __init__(self, pattern: Any, flags: int) -> None:
+        self._source = pattern, flags
+
+    def __getattr__(self, name: str) -> object:
+        setattr(self, name, member := getattr(re.compile(*self._source), name))
+        return member
+
+
+def lazy_pattern(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
+    """Stands for `re.compile`, which is slow enough that a short run should pay only for the patterns that it uses."""
+    return cast("re.Pattern[AnyStr]", _LazyPattern(pattern, flags))

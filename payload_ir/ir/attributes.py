@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from payload_ir.ir.location import UNKNOWN, CallSiteLocation, FileLocation, FusedLocation, Location, NamedLocation
 from payload_ir.ir.terms import Attribute, NestedPrinter, Type
 from payload_ir.ir.types import FloatType, IndexType, IntegerType, f64, i1, i64
+from payload_ir.lazy import lazy_pattern
 
-_BARE_NAME = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII)
-_NEEDS_ESCAPE = re.compile(rb'[^ -~]|["\\]')
+_BARE_NAME = lazy_pattern(r"[A-Za-z_][\w$.]*", re.ASCII)
+_NEEDS_ESCAPE = lazy_pattern(rb'[^ -~]|["\\]')
 
 
 def quote(text: str) -> str:

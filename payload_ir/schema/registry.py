@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import os
-import pkgutil
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from contextvars import ContextVar
-from functools import cache
 from importlib import import_module
 from types import ModuleType
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, cast
 
 from payload_ir.ir.diagnostics import DiagnosticError, describe_bug
 from payload_ir.ir.runtime import LOADING
@@ -32,31 +29,11 @@ def _key_of(definition: object) -> Key | None:
 def _modules_in(name: str) -> Iterator[ModuleType]:
     """A module, or a package and then everything inside it, each imported only when asked for."""
     module = import_module(name)
+    from pkgutil import iter_modules
+
     yield module
-    for inner in pkgutil.iter_modules(getattr(module, "__path__", [])):
+    for inner in iter_modules(getattr(module, "__path__", [])):
         yield from _modules_in(f"{name}.{inner.name}")
-
-
-@cache
-def _sources_in(name: str) -> dict[str, bytes]:
-    """The text of each module inside a package."""
-    sources = {}
-    for top in getattr(import_module(name), "__path__", []):
-        for folder, _, files in os.walk(top):
-            package = name + folder.removeprefix(top).replace(os.sep, ".")
-            for file in files:
-                if file.endswith(".py") and not file.startswith("__"):
-                    with open(os.path.join(folder, file), "rb", buffering=0) as source:
-                        sources[f"{package}.{file.removesuffix('.py')}"] = source.read()
-    return sources
-
-
-def _likely_first(home: str, name: str) -> Iterator[ModuleType]:
-    """Searching a module's text costs far less than importing it, so those that quote the name come early."""
-    yield import_module(home)
-    quoted = f'"{name}"'.encode(errors="replace")
-    yield from map(import_module, sorted(module for module, text in _sources_in(home).items() if quoted in text))
-    yield from _modules_in(home)
 
 
 def _lies_in(module: str, packages: set[str]) -> bool:
@@ -98,6 +75,7 @@ class Registry:
         self._parent = parent
         self._definitions: dict[Key, Any] = {}
         self._homes: dict[tuple[bool, str], str] = {}
+        self._index: dict[Key, str] = {}
         self._scanned: set[str] = set()
         self._exhausted: set[str] = set()
         self._dialects: set[str] = set()
@@ -142,6 +120,12 @@ class Registry:
         if not of_passes:
             self._dialects.update(prefix.partition(".")[0] for prefix in homes if prefix)
 
+    def add_index(self, path: str) -> None:
+        """Reads lines of a module, a kind and names, so that finding one of those imports just that module."""
+        with open(path, encoding="utf-8") as index:
+            for module, kind, *names in (line.split() for line in index if not line.startswith("#")):
+                self._index.update({(cast(Kind, kind), name): module for name in names})
+
     def find(self, kind: Kind, name: str) -> Any | None:
         key = kind, name
         if key not in self._definitions and (self._homes or self._unloaded_group):
@@ -154,6 +138,9 @@ class Registry:
 
     def _search(self, key: Key) -> bool:
         kind, name = key
+        if key in self._index:
+            with suppress(ModuleNotFoundError):  # the index is out of date
+                self.add(import_module(self._index[key]))
         homes = (self._homes.get((kind == "pass", name[:length])) for length in range(len(name), -1, -1))
         return key in self._definitions or any(self._scan(home, until=key) for home in homes if home)
 
@@ -179,7 +166,7 @@ class Registry:
 
     def _scan(self, home: str, until: Key | None = None) -> bool:
         if home not in self._exhausted:
-            for module in _modules_in(home) if until is None else _likely_first(home, until[1]):
+            for module in _modules_in(home):
                 if module.__name__ not in self._scanned:
                     self.add(module)
                     self._scanned.add(module.__name__)

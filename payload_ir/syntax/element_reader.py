@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -17,13 +16,14 @@ from payload_ir.ir.elements import (
     unpack_bits,
 )
 from payload_ir.ir.types import RankedType, Shape, TensorType, i64
+from payload_ir.lazy import lazy_pattern
 from payload_ir.syntax.limits import MAX_FILE_SIZE, MAX_LISTED_NUMBERS, MAX_TERM_DEPTH
 from payload_ir.syntax.literals import NUMBER_OR_BOOLEAN, InvalidTerm, check_literal_width, element_number
 from payload_ir.syntax.scanner import Scanner, token_pattern
 
 _SCALAR = token_pattern(NUMBER_OR_BOOLEAN)
 _ROW = token_pattern(rf"\[\s*+{NUMBER_OR_BOOLEAN}(?:\s*+,\s*+{NUMBER_OR_BOOLEAN})*+\s*+\]")
-_HEX = re.compile(r"0x[0-9A-Fa-f]*+")
+_HEX = lazy_pattern(r"0x[0-9A-Fa-f]*+")
 
 
 def hex_bytes(text: str) -> bytes | None:

@@ -27,7 +27,7 @@ def lalr_tables(grammar: str, starts: Sequence[str]) -> tuple[Any, ...]:
 
 
 def _rule(rule: Any) -> tuple[Any, ...]:
-    """lark's notation decides which parts are kept: `_` splices a rule, `?` collapses it, and `!` keeps its literals."""
+    """In lark's notation `_` splices a rule, `?` collapses it, and `!` keeps its literals."""
     symbol, options = str(rule.origin.name), rule.options
     kept: list[tuple[int | None, bool]] = []
     parts = enumerate(rule.expansion)

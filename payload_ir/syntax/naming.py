@@ -6,9 +6,10 @@ import re
 from collections.abc import Sequence
 
 from payload_ir.ir.graph import Block, Operation, Region, Value
+from payload_ir.lazy import lazy_pattern
 from payload_ir.schema.op import Op
 
-_NOT_IN_A_NAME = re.compile(r"[^\w$.-]", re.ASCII)
+_NOT_IN_A_NAME = lazy_pattern(r"[^\w$.-]", re.ASCII)
 
 
 class ValueNames(dict[Value, str]):

@@ -11,6 +11,7 @@ from payload_ir.ir.graph import Block, BlockArgument, Operation, Region, Unregis
 from payload_ir.ir.location import UNKNOWN, FileLocation, Location, Source
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.ir.types import FunctionType
+from payload_ir.lazy import lazy_pattern
 from payload_ir.schema.conformity import check_result_kind
 from payload_ir.schema.op import Op
 from payload_ir.schema.registry import Registry
@@ -24,7 +25,7 @@ from payload_ir.syntax.spellings import SPELLINGS
 from payload_ir.syntax.term_reader import TermParser
 
 _VALUE_NAME = token_pattern(VALUE_NAME)
-_VALUE_USE = re.compile(f"({VALUE_NAME}){GAP}(?:#([0-9]{{1,9}}){GAP})?", re.ASCII)
+_VALUE_USE = lazy_pattern(f"({VALUE_NAME}){GAP}(?:#([0-9]{{1,9}}){GAP})?", re.ASCII)
 _LABEL = token_pattern(rf"\^{NAME_SUFFIX}")
 
 

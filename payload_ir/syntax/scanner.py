@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from payload_ir.ir.diagnostics import DiagnosticError
 from payload_ir.ir.location import FileLocation, Source
+from payload_ir.lazy import lazy_pattern
 
 _Item = TypeVar("_Item")
 
@@ -18,16 +19,16 @@ STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 
 def token_pattern(pattern: str) -> re.Pattern[str]:
     """A pattern that also takes the gap after the token. Group 1 is the token."""
-    return re.compile(f"({pattern}){GAP}", re.ASCII)
+    return lazy_pattern(f"({pattern}){GAP}", re.ASCII)
 
 
-_GAP = re.compile(GAP, re.ASCII)
+_GAP = lazy_pattern(GAP, re.ASCII)
 _KEYWORD = token_pattern(r"[A-Za-z_][\w$.]*")
 _INTEGER = token_pattern(r"-?(?:0x[0-9A-Fa-f]{1,4000}|[0-9]{1,4000})")
 _STRING = token_pattern(STRING)
-_ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
+_ESCAPE = lazy_pattern(rb"\\([0-9A-Fa-f]{2}|.)")
 _ESCAPED = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
-_NEXT_TOKEN = re.compile(r"[%^@#!]?[\w$.]{1,40}|.")
+_NEXT_TOKEN = lazy_pattern(r"[%^@#!]?[\w$.]{1,40}|.")
 
 
 class _Literals(dict[str, re.Pattern[str]]):

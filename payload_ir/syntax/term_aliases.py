@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from payload_ir.ir.diagnostics import did_you_mean
 from payload_ir.ir.terms import Term
+from payload_ir.lazy import lazy_pattern
 from payload_ir.syntax.limits import ALIAS_EXPANSION_FACTOR, MAX_ALIAS_EXPANSION, MAX_TERM_DEPTH
 from payload_ir.syntax.scanner import GAP, STRING, Scanner, token_pattern
 
@@ -16,7 +17,7 @@ _Read = TypeVar("_Read")
 
 SIGIL_NAME = r"[#!](?:[0-9]++|[A-Za-z_$.-][\w$.-]*+)"
 _SIGIL_NAME = token_pattern(SIGIL_NAME)
-_DEFINITION = re.compile(rf"{STRING}|//[^\n\r]*+|({SIGIL_NAME}){GAP}=", re.ASCII)
+_DEFINITION = lazy_pattern(rf"{STRING}|//[^\n\r]*+|({SIGIL_NAME}){GAP}=", re.ASCII)
 
 
 class _Alias(NamedTuple):

@@ -36,6 +36,7 @@ from payload_ir.ir.types import (
     i64,
     index,
 )
+from payload_ir.lazy import lazy_pattern
 from payload_ir.schema.registry import Kind, Registry
 from payload_ir.syntax import term_tokens as tokens
 from payload_ir.syntax.element_reader import read_dense, read_sparse
@@ -59,14 +60,14 @@ def _angled(depth: int) -> str:
 _EXTENT = token_pattern(rf"(?!dense|sparse)[#!]?[A-Za-z_][\w$.-]*+(?:{_angled(3)})?+(?!<)")
 _MAX_REMEMBERED_EXPANSION = 4096
 
-_WORD = re.compile(r"[A-Za-z_][\w$.]*+", re.ASCII)
-_INTEGER_TYPE = re.compile(r"([su]?)i([0-9]+)")
-_SIGIL_NAME = re.compile(SIGIL_NAME, re.ASCII)
+_WORD = lazy_pattern(r"[A-Za-z_][\w$.]*+", re.ASCII)
+_INTEGER_TYPE = lazy_pattern(r"([su]?)i([0-9]+)")
+_SIGIL_NAME = lazy_pattern(SIGIL_NAME, re.ASCII)
 _NUMBER = token_pattern(NUMBER)
 _NUMBER_OR_BOOLEAN = token_pattern(NUMBER_OR_BOOLEAN)
-_LONE_VALUE = re.compile(rf"{tokens.VALUE_USE}[,\])]", re.ASCII)
-_BODY_PART = re.compile(rf'{STRING}|->|{SIGIL_NAME}(?!<)|[][<>(){{}}"]', re.ASCII)
-_PRETTY_BODY = re.compile(r"[A-Za-z][\w.]*+(?:<.*>)?", re.ASCII | re.DOTALL)
+_LONE_VALUE = lazy_pattern(rf"{tokens.VALUE_USE}[,\])]", re.ASCII)
+_BODY_PART = lazy_pattern(rf'{STRING}|->|{SIGIL_NAME}(?!<)|[][<>(){{}}"]', re.ASCII)
+_PRETTY_BODY = lazy_pattern(r"[A-Za-z][\w.]*+(?:<.*>)?", re.ASCII | re.DOTALL)
 _CLOSERS = {"<": ">", "[": "]", "(": ")", "{": "}"}
 
 _PLAIN_TYPES: dict[str, Type] = {"index": index, "none": NoneType()} | {word: FloatType(word) for word in FLOAT_FORMATS}

@@ -13,7 +13,7 @@ apply(parse(sys.stdin.read()))
 print(*sys.modules)
 """
 UNNEEDED = (
-    *("numpy", "networkx", "pydantic", "importlib.metadata"),
+    *("numpy", "lark", "networkx", "pydantic", "importlib.metadata"),
     *("payload_ir.dialects.linalg", "payload_ir.dialects.vector", "payload_ir.execution"),
     *("payload_ir.transforms.bufferization", "payload_ir.transforms.tiling", "transform_ops.ops.structured"),
 )
@@ -21,6 +21,7 @@ UNNEEDED = (
 
 def test_hoisting_and_freeing_load_no_other_transform():
     text = "".join(functions(1))
+    subprocess.run([sys.executable, "-c", RUN], input=text, capture_output=True, text=True, check=True)  # caches tables
     done = subprocess.run([sys.executable, "-c", RUN], input=text, capture_output=True, text=True, check=True)
     loaded = done.stdout.split()
     assert "payload_ir.transforms.deallocation.passes" in loaded
