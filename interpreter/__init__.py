@@ -2,24 +2,31 @@
 
 from typing import TYPE_CHECKING
 
-from interpreter.api.applying import TransformError, apply
-from payload_ir.lazy import lazy_exports
-
 if TYPE_CHECKING:
+    from interpreter.api.applying import TransformError, apply
     from interpreter.api.builder import ScriptBuilder
     from interpreter.api.session import Handle, Session
     from interpreter.check.api import check_script
     from interpreter.check.report import CheckReport
 else:
-    __getattr__ = lazy_exports(
-        __name__,
-        {
-            "CheckReport": "interpreter.check.report",
-            "Handle": "interpreter.api.session",
-            "ScriptBuilder": "interpreter.api.builder",
-            "Session": "interpreter.api.session",
-            "check_script": "interpreter.check.api",
-        },
-    )
+    _HOMES = {
+        "CheckReport": "interpreter.check.report",
+        "Handle": "interpreter.api.session",
+        "ScriptBuilder": "interpreter.api.builder",
+        "Session": "interpreter.api.session",
+        "TransformError": "interpreter.api.applying",
+        "apply": "interpreter.api.applying",
+        "check_script": "interpreter.check.api",
+    }
+
+    def __getattr__(name):
+        """Nothing is imported up front, so that the command can catch Ctrl-C from its first moments."""
+        from payload_ir.lazy import lazy_exports
+
+        return lazy_exports(__name__, _HOMES)(name)
+
+    def __dir__():
+        return sorted({*globals(), *__all__})
+
 
 __all__ = ["CheckReport", "Handle", "ScriptBuilder", "Session", "TransformError", "apply", "check_script"]

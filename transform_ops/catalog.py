@@ -15,4 +15,4 @@ with open(os.path.join(_HERE, "mlir_22_ops.txt"), encoding="utf-8") as names:
 REGISTRY.add_index(os.path.join(_HERE, "index.txt"))
 REGISTRY.add(handles)
 REGISTRY.add_homes({"transform.": "transform_ops.ops", "pdl.": "transform_ops.ops.pdl"})
-REGISTRY.add_homes({"transform-": "transform_ops.ops.script_passes"}, of_passes=True)
+REGISTRY.add_homes(dict.fromkeys(["transform-", "test-transform-"], "transform_ops.ops.script_passes"), of_passes=True)

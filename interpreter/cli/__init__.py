@@ -1,5 +1,5 @@
 """The `transform-opt` command."""
 
-from interpreter.cli.command import main
+from interpreter.cli.process import main
 
 __all__ = ["main"]

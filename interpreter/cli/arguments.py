@@ -6,8 +6,9 @@ import argparse
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, NoReturn
 
-from interpreter.cli.files import read_source
+from interpreter.cli.files import SPLIT_MARKER, read_source
 from payload_ir.ir.diagnostics import did_you_mean
+from payload_ir.rewriting.passes import BOOLEANS, read_integer
 
 _EXAMPLES = """\
 With no pass flag, the script runs: the one given by --transform, or the one inside the input.
@@ -59,6 +60,10 @@ class Arguments(argparse.Namespace):
     options: str | None
     diagnostics_format: str
     split_input_file: bool
+    split_marker: str
+    output_split_marker: str
+    no_implicit_module: bool
+    verify_roundtrip: bool
     verify_diagnostics: bool
     only_expected: bool
     """Whether diagnostics that no comment expects are let pass."""
@@ -66,6 +71,14 @@ class Arguments(argparse.Namespace):
     mlir_print_op_generic: bool
     mlir_print_local_scope: bool
     mlir_print_debuginfo: bool
+    mlir_elide_elementsattrs_if_larger: int | None
+    mlir_elide_resource_strings_if_larger: int | None
+    mlir_print_ir_before: list[str]
+    mlir_print_ir_before_all: bool
+    mlir_print_ir_after: list[str]
+    mlir_print_ir_after_all: bool
+    mlir_print_ir_after_change: bool
+    mlir_timing: bool
 
 
 class _Version(argparse.Action):
@@ -87,6 +100,10 @@ def _at_least(minimum: float, kind: Callable[[str], float]) -> Callable[[str], f
     return number
 
 
+def _names(text: str) -> list[str]:
+    return text.split(",")
+
+
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="transform-opt",
@@ -96,6 +113,7 @@ def make_parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
+    natural, positive = _at_least(0, read_integer), _at_least(1, read_integer)
     parser.add_argument("input", nargs="?", default="-", metavar="FILE", help="the payload; - is standard input")
     parser.add_argument("-o", dest="output", default="-", metavar="FILE", help="written only if the run succeeds")
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
@@ -104,7 +122,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--transform", metavar="SCRIPT", help="the file that holds the script")
     add("--transform-entry-point", metavar="NAME", help="the named sequence to start at (__transform_main)")
     add("--transform-library", metavar="PATH", action="append", default=[], help="named sequences: a file or a folder")
-    add("--pass-pipeline", metavar="PIPELINE", help="passes in mlir-opt's nested notation")
+    add("-p", "--pass-pipeline", metavar="PIPELINE", help="passes in mlir-opt's nested notation")
     add("--plugin", metavar="FILE.py", action="append", default=[], help="your own ops, patterns and passes")
     add("--options", metavar="FILE.json", help="take options from a file; the command line takes precedence")
     add("--explain-copies", action="store_true", help="remark on each copy that bufferization inserts, with its cause")
@@ -115,19 +133,19 @@ def make_parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("running the payload").add_argument
     add("--check", action="store_true", help="run each function before and after, and fail if it behaves differently")
     add("--check-strict", action="store_true", help="like --check, but a function that is not checked fails too")
-    add("--check-trials", metavar="N", type=_at_least(1, int), help="the most inputs for each function")
+    add("--check-trials", metavar="N", type=positive, help="the most inputs for each function")
     add("--check-tolerance", metavar="X", type=_at_least(0, float), help="for floats, in place of a run in doubles")
     add("--run", metavar="NAME", help="run this function at the end, and print its output in place of the IR")
     add("--inputs", metavar="FILE.npz", help="the arguments for --run or --benchmark, or else they are generated")
-    add("--seed", metavar="N", type=_at_least(0, int), help="for generated arguments (0)")
-    add("--max-steps", metavar="N", type=_at_least(1, int), help="the bound on each run (10 million)")
-    add("--max-memory", metavar="BYTES", type=_at_least(1, int), help="the bound on each run (256 MiB)")
+    add("--seed", metavar="N", type=natural, help="for generated arguments (0)")
+    add("--max-steps", metavar="N", type=positive, help="the bound on each run (10 million)")
+    add("--max-memory", metavar="BYTES", type=positive, help="the bound on each run (256 MiB)")
 
     add = parser.add_argument_group('compiling for this CPU (pip install "transform-opt[native]")').add_argument
     add("--native", action="store_true", help="have --run compile the function, in place of the reference machine")
     add("--benchmark", metavar="NAME", help="time this function before and after, and print that in place of the IR")
     add("--emit", choices=("llvm-ir", "asm", "object"), help="compile the result, and write this in place of the IR")
-    add("--threads", metavar="N", type=_at_least(1, int), help="for the outermost parallel loops (one for each CPU)")
+    add("--threads", metavar="N", type=positive, help="for the outermost parallel loops (one for each CPU)")
     add("--time-limit", metavar="SECONDS", type=_at_least(0.001, float), help="for each call of compiled code (30)")
 
     add = parser.add_argument_group("seeing what happened").add_argument
@@ -135,17 +153,28 @@ def make_parser() -> argparse.ArgumentParser:
     add("--trace", metavar="FILE.json", help="write the data of that page")
     add("--print-steps", action="store_true", help="show each step's diff on standard error")
     add("--timing", action="store_true", help="show where the time went, on standard error")
+    add("--mlir-timing", action="store_true", help="the same for each pass, in mlir-opt's format")
+    for when in "before", "after":
+        flag, what = f"--mlir-print-ir-{when}", f"show the IR on standard error {when}"
+        add(flag, metavar="PASS,...", type=_names, action="extend", default=[], help=f"{what} these passes")
+        add(f"{flag}-all", action="store_true", help=f"{what} each pass")
+    add("--mlir-print-ir-after-change", action="store_true", help="of the IR after passes, show only what has changed")
 
     add = parser.add_argument_group("reading and printing").add_argument
+    add("--no-implicit-module", action="store_true", help="the input is one op of any kind, and gets no module")
     add("--allow-unregistered-dialect", action="store_true", help="carry generic ops of unknown dialects through")
     add("--mlir-print-op-generic", action="store_true", help="print every op in generic form")
     add("--mlir-print-local-scope", action="store_true", help="print attributes in place, without aliases")
     add("--diagnostics-format", choices=("text", "json"), default="text", help="json prints one object a line")
     add("--mlir-print-debuginfo", action="store_true", help="print locations")
+    add("--mlir-elide-elementsattrs-if-larger", metavar="N", type=natural, help="leave out constants of more elements")
+    add("--mlir-elide-resource-strings-if-larger", metavar="N", type=natural, help="leave out blobs of more characters")
 
     add = parser.add_argument_group("testing").add_argument
     add("--verify-each", "--mlir-disable-threading", action="store_true", help="always so; accepted for RUN lines")
-    add("--split-input-file", action="store_true", help="treat the parts between '// -----' lines separately")
+    add("--split-input-file", action="store_true", help="treat the parts between '// -----' or =MARKER separately")
+    add("--output-split-marker", metavar="MARKER", default=SPLIT_MARKER, help="the line between their outputs")
+    add("--verify-roundtrip", action="store_true", help="check that the input reads back from its printed text")
     add(
         "--verify-diagnostics", action="store_true", help="compare with expected-* comments; =only-expected allows more"
     )
@@ -161,7 +190,7 @@ def parse_arguments(parser: argparse.ArgumentParser, words: Sequence[str]) -> Ar
     options = {flag.lstrip("-"): action for action in parser._actions for flag in action.option_strings}
     known: list[str] = []
     pass_flags: list[str] = []
-    only_expected = False
+    only_expected, split_marker = False, SPLIT_MARKER
     remaining = iter(words)
     for word in remaining:
         name, equals, value = word.lstrip("-").partition("=")
@@ -169,16 +198,20 @@ def parse_arguments(parser: argparse.ArgumentParser, words: Sequence[str]) -> Ar
             known += [word, *remaining]
         elif not word.startswith("-") or word == "-":
             known.append(word)
-        elif name == "pass-pipeline":
-            pass_flags.append(f"{name}={value if equals else next(remaining, '')}")
+        elif name in ("p", "pass-pipeline"):
+            pass_flags.append(f"pass-pipeline={value if equals else next(remaining, '')}")
         elif name == "verify-diagnostics" and value in ("all", "only-expected"):
             known.append("--verify-diagnostics")
             only_expected = value == "only-expected"
+        elif name == "split-input-file" and value.lower() not in BOOLEANS:
+            known.append("--split-input-file")
+            split_marker = value
         elif name not in options:
             pass_flags.append(word.lstrip("-"))
-        elif options[name].nargs != 0 or value not in ("0", "false"):
-            is_switch = options[name].nargs == 0 and value in ("1", "true")
-            known.append(options[name].option_strings[-1] + ("" if is_switch else equals + value))
+        elif options[name].nargs != 0 or value.lower() not in BOOLEANS:
+            known.append(options[name].option_strings[-1] + equals + value)
+        elif BOOLEANS[value.lower()]:
+            known.append(options[name].option_strings[-1])
     arguments, surplus = parser.parse_known_args(known, Arguments())
     if surplus:  # perhaps the value of a misspelt option
         parser.error("; ".join([f"unrecognized arguments: {' '.join(surplus)}", *_meant(pass_flags, options)]))
@@ -190,4 +223,5 @@ def parse_arguments(parser: argparse.ArgumentParser, words: Sequence[str]) -> Ar
         pass_flags = pass_flags or stored.passes
     arguments.check |= arguments.check_strict
     arguments.pass_flags, arguments.only_expected = pass_flags, only_expected
+    arguments.split_marker = split_marker
     return arguments

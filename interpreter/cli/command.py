@@ -1,15 +1,17 @@
-"""The entry point."""
+"""From the command line to a job for each part of the input, and on to the outputs."""
 
 from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from interpreter.cli.arguments import Arguments, make_parser, parse_arguments
-from interpreter.cli.files import SPLIT_MARKER, read_source, split_source, write_output
+from interpreter.cli.files import read_source, split_source
 from interpreter.cli.job import Job
+from interpreter.cli.outputs import Output, write_outputs
+from interpreter.cli.process import INPUT_ERROR, SUCCESS, USAGE_ERROR
 from interpreter.cli.rendering import render, uses_colour
 from interpreter.cli.watching import Watch
 from interpreter.core.passes import InterpreterPasses
@@ -17,8 +19,6 @@ from payload_ir import Diagnostic, DiagnosticError, load
 from payload_ir.ir.runtime import bulk_work, skip_teardown
 from payload_ir.plugins import registry_with
 from payload_ir.schema.registry import Registry
-
-SUCCESS, INPUT_ERROR, USAGE_ERROR, INTERRUPTED = 0, 1, 2, 130
 
 _DEPENDENT_OPTIONS = {
     "inputs": ("run", "benchmark"),
@@ -30,11 +30,11 @@ _DEPENDENT_OPTIONS = {
 }
 
 
-def main() -> int:
-    """Runs the command that `sys.argv` describes, and returns its exit status."""
+def run_command(words: Sequence[str]) -> int:
+    """Returns the exit status."""
     style = "text"
     try:
-        arguments = parse_arguments(make_parser(), sys.argv[1:])
+        arguments = parse_arguments(make_parser(), words)
         style, registry = arguments.diagnostics_format, registry_with(arguments.plugin)
         _check_usage(arguments, registry)
     except DiagnosticError as error:
@@ -48,11 +48,6 @@ def main() -> int:
     except DiagnosticError as error:
         _show(error.diagnostics, style)
         return INPUT_ERROR
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
-        return INPUT_ERROR
-    except KeyboardInterrupt:
-        return INTERRUPTED
 
 
 def _check_usage(arguments: Arguments, registry: Registry) -> None:
@@ -101,19 +96,16 @@ def _check_report_paths(arguments: Arguments) -> None:
 
 def _run(arguments: Arguments, registry: Registry) -> int:
     source = read_source(arguments.input)
-    parts = split_source(source) if arguments.split_input_file else [source]
+    parts = split_source(source, arguments.split_marker) if arguments.split_input_file else [source]
     outputs, failed, watch = [], False, _watch_for(arguments)
     read_once = cache(read_source)  # every part needs the script, which may come from a pipe
-    try:
-        for part in parts:
-            job = Job(arguments, registry, watch, read_once)
-            outputs.append(job.run(part))
-            _show(job.diagnostics, arguments.diagnostics_format)
-            failed |= job.failed
-        if not failed or arguments.output == "-":
-            write_output(arguments.output, f"{SPLIT_MARKER}\n".join(outputs))
-    finally:
-        watch.write_files(len(parts))
+    for part in parts:
+        job = Job(arguments, registry, watch, read_once)
+        outputs.append(job.run(part))
+        _show(job.diagnostics, arguments.diagnostics_format)
+        failed |= job.failed
+    result = Output(arguments.output, f"{arguments.output_split_marker}\n".join(outputs))
+    write_outputs([*([result] if not failed or result.path == "-" else []), *watch.outputs()])
     return INPUT_ERROR if failed else SUCCESS
 
 

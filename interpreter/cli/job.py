@@ -7,7 +7,9 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from interpreter.cli.arguments import Arguments
+from interpreter.cli.instrumentation import Instrumentation
 from interpreter.cli.lint import lint_script
+from interpreter.cli.printing import print_ir, verify_roundtrip
 from interpreter.cli.watching import Watch
 from interpreter.core.passes import InterpreterPasses
 from interpreter.core.scripts import Script
@@ -18,10 +20,9 @@ from payload_ir.ir.graph import Operation
 from payload_ir.ir.location import Source
 from payload_ir.loading import read_module
 from payload_ir.plugins import came_from_plugin
-from payload_ir.rewriting.pipelines import Runner, compile_flag
+from payload_ir.rewriting.pipelines import Runner, compile_flag, find_pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.registry import Registry
-from payload_ir.syntax.printer import print_op
 from transform_ops.checks.structure import check_dialect_attributes
 from transform_ops.lint import needless_consumption
 
@@ -41,6 +42,9 @@ class Job:
         self._read_source = read_source
         self._interpreter = InterpreterPasses(registry, lambda path: self._read(read_source(path)))
         self._passes = [(flag, compile_flag(flag, self._interpreter.registry)) for flag in arguments.pass_flags]
+        for name in arguments.mlir_print_ir_before + arguments.mlir_print_ir_after:
+            find_pass(name, self._interpreter.registry)
+        self._instrumentation = Instrumentation(arguments)
         self._sources: list[Source] = []
         self.diagnostics: list[Diagnostic] = []
         self.check_report: CheckReport | None = None
@@ -61,6 +65,7 @@ class Job:
         except Exception as bug:
             culprit = "a plugin raised" if came_from_plugin(bug) else "internal error:"
             self.diagnostics.append(Diagnostic(Severity.ERROR, f"{culprit} {describe_bug(bug)}", source.locate(0)))
+        self._instrumentation.stopped()
         self._watch.stopped(self.diagnostics)
         if self._arguments.verify_diagnostics:
             self.diagnostics = unmet_expectations(
@@ -78,6 +83,9 @@ class Job:
 
     def _transform(self, module: Module) -> str:
         arguments, interpreter = self._arguments, self._interpreter
+        root = _only_op(module) if arguments.no_implicit_module else module
+        if arguments.verify_roundtrip:
+            verify_roundtrip(module, interpreter.registry, arguments.allow_unregistered_dialect)
         if arguments.transform is not None:
             interpreter.script = self._read(self._read_source(arguments.transform))
         interpreter.entry_point = arguments.transform_entry_point
@@ -90,6 +98,7 @@ class Job:
         rewriter = Rewriter(self.diagnostics.append)
         compilation, examination = self._compilation(module, rewriter), self._examination(module, rewriter)
         self._watch.follow(module, rewriter, interpreter.observers)
+        self._instrumentation.follow(root, rewriter)
         if arguments.explain_copies:
             self._print_explanations(rewriter)
         if arguments.debug_patterns:
@@ -97,7 +106,7 @@ class Job:
         for flag, run_pass in self._passes or self._default_passes(module):
             edits = rewriter.edit_count
             with self._watch.transforming(flag):
-                run_pass(rewriter, module)
+                run_pass(rewriter, root)
             with self._watch.phase("verifying"):
                 if rewriter.edit_count != edits or arguments.plugin:  # a plugin might go round the rewriter
                     verify(module)
@@ -111,7 +120,8 @@ class Job:
         if compilation and not self.failed:
             with self._watch.examining():
                 return compilation.output()
-        return self._print(module)
+        with self._watch.phase("printing"), self._instrumentation.printing():
+            return f"{print_ir(root, arguments)}\n"
 
     def _print_explanations(self, rewriter: Rewriter) -> None:
         record = rewriter.explain
@@ -123,17 +133,6 @@ class Job:
                 record(remark, ops)
 
         rewriter.explain = explain
-
-    def _print(self, module: Module) -> str:
-        arguments = self._arguments
-        with self._watch.phase("printing"):
-            text = print_op(
-                module,
-                generic=arguments.mlir_print_op_generic,
-                local_scope=arguments.mlir_print_local_scope,
-                debuginfo=arguments.mlir_print_debuginfo,
-            )
-        return f"{text}\n"
 
     def _examination(self, module: Module, rewriter: Rewriter) -> Examination | None:
         if not self._arguments.check and (self._arguments.run is None or self._arguments.native):
@@ -153,3 +152,14 @@ class Job:
         interpreter = self._interpreter
         asked = interpreter.script is not None or interpreter.entry_point is not None
         return [("", interpreter.interpret)] if asked or not Script(module, interpreter.libraries).is_empty else []
+
+
+def _only_op(module: Module) -> Operation:
+    """The file's own top-level op. A module that the reader put around it stays, for all that needs a module."""
+    place = module.location.position
+    if place is None or place.line != 0:
+        return module
+    ops = module.body.entry.ops
+    if len(ops) != 1:
+        raise DiagnosticError(f"source must contain a single top-level operation, found: {len(ops)}", module.location)
+    return ops[0]

@@ -10,7 +10,7 @@ from time import perf_counter
 
 from interpreter.check.report import CheckReport
 from interpreter.cli.arguments import Arguments
-from interpreter.cli.files import write_output
+from interpreter.cli.outputs import Output
 from interpreter.cli.rendering import harmless, uses_colour
 from interpreter.cli.watching import Watch
 from interpreter.core.engine import StepObserver
@@ -79,14 +79,12 @@ class Reporting(Watch):
             _print(timing_table(log.steps, self._seconds))
         self._start_part()
 
-    def write_files(self, part_count: int) -> None:
-        if len(self._runs) < part_count:
-            return
+    def outputs(self) -> Iterator[Output]:
         trace = Trace(version=1, runs=self._runs)
         if self._arguments.trace:
-            write_output(self._arguments.trace, f"{trace.to_json()}\n")
+            yield Output(self._arguments.trace, f"{trace.to_json()}\n")
         if self._arguments.report:
-            write_output(self._arguments.report, render_page(trace))
+            yield Output(self._arguments.report, render_page(trace))
 
 
 def _print(lines: Iterable[Styled]) -> None:

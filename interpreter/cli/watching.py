@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from time import monotonic
 from typing import TYPE_CHECKING
 
+from interpreter.cli.outputs import Output
 from interpreter.cli.progress import Progress
 from interpreter.core.engine import Engine, StepObserver
 from payload_ir import Diagnostic, Module
@@ -79,5 +80,6 @@ class Watch(StepObserver):
     def finished(self, title: str, printed: Sequence[Diagnostic], check: CheckReport | None) -> None:
         """One part of the input is done."""
 
-    def write_files(self, part_count: int) -> None:
-        """The command ends, perhaps early. Only a record of all parts is written."""
+    def outputs(self) -> Iterator[Output]:
+        """The files that record all the parts."""
+        yield from ()

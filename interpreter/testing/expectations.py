@@ -13,6 +13,13 @@ _COMMENT = re.compile(
     r"expected-(error|note|remark|warning)(-re)?[ \t]*(?:@([+-]\d{1,9}|above|below|unknown))?[ \t]*\{\{(.*)\}\}\s*$"
 )
 
+_NOTES_OF_MLIR = re.compile(
+    "handle to invalidated ops|invalidated handle$|invalidated by this transform op|(ancestor|nested) payload op$"
+    "|(allocated|freed|previously defined|prior use|see existing symbol definition) here$|operation on recursion stack"
+    "|required by region isolation constraints|replacement is required because this handle must be updated"
+)
+"""mlir-opt gives these wherever we do. Any other note may be one that only we add, so no comment has to expect it."""
+
 
 class _Expectation(NamedTuple):
     severity: str
@@ -37,7 +44,7 @@ def unmet_expectations(
     unmet, errors = dict.fromkeys(expectations), []
     for actual in (part for diagnostic in diagnostics for part in (diagnostic, *diagnostic.notes)):
         met = [expectation for expectation in expectations if expectation.is_met_by(actual)]
-        if not met:
+        if not met and (actual.severity is not Severity.NOTE or _NOTES_OF_MLIR.match(actual.message)):
             errors.append(
                 Diagnostic(Severity.ERROR, f"unexpected {actual.severity}: {actual.message}", actual.location)
             )

@@ -174,6 +174,10 @@ class DenseStringsAttr(ElementsAttr):
         type, strings = values
         return type, strings[:1] if len(set(strings)) == 1 else strings
 
+    @property
+    def is_splat(self) -> bool:
+        return len(self.values) == 1
+
     def print_literal(self) -> str:
         return _print_nested(list(map(quote, self.values)), self.type.shape)
 

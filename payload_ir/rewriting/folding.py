@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from payload_ir.ir.graph import Operation, Region, UnregisteredOp, Value
 from payload_ir.ir.terms import Attribute, Type
+from payload_ir.ir.types import IntegerType, element_type
 from payload_ir.rewriting.patterns import Pattern, PatternTable, apply_first
 from payload_ir.schema.models import ModelTable
 from payload_ir.schema.traits import Commutative, ConstantLike, IsolatedFromAbove
+from payload_ir.syntax.limits import MAX_LITERAL_WIDTH
 
 if TYPE_CHECKING:
     from payload_ir.rewriting.rewriter import Rewriter
@@ -57,6 +59,8 @@ class Folder:
         items = [folded] if isinstance(folded, Value | Attribute) else folded
         for item, result in zip(items, op.results, strict=True):
             if isinstance(item, Attribute):
+                if _is_too_wide(result.type):
+                    return None
                 made = (make(item, result.type) for make in self.constants.all(op))
                 if (constant := next(filter(None, made), None)) is None:
                     return None
@@ -78,6 +82,12 @@ class Folder:
 
 
 FOLDER = Folder(FOLDS, IN_PLACE_FOLDS, CONSTANTS)
+
+
+def _is_too_wide(type: Type) -> bool:
+    """For a constant, which could then be neither printed nor read back."""
+    element = element_type(type)
+    return isinstance(element, IntegerType) and element.width > MAX_LITERAL_WIDTH
 
 
 def _move_constants_right(rewriter: Rewriter, op: Operation) -> bool:

@@ -16,7 +16,7 @@ from payload_ir.rewriting.rewriter import Rewriter
 _Options = ParamSpec("_Options")
 
 _WRAPPED = r""""[^"]*"|'[^']*'|\{(?:[^{}]|\{[^{}]*\})*\}"""
-_BOOLEANS = {"": True, "1": True, "true": True, "0": False, "false": False}
+BOOLEANS = {"": True, "1": True, "true": True, "0": False, "false": False}
 
 
 class Pass:
@@ -88,6 +88,11 @@ def unwrapped(text: str) -> str:
     return text[1:-1] if re.fullmatch(_WRAPPED, text) else text
 
 
+def read_integer(text: str) -> int:
+    """Decimal, or with a prefix such as `0x`. Raises ValueError."""
+    return int(text, 0 if re.match(r"-?0[xob]", text, re.IGNORECASE) else 10)
+
+
 def _convert(texts: Sequence[str], type: Any) -> object:
     origin, arguments = get_origin(type), get_args(type)
     if origin in (Union, UnionType):
@@ -97,9 +102,9 @@ def _convert(texts: Sequence[str], type: Any) -> object:
         items = [_convert([unwrapped(part.strip())], arguments[0]) for part in parts]
         return items if origin is list else tuple(items)
     text = texts[-1]
-    choices = _BOOLEANS if type is bool else {str(c): c for c in arguments} if origin is Literal else None
+    choices = BOOLEANS if type is bool else {str(c): c for c in arguments} if origin is Literal else None
     if choices is None:
-        return type(text)
+        return read_integer(text) if type is int else type(text)
     if (key := text.lower() if type is bool else text) not in choices:
         raise ValueError(f"expected one of {', '.join(filter(None, choices))}")
     return choices[key]

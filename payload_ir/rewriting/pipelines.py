@@ -20,7 +20,7 @@ def compile_flag(flag: str, registry: Registry) -> Runner:
     """`name`, `name=a=1 b` or `pass-pipeline=builtin.module(...)`, which names the op that it is for."""
     name, _, text = flag.partition("=")
     if name != "pass-pipeline":
-        return _find_pass(name, registry).configured(parse_options(text))
+        return find_pass(name, registry).configured(parse_options(text))
     steps = _parse(text, "pipeline").children
     if len(steps) != 1 or steps[0].data != "nested":
         raise DiagnosticError("expected the pass pipeline to be wrapped in the op that it runs on").advise(
@@ -38,10 +38,10 @@ def compile_flag(flag: str, registry: Registry) -> Runner:
 
 
 def compile_pass(name: str, options: Mapping[str, str | Sequence[str]], registry: Registry) -> Runner:
-    return _find_pass(name, registry).configured(options)
+    return find_pass(name, registry).configured(options)
 
 
-def _find_pass(name: str, registry: Registry) -> Pass:
+def find_pass(name: str, registry: Registry) -> Pass:
     found: Pass | None = registry.find("pass", name)
     if found is None:
         raise DiagnosticError(f"unknown pass or option '{name}'").advise(

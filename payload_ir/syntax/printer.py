@@ -16,7 +16,7 @@ from payload_ir.schema.traits import ImplicitTerminator, IsolatedFromAbove
 from payload_ir.syntax.custom import CustomSyntax, can_print_custom, print_custom
 from payload_ir.syntax.line_cache import MAX_CACHED_LINES, operand_placeholders, template_of
 from payload_ir.syntax.naming import Names, ValueNames
-from payload_ir.syntax.term_printer import TermPrinter
+from payload_ir.syntax.term_printer import NO_ELISION, Elision, TermPrinter
 
 _NEVER_CACHED = (CustomSyntax, UnregisteredOp)
 
@@ -28,21 +28,25 @@ def print_op(
     local_scope: bool = False,
     debuginfo: bool = False,
     skip_regions: bool = False,
+    elision: Elision = NO_ELISION,
+    as_file: bool = False,
 ) -> str:
-    """A whole file for an op without a parent; otherwise the op alone, named as it is in its function."""
+    """A whole file for an op without a parent or with `as_file`; else the op alone, named as in its function."""
     scope = op
     while scope.parent is not None and not isinstance(scope, IsolatedFromAbove):
         scope = scope.parent
-    is_file = op.block is None and not local_scope
+    is_file = (as_file or op.block is None) and not local_scope
 
     def print_all() -> tuple[Printer, str]:
-        printer = Printer(scope, generic=generic, use_aliases=is_file, debuginfo=debuginfo, skip_regions=skip_regions)
+        printer = Printer(
+            scope, generic=generic, use_aliases=is_file, debuginfo=debuginfo, skip_regions=skip_regions, elision=elision
+        )
         return printer, printer.operation(op)
 
     printer, text = in_bulk(print_all)
     if not is_file:
         return text
-    footer = printer.term.footer(getattr(op, "resources", {}))
+    footer = printer.term.footer(getattr(op.parent or op, "resources", {}))
     return printer.term.resolve(f"{printer.term.header()}{text}\n{footer}")
 
 
@@ -57,8 +61,9 @@ class Printer:
         use_aliases: bool = False,
         debuginfo: bool = False,
         skip_regions: bool = False,
+        elision: Elision = NO_ELISION,
     ) -> None:
-        self.term = TermPrinter(use_aliases)
+        self.term = TermPrinter(use_aliases, elision)
         """Prints a type or an attribute."""
         self.names = Names(scope, generic)
         self.indent = ""

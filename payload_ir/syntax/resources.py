@@ -80,19 +80,20 @@ def _print_blob(resource: Resource) -> str:
     return f'"0x{(resource.alignment.to_bytes(4, "little") + (resource.data or b"")).hex().upper()}"'
 
 
-def print_resources(blobs: Iterable[Resource], external: ExternalResources) -> str:
-    """The section with a blank line before it, or nothing if it would be empty."""
+def print_resources(blobs: Iterable[Resource], external: ExternalResources, limit: int | None = None) -> str:
+    """The section with a blank line before it, or nothing if it has no entries. Those above `limit` are left out."""
     builtin = {blob.name: _print_blob(blob) for blob in blobs if blob.data is not None}
     sections = {"dialect_resources": {"builtin": builtin}, "external_resources": external}
-    text = _print_groups(sections, "  ")
-    return f"\n{{-#\n{text}\n#-}}\n" if text else ""
+    text = _print_groups(sections, "  ", limit)
+    return f"\n{{-#\n{text}\n#-}}\n" if builtin or any(external.values()) else ""
 
 
-def _print_groups(groups: Mapping[str, object], indent: str) -> str:
+def _print_groups(groups: Mapping[str, object], indent: str, limit: int | None) -> str:
     lines = []
     for key, value in groups.items():
         if not isinstance(value, Mapping):
-            lines.append(f"{indent}{print_name(key)}: {value}")
-        elif inner := _print_groups(value, indent + "  "):
+            if limit is None or len(str(value)) <= limit:
+                lines.append(f"{indent}{print_name(key)}: {value}")
+        elif inner := _print_groups(value, indent + "  ", limit):
             lines.append(f"{indent}{print_name(key)}: {{\n{inner}\n{indent}}}")
     return ",\n".join(lines)

@@ -7,10 +7,19 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple, TypeGuard
 
 from payload_ir.ir.affine import AffineMap, IntegerSet
 from payload_ir.ir.attributes import UNIT, LocationAttr, print_location
-from payload_ir.ir.elements import DenseResourceAttr, DistinctAttr, Resource
+from payload_ir.ir.elements import (
+    DenseElementsAttr,
+    DenseResourceAttr,
+    DenseStringsAttr,
+    DistinctAttr,
+    ElementsAttr,
+    Resource,
+    SparseElementsAttr,
+)
 from payload_ir.ir.location import Location
 from payload_ir.ir.terms import Term
 from payload_ir.ir.types import TupleType
@@ -19,6 +28,26 @@ from payload_ir.syntax.resources import ExternalResources, print_resources
 _MAX_INLINE_TUPLE = 16
 _PLACEHOLDER = re.compile("\0([adu])([0-9]+)\0")
 """The number of an alias, of a distinct attribute, or of a term for which an alias is undecided."""
+
+
+class Elision(NamedTuple):
+    """Limits above which data is left out of the text."""
+
+    elements: int | None = None
+    """Of a constant, unless it is a splat."""
+    resource_characters: int | None = None
+
+    def hides(self, term: Term) -> TypeGuard[ElementsAttr]:
+        if self.elements is None:
+            return False
+        if isinstance(term, SparseElementsAttr):
+            return self.hides(term.indices) or self.hides(term.values)
+        if isinstance(term, DenseElementsAttr | DenseStringsAttr):
+            return term.type.element_count > self.elements and not term.is_splat
+        return False
+
+
+NO_ELISION = Elision()
 
 
 @dataclass(eq=False)
@@ -53,7 +82,8 @@ class TermPrinter:
     `use_aliases` the text holds placeholders, and the whole of it, header and footer too, goes through `resolve`.
     """
 
-    def __init__(self, use_aliases: bool) -> None:
+    def __init__(self, use_aliases: bool, elision: Elision = NO_ELISION) -> None:
+        self._elision = elision
         self._use_aliases = use_aliases
         self._spellings: dict[Term, _Spelling] = {}
         self._aliased: list[_Spelling] = []
@@ -95,7 +125,7 @@ class TermPrinter:
     def footer(self, resources: ExternalResources | None = None) -> str:
         """The aliases that only the locations of ops use, and the resources."""
         late = self._definitions(lambda spelling: spelling not in self._early)
-        return late + print_resources(self._blobs, resources or {})
+        return late + print_resources(self._blobs, resources or {}, self._elision.resource_characters)
 
     def resolve(self, text: str) -> str:
         distinct: dict[str, int] = {}
@@ -134,6 +164,8 @@ class TermPrinter:
             return term.print_numbered(f"\0d{number}\0" if self._use_aliases else str(number), nested)
         if isinstance(term, LocationAttr) and self._use_aliases:
             return f"loc({print_location(term.value, lambda part: nested(LocationAttr(part)), nested)})"
+        if self._elision.hides(term):
+            term = DenseResourceAttr(term.type, Resource("__elided__"))
         if isinstance(term, DenseResourceAttr):
             self._blobs[term.resource] = None
         return term.print(nested)

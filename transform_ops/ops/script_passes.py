@@ -11,6 +11,7 @@ from payload_ir.schema.functions import attribute_dictionaries
 from transform_ops.checks.liveness import stale_uses
 from transform_ops.checks.structure import consuming_uses
 from transform_ops.ops.sequences import CONSUMED, READONLY, NamedSequence
+from transform_ops.schema import TransformOp
 
 
 @define_pass("transform-dialect-check-uses")
@@ -31,6 +32,13 @@ def infer_effects(rewriter: Rewriter, script: Operation) -> None:
     # Marking a callee can show that its callers consume.
     while [sequence for sequence in sequences if _annotate(rewriter, sequence)]:
         pass
+
+
+@define_pass("test-transform-dialect-erase-schedule")
+def erase_schedule(rewriter: Rewriter, root: Operation) -> None:
+    """Erases the script from a file that also holds the payload, and keeps the modules around it."""
+    script = [op for op in root.walk() if isinstance(op, TransformOp | NamedSequence) and op is not root]
+    rewriter.erase_together(script)
 
 
 def _annotate(rewriter: Rewriter, sequence: NamedSequence) -> bool:

@@ -1,0 +1,83 @@
+"""The files that the command writes. If one of them can't be written, none is replaced."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from payload_ir.ir.diagnostics import DiagnosticError
+
+
+class Output(NamedTuple):
+    path: str
+    """`-` is standard output."""
+    text: str
+
+    @property
+    def is_device(self) -> bool:
+        """Whether it goes to a pipe or a device, from which nothing can be taken back."""
+        return os.path.exists(self.path) and not os.path.isfile(self.path)
+
+    def write_to(self, file: BinaryIO) -> None:
+        file.write(self.text.encode(errors="surrogateescape"))
+        file.flush()
+
+
+def write_outputs(outputs: Sequence[Output]) -> None:
+    """Standard output goes first, since it replaces nothing."""
+    files = [output for output in outputs if output.path != "-"]
+    try:
+        for output in outputs:
+            if output.path == "-":
+                sys.stdout.flush()
+                output.write_to(sys.stdout.buffer)
+    except BrokenPipeError:
+        _write_files(files)  # `--report r.html | head` still wants its page
+        raise
+    _write_files(files)
+
+
+def _write_files(outputs: Sequence[Output]) -> None:
+    """Each is drafted beside its place, then the devices are written, and only then do the drafts move in."""
+    drafts: dict[str, Path] = {}
+    with ExitStack() as cleanup:
+        for number, output in enumerate(sorted(outputs, key=lambda output: output.is_device)):
+            if output.is_device:
+                with _writing(output.path), open(output.path, "wb") as file:
+                    output.write_to(file)
+            else:
+                draft = drafts[output.path] = _real(output.path).parent / f".transform-opt.{os.getpid()}.{number}"
+                cleanup.callback(_discard, draft)
+                _write_draft(output, draft)
+        for path, draft in drafts.items():
+            with _writing(path):
+                draft.replace(_real(path))
+
+
+def _write_draft(output: Output, draft: Path) -> None:
+    with _writing(output.path), draft.open("wb") as file:
+        with suppress(FileNotFoundError):  # any other complaint about the name would come again when the draft moves
+            shutil.copymode(output.path, draft)
+        output.write_to(file)
+
+
+def _discard(draft: Path) -> None:
+    with suppress(OSError):
+        draft.unlink()
+
+
+def _real(path: str) -> Path:
+    return Path(os.path.realpath(path))
+
+
+@contextmanager
+def _writing(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise DiagnosticError(f"cannot write '{path}': {error.strerror}") from None
