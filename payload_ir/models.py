@@ -10,6 +10,7 @@
     RESULT_SHAPES       (op, builder) -> ResultShapes       ReifyRankedShapedTypeOpInterface
     VALUE_FACTS         (op, value, facts)                  ValueBoundsOpInterface, for an index
     SIZE_FACTS          (op, size, facts)                   ValueBoundsOpInterface, for a dimension
+    IS_VALID            (op) -> bool: it surely can't fault ConditionallySpeculatable
     TILINGS             a subclass of Tiling                TilingInterface
     BUFFERIZATIONS      a subclass of Bufferization         BufferizableOpInterface
     VECTORIZATIONS      a subclass of Vectorization
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from payload_ir.analysis.evaluation.table import EVALUATORS, Evaluator, Poisoned, Undefined
     from payload_ir.analysis.indices.bounds.facts import SIZE_FACTS, VALUE_FACTS, Facts, Size
     from payload_ir.analysis.indices.footprints import KnownSize
+    from payload_ir.analysis.speculation.requirements import IS_VALID
     from payload_ir.dialects.cf import Jump
     from payload_ir.execution.equivalence.sizing import SIZING_RULES, Role, Sizing
     from payload_ir.execution.machine.access import check_same_shape
@@ -61,7 +63,7 @@ __all__ = [  # noqa: RUF022 - by concern
     "ModelTable",
     "FOLDS", "IN_PLACE_FOLDS", "CONSTANTS", "PATTERNS", "Folded",
     "RESULT_SHAPES", "ResultShapes",
-    "VALUE_FACTS", "SIZE_FACTS", "Facts", "Size",
+    "VALUE_FACTS", "SIZE_FACTS", "Facts", "Size", "IS_VALID",
     "TILINGS", "Tiling", "Tiled", "Cut", "KnownSize",
     "BUFFERIZATIONS", "Bufferization", "DestinationBufferization", "ReaderBufferization", "ViewBufferization",
     "Alias", "AnalysisState", "OneShotAnalysisState", "Buffers", "BufferTypes",

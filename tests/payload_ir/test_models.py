@@ -9,6 +9,8 @@ import payload_ir
 from payload_ir import models
 from payload_ir.rewriting import PatternSet
 
+PATTERN_SETS = PatternSet | models.ConversionPatterns
+
 
 def test_every_public_table_is_listed():
     listed = [getattr(models, name) for name in models.__all__]
@@ -17,8 +19,8 @@ def test_every_public_table_is_listed():
         f"{module.__name__}.{name}": table
         for module in modules
         for name, table in vars(module).items()
-        # A PatternSet is what one transform applies, and is extended with `|`.
-        if isinstance(table, models.ModelTable) and not isinstance(table, PatternSet) and not name.startswith("_")
+        # A set of patterns is what one transform applies, and is extended by applying another beside it.
+        if isinstance(table, models.ModelTable) and not isinstance(table, PATTERN_SETS) and not name.startswith("_")
     }
     assert "payload_ir.rewriting.folding.FOLDS" in tables
     assert [name for name, table in tables.items() if table not in listed] == []

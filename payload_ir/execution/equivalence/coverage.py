@@ -36,8 +36,12 @@ class Decision(NamedTuple):
 
 _Read = Callable[[Mixed], Array]
 
-DECISIONS = ModelTable[Callable[[Any, _Read], Decision]]()
+_DECISIONS = ModelTable[Callable[[Any, _Read], Decision]]()
 """`(op, read) -> Decision`, where `read` gives the numbers of an operand."""
+
+
+def decides(op: Operation) -> bool:
+    return _DECISIONS.get(op) is not None
 
 
 class Coverage:
@@ -56,7 +60,7 @@ class Coverage:
         def read(item: Mixed) -> Array:
             return decode(lanes_of(item).bits, number_of(item.type)) if isinstance(item, Value) else np.array(item)
 
-        model = DECISIONS.get(op)
+        model = _DECISIONS.get(op)
         assert model is not None
         decision = model(op, read)
         known = self.decisions.setdefault(op, decision)
@@ -85,20 +89,20 @@ def _related(op: Operation, read: _Read, *relations: np.ufunc) -> Decision:
     return Decision(taken, len(relations), _narrowest_gap(op, lhs, rhs))
 
 
-@DECISIONS.of(arith.CmpI, arith.CmpF, index.Cmp)
+@_DECISIONS.of(arith.CmpI, arith.CmpF, index.Cmp)
 def _compare(op: arith.CmpI | arith.CmpF | index.Cmp, read: _Read) -> Decision:
     """For an order, equality is a way of its own, since only that tells `<` from `<=`."""
     unequal = (np.not_equal,) if op.predicate.endswith(("eq", "ne")) else (np.less, np.greater)
     return _related(op, read, np.equal, *unequal)
 
 
-@DECISIONS.of(arith.MaxSI, arith.MinSI, arith.MaxUI, arith.MinUI, index.MaxS, index.MinS, index.MaxU, index.MinU)
-@DECISIONS.of(arith.MaximumF, arith.MinimumF, arith.MaxNumF, arith.MinNumF)
+@_DECISIONS.of(arith.MaxSI, arith.MinSI, arith.MaxUI, arith.MinUI, index.MaxS, index.MinS, index.MaxU, index.MinU)
+@_DECISIONS.of(arith.MaximumF, arith.MinimumF, arith.MaxNumF, arith.MinNumF)
 def _extremum(op: Operation, read: _Read) -> Decision:
     return _related(op, read, np.less, np.greater)
 
 
-@DECISIONS.of(arith.Select, scf.If, cf.CondBr)
+@_DECISIONS.of(arith.Select, scf.If, cf.CondBr)
 def _condition(op: arith.Select | scf.If | cf.CondBr, read: _Read) -> Decision:
     return _yes_or_no(read(op.condition))
 
@@ -108,12 +112,12 @@ def _among(number: int, cases: list[int]) -> Decision:
     return Decision({way}, len(cases) + 1, [Gap(number, case) for case in cases])
 
 
-@DECISIONS.of(scf.IndexSwitch)
+@_DECISIONS.of(scf.IndexSwitch)
 def _index_switch(op: scf.IndexSwitch, read: _Read) -> Decision:
     return _among(int(read(op.selector)), list(op.cases))
 
 
-@DECISIONS.of(cf.Switch)
+@_DECISIONS.of(cf.Switch)
 def _switch(op: cf.Switch, read: _Read) -> Decision:
     return _among(int(read(op.flag)), [case for case, _ in op.cases])
 
@@ -122,7 +126,7 @@ def _runs(gaps: list[Gap]) -> Decision:
     return _yes_or_no(all(lower < upper for lower, upper in gaps), gaps)
 
 
-@DECISIONS.of(Loop)
+@_DECISIONS.of(Loop)
 def _loop(op: Loop, read: _Read) -> Decision:
     if op.bounds is None:
         return Decision({0}, 1, [])  # the comparison that ends it stands for it
@@ -133,19 +137,19 @@ def _integers(values: Iterable[Value], read: _Read) -> list[int]:
     return [int(read(value)) for value in values]
 
 
-@DECISIONS.of(affine.For)
+@_DECISIONS.of(affine.For)
 def _affine_loop(op: affine.For, read: _Read) -> Decision:
     lower, upper = (bound.map.evaluate(_integers(bound.operands, read)) for bound in (op.lower, op.upper))
     return _runs([Gap(max(lower), min(upper))])
 
 
-@DECISIONS.of(affine.If)
+@_DECISIONS.of(affine.If)
 def _affine_if(op: affine.If, read: _Read) -> Decision:
     point = _integers(op.inputs, read)
     return _yes_or_no(op.condition.contains(point), (Gap(it, 0) for it in op.condition.as_map.evaluate(point)))
 
 
-@DECISIONS.of(affine.Min, affine.Max)
+@_DECISIONS.of(affine.Min, affine.Max)
 def _affine_extremum(op: affine.Min | affine.Max, read: _Read) -> Decision:
     results = op.map.evaluate(_integers(op.operands, read))
     chosen = (max if isinstance(op, affine.Max) else min)(results)

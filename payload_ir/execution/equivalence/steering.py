@@ -14,7 +14,7 @@ from math import isfinite
 
 from payload_ir.dialects import func
 from payload_ir.dialects.shaped.sizes import DimLike
-from payload_ir.execution.equivalence.coverage import DECISIONS, Coverage, Gap
+from payload_ir.execution.equivalence.coverage import Coverage, Gap, decides
 from payload_ir.execution.equivalence.inputs import InputGenerator, Inputs
 from payload_ir.execution.equivalence.recipes import Pin, Recipe
 from payload_ir.execution.machine.cells import number_of
@@ -119,7 +119,7 @@ class _Influence:
 
     def on_decisions(self) -> dict[Operation, dict[Knob, None]]:
         ops = [op for function in self._sizing.functions for op in function.walk()]
-        if not (deciding := [op for op in ops if DECISIONS.get(op)]):
+        if not (deciding := [op for op in ops if decides(op)]):
             return {}
         for op in ops * 3:  # again for what flows backwards: around a loop, or out of a region
             self._propagate(op)

@@ -3,7 +3,7 @@
 import pytest
 
 import payload_ir
-from interpreter import apply
+from interpreter import Session, apply
 
 SUM = """
 func.func @f(%x: tensor<4x4xi8>, %init: {init}) -> {init} {{
@@ -47,3 +47,20 @@ def test_flags(text, step, count, is_kept):
     module = payload_ir.parse(text + SCRIPT.format(step=step, count=count, type=type))
     apply(module)
     assert ("nsw" in str(module), "nuw" in str(module)) == (is_kept, True)
+
+
+@pytest.mark.parametrize(("given", "left"), [("nnan,ninf,contract", "contract"), ("reassoc,ninf", "reassoc,ninf")])
+def test_a_float_sum_is_finite_only_in_its_own_order(given, left):
+    module = payload_ir.parse(f"""
+    func.func @sum(%a: tensor<8xf32>, %s: tensor<f32>) -> tensor<f32> {{
+      %r = linalg.reduce ins(%a : tensor<8xf32>) outs(%s : tensor<f32>) dimensions = [0] (%x: f32, %old: f32) {{
+        %new = arith.addf %x, %old fastmath<{given}> : f32
+        linalg.yield %new : f32
+      }}
+      return %r : tensor<f32>
+    }}""")
+    session = Session(module)
+    session.structured.tile_reduction_using_for(
+        session.structured.match(session.root, ops=["linalg.reduce"]), tile_sizes=[4]
+    )
+    assert {str(op.fastmath) for op in module.walk() if op.name == "arith.addf"} == {f"#arith.fastmath<{left}>"}
