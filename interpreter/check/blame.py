@@ -7,8 +7,8 @@ from typing import NamedTuple
 from interpreter.check.history import History, Step
 from payload_ir import DiagnosticError, Module, verify
 from payload_ir.execution.equivalence.comparison import Baseline, Trial
+from payload_ir.execution.equivalence.runners import definitions_in
 from payload_ir.execution.machine.faults import Fault
-from payload_ir.execution.machine.running import functions_in
 
 
 class Blame(NamedTuple):
@@ -56,4 +56,4 @@ class Bisector:
         if position not in self._verified:
             verify(self._module)
             self._verified.add(position)
-        return baseline.repeat(trial, functions_in(self._module).get(baseline.name), state.deallocated)[1]
+        return baseline.repeat(trial, definitions_in(self._module).get(baseline.name), state.deallocated)[1]

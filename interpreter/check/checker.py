@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict, replace
+from time import monotonic
 
 import numpy as np
 
@@ -13,12 +14,15 @@ from interpreter.cli.progress import Progress
 from interpreter.records import DiagnosticRecord, Place, as_text
 from payload_ir import Diagnostic, Module, Severity
 from payload_ir.execution.equivalence.comparison import Baseline, Settings, Trial, Verdict
+from payload_ir.execution.equivalence.runners import definitions_in
+from payload_ir.execution.equivalence.settings import CompiledRun, Function
 from payload_ir.execution.machine.buffers import print_shape
 from payload_ir.execution.machine.cells import Array
 from payload_ir.execution.machine.faults import FaultKind
 from payload_ir.execution.machine.memory import MemoryFigures
 from payload_ir.execution.machine.running import functions_in
 from payload_ir.ir.location import UNKNOWN
+from payload_ir.ir.types import FunctionType
 from payload_ir.rewriting.rewriter import Rewriter
 
 
@@ -44,11 +48,11 @@ class Checker:
         self._is_strict = strict
         self._module = module
         self._progress, self._activity = progress, ""
-        self._settings = replace(settings, tick=self._show_progress)
+        self._settings = replace(settings, tick=self._show_progress, compiler=self._compile)
 
     def run(self) -> CheckReport:
         report = CheckReport(seed=self._settings.seed, tolerance=self._settings.tolerance, strict=self._is_strict)
-        originals, changed = functions_in(self._original), functions_in(self._module)
+        originals, changed = functions_in(self._original), definitions_in(self._module)
         failures, severity = [], Severity.ERROR if self._is_strict else Severity.WARNING
         for number, (name, function) in enumerate(originals.items(), 1):
             self._begin(f"checking @{name} ({number} of {len(originals)})")
@@ -76,6 +80,17 @@ class Checker:
     def _show_progress(self, steps: int) -> None:
         if self._progress:
             self._progress.show(f"{self._activity}: {steps:,} steps")
+
+    def _compile(self, function: Function, type: FunctionType, settings: Settings, is_original: bool) -> CompiledRun:
+        from payload_ir.native.checking.running import CheckedKernel  # most checks never need the compiler
+
+        start = monotonic()
+
+        def waiting() -> None:
+            if self._progress:
+                self._progress.show(f"{self._activity}: as compiled code, {monotonic() - start:.0f} s")
+
+        return CheckedKernel(function, type, settings, is_original, waiting)
 
     def _finding(self, baseline: Baseline, trial: Trial, blame: Blame) -> Finding:
         step, fault = blame.step, blame.fault
@@ -137,6 +152,7 @@ def _function_report(baseline: Baseline, verdict: Verdict) -> FunctionReport:
         status=status,
         trials=verdict.trials,
         reason=as_text(verdict.obstacle.message) if verdict.obstacle else None,
+        ran_as="compiled" if verdict.is_compiled else "machine" if verdict.trials else None,
         before=_memory_record(verdict.before),
         after=_memory_record(verdict.after),
     )

@@ -34,7 +34,9 @@ class FunctionReport(Record):
     """Why it was not checked."""
     before: MemoryRecord | None = None
     after: MemoryRecord | None = None
-    """Both are from the first trial."""
+    """Both are from the first trial. Compiled code has none."""
+    ran_as: Literal["machine", "compiled"] | None = None
+    """How the transformed function ran. None if it did not, or if the report is older than this field."""
 
 
 class StepRecord(Record):
@@ -94,6 +96,12 @@ class CheckReport(Record):
             f"checked {total - counts['not checked']} of {total} function{'s' * (total != 1)}"
             f"{outcomes and ': '}{outcomes} (seed {self.seed}, float tolerance {tolerance})"
         ]
+        if compiled := [f"@{function.name}" for function in self.functions if function.ran_as == "compiled"]:
+            others = sum(function.ran_as == "machine" for function in self.functions)
+            rest = f"; the other{f' {others}' * (others > 1)} on the reference machine" if others else ""
+            lines.append(f"  {', '.join(compiled)} ran as compiled code{rest}")
+        elif any(function.ran_as for function in self.functions):
+            lines.append("  all ran on the reference machine")
         if pairs := [(function.before, function.after) for function in self.functions if function.after]:
             figures = []
             for label, name, combine in _FIGURES:

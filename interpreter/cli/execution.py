@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from dataclasses import replace
 
 from interpreter.check.checker import Checker
 from interpreter.check.report import CheckReport
@@ -33,6 +34,7 @@ class Examination:
         self._checker: Checker | None = None
         if arguments.check:
             settings = Settings(arguments.check_trials, arguments.seed or 0, arguments.check_tolerance, self._limits)
+            settings = replace(settings, time_limit=arguments.time_limit or settings.time_limit)
             self._checker = Checker(module, rewriter, settings, self._progress, strict=arguments.check_strict)
             observers.append(self._checker.history)
 

@@ -8,6 +8,7 @@ import pickle
 import resource
 import signal
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
@@ -39,6 +40,10 @@ class Crash(DiagnosticError):
     """The child process died."""
 
 
+class InvalidAccess(Crash):
+    """It touched memory that it may not."""
+
+
 class TimeLimitReached(DiagnosticError):
     """The child process was stopped."""
 
@@ -57,18 +62,22 @@ class Outcome(NamedTuple, Generic[_Result]):
 
 
 def run_in_child(
-    work: Callable[[Limited], _Result], time_limit: float = DEFAULT_TIME_LIMIT, location: Location = UNKNOWN
+    work: Callable[[Limited], _Result],
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    location: Location = UNKNOWN,
+    waiting: Callable[[], None] | None = None,
 ) -> Outcome[_Result]:
     """Forks, so `work` may be any closure, and changes nothing here. What it returns must pickle.
 
     The error is a DiagnosticError that it raised, or a Crash or TimeLimitReached at `location`.
+    `waiting` is called many times a second meanwhile.
     """
     with TemporaryFile() as answer, TemporaryFile() as output, TemporaryFile() as complaints:
         sys.stdout.flush()
         sys.stderr.flush()
         if not (child := os.fork()):
             _serve(partial(work, partial(_limited, time_limit)), answer, output, complaints, location)
-        status = _wait(child)
+        status = _wait(child, waiting)
         printed, said = (_contents(file).decode(errors="replace") for file in (output, complaints))
         if status or not (answered := _contents(answer)):
             return Outcome(None, _explain(status, said, time_limit, location), printed)
@@ -82,8 +91,11 @@ def _contents(file: IO[bytes]) -> bytes:
     return file.read()
 
 
-def _wait(child: int) -> int:
+def _wait(child: int, waiting: Callable[[], None] | None) -> int:
     try:
+        while waiting and not os.waitid(os.P_PID, child, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            waiting()
+            time.sleep(0.005)
         return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     except BaseException:  # such as Ctrl-C
         os.kill(child, signal.SIGKILL)
@@ -140,6 +152,7 @@ def _explain(status: int, said: str, time_limit: float, location: Location) -> D
         return Crash(f"the compiled code ended the process with status {status}", location)
     number = signal.Signals(-status)
     cause = f", likely from {_CAUSES[number]}" if number in _CAUSES else "".join(f": {line}" for line in last_words)
-    return Crash(f"the compiled code crashed with {number.name}{cause}", location).advise(
+    kind = InvalidAccess if number in (signal.SIGSEGV, signal.SIGBUS) else Crash
+    return kind(f"the compiled code crashed with {number.name}{cause}", location).advise(
         "--run without --native runs it on the reference machine, which names the op at fault"
     )

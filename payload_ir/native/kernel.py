@@ -94,9 +94,16 @@ class Kernel:
     """A compiled function. Its code and its globals go with it. Several threads may call it at once."""
 
     def __init__(
-        self, lowered: Lowered, allocator: Allocator | None = None, symbols: Mapping[str, int] | None = None
+        self,
+        lowered: Lowered,
+        allocator: Allocator | None = None,
+        symbols: Mapping[str, int] | None = None,
+        generate: Callable[..., bytes] = object_code,
     ) -> None:
-        """It uses up the module. `symbols` holds addresses for what that leaves undefined."""
+        """It uses up the module. `symbols` holds addresses for what that leaves undefined.
+
+        `generate` makes object code of LLVM IR.
+        """
         module, function, rewriter = lowered.module, lowered.function, Rewriter()
         self.name = function.sym_name
         self._signature_for = _signatures(lowered)
@@ -106,7 +113,7 @@ class Kernel:
         glue = launch_on_threads(rewriter, module, lowered.parallel_loops, lowered.threads)
         text, weights = translate(module, exported=(), renamed=_allocation_names(module, allocator))
         refuse_scalable_vectors(module, text)
-        code = object_code(text + glue + FAIL_DECLARATION + entry_text(function), *definitions_for(module))
+        code = generate(text + glue + FAIL_DECLARATION + entry_text(function), *definitions_for(module))
 
         self._free = allocator.free if allocator else system_free
         self._callbacks = allocator_callbacks(allocator) if allocator else {}

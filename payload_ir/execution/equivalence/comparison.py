@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from typing import NamedTuple
 
-from payload_ir.dialects import func
-from payload_ir.execution.equivalence.correspondence import Correspondence
+from payload_ir.dialects import func, llvm
+from payload_ir.execution.equivalence.correspondence import Correspondence, type_before_lowering
 from payload_ir.execution.equivalence.differences import Output, Unlike, paired_contents, paired_prints
 from payload_ir.execution.equivalence.inputs import Inputs
 from payload_ir.execution.equivalence.rounding import needs_second_look, not_explained_by_rounding
-from payload_ir.execution.equivalence.settings import Settings
+from payload_ir.execution.equivalence.runners import Runner
+from payload_ir.execution.equivalence.settings import Function, Settings
 from payload_ir.execution.equivalence.trials import Trial, TrialSearch
+from payload_ir.execution.equivalence.weights import with_weights_filled
 from payload_ir.execution.equivalence.widening import in_doubles, rounds_new_constants, wide_limits
 from payload_ir.execution.machine.cells import Array
 from payload_ir.execution.machine.faults import ExecutionError, Fault
@@ -44,13 +47,25 @@ class Verdict:
     """The figures are those of the first trial."""
     is_blind: bool = False
     """Whether the obstacle is only that the results tell nothing. Faults and leaks were still looked for."""
+    is_compiled: bool = False
+    """Whether the changed function ran as compiled code."""
+
+
+class _Version(NamedTuple):
+    """A changed function, which is compiled at most once for all trials."""
+
+    runner: Runner
+    in_doubles: Callable[[], Runner | None]
 
 
 class Baseline:
     """What one function did before it was transformed."""
 
     def __init__(self, name: str, function: func.Func, settings: Settings) -> None:
-        self.name, self.function, self._settings = name, function, settings
+        self.name, self.function, self._settings = name, with_weights_filled(function, settings.seed), settings
+        self._original = Runner(self.function, settings, is_original=True)
+        self._is_slow = False
+        """Whether a changed version was compiled. The others then are too, without a try on the machine."""
 
     @property
     def has_open_layout(self) -> bool:
@@ -61,18 +76,39 @@ class Baseline:
         return any(isinstance(value.type, AnyTensorType) for op in self.function.root.walk() for value in op.operands)
 
     @cached_property
-    def _in_doubles(self) -> func.Func | None:
-        return in_doubles(self.function)
+    def _in_doubles(self) -> Runner | None:
+        return self._widened(self._original, is_original=True)
 
-    def judge(self, changed: func.Func | None, deallocated: Container[str]) -> Verdict:
+    def _widened(self, narrow: Runner, *, is_original: bool = False) -> Runner | None:
+        wide = in_doubles(narrow.function) if isinstance(narrow.function, func.Func) else None
+        settings = replace(self._settings, limits=wide_limits(self._settings.limits))
+        return Runner(wide, settings, is_original=is_original, is_slow=narrow.is_compiled) if wide else None
+
+    def _version(self, changed: Function | None) -> _Version:
+        if changed is None:
+            raise ExecutionError("it no longer exists", self.function.location)
+        changed = with_weights_filled(changed, self._settings.seed)
+        type = type_before_lowering(self.function.function_type, changed) if isinstance(changed, llvm.Func) else None
+        runner = Runner(changed, self._settings, type, is_slow=self._is_slow)
+
+        def widened() -> Runner | None:
+            return None if rounds_new_constants(self.function, runner.function) else self._widened(runner)
+
+        return _Version(runner, cache(widened))
+
+    def judge(self, changed: Function | None, deallocated: Container[str]) -> Verdict:
         """Leaks count in the functions that `deallocated` names."""
         verdict = Verdict(self.name)
         blindness: list[bool] = []
         try:
-            for trial in TrialSearch(self.function, self._settings):
-                run, verdict.fault = self.repeat(trial, changed, deallocated)
+            version = None
+            for trial in TrialSearch(self.function, self._settings, self._original):
+                version = version or self._version(changed)
+                run, verdict.fault = self._repeat(trial, version, deallocated)
                 verdict.trials += 1
-                if verdict.before is None:
+                verdict.is_compiled = version.runner.is_compiled
+                self._is_slow = verdict.is_compiled and isinstance(changed, func.Func)
+                if verdict.trials == 1 and not (verdict.is_compiled or self._original.is_compiled):
                     verdict.before, verdict.after = trial.original.memory, run.memory if run.finished else None
                 if verdict.fault:
                     verdict.witness = trial
@@ -88,12 +124,13 @@ class Baseline:
         return verdict
 
     def repeat(
-        self, trial: Trial, changed: func.Func | None, deallocated: Container[str]
+        self, trial: Trial, changed: Function | None, deallocated: Container[str]
     ) -> tuple[Execution, Fault | None]:
         """Runs the changed function on the inputs of a trial. Raises ExecutionError if it can't."""
-        if changed is None:
-            raise ExecutionError("it no longer exists", self.function.location)
-        rerun = _Rerun(self.function, trial.original, changed, trial.inputs, self._settings)
+        return self._repeat(trial, self._version(changed), deallocated)
+
+    def _repeat(self, trial: Trial, changed: _Version, deallocated: Container[str]) -> tuple[Execution, Fault | None]:
+        rerun = _Rerun(self.function, trial.original, changed.runner, trial.inputs, self._settings)
         if (run := rerun.execution).ending is None:
             return run, run.faults[-1]
         if difference := self._difference(rerun, changed, trial.inputs):
@@ -103,7 +140,7 @@ class Baseline:
         tidy = run.leaks and trial.original.memory.frees and not trial.ending.leaks and not self._has_tensors
         return run, next((leak.fault for leak in run.ending.leaks if tidy or leak.holder in deallocated), None)
 
-    def _difference(self, rerun: _Rerun, changed: func.Func, inputs: Inputs) -> Fault | None:
+    def _difference(self, rerun: _Rerun, changed: _Version, inputs: Inputs) -> Fault | None:
         try:
             outputs = rerun.outputs()
         except Unlike as unlike:
@@ -115,20 +152,25 @@ class Baseline:
                 return output.fault_at(wrong)
         return None
 
-    def _second_look(self, outputs: Sequence[Output], changed: func.Func, inputs: Inputs) -> list[Array] | None:
+    def _second_look(self, outputs: Sequence[Output], changed: _Version, inputs: Inputs) -> list[Array] | None:
         """The wrong elements of each output, as runs in doubles tell them. None if these can't or need not be had."""
-        if not needs_second_look(outputs) or (original := self._in_doubles) is None:
+        if not needs_second_look(outputs) or (runner := self._in_doubles) is None:
             return None
-        settings = replace(self._settings, limits=wide_limits(self._settings.limits))
+        original = runner.function
+        assert isinstance(original, func.Func)
         with suppress(ExecutionError, Unlike):
-            reference = settings.run(original, inputs.arrays, inputs.gap)
+            reference = runner.run(inputs.arrays, inputs.gap)
             if not reference.finished:
                 return None
-            wide = None if rounds_new_constants(self.function, changed) else in_doubles(changed)
-            rerun = _Rerun(original, reference, wide, inputs, settings) if wide else None
-            if rerun and rerun.execution.finished and _line_up(outputs, pairs := rerun.outputs()):
-                return list(map(not_explained_by_rounding, outputs, pairs))
-            if _line_up(outputs, pairs := _outputs(reference, reference, Correspondence(original, original, None))):
+            with suppress(ExecutionError):
+                rerun = (
+                    _Rerun(original, reference, wide, inputs, self._settings)
+                    if (wide := changed.in_doubles())
+                    else None
+                )
+                if rerun and rerun.execution.finished and _line_up(outputs, pairs := rerun.outputs()):
+                    return list(map(not_explained_by_rounding, outputs, pairs))
+            if _line_up(outputs, pairs := _outputs(reference, reference, Correspondence(original, runner, None))):
                 return [output.wrong(None, exact.expected) for output, exact in zip(outputs, pairs, strict=True)]
         return None
 
@@ -137,12 +179,12 @@ class _Rerun:
     """A changed function, run on the inputs of a run of the original that has ended."""
 
     def __init__(
-        self, original: func.Func, first: Execution, changed: func.Func, inputs: Inputs, settings: Settings
+        self, original: func.Func, first: Execution, changed: Runner, inputs: Inputs, settings: Settings
     ) -> None:
         assert first.ending is not None
         self._first, self._correspondence = first, Correspondence(original, changed, settings.tolerance)
         arguments = [*inputs.arrays, *self._correspondence.out_parameters(first.ending)]
-        self.execution = settings.run(changed, arguments, inputs.gap)
+        self.execution = changed.run(arguments, inputs.gap)
 
     def outputs(self) -> list[Output]:
         return _outputs(self._first, self.execution, self._correspondence)

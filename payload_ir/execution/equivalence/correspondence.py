@@ -6,13 +6,21 @@ from collections.abc import Iterator
 from functools import partial
 from math import inf
 
-from payload_ir.dialects import func
+from payload_ir.dialects import func, llvm
 from payload_ir.execution.equivalence.differences import Unlike, paired_contents
+from payload_ir.execution.equivalence.runners import Runner
 from payload_ir.execution.machine.faults import ExecutionError
 from payload_ir.execution.machine.outcome import Contents, Ending
 from payload_ir.execution.machine.running import Blank
 from payload_ir.ir.terms import Type
-from payload_ir.ir.types import AnyMemRefType, AnyTensorType, element_type
+from payload_ir.ir.types import (
+    AnyMemRefType,
+    AnyTensorType,
+    FunctionType,
+    MemRefType,
+    TensorType,
+    element_type,
+)
 
 Pair = tuple[str, Contents, Contents]
 """What it is called, what it was, and what it is."""
@@ -24,8 +32,8 @@ class Correspondence:
     Any other change raises ExecutionError.
     """
 
-    def __init__(self, original: func.Func, changed: func.Func, tolerance: float | None) -> None:
-        self._old, self._new, self._location = original.function_type, changed.function_type, changed.location
+    def __init__(self, original: func.Func, changed: Runner, tolerance: float | None) -> None:
+        self._old, self._new, self._location = original.function_type, changed.type, changed.function.location
         self._tolerance = tolerance
         has_more = len(self._new.inputs) > len(self._old.inputs)
         self._moved = [at for at, type in enumerate(self._old.results) if has_more and _is_array(type)]
@@ -71,6 +79,19 @@ class Correspondence:
 
     def _mismatch(self) -> ExecutionError:
         return ExecutionError(f"its type became {self._new}, which the check can't map", self._location)
+
+
+def type_before_lowering(original: FunctionType, lowered: llvm.Func) -> FunctionType:
+    """Tensors have become buffers. Where none is returned, they are further arguments, or left in those there were."""
+    inputs, results = (
+        tuple(MemRefType(it.shape, it.element) if isinstance(it, TensorType) else it for it in types)
+        for types in (original.inputs, original.results)
+    )
+    if lowered.function_type.results:
+        return FunctionType(inputs, results)
+    widths = (3 + 2 * it.rank if isinstance(it, MemRefType) else 2 if _is_array(it) else 1 for it in inputs)
+    has_more = len(lowered.function_type.inputs) not in (sum(widths), len(inputs))
+    return FunctionType(inputs + results if has_more else inputs, ())
 
 
 def _is_array(type: Type) -> bool:

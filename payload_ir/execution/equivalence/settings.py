@@ -7,11 +7,20 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
-from payload_ir.dialects import func
+from payload_ir.dialects import func, llvm
 from payload_ir.execution.machine.core import Watcher
 from payload_ir.execution.machine.limits import Limits
 from payload_ir.execution.machine.outcome import Execution
 from payload_ir.execution.machine.running import run_function
+from payload_ir.ir.types import FunctionType
+
+Function = func.Func | llvm.Func
+
+CompiledRun = Callable[[Sequence[Any], int], Execution]
+"""Takes the arguments, and the gap for buffers of open layout."""
+
+Compiler = Callable[[Function, FunctionType, "Settings", bool], CompiledRun]
+"""The flag is set for an original, whose undefined elements must be known. It raises DiagnosticError if it can't."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +32,10 @@ class Settings:
     """Floats agree within this times the larger of 1 and the original. None judges them by a run in doubles."""
     limits: Limits = field(default_factory=Limits)
     tick: Callable[[int], None] | None = None
+    compiler: Compiler | None = None
+    """Without one, the machine takes as long as its limits allow."""
+    time_limit: float = 30.0
+    """In seconds, for each run of compiled code."""
 
     def __post_init__(self) -> None:
         if (self.trials is not None and self.trials < 1) or not (self.tolerance or 0) >= 0:

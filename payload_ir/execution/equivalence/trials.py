@@ -4,7 +4,6 @@ branches go each way."""
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from payload_ir.execution.equivalence.coverage import Coverage
 from payload_ir.execution.equivalence.information import Information, information_in
 from payload_ir.execution.equivalence.inputs import InputGenerator, Inputs
 from payload_ir.execution.equivalence.recipes import REMEDIES, Recipe
+from payload_ir.execution.equivalence.runners import Runner
 from payload_ir.execution.equivalence.settings import Settings
 from payload_ir.execution.equivalence.steering import Steering
 from payload_ir.execution.machine.faults import ExecutionError, Fault
@@ -36,8 +36,8 @@ class Trial(NamedTuple):
 class TrialSearch:
     """Iterating raises ExecutionError if the function can't be run, or faults on all inputs."""
 
-    def __init__(self, function: func.Func, settings: Settings) -> None:
-        self._function, self._settings = function, settings
+    def __init__(self, function: func.Func, settings: Settings, runner: Runner | None = None) -> None:
+        self._runner, self._settings = runner or Runner(function, settings, is_original=True), settings
         self._generator = InputGenerator(function, settings.seed, settings.limits.memory)
         has_room = settings.trials is None or settings.trials > len(self._generator.schedule)
         self._steering = Steering(self._generator) if has_room and self._generator.parameters else None
@@ -60,10 +60,11 @@ class TrialSearch:
             fault = self._rejections[0]
             raise ExecutionError(f"the original faults on every input tried, with {fault.summary}", fault.location)
 
-    def _run(self, inputs: Inputs, settings: Settings) -> tuple[Trial | None, bool]:
+    def _run(self, inputs: Inputs, steps: int | None = None) -> tuple[Trial | None, bool]:
         """The trial, unless the function faults, and whether it went a new way."""
         coverage: Coverage | None = self._steering.new_coverage() if self._steering else None
-        run = settings.run(self._function, inputs.arrays, inputs.gap, coverage)
+        given = inputs.arrays, inputs.gap, coverage
+        run = self._runner.run(*given) if steps is None else self._runner.attempt(*given, steps)
         self._steps += run.steps
         if run.ending is None:
             self._rejections.append(run.faults[-1])
@@ -84,7 +85,7 @@ class TrialSearch:
             if recipe.is_risky:
                 trial, _ = self._attempt(recipe, self._allowance)
             else:
-                trial, _ = self._run(self._generator.draw(recipe), self._settings)
+                trial, _ = self._run(self._generator.draw(recipe))
             if trial:
                 return trial
         return None
@@ -95,11 +96,11 @@ class TrialSearch:
 
     def _attempt(self, recipe: Recipe, steps: int) -> tuple[Trial | None, bool]:
         """Of inputs that may well make the function run for ever, or ask for all memory."""
-        limits = replace(self._settings.limits, steps=min(steps, self._settings.limits.steps))
+        steps = min(steps, self._settings.limits.steps)
         try:
-            return self._run(self._generator.draw(recipe), replace(self._settings, limits=limits))
+            return self._run(self._generator.draw(recipe), steps)
         except ExecutionError:
-            self._steps += limits.steps // 4
+            self._steps += steps // 4
             return None, False
 
     def _remedied(self, trial: Trial) -> Trial:

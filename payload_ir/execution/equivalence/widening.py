@@ -1,42 +1,40 @@
-"""A copy of a function that computes in doubles, for the machine alone: it may not verify.
+"""A copy of a function that computes in doubles. If it has views of bytes, it does not verify.
 
 %p = arith.mulf %a, %b : bf16          %p = arith.mulf %a, %b : f64
-%q = arith.extf %p : bf16 to f32  ->   %q = arith.extf %p : f64 to f64
+%q = arith.extf %p : bf16 to f32  ->   (%p takes the place of %q)
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from payload_ir.dialects import arith, builtin, func, memref, tensor, vector
+from payload_ir.dialects import arith, func, memref, tensor, vector
 from payload_ir.execution.equivalence.arrays import is_float
+from payload_ir.execution.equivalence.referents import copied_apart, with_referents
 from payload_ir.execution.machine.cells import Array, decode, number_of
 from payload_ir.execution.machine.constants import array_constant
 from payload_ir.execution.machine.faults import ExecutionError, Unsupported
 from payload_ir.execution.machine.limits import Limits
 from payload_ir.execution.machine.outcome import Execution
 from payload_ir.execution.machine.running import run_function
-from payload_ir.ir.attributes import FloatAttr, SymbolRefAttr, TypeAttr
-from payload_ir.ir.cloning import clone
+from payload_ir.ir.attributes import FloatAttr, TypeAttr
 from payload_ir.ir.elements import DenseElementsAttr, ElementsAttr
-from payload_ir.ir.graph import Block, Operation, Region, Value
+from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.ir.types import FloatType, FunctionType, MemRefType, ShapedType, element_type, f64
-from payload_ir.schema.symbols import Symbols
+from payload_ir.rewriting.rewriter import Rewriter
 
 
 def in_doubles(function: func.Func) -> func.Func | None:
     """None if it has no narrower floats, or if it looks at their bits."""
-    originals = _with_referents(function)
+    originals = with_referents(function)
     if not any(_wide_type(value.type) is not value.type for it in originals for value in _values_in(it)):
         return None
-    block = Block()
-    builtin.Module.create(regions=[Region(block)])
-    copies = [block.append(clone(op)) for op in originals]
+    copies = copied_apart(originals)
     try:
         for op in (op for copy in copies for op in copy.walk()):
             _prepare(op)
@@ -44,6 +42,9 @@ def in_doubles(function: func.Func) -> func.Func | None:
         return None
     for value in (value for copy in copies for value in _values_in(copy)):
         value.type = _wide_type(value.type)
+    for cast in (op for copy in copies for op in copy.walk() if isinstance(op, arith.ExtF | arith.TruncF)):
+        if cast.input.type is cast.result.type:
+            Rewriter().replace(cast, [cast.input])
     assert isinstance(copies[0], func.Func)
     return copies[0]
 
@@ -64,10 +65,10 @@ def execute_in_doubles(function: func.Func, arguments: Sequence[Any], limits: Li
     return run if run.finished else None
 
 
-def rounds_new_constants(original: func.Func, changed: func.Func) -> bool:
+def rounds_new_constants(original: func.Func, changed: Operation) -> bool:
     """A constant that was folded, or that belongs to an approximation, keeps its rounding error in doubles."""
     old, new = (
-        {attribute for it in _with_referents(function) for op in it.walk() for attribute in op.attributes.values()}
+        {attribute for it in with_referents(function) for op in it.walk() for attribute in op.attributes.values()}
         for function in (original, changed)
     )
     if not (added := [numbers for attribute in new - old if (numbers := _rounded_numbers(attribute)).size]):
@@ -86,18 +87,6 @@ def _rounded_numbers(attribute: Attribute) -> Array:
     return np.asarray(
         magnitudes[(magnitudes % (1 << number.format.precision // 2) != 0) & (magnitudes < number.format.largest)]
     )
-
-
-def _with_referents(function: func.Func) -> list[Operation]:
-    """The function, and the functions and globals that it names, directly or not."""
-    found: list[Operation] = [function]
-    symbols = Symbols()
-    for op in (op for definition in found for op in definition.walk()):
-        for attribute in op.attributes.values():
-            referent = symbols.resolve(op, attribute) if isinstance(attribute, SymbolRefAttr) else None
-            if referent is not None and referent not in found:
-                found.append(referent)
-    return found
 
 
 def _values_in(root: Operation) -> Iterator[Value]:
@@ -131,7 +120,7 @@ def _is_narrow(type: Type) -> bool:
     return isinstance(type, FloatType) and type.width < 64
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _wide_type(type: Type) -> Type:
     if isinstance(type, ShapedType):
         return type.replace(element=_wide_type(type.element))

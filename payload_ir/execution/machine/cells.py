@@ -8,7 +8,7 @@ A scalar is a Python `int`: its bits, or its flaw negated.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import ml_dtypes
@@ -48,7 +48,7 @@ _FLOAT_DTYPES: dict[str, Any] = {
 }
 
 
-@cache
+@lru_cache(maxsize=1024)
 def number_of(type: Type) -> NumberType:
     """The type of each cell in a value of `type`."""
     element = element_type(type)
@@ -59,7 +59,7 @@ def number_of(type: Type) -> NumberType:
     return element
 
 
-@cache
+@lru_cache(maxsize=1024)
 def element_bytes(element: Type) -> int:
     """What a number or a vector takes up in a buffer, as in compiled code."""
     number = number_of(element)
@@ -68,12 +68,12 @@ def element_bytes(element: Type) -> int:
     return stride
 
 
-@cache
+@lru_cache(maxsize=1024)
 def bits_dtype(number: NumberType) -> np.dtype[Any]:
     return np.dtype(object if number.width > 64 else f"u{element_bytes(number)}")
 
 
-@cache
+@lru_cache(maxsize=1024)
 def cell_dtype(type: Type) -> np.dtype[np.void]:
     return np.dtype([("bits", bits_dtype(number_of(type))), ("flaw", np.uint32)])
 
@@ -84,7 +84,7 @@ def float_dtype(number: NumberType) -> np.dtype[Any] | None:
     return np.dtype(_FLOAT_DTYPES[str(number)]) if known else None
 
 
-@cache
+@lru_cache(maxsize=1024)
 def shape_of_type(type: Type) -> Shape:
     """Empty for a scalar."""
     if isinstance(type, VectorType):

@@ -128,14 +128,14 @@ def _absorbing_bits(op: Operation) -> int | None:
     return 0 if isinstance(op, arith.AndI | arith.MulI) else None
 
 
-_SCALAR_OPS: dict[tuple[object, ...], Operation] = {}
-
-
 def scalar_op(kind: type[Operation], result: Type, *operands: Type) -> Operation:
     """A detached scalar op, so that a vector or atomic op can use its evaluator."""
-    if (key := (kind, result, *operands)) not in _SCALAR_OPS:
-        _SCALAR_OPS[key] = kind.create([Value(type) for type in operands], [result])
-    return _SCALAR_OPS[key]
+    return _scalar_op(kind.create, result, *operands)
+
+
+@lru_cache(maxsize=1024)
+def _scalar_op(create: Callable[..., Operation], result: Type, *operands: Type) -> Operation:
+    return create([Value(type) for type in operands], [result])
 
 
 def _reduction_kind(name: str, number: Type) -> ReductionKind:
