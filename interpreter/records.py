@@ -65,6 +65,7 @@ class RunOptions(Record):
     transform: str | None = None
     transform_entry_point: str | None = None
     transform_library: list[str] = Field(default_factory=list)
+    knob: list[str] = Field(default_factory=list)
     plugin: list[str] = Field(default_factory=list)
     passes: list[str] = Field(default_factory=list)
     """Pass flags without their dashes, such as "canonicalize=top-down=false"."""

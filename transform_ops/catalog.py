@@ -14,5 +14,7 @@ with open(os.path.join(_HERE, "mlir_22_ops.txt"), encoding="utf-8") as names:
     REGISTRY.reserved.update(names.read().split())
 REGISTRY.add_index(os.path.join(_HERE, "index.txt"))
 REGISTRY.add(handles)
-REGISTRY.add_homes({"transform.": "transform_ops.ops", "pdl.": "transform_ops.ops.pdl"})
+REGISTRY.add_homes(
+    {"transform.": "transform_ops.ops", "pdl.": "transform_ops.ops.pdl", "smt.": "transform_ops.ops.smt"}
+)
 REGISTRY.add_homes(dict.fromkeys(["transform-", "test-transform-"], "transform_ops.ops.script_passes"), of_passes=True)

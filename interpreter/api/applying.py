@@ -14,6 +14,7 @@ from payload_ir import Diagnostic, DiagnosticError, Module, Operation, load, par
 from payload_ir.ir.runtime import in_bulk
 from payload_ir.plugins import Plugin, registry_with
 from payload_ir.rewriting import Listener, Rewriter
+from transform_ops.schema.context import Knobs
 
 _Result = TypeVar("_Result")
 
@@ -32,10 +33,12 @@ def apply(
     libraries: Sequence[ScriptSource] = (),
     plugins: Sequence[Plugin] = (),
     listeners: Sequence[Listener] = (),
+    knobs: Knobs | None = None,
 ) -> list[Diagnostic]:
     """Applies a script to `module` in place, and returns its remarks and warnings.
 
     The script is MLIR text, a path or a module; without one, it is looked for in `module`.
+    `knobs` makes its open choices, by their names.
     On failure this raises TransformError and leaves `module` exactly as it was.
     """
     check_arguments(module, listeners)
@@ -49,7 +52,7 @@ def apply(
     def transform() -> None:
         main = module if script is None else read_script(script, plugins)
         loaded = Script(main, [read_script(library, plugins) for library in libraries])
-        Engine(module, loaded, rewriter, registry_with(plugins)).run(entry_point)
+        Engine(module, loaded, rewriter, registry_with(plugins)).run(entry_point, knobs=knobs)
         verify(module)
 
     as_transform_error(lambda: rewriter.atomically(transform), reported)

@@ -284,6 +284,10 @@ class _Scf(Generic[_H]):
     def take_assumed_branch(self, target: _H, *, take_else_branch: bool = ..., results: _Results = ...) -> None:
         """Replaces each `scf.if` by one of its branches. The script must be sure that the other is not needed."""
 
+class _Smt(Generic[_H]):
+    def constrain_params(self, *params: _H, body: _Region = ..., results: _Results = ...) -> tuple[_H, ...]:
+        """Fails unless each `smt.assert` of its body holds for the parameters. Gives what the body yields."""
+
 class _StructuredHoistPad(Generic[_H]):
     def __call__(self, target: _H, *, transpose: Sequence[int] = ..., num_loops: int, results: _Results = ...) -> _H:
         """Hoists each `tensor.pad` out of up to `num_loops` loops, by padding all its tiles first. Gives the new pad."""
@@ -381,6 +385,12 @@ class _Tensor(Generic[_H]):
     def make_loop_independent(self, target: _H, *, num_loops: int, results: _Results = ...) -> _H:
         """Replaces a `tensor.empty` or `tensor.pad` by a slice of one that has one size throughout `num_loops` loops."""
 
+class _Tune(Generic[_H]):
+    def alternatives(self, selector: _H | None = ..., *, key: str = ..., selected_region: Any = ..., alternatives: Sequence[_Region] = ..., name: str = ..., selected_region_attr: Any = ..., results: _Results = ...) -> tuple[_H, ...]:
+        """Applies the chosen one of its regions, which count from 0. It fails while the choice is open."""
+    def knob(self, *, key: str = ..., options: Any, selected: Any = ..., name: str = ..., results: _Results = ...) -> _H:
+        """Gives the chosen one of its options as a parameter. It fails while the choice is open."""
+
 class _TypeConversionTensor(Generic[_H]):
     def cast_shape_dynamic_dims(self, *, ignore_dynamic_info: bool = ..., results: _Results = ...) -> None:
         """Casts with `tensor.cast`. An input's dynamic size becomes a static one only with `ignore_dynamic_info`."""
@@ -454,10 +464,12 @@ class TransformMethods(Generic[_H]):
         """Keeps the ops that have the given name."""
     def sequence(self, target: _H | None = ..., *extra_bindings: _H, failures: str = ..., body: _Region = ..., failure_propagation_mode: str = ..., results: _Results = ...) -> tuple[_H, ...]:
         """Applies its body in order. It consumes an operand if the body consumes the matching argument."""
+    smt: _Smt[_H]
     def split_handle(self, handle: _H, *, pass_through_empty_handle: bool = ..., fail_on_payload_too_small: bool = ..., overflow_result: int | None = ..., results: _Results = ...) -> tuple[_H, ...]:
         """Gives one handle for each item of the payload. Extra items go to `overflow_result`, if that is given."""
     structured: _Structured[_H]
     tensor: _Tensor[_H]
+    tune: _Tune[_H]
     type_conversion: _TypeConversion[_H]
     def verify(self, target: _H, *, results: _Results = ...) -> None:
         """Fails definitely if a target is not valid IR."""

@@ -22,6 +22,7 @@ from payload_ir.rewriting import Listener, Rewriter
 from payload_ir.schema import Op
 from transform_ops.checks.spelling import misspellings
 from transform_ops.schema import TransformOp, produces
+from transform_ops.schema.context import Knobs
 from transform_ops.schema.handles import ANY_OP, ANY_VALUE, Entity
 
 if TYPE_CHECKING:
@@ -90,7 +91,14 @@ class _FromPython(TransformOp, name="transform.handle_from_python", syntax="attr
 class Session(TransformMethods[Handle]):
     """Transforms one module in place, step by step. A step that fails changes nothing."""
 
-    def __init__(self, module: Module, *, plugins: Sequence[Plugin] = (), listeners: Sequence[Listener] = ()) -> None:
+    def __init__(
+        self,
+        module: Module,
+        *,
+        plugins: Sequence[Plugin] = (),
+        listeners: Sequence[Listener] = (),
+        knobs: Knobs | None = None,
+    ) -> None:
         check_arguments(module, listeners)
         self.module = module
         self.diagnostics: list[Diagnostic] = []
@@ -101,6 +109,7 @@ class Session(TransformMethods[Handle]):
         self._original, self._history = module.clone(), History(self._rewriter)
         self._engine = Engine(module, Script(None), self._rewriter, self._registry, [self._history])
         self._building_region = False
+        self._knobs = dict(knobs or {})
         for listener in (*reversed(listeners), self._engine.tracker):
             self._rewriter.attach(listener)
         self._engine[self._builder.root] = [module]
@@ -208,6 +217,10 @@ class Session(TransformMethods[Handle]):
         if not isinstance(step, TransformOp):
             raise TransformError(f"'{step.name}' is not a transform op", step.location)
         verify(step)
+        if self._knobs:
+            with LOADING:
+                from transform_ops.ops.tune import select_knobs
+            select_knobs(step, self._knobs)  # so that the script repeats the choice
         self.diagnostics += misspellings(step, self._engine.registry)
         for cast in (operand.producer for operand in step.operands if operand not in self._engine.table.bindings):
             assert isinstance(cast, TransformOp)  # the builder added it, for an operand that needs its own type

@@ -14,6 +14,7 @@ from payload_ir.execution.equivalence.comparison import Settings
 from payload_ir.execution.machine.limits import Limits
 from payload_ir.plugins import Plugin, registry_with
 from payload_ir.rewriting import Rewriter
+from transform_ops.schema.context import Knobs
 
 
 def check_script(
@@ -23,6 +24,7 @@ def check_script(
     entry_point: str | None = None,
     libraries: Sequence[ScriptSource] = (),
     plugins: Sequence[Plugin] = (),
+    knobs: Knobs | None = None,
     trials: int | None = None,
     seed: int = Settings.seed,
     tolerance: float | None = None,
@@ -44,7 +46,7 @@ def check_script(
         checker = Checker(payload, rewriter, settings, strict=strict)
         main = payload if script is None else read_script(script, plugins)
         loaded = Script(main, [read_script(library, plugins) for library in libraries])
-        Engine(payload, loaded, rewriter, registry, [checker.history]).run(entry_point)
+        Engine(payload, loaded, rewriter, registry, [checker.history]).run(entry_point, knobs=knobs)
         verify(payload)
         with registry.activated():
             return checker.run()

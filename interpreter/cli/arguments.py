@@ -32,6 +32,7 @@ class Arguments(argparse.Namespace):
     transform: str | None
     transform_entry_point: str | None
     transform_library: list[str]
+    knob: list[str]
     pass_flags: list[str]
     """Each as `name` or `name=options`."""
     list_passes: bool
@@ -122,6 +123,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--transform", metavar="SCRIPT", help="the file that holds the script")
     add("--transform-entry-point", metavar="NAME", help="the named sequence to start at (__transform_main)")
     add("--transform-library", metavar="PATH", action="append", default=[], help="named sequences: a file or a folder")
+    add("--knob", metavar="NAME=VALUE", action="append", default=[], help="make a choice that the script leaves open")
     add("-p", "--pass-pipeline", metavar="PIPELINE", help="passes in mlir-opt's nested notation")
     add("--plugin", metavar="FILE.py", action="append", default=[], help="your own ops, patterns and passes")
     add("--options", metavar="FILE.json", help="take options from a file; the command line takes precedence")
@@ -221,6 +223,8 @@ def parse_arguments(parser: argparse.ArgumentParser, words: Sequence[str]) -> Ar
         stored = RunOptions.read(read_source(arguments.options))
         arguments = parser.parse_args(known, Arguments(**stored.model_dump(exclude={"passes"})))
         pass_flags = pass_flags or stored.passes
+    if malformed := [knob for knob in arguments.knob if "=" not in knob]:
+        parser.error(f"--knob takes NAME=VALUE, but got '{malformed[0]}'")
     arguments.check |= arguments.check_strict
     arguments.pass_flags, arguments.only_expected = pass_flags, only_expected
     arguments.split_marker = split_marker

@@ -62,7 +62,8 @@ def _check_usage(arguments: Arguments, registry: Registry) -> None:
     if arguments.lint and (arguments.check or arguments.run is not None):
         raise DiagnosticError("--lint runs nothing, so it can't go with --check or --run")
     _check_compiling(arguments)
-    if arguments.transform and arguments.pass_flags and not any("-interpreter" in f for f in arguments.pass_flags):
+    needs_script = arguments.transform or arguments.knob
+    if needs_script and arguments.pass_flags and not any("-interpreter" in f for f in arguments.pass_flags):
         raise DiagnosticError("with pass flags only those passes run, so the script would be ignored").advise(
             "put --transform-interpreter among them, where the script is to run"
         )

@@ -89,6 +89,7 @@ class Job:
         if arguments.transform is not None:
             interpreter.script = self._read(self._read_source(arguments.transform))
         interpreter.entry_point = arguments.transform_entry_point
+        interpreter.knobs = {name: value for name, _, value in (knob.partition("=") for knob in arguments.knob)}
         interpreter.add_libraries(arguments.transform_library)
         check_dialect_attributes(interpreter.script or module)
         if arguments.lint:
@@ -150,7 +151,7 @@ class Job:
 
     def _default_passes(self, module: Module) -> list[tuple[str, Runner]]:
         interpreter = self._interpreter
-        asked = interpreter.script is not None or interpreter.entry_point is not None
+        asked = interpreter.script is not None or interpreter.entry_point is not None or interpreter.knobs
         return [("", interpreter.interpret)] if asked or not Script(module, interpreter.libraries).is_empty else []
 
 

@@ -12,6 +12,7 @@ from interpreter.core.tracking import Tracker
 from payload_ir.ir.attributes import SymbolRefAttr
 from payload_ir.ir.diagnostics import Diagnostic, DiagnosticError, Refusal, describe_bug
 from payload_ir.ir.graph import Block, Operation, Value
+from payload_ir.ir.runtime import LOADING
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import Terminator
 from payload_ir.schema.registry import Registry
@@ -19,6 +20,7 @@ from payload_ir.schema.symbols import symbol_name
 from transform_ops.checks.spelling import misspellings
 from transform_ops.ops.sequences import NamedSequence
 from transform_ops.schema import Definite, Payload, Silenceable, TransformOp
+from transform_ops.schema.context import Knobs
 from transform_ops.schema.handles import Entity, HandleType
 
 _Result = TypeVar("_Result")
@@ -51,15 +53,23 @@ class Engine:
         self.registry = registry
         self.observers = observers
         self.extra_bindings: Sequence[Payload] = ()
+        self.knobs: Knobs = {}
         self.is_mlir_17 = False
         self.table = HandleTable(rewriter)
         self.tracker = Tracker(self.table, self._is_needed_later)
         self._running: dict[Block | None, Operation] = {}
         """The op that each active block has reached."""
 
-    def run(self, entry_point: str | None = None, extra_bindings: Sequence[Payload] = ()) -> None:
+    def run(
+        self, entry_point: str | None = None, extra_bindings: Sequence[Payload] = (), knobs: Knobs | None = None
+    ) -> None:
         entry = self.script.entry_point(entry_point)
         self.extra_bindings = extra_bindings
+        if knobs:
+            with LOADING:
+                from transform_ops.ops.tune import check_knobs
+            check_knobs(self.script.modules, knobs)
+            self.knobs = knobs
         for warning in misspellings(entry.parent or entry, self.registry):
             self.emit(warning)
         expected = len(entry.regions[0].entry.arguments) - 1

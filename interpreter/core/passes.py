@@ -14,6 +14,7 @@ from payload_ir.rewriting.passes import Pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.registry import Registry
 from transform_ops.schema import Payload
+from transform_ops.schema.context import Knobs
 
 
 class InterpreterPasses:
@@ -30,6 +31,7 @@ class InterpreterPasses:
         self.script: Module | None = None
         """None where the script lies in the payload."""
         self.entry_point: str | None = None
+        self.knobs: Knobs = {}
         self.libraries: list[Module] = []
         self.observers: list[StepObserver] = []
 
@@ -56,9 +58,8 @@ class InterpreterPasses:
         """Applies the transform script. The checks on handles are cheap here, and always stay on."""
         payload = root if debug_payload_root_tag is None else _tagged(root, debug_payload_root_tag)
         engine = Engine(payload, Script(self.script or root, self.libraries), rewriter, self.registry, self.observers)
-        engine.run(
-            entry_point or self.entry_point, [_trailing_binding(payload, text) for text in debug_bind_trailing_args]
-        )
+        bindings = [_trailing_binding(payload, text) for text in debug_bind_trailing_args]
+        engine.run(entry_point or self.entry_point, bindings, self.knobs)
 
 
 def _tagged(root: Operation, tag: str) -> Operation:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol, overload
 
 from payload_ir.ir.attributes import SymbolRefAttr
@@ -17,6 +17,10 @@ from transform_ops.schema.handles import Entity, OpHandle, Param, ValueHandle
 
 Payload = Sequence[Entity]
 
+KnobValue = bool | int | float | str | Attribute
+"""An option of a knob, or its text. That of `transform.tune.alternatives` is the number of a region."""
+Knobs = Mapping[str, KnobValue]
+
 
 class Context(Protocol):
     rewriter: Rewriter
@@ -26,6 +30,8 @@ class Context(Protocol):
     """The payload op that the script was given."""
     extra_bindings: Sequence[Payload]
     """What the entry point's further arguments point at."""
+    knobs: Knobs
+    """The choices that were made outside the script."""
     is_mlir_17: bool
     """Whether the entry point is a top-level `transform.sequence`, so that options have that version's defaults."""
 
