@@ -54,7 +54,7 @@ def canonicalize(
     test_convergence: bool = False,
     disable_patterns: Sequence[str] = (),
     enable_patterns: Sequence[str] = (),
-) -> None:
+) -> Outcome:
     """Folds and simplifies ops until nothing more applies.
 
     A negative limit means none.
@@ -74,6 +74,7 @@ def canonicalize(
         rewriter.report(warning.advise("an op's name, such as 'scf.for', is a label of all its patterns"))
     if test_convergence and not outcome.converged:
         raise DiagnosticError(f"canonicalization did not converge in {max_iterations} iterations", root.location)
+    return outcome
 
 
 CANONICALIZE = define_pass("canonicalize")(canonicalize)
