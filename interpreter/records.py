@@ -89,6 +89,7 @@ class RunOptions(Record):
     timing: bool = False
     lint: bool = False
     explain_copies: bool = False
+    explain_memory: bool = False
     allow_unregistered_dialect: bool = False
     mlir_print_op_generic: bool = False
     mlir_print_local_scope: bool = False

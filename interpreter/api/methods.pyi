@@ -185,7 +185,7 @@ class _ApplyPatterns(Generic[_H]):
 class _Bufferization(Generic[_H]):
     def buffer_deallocation(self, target: _H, *, strategy: Any = ..., results: _Results = ...) -> _H:
         """Frees every heap buffer of each target function exactly once, after its last use."""
-    def buffer_loop_hoisting(self, target: _H, *, results: _Results = ...) -> None:
+    def buffer_loop_hoisting(self, target: _H, *, bounded: bool = ..., results: _Results = ...) -> None:
         """Moves allocations out of the loops inside each target."""
     def eliminate_empty_tensors(self, target: _H, *, results: _Results = ...) -> None:
         """Replaces each `tensor.empty` whose buffer would be copied into a destination by that destination."""
@@ -193,6 +193,8 @@ class _Bufferization(Generic[_H]):
         """Turns each `tensor.empty` into a `bufferization.alloc_tensor`."""
     def one_shot_bufferize(self, target: _H, *, function_boundary_type_conversion: str | None = ..., allow_return_allocs_from_loops: bool = ..., allow_unknown_ops: bool = ..., bufferize_function_boundaries: bool = ..., dump_alias_sets: bool = ..., test_analysis_only: bool = ..., print_conflicts: bool = ..., check_parallel_regions: bool = ..., memcpy_op: str = ..., layout: str | None = ..., results: _Results = ...) -> _H:
         """Turns the tensors in each function or module into buffers, in place unless the old contents are read later."""
+    def plan_memory(self, target: _H, *, arena: Any = ..., limit: int | None = ..., results: _Results = ...) -> None:
+        """Makes the temporaries of each target function views of one arena, in which they share bytes."""
 
 class _Debug(Generic[_H]):
     def emit_param_as_remark(self, param: _H, anchor: _H | None = ..., *, message: str | None = ..., results: _Results = ...) -> None:

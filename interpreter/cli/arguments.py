@@ -38,6 +38,7 @@ class Arguments(argparse.Namespace):
     list_passes: bool
     lint: bool
     explain_copies: bool
+    explain_memory: bool
     debug_patterns: bool
     check: bool
     check_strict: bool
@@ -128,6 +129,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--plugin", metavar="FILE.py", action="append", default=[], help="your own ops, patterns and passes")
     add("--options", metavar="FILE.json", help="take options from a file; the command line takes precedence")
     add("--explain-copies", action="store_true", help="remark on each copy that bufferization inserts, with its cause")
+    add("--explain-memory", action="store_true", help="remark on each arena's size, and on each buffer left unplanned")
     add("--debug-patterns", action="store_true", help="show each pattern that is tried, and why it did not match")
     add("--lint", action="store_true", help="check the script, with or without a payload, and print no IR")
     add("--list-passes", action="store_true", help="show the passes and their options, and exit")

@@ -102,6 +102,10 @@ class Job:
         self._instrumentation.follow(root, rewriter)
         if arguments.explain_copies:
             self._print_explanations(rewriter)
+        if arguments.explain_memory:
+            from payload_ir.transforms.allocation.planning.explanations import report_plans
+
+            report_plans(rewriter)
         if arguments.debug_patterns:
             rewriter.log_attempt = lambda attempt: print(attempt, file=sys.stderr)
         for flag, run_pass in self._passes or self._default_passes(module):

@@ -33,6 +33,10 @@ class CallGraph:
     def is_referenced(self, function: FunctionLike) -> bool:
         return function in self._callers or function in self._used_as_values
 
+    def taken_as_value(self, function: FunctionLike) -> list[Operation]:
+        """The constants that name the function."""
+        return self._used_as_values.get(function, [])
+
     @cached_property
     def _callers(self) -> dict[Operation, list[CallLike]]:
         callers: dict[Operation, list[CallLike]] = {}
@@ -42,7 +46,10 @@ class CallGraph:
         return callers
 
     @cached_property
-    def _used_as_values(self) -> dict[FunctionLike, None]:
-        constants = ((op, op.constant) for op in self._root.walk(ConstantLike))
-        named = (self._symbols.resolve(op, name) for op, name in constants if isinstance(name, SymbolRefAttr))
-        return {function: None for function in named if isinstance(function, FunctionLike)}
+    def _used_as_values(self) -> dict[FunctionLike, list[Operation]]:
+        constants: dict[FunctionLike, list[Operation]] = {}
+        for op in self._root.walk(ConstantLike):
+            named = self._symbols.resolve(op, name) if isinstance(name := op.constant, SymbolRefAttr) else None
+            if isinstance(named, FunctionLike):
+                constants.setdefault(named, []).append(op)
+        return constants

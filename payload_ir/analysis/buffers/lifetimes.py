@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from payload_ir.analysis.buffers.accesses import buffers_among, only_frees
+from payload_ir.analysis.buffers.accesses import buffers_among, is_buffer, only_frees
 from payload_ir.analysis.buffers.aliasing import AliasAnalysis
 from payload_ir.analysis.buffers.dma import used_by_waits
 from payload_ir.analysis.buffers.summaries import FunctionSummaries
 from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.reachability import explore, reachable_from
-from payload_ir.schema import AsyncStart, Cast
+from payload_ir.schema import AsyncStart, Cast, Terminator
 from payload_ir.schema.interfaces import exits
 
 
@@ -36,12 +36,17 @@ class Lifetimes:
 
     def sole_dealloc(self, buffer: Value) -> Operation | None:
         """The one op that frees the buffer, if that frees nothing else."""
+        frees = self.own_deallocs(buffer) or []
+        return frees[0] if len(frees) == 1 else None
+
+    def own_deallocs(self, buffer: Value) -> list[Operation] | None:
+        """The ops that still free the buffer, if they do nothing else and free no other."""
         frees: list[Operation] = []
         for alias in explore([buffer], lambda each: filter(self.freed.__contains__, self.aliasing.derived(each))):
             if not self.aliasing.must_alias(alias, buffer):
                 return None
-            frees += self._frees.get(alias, ())
-        return frees[0] if len(frees) == 1 and only_frees(frees[0]) else None
+            frees += (op for op in self._frees.get(alias, ()) if not op.erased)
+        return frees if all(map(only_frees, frees)) else None
 
     def aliases(self, buffer: Value) -> Iterator[Value]:
         return explore([buffer], self.aliasing.derived)
@@ -61,6 +66,16 @@ class Lifetimes:
                 lambda each: self.aliasing.sources(each) if parent.contains(each) else (),
             )
         return buffer in self._leaving[parent]
+
+    def leaves_only_at_exit(self, buffer: Value, loop: Operation) -> bool:
+        """Whether a buffer from a loop's first region is passed on, but never comes round to that region again."""
+        if not loop.regions[0].contains(buffer) or not self.leaves(buffer, loop):
+            return False
+        inside = reachable_from([buffer], lambda each: filter(loop.contains, self.aliasing.derived(each)))
+        unfollowed = (each for each in inside if not is_buffer(each))
+        if any(isinstance(user, Terminator) for each in unfollowed for user in each.users):
+            return False
+        return not any(argument in inside for argument in loop.regions[0].entry.arguments)
 
 
 def hidden_uses(function: Operation) -> dict[Operation, list[Value]]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from payload_ir.analysis.control_flow.dominance import reverse_post_order
-from payload_ir.ir.graph import Block, Operation, Value, types_of
+from payload_ir.ir.graph import Block, Operation, Use, Value, types_of
 from payload_ir.schema.functions import FunctionLike
 from payload_ir.schema.interfaces import Branch, Flow, Loop, RegionBranch, carried_flows
 from payload_ir.schema.traits import Terminator
@@ -124,6 +124,11 @@ class ValueFlow:
     @property
     def slots(self) -> Iterator[Slot]:
         return (slot for each in self.junctions.values() for junction in each for slot in junction.slots)
+
+    def slots_sent(self) -> dict[Use, Slot]:
+        """The slot to which each operand of a sender goes."""
+        pairs = ((slot, sender) for slot in self.slots for sender in slot.junction.senders)
+        return {Use(sender.op, sender.positions[slot.position]): slot for slot, sender in pairs}
 
     def live_senders(self, junction: Junction) -> list[Sender]:
         """Those that can run, in an order that does not depend on the history of the IR."""

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from functools import partial
 from math import inf
 
+from payload_ir.analysis.buffers.arenas import arena_arguments
 from payload_ir.dialects import func, llvm
 from payload_ir.execution.equivalence.differences import Unlike, paired_contents
 from payload_ir.execution.equivalence.runners import Runner
+from payload_ir.execution.machine.cells import shape_of_type
 from payload_ir.execution.machine.faults import ExecutionError
 from payload_ir.execution.machine.outcome import Contents, Ending
 from payload_ir.execution.machine.running import Blank
@@ -29,20 +31,27 @@ Pair = tuple[str, Contents, Contents]
 class Correspondence:
     """A tensor may become a buffer. A result may become a further argument, or stay in an argument that held it.
 
-    Any other change raises ExecutionError.
+    Arenas may be added as arguments. Any other change raises ExecutionError.
     """
 
     def __init__(self, original: func.Func, changed: Runner, tolerance: float | None) -> None:
         self._old, self._new, self._location = original.function_type, changed.type, changed.function.location
         self._tolerance = tolerance
-        has_more = len(self._new.inputs) > len(self._old.inputs)
+        arenas = arena_arguments(changed.function) if isinstance(changed.function, func.Func) else []
+        self._arenas = [at for at in arenas if at >= len(self._old.inputs)]
+        inputs = [type for at, type in enumerate(self._new.inputs) if at not in self._arenas]
+        has_more = len(inputs) > len(self._old.inputs)
         self._moved = [at for at, type in enumerate(self._old.results) if has_more and _is_array(type)]
         expected = [*self._old.inputs, *(self._old.results[at] for at in self._moved)]
-        if len(expected) != len(self._new.inputs) or not all(map(_stands_for, expected, self._new.inputs)):
+        if len(expected) != len(inputs) or not all(map(_stands_for, expected, inputs)):
             raise self._mismatch()
 
     def out_parameters(self, old: Ending) -> list[Blank]:
-        return [Blank(old.results[at].cells.shape) for at in self._moved]
+        """All the further arguments, of which some may be arenas."""
+        blanks = [Blank(old.results[at].cells.shape) for at in self._moved]
+        for at in self._arenas:
+            blanks.insert(at - len(self._old.inputs), Blank(shape_of_type(self._new.inputs[at])))
+        return blanks
 
     def pairs(self, old: Ending, new: Ending) -> Iterator[Pair]:
         """A tensor argument that became a buffer is the function's to overwrite, and so is left out."""
@@ -52,11 +61,12 @@ class Correspondence:
 
     def _results(self, old: Ending, new: Ending) -> Iterator[Pair]:
         returned = list(zip(self._new.results, new.results, strict=True))
+        further = [at for at in range(len(self._old.inputs), len(self._new.inputs)) if at not in self._arenas]
         dropped = len(old.results) - len(self._moved) - len(returned)
         for at, (type, expected) in enumerate(zip(self._old.results, old.results, strict=True)):
             following = returned[0][1] if returned and _stands_for(type, returned[0][0]) else None
             if at in self._moved:
-                yield f"result #{at}", expected, new.buffers[len(self._old.inputs) + self._moved.index(at)]
+                yield f"result #{at}", expected, new.buffers[further[self._moved.index(at)]]
             elif dropped > 0 and _is_array(type) and (home := self._home(expected, following, new)):
                 dropped -= 1
                 yield f"result #{at}, now left in an argument,", expected, home

@@ -12,9 +12,11 @@ from typing import Any
 
 import numpy as np
 
+from payload_ir.analysis.buffers.arenas import PLANNED
 from payload_ir.dialects import arith, func, memref, tensor, vector
 from payload_ir.execution.equivalence.arrays import is_float
 from payload_ir.execution.equivalence.referents import copied_apart, with_referents
+from payload_ir.execution.machine.arenas import ELEMENT_AS_PLANNED
 from payload_ir.execution.machine.cells import Array, decode, number_of
 from payload_ir.execution.machine.constants import array_constant
 from payload_ir.execution.machine.faults import ExecutionError, Unsupported
@@ -100,14 +102,18 @@ def _prepare(op: Operation) -> None:
     is_affected = any(_wide_type(value.type) is not value.type for value in (*op.operands, *op.results))
     if is_affected and isinstance(op, arith.Bitcast | tensor.Bitcast | vector.BitCast):
         raise Unsupported("it looks at the bits of a float")
-    if is_affected and isinstance(op, memref.View):
-        _make_room(op.source)
     op.attributes.update({name: _wide_attribute(attribute) for name, attribute in op.attributes.items()})
+    if isinstance(op, memref.View) and PLANNED in op.attributes:
+        op.attributes[ELEMENT_AS_PLANNED] = TypeAttr(element_type(op.result.type))
+    elif is_affected and isinstance(op, memref.View):
+        _make_room(op.source)
 
 
 def _make_room(bytes: Value) -> None:
     """Each byte becomes a double, so that views which were apart stay apart."""
-    if not isinstance(bytes.producer, memref.Alloc | memref.Alloca) or not all(
+    op = bytes.producer
+    is_planned = op is not None and PLANNED in op.attributes
+    if not (is_planned or isinstance(op, memref.Alloc | memref.Alloca)) or not all(
         isinstance(user, memref.Dealloc)
         or (isinstance(user, memref.View) and isinstance(element_type(user.result.type), FloatType))
         for user in bytes.users

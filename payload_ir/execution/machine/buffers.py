@@ -52,27 +52,41 @@ class Allocation:
     """The function that made it, or the last one that it was returned to."""
     gaps: Array | None = None
     """Which cells lie between the elements of an argument, and so hold other data of the caller."""
+    arena: Allocation | None = None
+    """For a planned buffer: the allocation in which it lies, `shift` bytes from the start."""
+    shift: int = 0
     _bytes: Cells | None = field(default=None, init=False)
 
     @property
+    def whole(self) -> Allocation:
+        """What a free of it would free."""
+        return self.arena or self
+
+    @property
     def address(self) -> int:
-        return (self.serial + 1) << 36
+        return ((self.serial + 1) << 36) + self.shift
 
     @property
     def history(self) -> list[Site]:
         sites = [
             Site("allocated here" if self.storage in (Storage.HEAP, Storage.STACK) else "defined here", self.origin)
         ]
-        if self.freed_at is not None:
-            sites.append(Site("freed here" if self.storage is Storage.HEAP else "its scope ended here", self.freed_at))
+        if (end := self.whole.freed_at) is not None:
+            sites.append(Site("freed here" if self.storage is Storage.HEAP else "its scope ended here", end))
         return sites
+
+    def spoil(self, flaw: int) -> None:
+        """Gives each cell the flaw. The cells then take no room, and must be copied before a write."""
+        cells = self.cells if self._bytes is None else self._bytes
+        self.cells, self._bytes = np.broadcast_to(np.array((0, flaw), cells.dtype), cells.shape), None
 
     def reinterpret(self, number: NumberType) -> None:
         """Recuts the cells of a byte buffer for a view with elements of another size."""
         if number.width > 64:
             raise Unsupported(f"bytes can't be viewed as '{number}'")
         if self.cells.dtype == cell_dtype(i8):
-            self._bytes = self.cells
+            self._bytes = np.require(self.cells, requirements="W")
+            self.cells = self._bytes
         assert self._bytes is not None
         if self.cells is not self._bytes:
             # Only what changed goes back, so that a cell with one flawed byte does not spoil its others.

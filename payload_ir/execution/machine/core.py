@@ -84,7 +84,7 @@ class Machine:
         self.op = start
         """The op that is running."""
         self.function = start
-        self.memory = Memory(limits.memory, lambda: self.op)
+        self.memory = Memory(limits.memory, lambda: self.op, self._overwritten)
         self.globals: dict[Operation, Buffer] = {}
         self.output: list[Token] = []
         self.error_output: list[str] = []
@@ -122,6 +122,9 @@ class Machine:
     def poison(self, reason: str) -> int:
         return self._flaw(FaultKind.POISON, f"it comes from here: {reason}")
 
+    def _overwritten(self) -> int:
+        return self._flaw(FaultKind.OVERLAP, "this writes another planned buffer, in the same bytes of the arena")
+
     def _flaw(self, kind: FaultKind, role: str) -> int:
         if (self.op, kind) not in self._flaw_numbers:
             self._flaws.append(Flaw(kind, Site(role, self.op.location)))
@@ -139,7 +142,8 @@ class Machine:
     def misuse(self, flaw: int, use: str) -> Trap:
         """The fault of a flawed number that reaches `use`."""
         kind, origin = self._flaws[flaw - 1]
-        return Trap(kind, f"it reaches {use}", origin)
+        subject = "a value of the one that was overwritten" if kind is FaultKind.OVERLAP else "it"
+        return Trap(kind, f"{subject} reaches {use}", origin)
 
     def expose(self, cells: Cells, use: str, location: Location) -> None:
         """Notes a fault if flawed numbers leave the program."""

@@ -39,6 +39,6 @@ class Transfer(NamedTuple):
 
     def check_release(self, allocation: Allocation) -> None:
         for role, footprint in (("source", self.source), ("target", self.target), ("tag", self.tag)):
-            if footprint.allocation is allocation:
+            if footprint.allocation.whole is allocation:
                 message = f"the {role} of a DMA that is in flight ends its life here"
                 raise Trap(FaultKind.USE_AFTER_FREE, message, self.site, *allocation.history)

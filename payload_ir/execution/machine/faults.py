@@ -18,6 +18,7 @@ class FaultKind(StrEnum):
     OUT_OF_BOUNDS = "out-of-bounds access"
     UNINITIALIZED = "uninitialized value"
     POISON = "poison value"
+    OVERLAP = "overlap of live buffers"
     RACE = "race"
     WRITE_TO_CONSTANT = "write to constant"
     SHAPE_MISMATCH = "shape mismatch"

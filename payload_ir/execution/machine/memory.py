@@ -10,6 +10,7 @@ from math import prod
 
 import numpy as np
 
+from payload_ir.execution.machine.arenas import Arena
 from payload_ir.execution.machine.buffers import (
     Allocation,
     Buffer,
@@ -17,6 +18,7 @@ from payload_ir.execution.machine.buffers import (
     Storage,
     check_sizes,
     print_shape,
+    row_major,
     span,
 )
 from payload_ir.execution.machine.cells import (
@@ -52,19 +54,21 @@ class MemoryFigures:
 
 
 class Memory:
-    def __init__(self, max_bytes: int, running_op: Callable[[], Operation]) -> None:
+    def __init__(self, max_bytes: int, running_op: Callable[[], Operation], overwritten: Callable[[], int]) -> None:
+        """`overwritten` gives the flaw of a planned buffer over which the running op writes another."""
         self.figures = MemoryFigures()
         self.heap: dict[Allocation, None] = {}
         """What is live, oldest first."""
         self.transfers: list[Transfer] = []
         """The DMAs in flight."""
         self._max_bytes = max_bytes
-        self._running_op = running_op
+        self._running_op, self._overwritten = running_op, overwritten
         self._live_bytes = self._heap_bytes = self._serial = 0
         self._large_values: dict[int, int] = {}
         """The bytes of each, by the identity of its array."""
         self._stack: list[Allocation] = []
         self._detectors: list[RaceDetector] = []
+        self._arenas: dict[Allocation, Arena] = {}
 
     # Lifetimes
 
@@ -104,7 +108,22 @@ class Memory:
             self.figures.peak_bytes = max(self.figures.peak_bytes, self._heap_bytes)
         return Buffer(allocation, element, layout.offset, shape, layout.strides)
 
+    def carve(self, source: Allocation, place: range, number: object, element: Type, shape: Shape, flaw: int) -> Buffer:
+        """The planned buffer of that number, in some bytes of an arena. Unless it holds data, it is uninitialized."""
+        whole, shift = source.whole, source.shift + place.start
+        arena, key = self._arenas.setdefault(whole, Arena()), (number, shift, element, shape)
+        if source is not whole:
+            arena.divide(source)
+        if (tenant := arena.tenants.get(key)) is None:
+            cells, origin = splat(element, -flaw, [prod(shape + shape_of_type(element))]), self._running_op().location
+            tenant = Allocation(whole.storage, origin, whole.serial, len(place), cells, arena=whole, shift=shift)
+            arena.tenants[key] = tenant
+        elif not arena.is_resident(tenant):
+            tenant.spoil(flaw)
+        return Buffer(tenant, element, 0, shape, row_major(shape))
+
     def free(self, allocation: Allocation) -> None:
+        allocation = allocation.whole
         if allocation.storage is not Storage.HEAP:
             raise Trap(FaultKind.INVALID_FREE, f"this frees {allocation.storage}", *allocation.history)
         if allocation.freed_at is not None:
@@ -126,6 +145,7 @@ class Memory:
         for transfer in self.transfers:
             transfer.check_release(allocation)
         self._live_bytes -= allocation.size
+        self._arenas.pop(allocation, None)
         allocation.freed_at, allocation.cells = by.location, allocation.cells[:0].copy()
 
     # Accesses
@@ -193,8 +213,10 @@ class Memory:
 
     def _access(self, buffer: Buffer, positions: Positions, how: Touch) -> Cells:
         allocation = buffer.allocation
-        if allocation.freed_at is not None:
+        if (allocation.arena or allocation).freed_at is not None:
             raise Trap(FaultKind.USE_AFTER_FREE, f"this {how.value} a buffer that is gone", *allocation.history)
+        if allocation.arena and how is not Touch.READ:
+            self._arenas[allocation.arena].claim(allocation, self._overwritten)
         if allocation.is_constant and how is not Touch.READ:
             raise Trap(FaultKind.WRITE_TO_CONSTANT, f"this {how.value} read-only memory", *allocation.history)
         if allocation.cells.dtype != cell_dtype(buffer.element):

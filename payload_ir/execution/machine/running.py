@@ -180,7 +180,7 @@ def _ending(machine: Machine, arguments: Sequence[Datum], results: Sequence[Datu
     end, ending = machine.op, Ending(machine.op.location, poisons=machine.poisons)
     machine.memory.transfers.clear()  # the caller may wait for them
     for position, (datum, value) in enumerate(zip(results, end.operands, strict=True)):
-        if isinstance(datum, Buffer) and datum.allocation.freed_at is not None:
+        if isinstance(datum, Buffer) and datum.allocation.whole.freed_at is not None:
             raise Trap(FaultKind.USE_AFTER_FREE, "this returns a buffer that is gone", *datum.allocation.history)
         ending.results.append(_contents(datum, value.type, machine))
         machine.expose(ending.results[-1].cells, f"result #{position}", end.location)
@@ -190,7 +190,7 @@ def _ending(machine: Machine, arguments: Sequence[Datum], results: Sequence[Datu
     for definition, buffer in machine.globals.items():
         if not buffer.allocation.is_constant:
             ending.globals[qualified_name(definition)] = _contents(buffer, buffer.element, machine)
-    returned = {buffer.allocation for buffer in map(machine.buffer_behind, results) if buffer}
+    returned = {buffer.allocation.whole for buffer in map(machine.buffer_behind, results) if buffer}
     ending.leaks = _leaks([allocation for allocation in machine.memory.heap if allocation not in returned], end)
     return ending
 

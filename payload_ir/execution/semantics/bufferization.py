@@ -60,8 +60,10 @@ def _to_buffer(op: bufferization.ToBuffer, frame: Frame) -> Results:
 
 @SEMANTICS.of(bufferization.Dealloc)
 def _dealloc(op: bufferization.Dealloc, frame: Frame) -> Results:
-    owned = dict.fromkeys(frame.buffer(buffer).allocation for buffer, condition in op.entries if frame.bits(condition))
-    retained = [frame.buffer(buffer).allocation for buffer in op.retained]
+    owned = dict.fromkeys(
+        frame.buffer(buffer).allocation.whole for buffer, condition in op.entries if frame.bits(condition)
+    )
+    retained = [frame.buffer(buffer).allocation.whole for buffer in op.retained]
     for allocation in owned:
         if allocation not in retained:
             frame.memory.free(allocation)

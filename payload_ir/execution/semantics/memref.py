@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from math import prod
 
+from payload_ir.analysis.buffers.arenas import PLANNED
 from payload_ir.dialects import memref
 from payload_ir.dialects.shaped.slices import without_dims
 from payload_ir.execution.machine import access
+from payload_ir.execution.machine.arenas import ELEMENT_AS_PLANNED
 from payload_ir.execution.machine.buffers import Buffer, Storage, check_sizes, print_shape, row_major
 from payload_ir.execution.machine.cells import INDEX_MASK, as_signed, element_bytes, number_of
 from payload_ir.execution.machine.constants import array_constant
@@ -15,7 +17,7 @@ from payload_ir.execution.machine.faults import FaultKind, Trap, Unsupported
 from payload_ir.execution.machine.kernels import combiner_op
 from payload_ir.execution.machine.races import Touch
 from payload_ir.execution.semantics.dma import Address, await_transfers, start_transfer
-from payload_ir.ir.attributes import UNIT
+from payload_ir.ir.attributes import UNIT, TypeAttr
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import DYNAMIC, MemRefType, Shape, StridedLayout
 from payload_ir.schema.mixed import merge_mixed
@@ -222,14 +224,25 @@ def _transpose(op: memref.Transpose, frame: Frame) -> Results:
 def _view(op: memref.View, frame: Frame) -> Results:
     source, type, shift = frame.buffer(op.source), op.result.type_as(MemRefType), frame.index(op.byte_shift)
     shape = frame.indices(merge_mixed(type.shape, op.dynamic_sizes))
-    size = element_bytes(type.element) // element_bytes(
-        source.element
-    )  # which is wider than a byte in a run in doubles
+    if PLANNED in op.attributes:
+        return _planned_buffer(op, source, shift, shape, frame)
+    # In a run in doubles, the source's elements are wider than a byte.
+    size = element_bytes(type.element) // element_bytes(source.element)
     access.Window((shift,), (prod(shape) * size,), (1,)).check_within(source.shape, *source.allocation.history)
     start, misalignment = divmod(source.start + shift, size)
     if misalignment:
         raise Unsupported(f"a shift of {shift} bytes is not aligned for '{type.element}'")
     return Buffer(source.allocation, type.element, 0, shape, row_major(shape), start, is_view_of_bytes=True)
+
+
+def _planned_buffer(op: memref.View, source: Buffer, shift: int, shape: Shape, frame: Frame) -> Buffer:
+    element, planned = op.result.type_as(MemRefType).element, op.attributes.get(ELEMENT_AS_PLANNED)
+    check_sizes(shape)
+    size = prod(shape) * element_bytes(planned.value if isinstance(planned, TypeAttr) else element)
+    access.Window((shift,), (size,), (1,)).check_within(source.shape, *source.allocation.history)
+    place = range(source.start + shift, source.start + shift + size)
+    flaw = frame.machine.uninitialized()
+    return frame.memory.carve(source.allocation, place, op.attributes[PLANNED], element, shape, flaw)
 
 
 # Metadata

@@ -1,21 +1,23 @@
-"""Moving allocations out of loops, and out of branches."""
+"""Moving allocations out of loops."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from payload_ir.analysis.buffers import FunctionSummaries, Lifetimes, accessed
-from payload_ir.analysis.control_flow.dominance import Dominance
-from payload_ir.analysis.control_flow.op_order import cyclic_blocks, runs_one_region_once
+from payload_ir.analysis.buffers.summaries import MANUAL
+from payload_ir.analysis.control_flow.op_order import runs_one_region_once
 from payload_ir.analysis.speculation import may_leave
-from payload_ir.dialects import arith
+from payload_ir.dialects import arith, memref, scf
 from payload_ir.dialects.memref.allocation import AllocLike
-from payload_ir.ir.graph import Block, Operation, Region, Value
+from payload_ir.ir.diagnostics import Refusal
+from payload_ir.ir.graph import Operation, Value
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.schema import ALLOCATE, Allocation, CountingLoop, IsolatedFromAbove, Loop, RegionBranch
+from payload_ir.schema import ALLOCATE, Allocation, AllocationScope, CountingLoop, IsolatedFromAbove, Loop, RegionBranch
 from payload_ir.schema.functions import FunctionLike
+from payload_ir.transforms.allocation.byte_views import bytes_type, room_for, view_instead
 from payload_ir.transforms.building.arith import index_constant
 from payload_ir.transforms.building.entry_guards import (
     bound_operands,
@@ -24,8 +26,10 @@ from payload_ir.transforms.building.entry_guards import (
     make_safe_to_leave,
 )
 
+_MOST_BYTES_ON_STACK = 1 << 16
 
-def hoist_buffers_from_loops(rewriter: Rewriter, root: Operation) -> None:
+
+def hoist_buffers_from_loops(rewriter: Rewriter, root: Operation, *, bounded: bool = False) -> None:
     """Moves allocations out of loop nests, as far as their operands and aliases allow.
 
     for %i {                   %a = alloc
@@ -34,29 +38,66 @@ def hoist_buffers_from_loops(rewriter: Rewriter, root: Operation) -> None:
       dealloc %a               }
     }                          dealloc %a
 
-    A buffer whose size may be sensible only if a loop runs has size 0 when it doesn't.
+    A buffer whose size may be sensible only if a loop runs has size 0 when it doesn't. With `bounded`, one whose size
+    varies by iteration moves out at its largest, and a view takes its place.
     """
     summaries = FunctionSummaries()
     analyse = cache(lambda scope: Lifetimes(scope, summaries))
     for op in root.walk(Allocation):
-        if _can_leave(op, op.parent, root):
-            _hoist_from_loops(rewriter, op, analyse(op.enclosing(FunctionLike) or root.root), root)
+        if (loop := _loop_around(op, op, root)) and (bounded or not _depends_on(op, loop)):
+            lifetimes = analyse(op.enclosing(FunctionLike) or root.root)
+            if lifetimes.can_run(op) and op.results[0] not in lifetimes.stored:
+                _hoist_from_exits(rewriter, op, lifetimes, root)
+                _hoist_from_loops(rewriter, op, lifetimes, root, bounded)
 
 
 LOOP_HOISTING = define_pass("buffer-loop-hoisting")(hoist_buffers_from_loops)
 
 
-def _hoist_from_loops(rewriter: Rewriter, op: Allocation, lifetimes: Lifetimes, root: Operation) -> None:
+def _hoist_from_exits(rewriter: Rewriter, op: Allocation, lifetimes: Lifetimes, root: Operation) -> None:
+    """Out of each `scf.while` that passes the buffer on, though never to its next iteration.
+
+    The last buffer is the loop's result, and keeps its free. Those of the earlier ones go.
+    """
     (buffer,) = op.results
+    while isinstance(loop := _loop_around(op, op, root), scf.While) and not _depends_on(op, loop):
+        frees, before = lifetimes.own_deallocs(buffer), loop.regions[0]
+        if frees is None or any(map(before.contains, frees)) or not lifetimes.leaves_only_at_exit(buffer, loop):
+            return
+        for free in filter(loop.contains, frees):
+            rewriter.erase(free)
+        rewriter.before(loop).move(op)
+
+
+def _hoist_from_loops(rewriter: Rewriter, op: Allocation, lifetimes: Lifetimes, root: Operation, bounded: bool) -> None:
+    buffer: Value = op.results[0]
     dealloc = lifetimes.sole_dealloc(buffer)
-    if not lifetimes.can_run(op) or buffer in lifetimes.stored:
+    if buffer in lifetimes.freed and (dealloc is None or _surely_with(dealloc).block is not _surely_with(op).block):
         return
-    if buffer in lifetimes.freed and (dealloc is None or dealloc.block is not op.block):
-        return
-    outermost: Operation = op
+
+    def holding_loops() -> Iterator[Loop]:
+        """Innermost first, for as long as the buffer lives within one iteration."""
+        inner: Operation = op
+        while (loop := _loop_around(inner, op, root)) and not lifetimes.leaves(buffer, loop):
+            yield (inner := loop)
+
+    outermost: Operation | None = None
+    if bounded and isinstance(op, memref.Alloc | memref.Alloca):
+        loops = list(holding_loops())
+        if loops and _depends_on(op, loops[-1]) and (whole := _allocate_largest(rewriter, op, loops[-1])):
+            outermost, buffer = loops[-1], whole
+    outermost = outermost or _move_out(rewriter, op, holding_loops())
+    if outermost is not None and dealloc is not None:
+        rewriter.after(outermost).move(dealloc)
+        rewriter.set_operand(dealloc, 0, buffer)
+
+
+def _move_out(rewriter: Rewriter, op: Allocation, loops: Iterable[Loop]) -> Loop | None:
+    """Gives the last of the loops that it could leave."""
+    outermost = None
     doubtful: list[Loop] = []
-    while isinstance(loop := outermost.parent, Loop) and _can_leave(op, loop, root):
-        if lifetimes.leaves(buffer, loop) or any(loop.contains(each) for at in doubtful for each in bound_operands(at)):
+    for loop in loops:
+        if _depends_on(op, loop) or any(loop.contains(each) for at in doubtful for each in bound_operands(at)):
             break
         if not may_leave(op, loop):
             if isinstance(op, AllocLike) and op.dynamic_sizes and has_entry_condition(loop):
@@ -64,13 +105,33 @@ def _hoist_from_loops(rewriter: Rewriter, op: Allocation, lifetimes: Lifetimes, 
             elif not (isinstance(loop, CountingLoop) and make_safe_to_leave(rewriter, [op], loop)):
                 break
         outermost = loop
-    if outermost is not op:
+    if outermost is not None:
         rewriter.before(outermost).move(op)
         if isinstance(op, AllocLike):
             _empty_unless_entered(rewriter, op, doubtful)
-        if dealloc is not None:
-            rewriter.after(outermost).move(dealloc)
-            rewriter.set_operand(dealloc, 0, buffer)
+    return outermost
+
+
+def _allocate_largest(rewriter: Rewriter, op: memref.Alloc | memref.Alloca, loop: Loop) -> Value | None:
+    """Gives the new buffer, if the size has a bound.
+
+    for %i {                           %bytes = alloc : memref<32xi8>
+      %n = min(8, ...)         ->      for %i {
+      %a = alloc(%n) : f32               %a = view %bytes[0][%n]
+    """
+    try:
+        size, alignment = room_for(op)
+    except Refusal:
+        return None
+    if isinstance(op, memref.Alloca) and size > _MOST_BYTES_ON_STACK:
+        return None
+    outside, inside = rewriter.before(loop), rewriter.before(op)
+    outside.location = op.location
+    whole = outside.value(type(op).of(bytes_type(size, op.type.memory_space), alignment=alignment))
+    if MANUAL in op.attributes and whole.producer:
+        rewriter.set_attribute(whole.producer, MANUAL, op.attributes[MANUAL])
+    rewriter.replace(op, [view_instead(inside, op, whole, index_constant(inside, 0), size, {})])
+    return whole
 
 
 def _empty_unless_entered(rewriter: Rewriter, op: AllocLike, loops: Iterable[Loop]) -> None:
@@ -82,81 +143,27 @@ def _empty_unless_entered(rewriter: Rewriter, op: AllocLike, loops: Iterable[Loo
         rewriter.update(op, dynamic_sizes=[builder.value(size) for size in sizes])
 
 
-def _can_leave(op: Operation, loop: Operation | None, root: Operation) -> bool:
-    if not isinstance(loop, Loop) or loop.is_parallel or loop is root:
-        return False
-    return all(len(region.blocks) == 1 for region in loop.regions) and not any(map(loop.contains, op.operands))
+def _loop_around(inner: Operation, op: Allocation, root: Operation) -> Loop | None:
+    """The sequential loop inside `root` whose iterations each run `inner` once, and which `op` might leave."""
+    outer = _surely_with(inner, crosses_frames=bool(accessed(op, ALLOCATE)))
+    loop = outer.parent
+    if not isinstance(loop, Loop) or loop.is_parallel or loop.contains(root):
+        return None
+    return loop if all(len(region.blocks) == 1 for region in loop.regions) else None
 
 
-@define_pass("buffer-hoisting")
-def hoist_buffers(rewriter: Rewriter, root: Operation) -> None:
-    """Moves allocations up to the block that dominates all uses of their aliases, but out of no loop.
-
-    %r = if %c {               %a = alloc
-      %a = alloc       ->      %r = if %c {
-      yield %a                   yield %a
-    } else ...                 } else ...
-    """
-    summaries = FunctionSummaries()
-    for function in root.walk(FunctionLike):
-        if not function.is_declaration:
-            _BranchHoisting(function, summaries).run(rewriter)
+def _surely_with(op: Operation, *, crosses_frames: bool = True) -> Operation:
+    """The outermost op that runs this one exactly once, as an `scf.execute_region` does."""
+    while isinstance(parent := op.parent, RegionBranch) and op.block is not None and op.block.is_entry:
+        entries = [flow.target for flow in parent.flows() if flow.source is parent]
+        is_barrier = isinstance(parent, IsolatedFromAbove) or (
+            isinstance(parent, AllocationScope) and not crosses_frames
+        )
+        if is_barrier or entries != [op.block.region] or not runs_one_region_once(parent):
+            break
+        op = parent
+    return op
 
 
-class _BranchHoisting:
-    def __init__(self, function: FunctionLike, summaries: FunctionSummaries) -> None:
-        self._function = function
-        self._lifetimes = Lifetimes(function, summaries)
-        self._dominance = Dominance()
-        self._cyclic: dict[Region, set[Block]] = {}
-
-    def run(self, rewriter: Rewriter) -> None:
-        lifetimes = self._lifetimes
-        on_heap = (op for op in self._function.walk(Allocation) if accessed(op, ALLOCATE))
-        for op in filter(lifetimes.can_run, on_heap):
-            # One that is freed already would leak on the paths that it is moved onto.
-            if op.results[0] not in lifetimes.freed and op.results[0] not in lifetimes.stored:
-                anchor = self._destination(op)
-                rewriter.before(anchor).move(op)
-
-    def _destination(self, op: Operation) -> Operation:
-        anchor = op
-        for alias in self._lifetimes.aliases(op.results[0]):
-            for block in filter(None, (alias.block, *(user.block for user in alias.users))):
-                while not self._dominates(anchor, block):
-                    higher = self._step_up(anchor)
-                    if higher is None or not self._are_available(op.operands, higher):
-                        return anchor
-                    anchor = higher
-            if anchor.block is self._function.body.entry:
-                break
-        return anchor
-
-    def _step_up(self, anchor: Operation) -> Operation | None:
-        block = anchor.block
-        assert block is not None and block.region is not None and block.parent is not None
-        if block.is_entry:
-            is_known = isinstance(block.parent, RegionBranch) and not isinstance(block.parent, IsolatedFromAbove)
-            return block.parent if is_known and runs_one_region_once(block.parent) else None
-        above = self._dominance.tree(block.region).parent[block]
-        return None if self._is_cyclic(block) or self._is_cyclic(above) else above.terminator
-
-    def _is_cyclic(self, block: Block) -> bool:
-        region = block.region
-        assert region is not None
-        if region not in self._cyclic:
-            self._cyclic[region] = cyclic_blocks(region)
-        return block in self._cyclic[region]
-
-    def _dominates(self, anchor: Operation, block: Block) -> bool:
-        """Whether the anchor's block dominates or encloses another."""
-        upper, lower = anchor.block, block
-        assert upper is not None and upper.region is not None
-        while lower.region is not upper.region:
-            if lower.parent is None or lower.parent.block is None:
-                return False
-            lower = lower.parent.block
-        return lower is upper or self._dominance.tree(upper.region).dominates(upper, lower)
-
-    def _are_available(self, values: Iterable[Value], at: Operation) -> bool:
-        return all(self._dominance.is_available(value, at) for value in values)
+def _depends_on(op: Allocation, loop: Loop) -> bool:
+    return any(map(loop.contains, op.operands))

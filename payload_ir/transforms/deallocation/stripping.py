@@ -13,7 +13,7 @@ from payload_ir.analysis.buffers.summaries import MANUAL
 from payload_ir.analysis.control_flow.junctions import Junction, Slot, ValueFlow
 from payload_ir.dialects import bufferization, memref, scf
 from payload_ir.ir.diagnostics import Refusal
-from payload_ir.ir.graph import Operation, Use, Value
+from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.reachability import reachable_from
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import GlobalAccess
@@ -43,9 +43,14 @@ def strip_deallocations(rewriter: Rewriter, aliasing: AliasAnalysis) -> bool:
             raise Refusal("this frees a buffer that the function allocates on some paths only", op.location).advise(
                 "remove it, or mark it and the allocations with 'bufferization.manual_deallocation'"
             )
+    erase_deallocations(rewriter, deallocs, flow)
+    return bool(deallocs)
+
+
+def erase_deallocations(rewriter: Rewriter, deallocs: Iterable[Operation], flow: ValueFlow) -> None:
+    """Also erases the conditions, flags and addresses that served only these."""
     orphaned = [operand for op in deallocs for operand in _erase_with_guard(rewriter, op)]
     _erase_unneeded(rewriter, orphaned, flow)
-    return bool(deallocs)
 
 
 def _erase_with_guard(rewriter: Rewriter, dealloc: Operation) -> list[Value]:
@@ -64,9 +69,7 @@ def _is_empty(op: Operation) -> bool:
 
 def _erase_unneeded(rewriter: Rewriter, orphaned: list[Value], flow: ValueFlow) -> None:
     """Erases the ops and slots that only computed these values, even those that feed each other round a loop."""
-    slots_sent = {
-        Use(sender.op, sender.positions[slot.position]): slot for slot in flow.slots for sender in slot.junction.senders
-    }
+    slots_sent = flow.slots_sent()
 
     def definers(values: Iterable[Value]) -> Iterable[_Node]:
         for value in values:

@@ -43,7 +43,13 @@ def one_shot_bufferize(schedule):
 @step(buffers=4)
 def buffer_loop_hoisting(schedule):
     schedule.pick(memref.Alloc | memref.Alloca, lambda op: not isinstance(op.parent, func.Func))
-    schedule.on_function("bufferization.buffer_loop_hoisting")
+    schedule.on_function("bufferization.buffer_loop_hoisting", **schedule.flags("bounded", odds=0.5))
+
+
+@step(buffers=2)
+def plan_memory(schedule):
+    schedule.pick(memref.Alloc)
+    schedule.on_function("bufferization.plan_memory", arena=schedule.random.choice(["heap", "stack", "global"]))
 
 
 @step(buffers=1)

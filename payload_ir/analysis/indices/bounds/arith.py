@@ -7,7 +7,11 @@ from payload_ir.dialects import arith
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.affine import AffineExpr, AffineMap, symbol_exprs
 from payload_ir.ir.graph import Value
+from payload_ir.ir.types import IntegerType
 from payload_ir.schema.mixed import constant_int
+
+_WIDEST_SMALL_INTEGER = 8
+"""The range of a wider type is no size that a transform should pad or allocate for."""
 
 _LHS, _RHS = symbol_exprs(2)
 _FORMULAS: dict[type[arith.IntegerBinary], AffineExpr] = {
@@ -34,6 +38,13 @@ def _remainder(op: arith.IntegerBinary, value: Value, facts: Facts) -> None:
     if (divisor := constant_int(op.rhs) or 0) > 0:
         facts.at_most(0 if isinstance(op, arith.RemUI) else 1 - divisor, value)
         facts.at_most(value, divisor - 1)
+
+
+@VALUE_FACTS.of(arith.IndexCastUI)
+def _widened(op: arith.IndexCastUI, value: Value, facts: Facts) -> None:
+    if isinstance(narrow := op.operands[0].type, IntegerType) and narrow.width <= _WIDEST_SMALL_INTEGER:
+        facts.at_most(0, value)
+        facts.at_most(value, (1 << narrow.width) - 1)
 
 
 @VALUE_FACTS.of(arith.Select)

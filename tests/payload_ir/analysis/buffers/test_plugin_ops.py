@@ -13,8 +13,9 @@ from payload_ir.ir.diagnostics import Refusal
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import Effect, Flow, Pure, operand, region, result_of, variadic_operand, variadic_result
 from payload_ir.syntax.printer import print_op
+from payload_ir.transforms.allocation.branch_hoisting import hoist_buffers
 from payload_ir.transforms.allocation.early_frees import optimize_allocation_liveness
-from payload_ir.transforms.allocation.hoisting import hoist_buffers, hoist_buffers_from_loops
+from payload_ir.transforms.allocation.hoisting import hoist_buffers_from_loops
 from payload_ir.transforms.buffers.dead_accesses import erase_dead_accesses
 from payload_ir.transforms.deallocation.driver import buffer_deallocation
 from payload_ir.transforms.deallocation.ownership_based import ownership_based_deallocation

@@ -1,0 +1,88 @@
+"""Moving allocations out of branches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from payload_ir.analysis.buffers import FunctionSummaries, Lifetimes, accessed
+from payload_ir.analysis.control_flow.dominance import Dominance
+from payload_ir.analysis.control_flow.op_order import cyclic_blocks, runs_one_region_once
+from payload_ir.ir.graph import Block, Operation, Region, Value
+from payload_ir.rewriting.passes import define_pass
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema import ALLOCATE, Allocation, IsolatedFromAbove, RegionBranch
+from payload_ir.schema.functions import FunctionLike
+
+
+@define_pass("buffer-hoisting")
+def hoist_buffers(rewriter: Rewriter, root: Operation) -> None:
+    """Moves allocations up to the block that dominates all uses of their aliases, but out of no loop.
+
+    %r = if %c {               %a = alloc
+      %a = alloc       ->      %r = if %c {
+      yield %a                   yield %a
+    } else ...                 } else ...
+    """
+    summaries = FunctionSummaries()
+    for function in root.walk(FunctionLike):
+        if not function.is_declaration:
+            _BranchHoisting(function, summaries).run(rewriter)
+
+
+class _BranchHoisting:
+    def __init__(self, function: FunctionLike, summaries: FunctionSummaries) -> None:
+        self._function = function
+        self._lifetimes = Lifetimes(function, summaries)
+        self._dominance = Dominance()
+        self._cyclic: dict[Region, set[Block]] = {}
+
+    def run(self, rewriter: Rewriter) -> None:
+        lifetimes = self._lifetimes
+        on_heap = (op for op in self._function.walk(Allocation) if accessed(op, ALLOCATE))
+        for op in filter(lifetimes.can_run, on_heap):
+            # One that is freed already would leak on the paths that it is moved onto.
+            if op.results[0] not in lifetimes.freed and op.results[0] not in lifetimes.stored:
+                anchor = self._destination(op)
+                rewriter.before(anchor).move(op)
+
+    def _destination(self, op: Operation) -> Operation:
+        anchor = op
+        for alias in self._lifetimes.aliases(op.results[0]):
+            for block in filter(None, (alias.block, *(user.block for user in alias.users))):
+                while not self._dominates(anchor, block):
+                    higher = self._step_up(anchor)
+                    if higher is None or not self._are_available(op.operands, higher):
+                        return anchor
+                    anchor = higher
+            if anchor.block is self._function.body.entry:
+                break
+        return anchor
+
+    def _step_up(self, anchor: Operation) -> Operation | None:
+        block = anchor.block
+        assert block is not None and block.region is not None and block.parent is not None
+        if block.is_entry:
+            is_known = isinstance(block.parent, RegionBranch) and not isinstance(block.parent, IsolatedFromAbove)
+            return block.parent if is_known and runs_one_region_once(block.parent) else None
+        above = self._dominance.tree(block.region).parent[block]
+        return None if self._is_cyclic(block) or self._is_cyclic(above) else above.terminator
+
+    def _is_cyclic(self, block: Block) -> bool:
+        region = block.region
+        assert region is not None
+        if region not in self._cyclic:
+            self._cyclic[region] = cyclic_blocks(region)
+        return block in self._cyclic[region]
+
+    def _dominates(self, anchor: Operation, block: Block) -> bool:
+        """Whether the anchor's block dominates or encloses another."""
+        upper, lower = anchor.block, block
+        assert upper is not None and upper.region is not None
+        while lower.region is not upper.region:
+            if lower.parent is None or lower.parent.block is None:
+                return False
+            lower = lower.parent.block
+        return lower is upper or self._dominance.tree(upper.region).dominates(upper, lower)
+
+    def _are_available(self, values: Iterable[Value], at: Operation) -> bool:
+        return all(self._dominance.is_available(value, at) for value in values)
