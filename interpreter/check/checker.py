@@ -8,7 +8,7 @@ from time import monotonic
 import numpy as np
 
 from interpreter.check.blame import Bisector, Blame
-from interpreter.check.history import History
+from interpreter.check.history import History, Step
 from interpreter.check.report import CheckReport, Finding, FunctionReport, MemoryRecord, SiteRecord, Status, StepRecord
 from interpreter.cli.progress import Progress
 from interpreter.records import DiagnosticRecord, Place, as_text
@@ -45,6 +45,8 @@ class Checker:
         """It can also be made afterwards, given the `past`: a copy of the original, and the history since."""
         self._original, self.history = past or (module.clone(), History(rewriter))
         self.diagnostics: list[Diagnostic] = []
+        self.culprits: list[Step | None] = []
+        """The step that each finding blames."""
         self._is_strict = strict
         self._module = module
         self._progress, self._activity = progress, ""
@@ -102,6 +104,7 @@ class Checker:
             )
             diagnostic.note(f"with the arguments {', '.join(inputs)}{spread}", baseline.function.location)
         self.diagnostics.append(diagnostic)
+        self.culprits.append(step)
         return Finding(
             function=as_text(baseline.name),
             kind=fault.kind,

@@ -12,7 +12,7 @@ from payload_ir.dialects import func
 from payload_ir.ir.diagnostics import DiagnosticError
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.location import UNKNOWN, Location
-from payload_ir.rewriting.events import Edit, Event, PassFinished, Undone
+from payload_ir.rewriting.events import Edit, Event, PassFinished, PassStarted, Undone
 from payload_ir.rewriting.listeners import Listener
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.symbols import qualified_name
@@ -30,6 +30,8 @@ class Step(NamedTuple):
     inside: tuple[TransformOp, ...] = ()
     """The steps that were running it, innermost first."""
     is_pass: bool = False
+    number: int | None = None
+    """Transform ops and passes are counted from 1 as they start."""
 
     def __str__(self) -> str:
         return f"the pass '{self.name}'" if self.is_pass else f"'{self.name}'"
@@ -53,7 +55,8 @@ class History(Listener, StepObserver):
         self._edits: list[Edit] = []
         self._undone: list[tuple[Edit, Edit]] = []
         """Each edit that was travelled back over, with its inverse, last edit first."""
-        self._running: list[TransformOp] = []
+        self._running: list[tuple[TransformOp, int]] = []
+        self._started = 0
         rewriter.attach(self)
 
     def on_event(self, event: Event) -> None:
@@ -62,22 +65,25 @@ class History(Listener, StepObserver):
         elif isinstance(event, Undone):
             if self._edits and self._edits[-1] is event.edit:  # an interrupt may have kept it from being announced
                 self._edits.pop()
+        elif isinstance(event, PassStarted):
+            self._started += 1
         elif isinstance(event, PassFinished):
-            step = self._current_step() if self._running else Step(event.name, is_pass=True)
+            step = self._current_step() if self._running else Step(event.name, is_pass=True, number=self._started)
             self._mark(step, event.op.walk(func.Func) if event.name in _DEALLOCATING_PASSES else ())
 
     def step_started(self, op: TransformOp, engine: Engine) -> None:
         if self._running:
             self._mark(self._current_step())
-        self._running.append(op)
+        self._started += 1
+        self._running.append((op, self._started))
 
     def step_finished(self, op: TransformOp, engine: Engine, failure: DiagnosticError | None) -> None:
         self._mark(self._current_step(), engine[op.results[0]] if op.name == _DEALLOCATING_OP else ())
         self._running.pop()
 
     def _current_step(self) -> Step:
-        op, *outer = reversed(self._running)
-        return Step(op.name, op.location, tuple(outer))
+        (op, number), *outer = reversed(self._running)
+        return Step(op.name, op.location, tuple(each for each, _ in outer), number=number)
 
     def _mark(self, step: Step, deallocated: Iterable[Operation] = ()) -> None:
         last = self.states[-1]

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 
 from interpreter.cli.arguments import Arguments, make_parser, parse_arguments
 from interpreter.cli.files import read_source, split_source
 from interpreter.cli.job import Job
 from interpreter.cli.outputs import Output, write_outputs
-from interpreter.cli.process import INPUT_ERROR, SUCCESS, USAGE_ERROR
+from interpreter.cli.process import INPUT_ERROR, SUCCESS, USAGE_ERROR, describe_os_error
 from interpreter.cli.rendering import render, uses_colour
 from interpreter.cli.watching import Watch
 from interpreter.core.passes import InterpreterPasses
@@ -32,29 +33,45 @@ _DEPENDENT_OPTIONS = {
 
 def run_command(words: Sequence[str]) -> int:
     """Returns the exit status."""
-    style = "text"
+    style, watch = "text", Watch()
     try:
         arguments = parse_arguments(make_parser(), words)
-        style, registry = arguments.diagnostics_format, registry_with(arguments.plugin)
+        style = arguments.diagnostics_format
+        _check_report_paths(arguments)
+        watch = _watch_for(arguments)
+        registry = registry_with(arguments.plugin)
         _check_usage(arguments, registry)
     except DiagnosticError as error:
+        _record_failure(watch, error)
         _show(error.diagnostics, style)
         return USAGE_ERROR
     try:
         with bulk_work(), registry.activated():
-            status = _list_passes(registry) if arguments.list_passes else _run(arguments, registry)
+            status = _list_passes(registry) if arguments.list_passes else _run(arguments, registry, watch)
             skip_teardown()
             return status
     except DiagnosticError as error:
+        _record_failure(watch, error)
         _show(error.diagnostics, style)
         return INPUT_ERROR
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            _record_failure(watch, DiagnosticError(describe_os_error(error)))
+        raise
+
+
+def _record_failure(watch: Watch, error: DiagnosticError) -> None:
+    """A report or trace that an earlier command left must not pass for this one's."""
+    watch.abandoned(error.diagnostics)
+    for output in watch.outputs():
+        with suppress(DiagnosticError):  # that it can't be written may be the very failure
+            write_outputs([output])
 
 
 def _check_usage(arguments: Arguments, registry: Registry) -> None:
     Job(arguments, registry, Watch(), read_source)
     if [arguments.input, arguments.transform, *arguments.transform_library].count("-") > 1:
         raise DiagnosticError("standard input can be read only once").advise("name a file for the payload")
-    _check_report_paths(arguments)
     for option, needs in _DEPENDENT_OPTIONS.items():
         is_given = getattr(arguments, option) is not None and getattr(arguments, option) is not False
         if is_given and not any(getattr(arguments, need) for need in needs):
@@ -95,10 +112,10 @@ def _check_report_paths(arguments: Arguments) -> None:
         others.append(path)
 
 
-def _run(arguments: Arguments, registry: Registry) -> int:
+def _run(arguments: Arguments, registry: Registry, watch: Watch) -> int:
     source = read_source(arguments.input)
     parts = split_source(source, arguments.split_marker) if arguments.split_input_file else [source]
-    outputs, failed, watch = [], False, _watch_for(arguments)
+    outputs, failed = [], False
     read_once = cache(read_source)  # every part needs the script, which may come from a pipe
     for part in parts:
         job = Job(arguments, registry, watch, read_once)

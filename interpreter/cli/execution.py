@@ -10,6 +10,7 @@ from interpreter.check.report import CheckReport
 from interpreter.cli.arguments import Arguments
 from interpreter.cli.arrays import print_run, read_arrays
 from interpreter.cli.progress import Progress
+from interpreter.cli.watching import Watch
 from interpreter.core.engine import StepObserver
 from payload_ir import Module, Severity
 from payload_ir.dialects import func
@@ -38,13 +39,14 @@ class Examination:
             self._checker = Checker(module, rewriter, settings, self._progress, strict=arguments.check_strict)
             observers.append(self._checker.history)
 
-    def check(self) -> CheckReport | None:
+    def check(self, watch: Watch) -> CheckReport | None:
         if self._checker is None:
             return None
         with self._progress:
             report = self._checker.run()
         for diagnostic in self._checker.diagnostics:
             self._report(diagnostic)
+        watch.blamed(self._checker.culprits)
         return report
 
     def run(self, name: str) -> str:

@@ -83,6 +83,8 @@ class Job:
 
     def _transform(self, module: Module) -> str:
         arguments, interpreter = self._arguments, self._interpreter
+        rewriter = Rewriter() if arguments.lint else Rewriter(self.diagnostics.append)
+        self._watch.follow(module, rewriter, interpreter.observers)
         root = _only_op(module) if arguments.no_implicit_module else module
         if arguments.verify_roundtrip:
             verify_roundtrip(module, interpreter.registry, arguments.allow_unregistered_dialect)
@@ -93,12 +95,10 @@ class Job:
         interpreter.add_libraries(arguments.transform_library)
         check_dialect_attributes(interpreter.script or module)
         if arguments.lint:
-            self.diagnostics += lint_script(module, interpreter)
+            self.diagnostics += lint_script(module, interpreter, rewriter)
             return ""
         self.diagnostics += needless_consumption(interpreter.script or module)
-        rewriter = Rewriter(self.diagnostics.append)
         compilation, examination = self._compilation(module, rewriter), self._examination(module, rewriter)
-        self._watch.follow(module, rewriter, interpreter.observers)
         self._instrumentation.follow(root, rewriter)
         if arguments.explain_copies:
             self._print_explanations(rewriter)
@@ -117,7 +117,7 @@ class Job:
                     verify(module)
         if examination:
             with self._watch.examining():
-                self.check_report = examination.check()
+                self.check_report = examination.check(self._watch)
                 if self.failed:
                     return ""
                 if arguments.run is not None and not compilation:

@@ -19,7 +19,7 @@ class _EmptyMatches(StepObserver):
             self.found_something[op] = self.found_something.get(op, False) or any(engine[r] for r in op.results)
 
 
-def lint_script(module: Module, interpreter: InterpreterPasses) -> list[Diagnostic]:
+def lint_script(module: Module, interpreter: InterpreterPasses, rewriter: Rewriter) -> list[Diagnostic]:
     """The trial run changes `module`."""
     scripts = [interpreter.script or module, *interpreter.libraries]
     findings = [finding for script in scripts for finding in lint(script, interpreter.registry)]
@@ -29,7 +29,7 @@ def lint_script(module: Module, interpreter: InterpreterPasses) -> list[Diagnost
     interpreter.observers.append(matches := _EmptyMatches())
     failures = []
     try:
-        interpreter.interpret(Rewriter(), module)
+        interpreter.interpret(rewriter, module)
     except DiagnosticError as error:
         failures = error.diagnostics
     fruitless = (op for op, found in matches.found_something.items() if not found)

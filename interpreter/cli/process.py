@@ -35,12 +35,16 @@ def _fill_closed_streams() -> None:
             setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode, encoding="utf-8"))
 
 
+def describe_os_error(error: OSError) -> str:
+    problem = f"cannot use '{error.filename}'" if error.filename else "cannot write to standard output"
+    return f"{problem}: {error.strerror}"
+
+
 def _give_up_output(error: OSError) -> None:
     """A reader that has seen enough, such as `head`, needs no message."""
     if not isinstance(error, BrokenPipeError):
-        problem = f"cannot use '{error.filename}'" if error.filename else "cannot write to standard output"
         with suppress(OSError):
-            print(f"transform-opt: error: {problem}: {error.strerror}", file=sys.stderr)
+            print(f"transform-opt: error: {describe_os_error(error)}", file=sys.stderr)
     for stream in sys.stdout, sys.stderr:
         try:
             stream.flush()

@@ -8,12 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from time import perf_counter
 
+from interpreter.check.history import Step
 from interpreter.check.report import CheckReport
 from interpreter.cli.arguments import Arguments
 from interpreter.cli.outputs import Output
 from interpreter.cli.rendering import harmless, uses_colour
 from interpreter.cli.watching import Watch
 from interpreter.core.engine import StepObserver
+from interpreter.records import DiagnosticRecord
 from interpreter.report.page import render_page
 from interpreter.report.recorder import Recorder
 from interpreter.report.steps import StepLog
@@ -65,6 +67,11 @@ class Reporting(Watch):
         finally:
             self._seconds[activity] += perf_counter() - started
 
+    def blamed(self, culprits: Sequence[Step | None]) -> None:
+        for finding, culprit in enumerate(culprits):
+            if culprit and isinstance(self._log, Recorder):
+                self._log.blame(finding, culprit)
+
     def stopped(self, diagnostics: Sequence[Diagnostic]) -> None:
         self._log.close(diagnostics)
 
@@ -78,6 +85,12 @@ class Reporting(Watch):
         if self._arguments.timing:
             _print(timing_table(log.steps, self._seconds))
         self._start_part()
+
+    def abandoned(self, errors: Sequence[Diagnostic]) -> None:
+        self._runs = self._runs or [Recorder().run(self._arguments.input, [])]
+        for run in self._runs:
+            run.failed = True
+            run.diagnostics += map(DiagnosticRecord.of, errors)
 
     def outputs(self) -> Iterator[Output]:
         trace = Trace(version=1, runs=self._runs)

@@ -16,6 +16,7 @@ from payload_ir.rewriting.rewriter import Rewriter
 from transform_ops.schema import TransformOp
 
 if TYPE_CHECKING:
+    from interpreter.check.history import Step
     from interpreter.check.report import CheckReport
 
 _TICK_SECONDS = 0.2
@@ -32,7 +33,7 @@ class Watch(StepObserver):
         self._step_count = 0
 
     def follow(self, module: Module, rewriter: Rewriter, observers: list[StepObserver]) -> None:
-        """The module is about to be transformed."""
+        """The module has been read."""
         if self._is_terminal:
             observers.append(self)
 
@@ -74,11 +75,17 @@ class Watch(StepObserver):
         """Around `--check` and `--run`, which show their own progress."""
         yield
 
+    def blamed(self, culprits: Sequence[Step | None]) -> None:
+        """The check has found these steps, one for each of its findings."""
+
     def stopped(self, diagnostics: Sequence[Diagnostic]) -> None:
         """Nothing more will happen to the module."""
 
     def finished(self, title: str, printed: Sequence[Diagnostic], check: CheckReport | None) -> None:
         """One part of the input is done."""
+
+    def abandoned(self, errors: Sequence[Diagnostic]) -> None:
+        """The command fails for a reason that belongs to no part, such as a file that can't be read or written."""
 
     def outputs(self) -> Iterator[Output]:
         """The files that record all the parts."""

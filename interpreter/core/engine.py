@@ -35,6 +35,9 @@ class StepObserver:
     def step_finished(self, op: TransformOp, engine: Engine, failure: DiagnosticError | None) -> None:
         """May raise Definite."""
 
+    def block_entered(self, block: Block) -> None:
+        """The running step, or the engine itself, starts on a block: once for each iteration or call."""
+
 
 class Engine:
     """The `Context` that transform ops program against. Its tracker must be listening to the rewriter."""
@@ -172,6 +175,8 @@ class Engine:
 
     def _inside(self, block: Block, arguments: Sequence[Payload], work: Callable[[], _Result]) -> _Result:
         """Binds the block's arguments for the work, and releases all its handles afterwards."""
+        for observer in self.observers:
+            observer.block_entered(block)
         handles = (*block.arguments, *(result for op in block.ops for result in op.results))
         try:
             for argument, payload in zip(block.arguments, arguments, strict=True):

@@ -7,7 +7,7 @@ from string import Template
 
 from interpreter.report.trace import Trace
 
-_SCRIPTS = ("dom", "model", "steps", "summary", "code", "chart", "inspector", "main")
+_SCRIPTS = ("dom", "outline", "model", "steps", "summary", "code", "chart", "inspector", "main")
 
 
 def _asset(name: str) -> str:

@@ -72,7 +72,7 @@ class PayloadHistory(Listener):
             for op in self._edited:
                 self._layout.outdate(op)
             self.weave.add_version(self._layout.rows(), moment, self._moved)
-            self.origins.settle()
+            self.origins.settle(moment)
             with suppress(Exception):  # the analyses rely on valid IR, which a failed step need not leave
                 self.buffers.update(self._edited, moment)
             self._edited, self._moved = {}, set()

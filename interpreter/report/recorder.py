@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from interpreter.check import history
 from interpreter.check.report import CheckReport
 from interpreter.core.engine import Engine
 from interpreter.records import as_text
@@ -12,6 +13,7 @@ from interpreter.report.payload import PayloadHistory
 from interpreter.report.steps import StepLog
 from interpreter.report.trace import Operand, Remark, Run
 from payload_ir import Diagnostic, Operation, Severity
+from payload_ir.rewriting.events import Event, PassStarted
 from payload_ir.rewriting.rewriter import Rewriter
 from transform_ops.schema import TransformOp
 
@@ -25,6 +27,8 @@ class Recorder(StepLog):
         self._handles: HandleHistory | None = None
         self._explained: dict[int, tuple[Diagnostic, Remark, list[Operation]]] = {}
         """The remarks since the last moment, by identity: one can be both reported and given as an explanation."""
+        self._started: list[int | None] = []
+        """The step of each transform op and each pass, in the order by which the check numbers them."""
 
     def follow(self, root: Operation, rewriter: Rewriter) -> None:
         """Also takes the remarks that go through the rewriter, and asks it for explanations."""
@@ -50,6 +54,11 @@ class Recorder(StepLog):
             self._explained[id(diagnostic)] = diagnostic, remark, []
         self._explained[id(diagnostic)][2].extend(about)
 
+    def on_event(self, event: Event) -> None:
+        super().on_event(event)
+        if isinstance(event, PassStarted):
+            self._started.append(self.running)
+
     def observe(self, engine: Engine | None) -> None:
         if self._payload is None or self._handles is None:
             return
@@ -63,6 +72,7 @@ class Recorder(StepLog):
 
     def step_started(self, op: TransformOp, engine: Engine) -> None:
         super().step_started(op, engine)
+        self._started.append(self.running)
         assert self._handles is not None
         with self.off_the_clock():
             consumed = op.consumed_positions()
@@ -70,6 +80,10 @@ class Recorder(StepLog):
                 Operand(handle=self._handles.number_of(engine.table.bindings[handle]), consumed=position in consumed)
                 for position, handle in enumerate(op.operands)
             ]
+
+    def blame(self, finding: int, culprit: history.Step) -> None:
+        if culprit.number and (step := self._started[culprit.number - 1]) is not None:
+            self.steps[step].findings.append(finding)
 
     def run(self, title: str, printed: Sequence[Diagnostic], check: CheckReport | None = None) -> Run:
         """Call `close` first. A payload that could not be read has only its diagnostics."""
@@ -81,6 +95,7 @@ class Recorder(StepLog):
             last_moment=self.moment,
             steps=self.steps,
             ops=payload.origins.records if payload else [],
+            undone_replacements=payload.origins.undone_replacements if payload else [],
             lines=payload.weave.lines() if payload else [],
             handles=self._handles.records if self._handles else [],
             buffers=payload.buffers.buffers if payload else [],

@@ -11,8 +11,9 @@ from interpreter.core.engine import Engine, StepObserver
 from interpreter.records import Place, as_text
 from interpreter.report.layout import ShallowPrinter
 from interpreter.report.places import Places, shortened
-from interpreter.report.trace import Step
+from interpreter.report.trace import Rollback, Step
 from payload_ir import Diagnostic, DiagnosticError, Operation, Value
+from payload_ir.ir.graph import Block
 from payload_ir.rewriting.events import Event, PassFinished, PassStarted
 from payload_ir.rewriting.listeners import Listener
 from payload_ir.rewriting.rewriter import Rewriter
@@ -32,6 +33,8 @@ class StepLog(Listener, StepObserver):
         self._open: list[tuple[int, float]] = []
         """The steps that are running, with their starting times."""
         self._silenceable: dict[int, Diagnostic] = {}
+        self._last_failure: tuple[DiagnosticError, int] | None = None
+        """While one is on its way out: it, and the step in which it arose."""
         self._printers: dict[Operation, ShallowPrinter] = {}
         self._texts: dict[Operation, str] = {}
         self.overhead = 0.0
@@ -65,9 +68,25 @@ class StepLog(Listener, StepObserver):
             self._start(op.name, self._text_of(op), self.places.place(op.location), engine, now)
 
     def step_finished(self, op: TransformOp, engine: Engine, failure: DiagnosticError | None) -> None:
-        step = self._finish(engine, failure)
-        if failure is None:
-            engine.rewriter.on_roll_back(partial(setattr, step, "outcome", "rolled back"))
+        engine.rewriter.on_roll_back(partial(self._undo, self._finish(engine, failure)))
+
+    def _undo(self, step: Step) -> None:
+        """The payload is next looked at when the rollback is over."""
+        cause = self._last_failure[1] if self._last_failure else self.running
+        step.undone = Rollback(moment=self.moment + 1, cause=cause)
+        if step.outcome == "applied":
+            step.outcome = "rolled back"
+
+    def block_entered(self, block: Block) -> None:
+        if self.running is None or block.region is None or (owner := block.parent) is None:
+            return
+        blocks = self.steps[self.running].blocks
+        if symbol := symbol_name(owner):
+            blocks.append(as_text(f"@{symbol}"))
+        elif isinstance(owner, TransformOp) and owner.repeats:
+            blocks.append(f"iteration {len(blocks) + 1}")
+        elif len(owner.regions) > 1:
+            blocks.append(f"region {list(owner.regions).index(block.region) + 1}")
 
     @contextmanager
     def running_pass(self, flag: str) -> Iterator[None]:
@@ -108,6 +127,9 @@ class StepLog(Listener, StepObserver):
     def _start(self, name: str, text: str, place: Place | None, engine: Engine | None, now: float) -> None:
         self._advance(engine)
         step = Step(name=name, text=text, location=place, parent=self.running, start=self.moment, end=self.moment)
+        if step.parent is not None and (blocks := self.steps[step.parent].blocks):
+            step.block = len(blocks) - 1
+        self._last_failure = None
         self._open.append((len(self.steps), now))
         self.steps.append(step)
 
@@ -117,8 +139,12 @@ class StepLog(Listener, StepObserver):
             number, started = self._open.pop()
             step = self.steps[number]
             step.end, step.seconds = self.moment, round(now - started, 6)
-            if failure is not None:
+            if failure is None:
+                self._last_failure = None
+            else:
                 step.outcome, step.failure = "failed", list(map(self.places.diagnostic, failure.diagnostics))
+                if self._last_failure is None or self._last_failure[0] is not failure:
+                    self._last_failure = failure, number
             if isinstance(failure, Silenceable) and failure.diagnostics:
                 self._silenceable[number] = failure.diagnostics[0]
         return step

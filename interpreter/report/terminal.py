@@ -47,7 +47,8 @@ def _heading(step: Step, number: int, indent: str) -> Iterator[Styled]:
     yield f"{indent}[{number + 1}] {step.text}", _OUTCOME_STYLES[step.outcome]
     where = f"{step.location.file}:{step.location.line}: " if step.location else ""
     reason = f": {step.failure[0].message}" if step.failure else ""
-    yield f"{indent}    {where}{step.outcome} ({_duration(step.seconds)}){reason}", _DIM
+    outcome = f"{step.outcome} and undone" if step.undone and step.failure else step.outcome
+    yield f"{indent}    {where}{outcome} ({_duration(step.seconds)}){reason}", _DIM
 
 
 def _hunks(run: Run, positions: Sequence[int], moment: int) -> Iterator[Styled]:

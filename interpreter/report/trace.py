@@ -41,11 +41,20 @@ class PayloadOp(Record):
     """A step. Absent for an op of the input."""
     made_for: int | None = None
     """The op that was being rewritten or cloned, or else beside which this one was put."""
+    is_clone: bool | None = None
+    """Whether it is a clone of the op that it was made for."""
     replaces: list[int] = Field(default_factory=list)
-    """The ops that were erased in its favour."""
+    """The ops that were erased in its favour, and that no rollback brought back."""
     shown_by: int | None = None
     """For an op without a line of its own, such as an implicit terminator: the op whose text stands for it."""
     is_loop: bool = False
+
+
+class UndoneReplacement(Span):
+    """One op stood in the place of another, until a rollback."""
+
+    old: int
+    new: int
 
 
 class Buffer(Record):
@@ -114,6 +123,13 @@ class Remark(Record):
     """The ops whose existence it explains."""
 
 
+class Rollback(Record):
+    moment: int
+    """The first at which the payload is as it was."""
+    cause: int | None = None
+    """The step whose failure led to it."""
+
+
 class Step(Record):
     """One application of a transform op, or of a pass. It changed what differs between `start` and `end`."""
 
@@ -121,11 +137,19 @@ class Step(Record):
     text: str
     location: Place | None = None
     parent: int | None = None
+    block: int | None = None
+    """The one of its parent's `blocks` that it ran in."""
+    blocks: list[str] = Field(default_factory=list)
+    """What it ran, in order, such as "iteration 2", "region 1" or "@matcher". An op's only body is left out."""
     start: int
     end: int
     seconds: float = 0
     """With the steps inside it, and without the time taken to record it."""
     outcome: Literal["applied", "silenced", "failed", "rolled back"] = "applied"
+    undone: Rollback | None = None
+    """Present if a rollback took back what it had done, whether it had succeeded or not."""
+    findings: list[int] = Field(default_factory=list)
+    """Those of the check that blame it."""
     operands: list[Operand] = Field(default_factory=list)
     remarks: list[Remark] = Field(default_factory=list)
     failure: list[DiagnosticRecord] = Field(default_factory=list)
@@ -142,6 +166,7 @@ class Run(Record):
     steps: list[Step]
     """In the order in which they started."""
     ops: list[PayloadOp]
+    undone_replacements: list[UndoneReplacement] = Field(default_factory=list)
     lines: list[Line]
     """Every line that the payload ever had. Those that hold at a moment are, in this order, its text at that moment."""
     handles: list[HandleRecord]

@@ -140,6 +140,13 @@ class ReplacingValue(NamedTuple):
     new: Value
 
 
+class Cloned(NamedTuple):
+    """Announced before a clone is inserted."""
+
+    original: Operation
+    copy: Operation
+
+
 class Undone(NamedTuple):
     edit: Edit
 
@@ -158,4 +165,4 @@ class PassFinished(NamedTuple):
     op: Operation
 
 
-Event = Edit | ReplacingOp | ReplacingValue | Undone | PassStarted | PassFinished
+Event = Edit | ReplacingOp | ReplacingValue | Cloned | Undone | PassStarted | PassFinished

@@ -389,7 +389,9 @@ class Builder:
         return values
 
     def clone(self, op: _Op, values: ValueMap | None = None) -> _Op:
-        return self.insert(clone(op, values))
+        copy = clone(op, values)
+        self.rewriter.announce(events.Cloned(op, copy))
+        return self.insert(copy)
 
     def move(self, op: Operation) -> None:
         assert op.block is not None and self.block.parent and self.block.parent.root is op.root, _MOVE_INTO_MODULE

@@ -20,7 +20,7 @@ function lifeTrack(app, buffer, life, loops = []) {
       h(`button.bar.${life.fate}`, { type: "button", style: stretch(life.from, to), title, "aria-label": title, onclick: () => app.pickOp(buffer.op) }),
       life.ends.map((end) => h("span.tick", { style: `left: ${end * 100}%` })),
     ),
-    h("span.toned", FATE_WORDS[life.fate], life.depth > 0 && h("div.dim", where)),
+    h("span.toned", FATE_WORDS[life.fate], life.depth > 0 && h("span.dim.where", where)),
   );
 }
 
@@ -42,8 +42,8 @@ function drawChart(app) {
     return h(
       "div",
       { style: "display: contents" },
-      firsts.has(number) && [h("code.caption.clip", `@${name}`), h("span.caption", "before"), h("span.caption", "after")],
-      h("span.label.clip", { title: buffer.type }, coloured(`${buffer.name} ${buffer.type.replace(/^memref<(.*)>$/, "$1")}`)),
+      firsts.has(number) && [h("code.caption.clip", { title: name }, `@${name}`), h("span.caption", "before"), h("span.caption", "after")],
+      h("span.label.clip", { title: `${buffer.name} : ${buffer.type}` }, coloured(`${buffer.name} ${buffer.type.replace(/^memref<(.*)>$/, "$1")}`)),
       lives(number).map((life, side) => lifeTrack(app, buffer, life, life?.loops ?? loops[side].get(name))),
     );
   };

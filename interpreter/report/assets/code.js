@@ -37,7 +37,9 @@ class CodeView {
       const count = [...fates.values()].filter((each) => each === fate).length;
       return count > 0 && badge(fate === "replacement" ? counted(count, fate) : `${count} ${fate}`, tone);
     });
-    fill(byId("legend"), fates.size ? tally : this.rows.length ? "unchanged" : "could not be read");
+    const isUndone = fates.size > 0 && this.model.span(this.app.step).undone !== undefined;
+    this.element.classList.toggle("undone", isUndone);
+    fill(byId("legend"), isUndone && badge("all undone", "rolled back"), fates.size ? tally : this.rows.length ? "unchanged" : "none was read");
   }
 
   /** Chooses the lines to show, and scrolls to the first that was asked for. */
@@ -57,7 +59,7 @@ class CodeView {
     this.cursor = picked.find((index) => rows[index].sign !== "-") ?? picked[0];
     this.paint();
     this.element.scrollTop = 0;
-    byId(`line-${this.cursor ?? held[0] ?? changed[0]}`)?.scrollIntoView({ block: "center" });
+    scrollPane(this.element, byId(`line-${this.cursor ?? held[0] ?? changed[0]}`), { centred: true });
   }
 
   /** Shows lines with their neighbours and the ops around them, until enough are shown. */
@@ -147,6 +149,6 @@ class CodeView {
     const index = Number(next.id.slice("line-".length));
     if (next.matches(".fold")) this.mark(index);
     else this.pick(index);
-    next.scrollIntoView({ block: "nearest" });
+    scrollPane(this.element, next);
   }
 }

@@ -28,6 +28,14 @@ const counted = (count, noun, plural = `${noun}s`) => `${count.toLocaleString("e
 const duration = (seconds) => (seconds >= 1 ? `${seconds.toFixed(2)} s` : `${(seconds * 1000).toFixed(1)} ms`);
 const placeText = (place) => `${place.file.split(/[\\/]/).pop()}:${place.line}`;
 
+/** Scrolls one pane. `scrollIntoView` would also scroll the window, away from what the user is looking at. */
+function scrollPane(pane, element, { centred = false } = {}) {
+  if (!element) return;
+  const [frame, box] = [pane, element].map((each) => each.getBoundingClientRect());
+  const [above, below] = [box.top - frame.top, box.bottom - frame.bottom];
+  pane.scrollTop += centred ? Math.min(above, (above + below) / 2) : Math.min(above, Math.max(below, 0));
+}
+
 /** The first items, and a button for the next ones. */
 function paged(items, draw, size = 100) {
   const more = link(`Show more (${items.length - size} left)`, () => {

@@ -1,34 +1,53 @@
-// What is chosen, and the keys that work anywhere. The address holds the part and the step, as in #part=2&step=7.
+// What is chosen, and the keys that work anywhere. The address holds the choice, as in #part=2&step=7&handle=3&op=12.
 
 class App {
   step = WHOLE_RUN;
   handle;
   op;
 
-  constructor(trace, part, step) {
-    this.part = part;
+  /** `onChoice` hears of each change to what is chosen. */
+  constructor(trace, part, onChoice) {
+    Object.assign(this, { part, onChoice });
     const model = (this.model = new Model(trace.runs[part]));
     this.tree = new StepTree(this);
     this.code = new CodeView(this);
     document.title = `${model.title} · transform-opt`;
     fill(byId("title"), model.title);
     const statuses = new Set(model.check?.functions.map((entry) => entry.status));
-    const status = ["failed", "not checked", "passed"].find((each) => statuses.has(each)) ?? "not checked";
+    const status = WORST_FIRST.find((each) => statuses.has(each)) ?? "not checked";
     fill(
       byId("verdicts"),
       model.failed ? badge("failed") : badge("succeeded", "applied"),
       model.check && h("button", { type: "button", onclick: () => this.pickStep(WHOLE_RUN) }, badge(`check ${status === "not checked" ? "incomplete" : status}`, status)),
     );
-    this.pickStep(step in model.steps || step === WHOLE_RUN ? step : failedStep(model));
   }
 
+  get address() {
+    const fromOne = (number) => (number === undefined ? undefined : number + 1);
+    const fields = { part: fromOne(this.part || undefined), step: this.model.span(this.step).label ?? 0, handle: fromOne(this.handle), op: fromOne(this.op) };
+    return `#${new URLSearchParams(Object.entries(fields).filter(([, value]) => value !== undefined))}`;
+  }
+
+  /** Shows what an address names. Without a step, a failed run opens where it stopped. */
+  follow(address) {
+    const { model } = this;
+    const named = (key, list) => (address.get(key) - 1 in list ? address.get(key) - 1 : undefined);
+    const step = model.outline.rows.findIndex((row) => row.label === address.get("step"));
+    this.handle = named("handle", model.handles);
+    this.pickStep(step >= 0 || address.get("step") === "0" ? step : failedStep(model), named("op", model.ops));
+  }
+
+  /** The handle stays picked. If there is none, a stale operand is. */
   pickStep(step, op) {
     const { model } = this;
-    const { start, end } = model.span(step);
-    const staleOperand = model.steps[step]?.operands.find(({ handle }) => model.staleness(handle, start));
-    const stays = step !== WHOLE_RUN && this.handle !== undefined && holdsAt(model.handles[this.handle], end);
-    Object.assign(this, { step, op, handle: staleOperand?.handle ?? (stays ? this.handle : undefined) });
-    history.replaceState(null, "", `#${this.part ? `part=${this.part + 1}&` : ""}step=${step + 1}`);
+    const { start, end, operands } = model.span(step);
+    const staleOperand = () => operands?.find(({ handle }) => model.staleness(handle, start))?.handle;
+    this.show(step, this.handle === undefined ? staleOperand() : model.counterpart(this.handle, end), op);
+  }
+
+  show(step, handle, op) {
+    Object.assign(this, { step, handle, op });
+    this.onChoice();
     this.tree.show(step);
     drawSummary(this);
     drawChart(this);
@@ -58,6 +77,7 @@ class App {
 
   inspect(op) {
     this.op = op;
+    this.onChoice();
     drawDetail(this);
   }
 
@@ -76,11 +96,8 @@ class App {
       p: () => this.tree.moveToChange(-1),
       s: () => byId("steps").focus(),
       d: () => byId("code").focus(),
-      h: () => byId("listing").querySelector("button")?.focus(),
-      Escape: () => {
-        this.handle = undefined;
-        this.pickStep(this.step);
-      },
+      h: focusListing,
+      Escape: () => this.show(this.step),
     })[event.key]?.();
   }
 }
@@ -89,19 +106,30 @@ function start() {
   const trace = JSON.parse(byId("trace").textContent);
   const runs = byId("runs");
   let app;
-  const open = (part, step) => {
+  let isKeyHeld = false;
+  let isFollowing = false;
+  const addressNow = () => new URLSearchParams(location.hash.slice(1));
+  // Each step is a page of the browser's history. A key that is held down makes one, since browsers ration them.
+  const record = () => {
+    if (isKeyHeld || app.address === location.hash) return;
+    const place = (address) => address.replace(/&(handle|op)=.*/, "");
+    history[isFollowing || place(app.address) === place(location.hash) ? "replaceState" : "pushState"](null, "", app.address);
+  };
+  const open = (part, address) => {
     runs.value = part;
-    app = new App(trace, part, step);
+    if (app?.part !== part) app = new App(trace, part, record);
+    app.follow(address);
   };
   const follow = () => {
-    const address = new URLSearchParams(location.hash.slice(1));
-    const [part, step] = ["part", "step"].map((key) => parseInt(address.get(key)) - 1);
+    const part = addressNow().get("part") - 1;
     const usual = location.hash ? 0 : Math.max(0, trace.runs.findIndex((run) => run.failed));
-    open(part in trace.runs ? part : usual, step);
+    isFollowing = true;
+    open(part in trace.runs ? part : usual, addressNow());
+    isFollowing = false;
   };
   fill(runs, trace.runs.map((run, part) => h("option", { value: part }, `part ${part + 1}${run.failed ? " (failed)" : ""}`)));
   runs.hidden = trace.runs.length === 1;
-  runs.onchange = () => open(Number(runs.value));
+  runs.onchange = () => open(Number(runs.value), new URLSearchParams());
   byId("whole").onchange = () => app.code.draw();
   byId("theme").onclick = () => {
     const { dataset } = document.documentElement;
@@ -109,7 +137,12 @@ function start() {
     dataset.theme = isDark ? "light" : "dark";
   };
   document.onkeydown = (event) => app.onKey(event);
-  window.onhashchange = follow;
+  document.addEventListener("keydown", (event) => (isKeyHeld = event.repeat), { capture: true });
+  document.onkeyup = window.onblur = () => {
+    isKeyHeld = false;
+    record();
+  };
+  window.onpopstate = follow;
   follow();
 }
 

@@ -1,39 +1,31 @@
 // Questions about one run of the trace. Nothing here touches the page.
 
-const WHOLE_RUN = -1;
 const COPIES = new Set(["memref.copy", "linalg.copy", "bufferization.clone", "bufferization.materialize_in_destination"]);
 
 const holdsAt = (span, moment) => span.since <= moment && moment < (span.until ?? Infinity);
 const indentOf = (line) => line.text.length - line.text.trimStart().length;
 const rowKey = (line) => `${line.op} ${line.text}`;
 
-class Multimap extends Map {
-  add(key, value) {
-    if (this.has(key)) this.get(key).push(value);
-    else this.set(key, [value]);
-  }
-
-  all(key) {
-    return this.get(key) ?? [];
-  }
-}
-
 class Model {
-  children = new Multimap();
   linesOf = new Multimap();
   linesChangedAt = new Multimap();
   heirs = new Multimap();
+  undoneByOld = new Multimap();
+  undoneByNew = new Multimap();
+  rollbacks = new Set();
   remarksAbout = new Multimap();
+  argumentsAt = new Multimap();
   releasesOf = new Multimap();
 
   constructor(run) {
     Object.assign(this, run);
+    this.outline = new Outline(run);
     /** The step that made the changes seen at each moment. Inner steps come later, and overwrite outer ones. */
     this.author = new Int32Array(run.last_moment + 1).fill(WHOLE_RUN);
     run.steps.forEach((step, number) => {
-      this.children.add(step.parent ?? WHOLE_RUN, number);
+      if (step.undone) this.rollbacks.add(step.undone.moment);
       this.author.fill(number, step.start + 1, step.end + 1);
-      for (const remark of step.remarks) for (const op of remark.about) this.remarksAbout.add(op, remark);
+      for (const remark of step.remarks) for (const op of remark.about) this.remarksAbout.add(op, { ...remark, step: number });
     });
     for (const line of run.lines) {
       this.linesOf.add(line.op, line);
@@ -41,17 +33,16 @@ class Model {
       if (line.until) this.linesChangedAt.add(line.until, line);
     }
     run.ops.forEach((op, number) => op.replaces.forEach((old) => this.heirs.add(old, number)));
+    for (const replacement of run.undone_replacements) {
+      this.undoneByOld.add(replacement.old, replacement);
+      this.undoneByNew.add(replacement.new, replacement);
+    }
+    run.handles.forEach((handle, number) => handle.step === undefined && this.argumentsAt.add(handle.since, number));
     for (const release of run.releases) this.releasesOf.add(release.buffer, release);
   }
 
   span(step) {
-    return this.steps[step] ?? { start: 0, end: this.last_moment };
-  }
-
-  ancestors(step) {
-    const found = [];
-    for (let outer = this.steps[step]?.parent; outer !== undefined; outer = this.steps[outer].parent) found.push(outer);
-    return found;
+    return this.outline.rows[step] ?? { start: 0, end: this.last_moment };
   }
 
   excerpt(place) {
@@ -80,25 +71,46 @@ class Model {
     const lines = this.linesOf.all(op);
     const moments = [...new Set(lines.flatMap((line) => [line.since, line.until]).filter(Boolean))];
     return moments.sort((a, b) => a - b).flatMap((moment, index) => {
-      const fate = this.fate(op, moment - 1, moment);
-      const isBirth = index === 0 && !this.exists(op, 0);
-      return isBirth ? [] : [{ step: this.author[moment], fate: this.exists(op, moment - 1) ? fate : "restored" }];
+      if (index === 0 && !this.exists(op, 0)) return [];
+      const wasThere = this.exists(op, moment - 1);
+      const undoing = this.exists(op, moment) ? "restored" : "undone";
+      const fate = this.rollbacks.has(moment) || !wasThere ? undoing : this.fate(op, moment - 1, moment);
+      return [{ step: this.author[moment], fate }];
     });
   }
 
   fate(op, start, end) {
     const isGone = (old) => this.exists(old, start) && !this.exists(old, end);
-    if (!this.exists(op, start)) return this.forebears(op).some(isGone) ? "replacement" : "new";
-    if (!this.exists(op, end)) return this.heirs.has(op) ? "replaced" : "erased";
+    if (!this.exists(op, start)) return this.forebears(op, end).some(isGone) ? "replacement" : "new";
+    if (!this.exists(op, end)) return this.heirsOf(op, end).length ? "replaced" : "erased";
     const text = (moment) => this.linesOf.all(op).filter((line) => holdsAt(line, moment)).map((line) => line.text.trim());
     return text(start).join("\n") === text(end).join("\n") ? "moved" : "changed";
   }
 
-  /** The ops that it replaced, and those that they replaced. */
-  forebears(op) {
-    const found = new Set(this.ops[op].replaces);
-    for (const each of found) for (const old of this.ops[each].replaces) found.add(old);
-    return [...found];
+  /** The moment from which it is gone for good. */
+  death(op) {
+    return this.linesOf.all(this.shown(op)).reduce((last, line) => Math.max(last, line.until ?? Infinity), 0);
+  }
+
+  /** What it gave way to, as seen from a moment: a replacement that was undone counts only while it held. */
+  heirsOf(op, moment) {
+    const passing = this.undoneByOld.all(op).filter((each) => holdsAt(each, moment));
+    if (passing.length) return passing.map((each) => each.new);
+    const isGoneForNow = !this.exists(op, moment) && moment < this.death(op);
+    return isGoneForNow ? [] : this.heirs.all(op);
+  }
+
+  /** What it took the place of, seen in the same way. */
+  replacedBy(op, moment) {
+    const then = Math.min(moment, this.death(op) - 1);
+    return [...new Set([...this.ops[op].replaces, ...this.undoneByNew.all(op).filter((each) => holdsAt(each, then)).map((each) => each.old)])];
+  }
+
+  /** The ops that it had replaced by a moment, and those that they replaced. */
+  forebears(op, moment) {
+    const found = new Set([op]);
+    for (const each of found) for (const old of this.replacedBy(each, moment)) if (this.heirsOf(old, moment).includes(each)) found.add(old);
+    return [...found].slice(1);
   }
 
   /** The op, the one that it was made for, and so on back to the input. Older ops have lower numbers. */
@@ -106,19 +118,19 @@ class Model {
     const found = [];
     for (let each = op; each !== undefined; ) {
       found.push(each);
-      const { name, replaces, made_for, created_by } = this.ops[each];
-      const older = created_by === undefined ? [] : replaces.filter((old) => old < each);
+      const { name, made_for, is_clone, created_by } = this.ops[each];
+      const older = created_by === undefined || is_clone ? [] : this.replacedBy(each, this.birth(each)).filter((old) => old < each);
       each = older.find((old) => this.ops[old].name === name) ?? made_for ?? older[0];
     }
     return found;
   }
 
-  /** The start of the lineage, as far as it is the same op in earlier forms. */
+  /** The start of the lineage, as far as it is the same op in earlier forms, or the one that it was cloned from. */
   earlierForms(op) {
     const lineage = this.lineage(op);
     const kind = (each) => (COPIES.has(this.ops[each].name) ? "copy" : this.ops[each].name);
-    const isSame = (each, index) => !index || (kind(each) === kind(op) && !this.exists(each, this.birth(lineage[index - 1])));
-    const end = lineage.findIndex((each, index) => !isSame(each, index));
+    const became = (old, next) => this.ops[next].is_clone || (kind(old) === kind(op) && !this.exists(old, this.birth(next)));
+    const end = lineage.findIndex((each, index) => index && !became(each, lineage[index - 1]));
     return end < 0 ? lineage : lineage.slice(0, end);
   }
 
@@ -164,7 +176,7 @@ class Model {
         if (line.since === moment && holdsAt(line, end)) added++;
         if (line.until === moment && holdsAt(line, start)) removed++;
       }
-      restores ||= (this.steps[this.author[moment]]?.outcome ?? "applied") !== "applied";
+      restores ||= this.rollbacks.has(moment) || (this.steps[this.author[moment]]?.outcome ?? "applied") !== "applied";
     }
     if (!restores || !added) return { added, removed };
     const signs = this.diff(start, end).map((row) => row.sign);
@@ -172,6 +184,10 @@ class Model {
   }
 
   // Handles
+
+  argumentsOf(block) {
+    return block.start < block.end ? this.argumentsAt.all(block.start) : [];
+  }
 
   targets(handle, moment) {
     const targets = [...this.handles[handle].targets];
@@ -181,10 +197,23 @@ class Model {
     return targets;
   }
 
-  /** A stale handle is shown with what it held until it went stale. */
+  /** A block assigns its handles anew each time that it runs. This is the last assignment by a moment, or else the first. */
+  counterpart(handle, moment) {
+    const definition = ({ name, step, since }) => {
+      const { location, text } = this.steps[step ?? this.outline.startingAt.get(since)] ?? {};
+      return JSON.stringify([name, location, text]);
+    };
+    if (holdsAt(this.handles[handle], moment)) return handle;
+    const wanted = definition(this.handles[handle]);
+    const alike = [...this.handles.keys()].filter((each) => definition(this.handles[each]) === wanted);
+    return alike.findLast((each) => this.handles[each].since <= moment) ?? alike[0];
+  }
+
+  /** A handle that is stale, or not live, is shown with what it held at the closest moment at which it was valid. */
   held(handle, moment) {
-    const then = (this.staleness(handle, moment)?.since ?? moment + 1) - 1;
-    const last = Math.max(then, this.handles[handle].since);
+    const { since, until = Infinity } = this.handles[handle];
+    const live = Math.min(moment, until - 1);
+    const last = Math.max((this.staleness(handle, live)?.since ?? live + 1) - 1, since);
     return this.targets(handle, last).filter((target) => target.op === undefined || this.exists(target.op, last));
   }
 

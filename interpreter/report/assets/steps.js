@@ -1,6 +1,6 @@
 // The script, as a tree of the steps that ran.
 
-const OUTCOME_SIGNS = { applied: "✓", silenced: "–", failed: "✕", "rolled back": "↺" };
+const OUTCOME_SIGNS = { applied: "✓", silenced: "–", failed: "✕", blamed: "!", "rolled back": "↺" };
 const MOST_STEPS_UNFOLDED = 300;
 
 const shortName = (step) => step.name.replace(/^transform\.((structured|bufferization)\.)?/, "");
@@ -12,16 +12,23 @@ function shortText(step) {
   return step.text.startsWith("%") ? text.replace(name, "").replace("=  ", "← ") : text.replace(name, "").trim();
 }
 
+/** What an iteration, a region or a sequence was given. */
+function blockText(model, block) {
+  const given = model.argumentsOf(block);
+  return given.length ? given.map((handle) => `${model.handles[handle].name} ← ${describeTargets(model, handle, block.start)}`).join(", ") : "has no steps";
+}
+
 class StepTree {
   rows = new Map();
 
   constructor(app) {
     this.app = app;
     this.model = app.model;
+    this.outline = app.model.outline;
     this.element = byId("steps");
     const { steps } = this.model;
     const isSmall = steps.length <= MOST_STEPS_UNFOLDED;
-    this.unfolded = new Set(isSmall ? steps.keys() : []);
+    this.unfolded = new Set(isSmall ? this.outline.rows.keys() : []);
     this.element.onkeydown = (event) => this.onKey(event);
     fill(byId("step-count"), counted(steps.length, "step"));
     this.draw();
@@ -30,7 +37,7 @@ class StepTree {
   draw() {
     this.visible = [WHOLE_RUN];
     const visit = (parent) => {
-      for (const step of this.model.children.all(parent)) {
+      for (const step of this.outline.children.all(parent)) {
         this.visible.push(step);
         if (this.unfolded.has(step)) visit(step);
       }
@@ -42,7 +49,7 @@ class StepTree {
   row(number) {
     if (!this.rows.has(number)) this.rows.set(number, this.newRow(number));
     const row = this.rows.get(number);
-    if (number !== WHOLE_RUN && this.model.children.has(number)) {
+    if (number !== WHOLE_RUN && this.outline.children.has(number)) {
       row.setAttribute("aria-expanded", this.unfolded.has(number));
       fill(row.firstChild, this.unfolded.has(number) ? "▾" : "▸");
     }
@@ -51,37 +58,38 @@ class StepTree {
 
   newRow(number) {
     const { model } = this;
-    const step = model.steps[number];
-    const outcome = step?.outcome ?? (model.failed ? "failed" : "applied");
-    const depth = model.ancestors(number).length;
+    const step = this.outline.rows[number];
+    const outcome = step ? this.outline.verdict(number) : model.failed ? "failed" : "applied";
+    const text = !step ? "input → result" : step.isBlock ? blockText(model, step) : shortText(step);
+    const depth = this.outline.ancestors(number).length;
     const { added, removed } = model.size(number);
     return h(
-      `div.step.${toneOf(outcome)}${step && !added && !removed && outcome === "applied" ? ".quiet" : ""}`,
-      { id: `step-${number + 1}`, role: "treeitem", "aria-level": depth + 1, style: `--depth: ${depth}`, onclick: () => this.app.pickStep(number) },
+      `div.step.${toneOf(outcome)}${step && !added && !removed && outcome === "applied" ? ".quiet" : ""}${step?.undone ? ".undone" : ""}`,
+      { id: `step-${step?.label ?? 0}`, role: "treeitem", "aria-level": depth + 1, style: `--depth: ${depth}`, onclick: () => this.app.pickStep(number) },
       h("span.twist", { "aria-hidden": true, onclick: () => this.fold(number, this.unfolded.has(number)) }),
       h("span.toned", { role: "img", "aria-label": outcome, title: outcome }, OUTCOME_SIGNS[outcome]),
-      h("span.name.clip", step ? [h("span.dim", `${number + 1} `), shortName(step)] : "Whole run"),
-      h("span.figure", added > 0 && h("span.toned.added", `+${added}`), removed > 0 && h("span.toned.removed", ` −${removed}`)),
-      h("span.text.clip", { title: step?.text }, outcome !== "applied" && h("span.toned", `${outcome}: `), step ? shortText(step) : "input → result"),
+      h("span.name.clip", step ? [h("span.dim", `${step.label} `), shortName(step)] : "Whole run"),
+      h("span.figure.size", added > 0 && h("span.toned.added", `+${added}`), removed > 0 && h("span.toned.removed", ` −${removed}`)),
+      h("span.text.clip", { title: step?.text ?? text }, outcome !== "applied" && h("span.toned", `${outcome}: `), text),
       h("span.figure", duration(step?.seconds ?? totalSeconds(model))),
     );
   }
 
   fold(step, folded) {
-    if (step === WHOLE_RUN || !this.model.children.has(step)) return;
+    if (step === WHOLE_RUN || !this.outline.children.has(step)) return;
     this.unfolded[folded ? "delete" : "add"](step);
     this.draw();
   }
 
   show(step) {
-    const hidden = this.model.ancestors(step).filter((outer) => !this.unfolded.has(outer));
+    const hidden = this.outline.ancestors(step).filter((outer) => !this.unfolded.has(outer));
     for (const outer of hidden) this.unfolded.add(outer);
     if (hidden.length) this.draw();
     this.selected?.removeAttribute("aria-selected");
     this.selected = this.rows.get(step);
     this.selected.setAttribute("aria-selected", true);
     this.element.setAttribute("aria-activedescendant", this.selected.id);
-    this.selected.scrollIntoView({ block: "nearest" });
+    scrollPane(this.element, this.selected);
   }
 
   move(distance) {
@@ -93,14 +101,16 @@ class StepTree {
   moveToChange(direction) {
     const { model } = this;
     const authors = new Set([...model.linesChangedAt.keys()].map((moment) => model.author[moment]));
-    for (let step = this.app.step + direction; step in model.steps; step += direction) {
-      if (authors.has(step)) return this.app.pickStep(step);
-    }
+    const here = model.span(this.app.step);
+    const now = here.start - (here.isBlock ? 0.5 : 0); // a block starts with its first step
+    const isWanted = (step, number) => authors.has(number) && Math.sign(step.start - now) === direction;
+    const found = direction > 0 ? model.steps.findIndex(isWanted) : model.steps.findLastIndex(isWanted);
+    if (found >= 0) this.app.pickStep(found);
   }
 
   onKey(event) {
     const { step } = this.app;
-    const isOpen = this.unfolded.has(step) && this.model.children.has(step);
+    const isOpen = this.unfolded.has(step) && this.outline.children.has(step);
     const action = {
       ArrowDown: () => this.move(1),
       ArrowUp: () => this.move(-1),
@@ -109,7 +119,7 @@ class StepTree {
       Home: () => this.move(-Infinity),
       End: () => this.move(Infinity),
       ArrowRight: () => (isOpen ? this.move(1) : this.fold(step, false)),
-      ArrowLeft: () => (isOpen ? this.fold(step, true) : this.app.pickStep(this.model.steps[step]?.parent ?? step)),
+      ArrowLeft: () => (isOpen ? this.fold(step, true) : this.app.pickStep(this.outline.rows[step]?.parent ?? step)),
     }[event.key];
     if (!action) return;
     event.preventDefault();
@@ -118,5 +128,5 @@ class StepTree {
 }
 
 function totalSeconds(model) {
-  return model.children.all(WHOLE_RUN).reduce((sum, step) => sum + model.steps[step].seconds, 0);
+  return model.outline.children.all(WHOLE_RUN).reduce((sum, step) => sum + model.steps[step].seconds, 0);
 }

@@ -1,10 +1,12 @@
 // What stands above the diff: the chosen step with its diagnostics, or the run with its check.
 
+const WORST_FIRST = ["failed", "not checked", "passed"];
 const MEMORY_FIGURES = { allocations: "allocations", frees: "frees", copies: "copies", copied_bytes: "bytes copied", peak_bytes: "peak bytes" };
 
 function stepLink(app, step, op) {
   if (step === WHOLE_RUN) return "the run";
-  return link(`step ${step + 1}, ${shortName(app.model.steps[step])}`, () => app.pickStep(step, op));
+  const row = app.model.outline.rows[step];
+  return link(`step ${row.label}, ${shortName(row)}`, () => app.pickStep(step, op));
 }
 
 function excerpt(model, place) {
@@ -40,9 +42,25 @@ function staleReason(app, handle, reason) {
   return [opening, name(consumed), ", which pointed to ", overlap, "."];
 }
 
+/** Says that what the diff shows did not last, and why. */
+function rollbackCard(app, step) {
+  const { added, removed } = app.model.size(app.step);
+  if (!step.undone || (step.outcome !== "rolled back" && !added && !removed)) return undefined;
+  const { cause } = step.undone;
+  const culprit = cause === undefined ? "a later step" : cause === app.step ? "it" : stepLink(app, cause);
+  return h("div.card.rolled-back", added + removed ? "These changes were" : "This was", " undone, because ", culprit, " failed.");
+}
+
+function findingCard(app, position) {
+  const { check, outline } = app.model;
+  const step = outline.culprits[position];
+  const footer = step !== WHOLE_RUN && step !== app.step && ["Go to ", stepLink(app, step)];
+  return diagnosticCard(app.model, check.findings[position].diagnostic, { foldNotes: true, footer });
+}
+
 function stepSummary(app) {
   const { model } = app;
-  const step = model.steps[app.step];
+  const step = model.outline.rows[app.step];
   const stale = step.operands.flatMap(({ handle }) => {
     const reason = model.staleness(handle, step.start);
     return reason ? [h("div.card.stale", staleReason(app, handle, reason))] : [];
@@ -55,13 +73,14 @@ function stepSummary(app) {
   return [
     h(
       "div.headline",
-      h("strong", h("span.dim", `${app.step + 1} `), shortName(step)),
-      badge(step.outcome),
+      h("strong", h("span.dim", `${step.label} `), shortName(step)),
+      badge(model.outline.verdict(app.step)),
       h("span.dim", duration(step.seconds)),
       step.location && h("span.dim", placeText(step.location)),
     ),
-    h("code", coloured(step.text)),
-    step.outcome === "rolled back" && h("div.card.rolled-back", "A later step failed, so these changes were undone."),
+    step.isBlock ? h("p", "In ", stepLink(app, step.parent), ": ", h("code", coloured(blockText(model, step)))) : h("code", coloured(step.text)),
+    rollbackCard(app, step),
+    paged(step.findings, (position) => findingCard(app, position), 20),
     stale,
     paged(step.failure, (failure) => diagnosticCard(model, failure, { foldNotes: stale.length > 0 }), 20),
     paged(step.remarks, remarkCard, 20),
@@ -71,17 +90,22 @@ function stepSummary(app) {
 function runSummary(app) {
   const { model } = app;
   const tally = Object.keys(OUTCOME_SIGNS).map((outcome) => {
-    const count = model.steps.filter((step) => step.outcome === outcome).length;
+    const count = model.steps.filter((_, step) => model.outline.verdict(step) === outcome).length;
     return count > 0 && badge(`${count.toLocaleString("en")} ${outcome}`, outcome);
   });
   const culprit = failedStep(model);
   const findings = new Set(model.check?.findings.map((finding) => finding.diagnostic.message));
-  const others = model.diagnostics.filter((diagnostic) => !findings.has(diagnostic.message));
+  const { errors = [], others = [] } = Object.groupBy(
+    model.diagnostics.filter((diagnostic) => !findings.has(diagnostic.message)),
+    (diagnostic) => (diagnostic.severity === "error" ? "errors" : "others"),
+  );
+  const card = (diagnostic) => diagnosticCard(model, diagnostic, { foldNotes: true });
   return [
     h("div.headline", h("strong", "Whole run"), tally, h("span.dim", duration(totalSeconds(model)))),
     culprit !== WHOLE_RUN && h("p", "It stopped at ", stepLink(app, culprit), "."),
+    paged(errors, card, 20),
     model.check && checkSummary(app),
-    paged(others, (diagnostic) => diagnosticCard(model, diagnostic, { foldNotes: true }), 20),
+    paged(others, card, 20),
   ];
 }
 
@@ -93,21 +117,17 @@ function checkSummary(app) {
   const row = (entry) =>
     h(
       "tr",
-      h("td", h("code", `@${entry.name}`)),
+      h("td.clip", { title: entry.name }, h("code", `@${entry.name}`)),
       h("td", badge(entry.status)),
       entry.before || entry.after
         ? Object.keys(MEMORY_FIGURES).map((key) => h("td", figure(entry, key)))
         : h("td.dim", { colspan: 5 }, entry.reason),
     );
-  const findingCard = (finding) => {
-    const key = ({ name, location }) => `${name.replace(/^--/, "")} ${JSON.stringify(location ?? null)}`;
-    const step = finding.step ? model.steps.findIndex((each) => key(each) === key(finding.step)) : WHOLE_RUN;
-    return diagnosticCard(model, finding.diagnostic, { footer: step !== WHOLE_RUN && ["Go to ", stepLink(app, step)] });
-  };
+  const functions = model.check.functions.toSorted((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
   return [
+    paged([...model.check.findings.keys()], (position) => findingCard(app, position), 20),
     h("h3", "Check: before → after"),
-    h("table", h("tr", ["function", "result", ...Object.values(MEMORY_FIGURES)].map((title) => h("th", title))), model.check.functions.map(row)),
-    paged(model.check.findings, findingCard, 20),
+    h("table", h("tr", ["function", "result", ...Object.values(MEMORY_FIGURES)].map((title) => h("th", title))), functions.map(row)),
   ];
 }
 

@@ -49,7 +49,7 @@ def test_ctrl_c_while_importing_ends_quietly():
 
 @pytest.mark.parametrize("bad", ["missing/file", "folder", "n" * 300, "/dev/full"], ids=lambda bad: bad[:12])
 @pytest.mark.parametrize("flags", list(permutations(["-o", "--report", "--trace"]))[::2], ids=lambda flags: flags[0])
-def test_one_output_that_cannot_be_written_leaves_all_alone(run, tmp_path, monkeypatch, flags, bad):
+def test_one_output_that_cannot_be_written_spares_the_result_and_is_recorded(run, tmp_path, monkeypatch, flags, bad):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "folder").mkdir()
     for name in "input", "first", "second":
@@ -57,4 +57,6 @@ def test_one_output_that_cannot_be_written_leaves_all_alone(run, tmp_path, monke
     status, _, errors = run("input", flags[0], bad, flags[1], "first", flags[2], "second")
     assert (status, errors.count(f"cannot write '{bad}'")) == (1, 1)
     files = {path.name: path.read_text() for path in tmp_path.iterdir() if path.is_file()}
-    assert files == dict.fromkeys(["input", "first", "second"], "// old")
+    assert (files.pop("input"), files.keys()) == ("// old", {"first", "second"})
+    for flag, name in zip(flags[1:], ("first", "second"), strict=True):
+        assert files[name] == "// old" if flag == "-o" else '"failed":true' in files[name]

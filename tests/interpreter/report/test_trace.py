@@ -31,8 +31,9 @@ def outcomes(run):
     return [(step.name.removeprefix("transform."), step.parent, step.outcome) for step in run.steps]
 
 
-def test_a_stored_trace_of_version_1_still_opens():
-    stored = Path(__file__).with_name("trace-version-1.json").read_text(encoding="utf-8")
+@pytest.mark.parametrize("name", ["trace-version-1.json", "nested-trace-version-1.json"])
+def test_a_stored_trace_of_version_1_still_opens(name):
+    stored = Path(__file__).with_name(name).read_text(encoding="utf-8")
     assert Trace.model_validate_json(stored).model_dump(mode="json", exclude_unset=True) == json.loads(stored)
 
 
