@@ -24,5 +24,5 @@ def test_hoisting_and_freeing_load_no_other_transform():
     subprocess.run([sys.executable, "-c", RUN], input=text, capture_output=True, text=True, check=True)  # caches tables
     done = subprocess.run([sys.executable, "-c", RUN], input=text, capture_output=True, text=True, check=True)
     loaded = done.stdout.split()
-    assert "payload_ir.transforms.deallocation.passes" in loaded
+    assert "payload_ir.transforms.deallocation.pipeline" in loaded
     assert [name for name in loaded if name.startswith(UNNEEDED)] == []

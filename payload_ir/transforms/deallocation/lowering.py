@@ -8,6 +8,7 @@ from functools import cache, reduce
 from payload_ir.analysis.buffers import AliasAnalysis
 from payload_ir.dialects import arith, bufferization
 from payload_ir.ir.graph import Operation, Value
+from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import constant_int
 from payload_ir.schema.symbols import SymbolTable
@@ -38,6 +39,9 @@ def lower_deallocations(rewriter: Rewriter, root: Operation) -> None:
         helper = add_helper(rewriter, table, any(_first_entry_may_not_own(op, aliasing) for op in ops))
         for op in ops:
             lower_to_call(rewriter, op, helper)
+
+
+LOWERING = define_pass("bufferization-lower-deallocations")(lower_deallocations)
 
 
 def lower_inline(rewriter: Rewriter, op: bufferization.Dealloc) -> None:

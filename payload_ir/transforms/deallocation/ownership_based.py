@@ -24,6 +24,7 @@ from payload_ir.ir.attributes import DictionaryAttr
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Block, Operation, Region, Value
 from payload_ir.ir.types import FunctionType, MemRefType, StridedLayout, UnrankedMemRefType, i1
+from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, Branch, Loop, RegionBranch, ReturnLike, SelectLike
 from payload_ir.schema.functions import CallLike, FunctionLike
@@ -58,6 +59,9 @@ def ownership_based_deallocation(
         symbols = Symbols()
         for function in functions:
             _Insertion(rewriter, function, flagged, symbols).run()
+
+
+OWNERSHIP_BASED = define_pass("ownership-based-buffer-deallocation")(ownership_based_deallocation)
 
 
 def _prepare(rewriter: Rewriter, functions: Sequence[FunctionLike]) -> None:

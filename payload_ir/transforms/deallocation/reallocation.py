@@ -6,6 +6,7 @@ from payload_ir.dialects import arith, memref, scf
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.graph import Block, Operation, Region, Value
 from payload_ir.ir.types import MemRefType
+from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed
 from payload_ir.transforms.building.arith import as_value, index_constant
@@ -18,6 +19,9 @@ def expand_reallocs(rewriter: Rewriter, root: Operation, *, emit_deallocs: bool 
     """
     for op in root.walk(memref.Realloc):
         _expand(rewriter, op, emit_deallocs)
+
+
+EXPAND_REALLOC = define_pass("expand-realloc")(expand_reallocs)
 
 
 def _expand(rewriter: Rewriter, op: memref.Realloc, emit_dealloc: bool) -> None:

@@ -16,6 +16,9 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import FREE, AsyncStart, Cast, ConditionalFree, GlobalAccess, Op, ReturnLike, SharesMemory
 from payload_ir.schema.functions import CallLike, FunctionLike
 from payload_ir.schema.traits import GraphRegions, Terminator
+from payload_ir.transforms.canonicalization.driver import apply_patterns_to_ops, canonicalize
+from payload_ir.transforms.canonicalization.tables import CANONICALIZATION
+from payload_ir.transforms.cleanup.cse import eliminate_common_subexpressions
 
 _HANDS_ON = (Terminator, CallLike, AsyncStart, SharesMemory, Cast)
 
@@ -30,8 +33,8 @@ def scoped_buffers(root: Operation) -> list[Value] | None:
     return buffers
 
 
-def free_at_block_ends(rewriter: Rewriter, buffers: list[Value]) -> list[Operation]:
-    """Gives the deallocations.
+def deallocate_by_scope(rewriter: Rewriter, root: Operation, buffers: list[Value]) -> None:
+    """Frees the scoped buffers of code that is canonical, and leaves it as the long way would.
 
     %a = alloc          %a = alloc
     use(%a)       ->    use(%a)
@@ -39,8 +42,13 @@ def free_at_block_ends(rewriter: Rewriter, buffers: list[Value]) -> list[Operati
     return              dealloc %a
                         return
     """
-    ends = [buffer.block.terminator for buffer in buffers if buffer.block]
-    return [rewriter.before(end).insert(memref.Dealloc(memref=each)) for each, end in zip(buffers, ends, strict=True)]
+    touched: list[Operation] = []
+    for buffer in buffers:
+        assert buffer.producer is not None and buffer.block is not None
+        touched += buffer.producer, rewriter.before(buffer.block.terminator).insert(memref.Dealloc(memref=buffer))
+    changed = eliminate_common_subexpressions(rewriter, root)
+    if changed or apply_patterns_to_ops(rewriter, touched, CANONICALIZATION).changed:
+        canonicalize(rewriter, root)
 
 
 def _functions(op: Operation) -> list[Operation]:

@@ -8,6 +8,7 @@ from payload_ir.analysis.buffers import AliasAnalysis, Origin, without_views
 from payload_ir.dialects.bufferization import Dealloc
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.rewriting.greedy import GreedyDriver
+from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import constant_int
@@ -38,6 +39,9 @@ def simplify_deallocations(rewriter: Rewriter, root: Operation) -> None:
         patterns.of(Dealloc)(rule)
     driver = GreedyDriver(patterns=patterns | DEALLOC_PATTERNS, folder=FOLDER, region_simplification="normal")
     driver.rewrite_inside(rewriter, root)
+
+
+SIMPLIFICATION = define_pass("buffer-deallocation-simplification")(simplify_deallocations)
 
 
 class _Rules:

@@ -11,7 +11,8 @@ from payload_ir.dialects import func
 from payload_ir.rewriting import Rewriter
 from payload_ir.syntax.printer import print_op
 from payload_ir.transforms.canonicalization.driver import canonicalize
-from payload_ir.transforms.deallocation.passes import deallocate_by_flags, deallocation_pipeline
+from payload_ir.transforms.deallocation.flag_pipeline import deallocate_by_flags
+from payload_ir.transforms.deallocation.pipeline import deallocation_pipeline
 from payload_ir.transforms.deallocation.reallocation import expand_reallocs
 from payload_ir.transforms.deallocation.scoped import scoped_buffers
 from tests.generators.leaky_programs import leaky_program
