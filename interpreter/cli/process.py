@@ -1,5 +1,6 @@
 """The command as a process: its standard streams, Ctrl-C and its exit status. This must stay quick to import."""
 
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -9,7 +10,9 @@ SUCCESS, INPUT_ERROR, USAGE_ERROR, INTERRUPTED = 0, 1, 2, 130
 
 def main() -> int:
     """Runs the command that `sys.argv` describes, and returns its exit status."""
+    was_collecting = gc.isenabled()
     try:
+        gc.disable()  # imports make many objects and no garbage
         _fill_closed_streams()
         try:
             from interpreter.cli.command import run_command
@@ -26,6 +29,9 @@ def main() -> int:
     except OSError as error:
         _give_up_output(error)
         return INPUT_ERROR
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _fill_closed_streams() -> None:
