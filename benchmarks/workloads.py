@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from random import Random
 from typing import NamedTuple
 
 _HANDLE = "!transform.any_op"
@@ -110,6 +111,19 @@ def tensors(size: int) -> Iterator[str]:
     yield _script(f"    %bufferized = transform.bufferization.one_shot_bufferize %functions : {_ONE_TO_ONE}")
 
 
+def weights(size: int) -> Iterator[str]:
+    """A network of `size` layers, each with a constant of 256 KiB."""
+    square = "tensor<256x256xf32>"
+    yield f"func.func @network(%x0: {square}) -> {square} {{\n"
+    for layer in range(size):
+        digits = Random(layer).randbytes(4 * 256 * 256).hex().upper()
+        yield f'  %w{layer} = arith.constant dense<"0x{digits}"> : {square}\n'
+        operands = f"ins(%x{layer}, %w{layer} : {square}, {square}) outs(%x{layer} : {square})"
+        yield f"  %x{layer + 1} = linalg.add {operands} -> {square}\n"
+    yield f"  return %x{size} : {square}\n}}\n"
+    yield _script(f"    %bufferized = transform.bufferization.one_shot_bufferize %functions : {_ONE_TO_ONE}")
+
+
 class Workload(NamedTuple):
     name: str
     make: Callable[[int], Iterator[str]]
@@ -125,4 +139,5 @@ WORKLOADS = (
     Workload("buffers", buffers, 200),
     Workload("handles", handles, 3000),
     Workload("tensors", tensors, 400),
+    Workload("weights", weights, 200),
 )

@@ -70,6 +70,8 @@ class Arguments(argparse.Namespace):
     only_expected: bool
     """Whether diagnostics that no comment expects are let pass."""
     allow_unregistered_dialect: bool
+    emit_bytecode: bool
+    emit_bytecode_version: int | None
     mlir_print_op_generic: bool
     mlir_print_local_scope: bool
     mlir_print_debuginfo: bool
@@ -167,6 +169,8 @@ def make_parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("reading and printing").add_argument
     add("--no-implicit-module", action="store_true", help="the input is one op of any kind, and gets no module")
     add("--allow-unregistered-dialect", action="store_true", help="carry generic ops of unknown dialects through")
+    add("--emit-bytecode", action="store_true", help="write the result as MLIR bytecode")
+    add("--emit-bytecode-version", metavar="N", type=int, choices=range(7), help="for an older reader (6)")
     add("--mlir-print-op-generic", action="store_true", help="print every op in generic form")
     add("--mlir-print-local-scope", action="store_true", help="print attributes in place, without aliases")
     add("--diagnostics-format", choices=("text", "json"), default="text", help="json prints one object a line")

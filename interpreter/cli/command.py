@@ -11,7 +11,7 @@ from functools import cache
 from interpreter.cli.arguments import Arguments, make_parser, parse_arguments
 from interpreter.cli.files import read_source, split_source
 from interpreter.cli.job import Job
-from interpreter.cli.outputs import Output, write_outputs
+from interpreter.cli.outputs import Output, joined, write_outputs
 from interpreter.cli.process import INPUT_ERROR, SUCCESS, USAGE_ERROR, describe_os_error
 from interpreter.cli.rendering import render, uses_colour
 from interpreter.cli.watching import Watch
@@ -24,6 +24,7 @@ from payload_ir.schema.registry import Registry
 _DEPENDENT_OPTIONS = {
     "inputs": ("run", "benchmark"),
     "native": ("run",),
+    "emit_bytecode_version": ("emit_bytecode",),
     **dict.fromkeys(("threads", "time_limit"), ("native", "benchmark")),
     **dict.fromkeys(("check_trials", "check_tolerance"), ("check",)),
     "max_steps": ("check", "run"),
@@ -75,7 +76,7 @@ def _check_usage(arguments: Arguments, registry: Registry) -> None:
     for option, needs in _DEPENDENT_OPTIONS.items():
         is_given = getattr(arguments, option) is not None and getattr(arguments, option) is not False
         if is_given and not any(getattr(arguments, need) for need in needs):
-            raise DiagnosticError(f"--{option.replace('_', '-')} has no effect without --{' or --'.join(needs)}")
+            raise DiagnosticError(f"--{option} has no effect without --{' or --'.join(needs)}".replace("_", "-"))
     if arguments.lint and (arguments.check or arguments.run is not None):
         raise DiagnosticError("--lint runs nothing, so it can't go with --check or --run")
     _check_compiling(arguments)
@@ -87,15 +88,17 @@ def _check_usage(arguments: Arguments, registry: Registry) -> None:
 
 
 def _check_compiling(arguments: Arguments) -> None:
-    outputs = [f"--{flag}" for flag in ("lint", "run", "benchmark", "emit") if getattr(arguments, flag)]
+    replacing = "lint", "run", "benchmark", "emit", "emit-bytecode"
+    outputs = [f"--{flag}" for flag in replacing if getattr(arguments, flag.replace("-", "_"))]
     if len(outputs) > 1:
         raise DiagnosticError(f"{outputs[0]} and {outputs[1]} each take the place of the printed IR: choose one")
     if arguments.native and arguments.max_steps and not arguments.check:
         raise DiagnosticError("compiled code counts no steps").advise("--time-limit bounds its run")
-    if arguments.emit == "object" and arguments.split_input_file:
-        raise DiagnosticError("--emit object writes one object, so it can't go with --split-input-file")
-    if arguments.emit == "object" and arguments.output == "-" and sys.stdout.isatty():
-        raise DiagnosticError("--emit object would write binary data to the terminal").advise("name a file with -o")
+    binary = "--emit object" if arguments.emit == "object" else "--emit-bytecode" if arguments.emit_bytecode else None
+    if binary and arguments.split_input_file:
+        raise DiagnosticError(f"{binary} writes one file, so it can't go with --split-input-file")
+    if binary and arguments.output == "-" and sys.stdout.isatty():
+        raise DiagnosticError(f"{binary} would write binary data to the terminal").advise("name a file with -o")
 
 
 def _check_report_paths(arguments: Arguments) -> None:
@@ -122,7 +125,7 @@ def _run(arguments: Arguments, registry: Registry, watch: Watch) -> int:
         outputs.append(job.run(part))
         _show(job.diagnostics, arguments.diagnostics_format)
         failed |= job.failed
-    result = Output(arguments.output, f"{arguments.output_split_marker}\n".join(outputs))
+    result = Output(arguments.output, joined(outputs, f"{arguments.output_split_marker}\n"))
     write_outputs([*([result] if not failed or result.path == "-" else []), *watch.outputs()])
     return INPUT_ERROR if failed else SUCCESS
 

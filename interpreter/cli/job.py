@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from interpreter.cli.arguments import Arguments
 from interpreter.cli.instrumentation import Instrumentation
 from interpreter.cli.lint import lint_script
-from interpreter.cli.printing import print_ir, verify_roundtrip
+from interpreter.cli.outputs import Contents
+from interpreter.cli.printing import final_ir, verify_roundtrip
 from interpreter.cli.watching import Watch
 from interpreter.core.passes import InterpreterPasses
 from interpreter.core.scripts import Script
@@ -53,9 +54,9 @@ class Job:
     def failed(self) -> bool:
         return any(diagnostic.severity is Severity.ERROR for diagnostic in self.diagnostics)
 
-    def run(self, source: Source) -> str:
+    def run(self, source: Source) -> Contents:
         """The output, which is empty after an error."""
-        output = ""
+        output: Contents = ""
         try:
             output = self._transform(self._read(source))
         except DiagnosticError as error:
@@ -81,7 +82,7 @@ class Job:
         with self._watch.phase("reading"):
             return read_module(source, self._interpreter.registry, self._arguments.allow_unregistered_dialect)
 
-    def _transform(self, module: Module) -> str:
+    def _transform(self, module: Module) -> Contents:
         arguments, interpreter = self._arguments, self._interpreter
         rewriter = Rewriter() if arguments.lint else Rewriter(self.diagnostics.append)
         self._watch.follow(module, rewriter, interpreter.observers)
@@ -126,7 +127,7 @@ class Job:
             with self._watch.examining():
                 return compilation.output()
         with self._watch.phase("printing"), self._instrumentation.printing():
-            return f"{print_ir(root, arguments)}\n"
+            return final_ir(root, arguments)
 
     def _print_explanations(self, rewriter: Rewriter) -> None:
         record = rewriter.explain

@@ -5,18 +5,32 @@ from __future__ import annotations
 import os
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from payload_ir.ir.diagnostics import DiagnosticError
 
+Contents = str | Iterable[str | bytes]
+"""A text, or the pieces of what may be too large to hold at once."""
+
+
+def pieces_of(contents: Contents) -> Iterable[str | bytes]:
+    return [contents] if isinstance(contents, str) else contents
+
+
+def joined(parts: Iterable[Contents], separator: str) -> Iterator[str | bytes]:
+    for number, part in enumerate(parts):
+        if number:
+            yield separator
+        yield from pieces_of(part)
+
 
 class Output(NamedTuple):
     path: str
     """`-` is standard output."""
-    text: str
+    contents: Contents
 
     @property
     def is_device(self) -> bool:
@@ -24,7 +38,8 @@ class Output(NamedTuple):
         return os.path.exists(self.path) and not os.path.isfile(self.path)
 
     def write_to(self, file: BinaryIO) -> None:
-        file.write(self.text.encode(errors="surrogateescape"))
+        for piece in pieces_of(self.contents):
+            file.write(piece.encode(errors="surrogateescape") if isinstance(piece, str) else piece)
         file.flush()
 
 

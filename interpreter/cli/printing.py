@@ -1,19 +1,33 @@
-"""IR as text, as the printing flags ask."""
+"""IR as text or bytecode, as the flags ask."""
 
 from __future__ import annotations
 
+from itertools import chain
+
 from interpreter.cli.arguments import Arguments
+from interpreter.cli.outputs import Contents
 from payload_ir import DiagnosticError, Module, Operation
 from payload_ir.ir.location import Source
 from payload_ir.loading import read_module
 from payload_ir.schema.registry import Registry
-from payload_ir.syntax.printer import print_op
+from payload_ir.syntax.printer import PrintOptions, print_in_pieces, print_op
 from payload_ir.syntax.term_printer import Elision
 
 
-def print_ir(op: Operation, arguments: Arguments, *, as_file: bool = True) -> str:
-    return print_op(
-        op,
+def print_ir(op: Operation, arguments: Arguments, *, as_file: bool) -> str:
+    return print_op(op, **_print_options(arguments, as_file))
+
+
+def final_ir(op: Operation, arguments: Arguments) -> Contents:
+    if not arguments.emit_bytecode:
+        return chain(print_in_pieces(op, **_print_options(arguments, as_file=True)), ["\n"])
+    from payload_ir.syntax.bytecode.writer import write_bytecode
+
+    return write_bytecode(op, arguments.emit_bytecode_version)
+
+
+def _print_options(arguments: Arguments, as_file: bool) -> PrintOptions:
+    return PrintOptions(
         generic=arguments.mlir_print_op_generic,
         local_scope=arguments.mlir_print_local_scope,
         debuginfo=arguments.mlir_print_debuginfo,

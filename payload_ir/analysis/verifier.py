@@ -50,7 +50,8 @@ def _check_slots(op: Op) -> None:
         check_slots(op)
         if len(_conforming) >= _MAX_REMEMBERED:
             _conforming.clear()
-        _conforming.add(key)
+        if not any(attribute.is_large for attribute in op.attributes.values()):
+            _conforming.add(key)
     if op.regions:
         check_block_counts(op)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from typing import Any
@@ -15,6 +15,13 @@ MAX_LISTED_ELEMENTS = 100
 """A larger constant is printed in hexadecimal."""
 
 NumberType = IntegerType | IndexType | FloatType
+
+HexPrinter = Callable[[bytes], str]
+"""Gives the digits of some bytes, or what stands for them until they are written."""
+
+
+def print_hex(data: bytes) -> str:
+    return data.hex().upper()
 
 
 def number_type(element: Type) -> NumberType | None:
@@ -38,6 +45,12 @@ def pack_numbers(numbers: Iterable[int], type: NumberType) -> bytes:
     """Integers, or the bits of floats, as `DenseElementsAttr.data`."""
     size, mask = number_size(type), (1 << type.width) - 1
     return b"".join([(number & mask).to_bytes(size, "little") for number in numbers])
+
+
+def unpack_numbers(data: bytes, type: NumberType) -> list[int]:
+    size, mask = number_size(type), (1 << type.width) - 1
+    numbers = [int.from_bytes(data[start : start + size], "little") & mask for start in range(0, len(data), size)]
+    return numbers if isinstance(type, FloatType) else [wrap_integer(number, type) for number in numbers]
 
 
 def _numbers_in(scalar: Attribute) -> list[int]:
@@ -105,7 +118,7 @@ class DenseElementsAttr(ElementsAttr):
         """By row-major position."""
         size, part = element_size(self.type.element), self._number_type
         start = 0 if self.is_splat else position * size
-        numbers = self._unpack(self.data[start : start + size])
+        numbers = unpack_numbers(self.data[start : start + size], part)
         scalars = [FloatAttr(n, part) if isinstance(part, FloatType) else IntegerAttr(n, part) for n in numbers]
         return scalars[0] if len(scalars) == 1 else ArrayAttr(tuple(scalars))
 
@@ -115,7 +128,7 @@ class DenseElementsAttr(ElementsAttr):
 
     def numbers(self) -> list[int]:
         """Every element as `of_numbers` takes it, with a splat repeated."""
-        return self._unpack(self.data) * (self.type.element_count if self.is_splat else 1)
+        return unpack_numbers(self.data, self._number_type) * (self.type.element_count if self.is_splat else 1)
 
     def reshaped(self, type: RankedType) -> DenseElementsAttr:
         """The same data under a type with as many elements, or any number for a splat."""
@@ -127,19 +140,18 @@ class DenseElementsAttr(ElementsAttr):
         assert part is not None
         return part
 
-    def _unpack(self, data: bytes) -> list[int]:
-        part = self._number_type
-        size, mask = number_size(part), (1 << part.width) - 1
-        numbers = [int.from_bytes(data[start : start + size], "little") & mask for start in range(0, len(data), size)]
-        return numbers if isinstance(part, FloatType) else [wrap_integer(number, part) for number in numbers]
+    def stored_data(self) -> bytes:
+        """As hexadecimal text and bytecode hold it: like `data`, but with a bit for an i1."""
+        if self.type.element is not self._number_type or self._number_type.width != 1:
+            return self.data
+        return _pack_bits(self.data * 8 if self.is_splat else self.data) if self.data else b""
 
-    def print_literal(self, allow_hex: bool = True) -> str:
+    def print_literal(self, allow_hex: bool = True, digits: HexPrinter = print_hex) -> str:
         """The text inside `dense<...>`."""
         part = self._number_type
         if allow_hex and not self.is_splat and self.type.element_count > MAX_LISTED_ELEMENTS:
-            data = _pack_bits(self.data) if self.type.element is part and part.width == 1 else self.data
-            return f'"0x{data.hex().upper()}"'
-        numbers = self._unpack(self.data)
+            return f'"0x{digits(self.stored_data())}"'
+        numbers = unpack_numbers(self.data, part)
         if isinstance(part, FloatType):
             texts = list(map(part.format.print, numbers))
         else:
@@ -153,7 +165,7 @@ class DenseElementsAttr(ElementsAttr):
 
 
 def _pack_bits(flags: bytes) -> bytes:
-    """Eight booleans to a byte, which is how hexadecimal text holds them."""
+    """Eight booleans to a byte."""
     digits = flags[::-1].translate(bytes.maketrans(b"\0\1", b"01"))
     return int(digits, 2).to_bytes((len(flags) + 7) // 8, "little")
 
@@ -190,6 +202,8 @@ class SparseElementsAttr(ElementsAttr):
 
     indices: DenseElementsAttr
     values: DenseElementsAttr | DenseStringsAttr
+
+    is_large = True
 
     def print_value(self, nested: NestedPrinter) -> str:
         if not self.indices.type.element_count:

@@ -115,7 +115,8 @@ class OpResult(Value):
 class BlockArgument(Value):
     __slots__ = ("_location", "owner")
 
-    def __init__(self, type: Type, position: int, owner: Block, location: Location = UNKNOWN) -> None:
+    def __init__(self, type: Type, position: int, owner: Block, location: Location | None = None) -> None:
+        """Without a location it has that of the op around it."""
         self.type = type
         self.position = position
         self.producer = None
@@ -129,9 +130,9 @@ class BlockArgument(Value):
 
     @property
     def location(self) -> Location:
-        if self._location is UNKNOWN and (parent := self.owner.parent):
-            return parent.location
-        return self._location
+        if self._location is not None:
+            return self._location
+        return parent.location if (parent := self.owner.parent) else UNKNOWN
 
     def __repr__(self) -> str:
         return f"<argument #{self.position} in {self.owner.parent!r}>"

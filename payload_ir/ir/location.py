@@ -32,6 +32,19 @@ class Source:
             return self.text[starts[index] : starts[index + 1] - 1]
         return None
 
+    def written(self, start: int, end: int) -> str:
+        """Between two offsets, as the file has it. `text` may lack the digits of long hexadecimal strings."""
+        return self.text[start:end]
+
+    def written_length(self, start: int, end: int) -> int:
+        return end - start
+
+    def has_cuts(self, start: int, end: int) -> bool:
+        return False
+
+    def part(self, start: int, end: int, first_line: int) -> Source:
+        return Source(self.name, self.text[start:end], first_line)
+
 
 class Location:
     __slots__ = ()

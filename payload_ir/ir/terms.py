@@ -51,16 +51,19 @@ class Interned:
     _fields: ClassVar[tuple[str, ...]] = ()
     _recent: ClassVar[dict[tuple[Any, ...], Any]]
     """Answers most calls without a lock, and keeps short-lived records from being made again and again."""
-    _alive: ClassVar[_WeakTable | WeakValueDictionary[tuple[Any, ...], Any]]
+    _alive: ClassVar[_WeakTable]
+    _large: ClassVar[WeakValueDictionary[tuple[Any, ...], Any]]
     is_large: ClassVar[bool] = False
-    """Whether the fields may hold so much that they must be freed the moment that the record is unused."""
+    """Whether the fields may hold so much that they must be freed the moment that the record is unused. It is also
+    true of each record that holds a large one. No cache that outlives a module may keep these."""
+    _may_hold_large: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         declared = [name for name, kind in cls.__annotations__.items() if "ClassVar" not in str(kind)]
         cls._fields = tuple(dict.fromkeys([*cls._fields, *declared]))
         cls.__match_args__ = cls._fields  # type: ignore[attr-defined, misc]
         cls._recent = {}
-        cls._alive = WeakValueDictionary() if cls.is_large else _WeakTable()
+        cls._alive, cls._large = _WeakTable(), WeakValueDictionary()
 
     def __new__(cls, *values: Any, **named: Any) -> Self:
         if named or len(values) != len(cls._fields):
@@ -70,7 +73,7 @@ class Interned:
         found: Self | None = cls._recent.get(values)
         if found is None:
             found = cls._intern(cls._canonical(*values))
-            if not cls.is_large:
+            if not found.is_large:
                 if len(cls._recent) >= _RECENT:
                     cls._recent.clear()
                 cls._recent[values] = found
@@ -80,10 +83,15 @@ class Interned:
     def _intern(cls, values: tuple[Any, ...]) -> Self:
         with INTERNING:
             found: Self | None = cls._alive.get(values)
-            if found is None:
+            if found is not None:
+                return found
+            is_large = cls.is_large or (cls._may_hold_large and _holds_large(values))
+            if not is_large or (found := cls._large.get(values)) is None:
                 found = object.__new__(cls)
                 vars(found).update(zip(cls._fields, values, strict=True))
-                cls._alive[values] = found
+                if is_large:
+                    vars(found)["is_large"] = True
+                (cls._large if is_large else cls._alive)[values] = found
             return found
 
     @classmethod
@@ -100,6 +108,10 @@ class Interned:
 
     def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
         return type(self), tuple(getattr(self, field) for field in self._fields)
+
+
+def _holds_large(values: tuple[Any, ...]) -> bool:
+    return any(_holds_large(each) if type(each) is tuple else getattr(each, "is_large", False) for each in values)
 
 
 class Term(Interned):
@@ -137,6 +149,7 @@ class Type(Term):
 
 class Attribute(Term):
     sigil: ClassVar[str] = "#"
+    _may_hold_large: ClassVar[bool] = True
 
     def print_short(self, nested: NestedPrinter) -> str:
         """The text where a default type (i64, f64) may be left out, as in an array."""

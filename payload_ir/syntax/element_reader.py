@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from payload_ir.ir.elements import (
     DenseElementsAttr,
     DenseStringsAttr,
-    NumberType,
     SparseElementsAttr,
     element_size,
     number_type,
@@ -17,7 +16,7 @@ from payload_ir.ir.elements import (
 )
 from payload_ir.ir.types import RankedType, Shape, TensorType, i64
 from payload_ir.lazy import lazy_pattern
-from payload_ir.syntax.limits import MAX_FILE_SIZE, MAX_LISTED_NUMBERS, MAX_TERM_DEPTH
+from payload_ir.syntax.limits import MAX_LISTED_BYTES, MAX_LISTED_NUMBERS, MAX_TERM_DEPTH
 from payload_ir.syntax.literals import NUMBER_OR_BOOLEAN, InvalidTerm, check_literal_width, element_number
 from payload_ir.syntax.scanner import Scanner, token_pattern
 
@@ -99,34 +98,46 @@ class ElementLiteral:
             return DenseStringsAttr(type, tuple(self.strings))
         check_literal_width(part)
         if self.strings and not self.shape:
-            return DenseElementsAttr(type, _hex_elements(self.strings[0], type, part))
+            if (data := hex_bytes(self.strings[0])) is None:
+                raise InvalidTerm("expected string containing hex digits starting with `0x`")
+            return dense_from_stored(data, type)
         if self.strings:
             raise InvalidTerm(f"expected elements of type '{type.element}', but parsed a string")
         if self.pairs * 2 != (0 if part is type.element else len(self.numbers)):
             expected = "a single number" if part is type.element else "a pair `(real, imaginary)`"
             raise InvalidTerm(f"expected {expected} for each element of '{type}'")
-        if len(self.numbers) * element_size(part) > MAX_FILE_SIZE:
-            raise InvalidTerm(f"a constant is limited to {MAX_FILE_SIZE} bytes")
+        if len(self.numbers) * element_size(part) > MAX_LISTED_BYTES:
+            raise InvalidTerm(f"a constant is limited to {MAX_LISTED_BYTES} bytes")
         packed = {text: pack_numbers([element_number(text, part)], part) for text in dict.fromkeys(self.numbers)}
         return DenseElementsAttr(type, b"".join(map(packed.__getitem__, self.numbers)))
 
 
-def _hex_elements(text: str, type: RankedType, part: NumberType) -> bytes:
-    data, count = hex_bytes(text), type.element_count
-    if data is None:
-        raise InvalidTerm("expected string containing hex digits starting with `0x`")
+def dense_from_stored(data: bytes, type: RankedType) -> DenseElementsAttr:
+    """The reverse of `DenseElementsAttr.stored_data`."""
+    part, count = number_type(type.element), type.element_count
+    if part is None:
+        raise InvalidTerm(f"expected a type of numbers, but got '{type}'")
+    check_literal_width(part)
     if part is type.element and part.width == 1:
         if data in (b"\0", b"\xff"):
-            return unpack_bits(data, 1)
+            return DenseElementsAttr(type, unpack_bits(data, 1))
         if len(data) == (count + 7) // 8:
-            return unpack_bits(data, count)
+            return DenseElementsAttr(type, unpack_bits(data, count))
     elif len(data) in (element_size(type.element), element_size(type.element) * count):
-        return data
+        return DenseElementsAttr(type, data)
     raise InvalidTerm(f"elements hex data size is invalid for provided type: '{type}'")
 
 
 def read_dense(scanner: Scanner, read_type: Callable[[], RankedType]) -> DenseElementsAttr | DenseStringsAttr:
     scanner.expect("<")
+    start, data = scanner.offset, scanner.cut_string()
+    if data is not None:
+        end = scanner.text.index('"', start + 1) + 1
+        scanner.expect(">")
+        type = read_type()
+        if number_type(type.element):
+            return dense_from_stored(data, type)
+        return DenseStringsAttr(type, (scanner.source.written(start, end)[1:-1],))
     literal = ElementLiteral() if scanner.peek(">") else ElementLiteral.read(scanner)
     scanner.expect(">")
     return literal.typed(read_type())
@@ -148,11 +159,11 @@ def read_sparse(scanner: Scanner, read_type: Callable[[], RankedType]) -> Sparse
     indices = positions.typed(TensorType(positions.shape or (count, type.rank), i64))
     assert isinstance(indices, DenseElementsAttr)
     sparse = SparseElementsAttr(type, indices, values.typed(TensorType(values.shape or (count,), type.element)))
-    _check_sparse(sparse)
+    check_sparse(sparse)
     return sparse
 
 
-def _check_sparse(sparse: SparseElementsAttr) -> None:
+def check_sparse(sparse: SparseElementsAttr) -> None:
     type, index_shape, value_shape = sparse.type, sparse.indices.type.shape, sparse.values.type.shape
     if len(value_shape) != 1:
         raise InvalidTerm("expected 1-d tensor for sparse element values")

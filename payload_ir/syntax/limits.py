@@ -1,6 +1,6 @@
 """How much the reader takes. Past a limit comes a short error, before time or memory runs out."""
 
-MAX_FILE_SIZE = 2**28
+MAX_FILE_SIZE = 2**33
 MAX_LINES = 2**22
 MAX_OPS = 1_000_000
 MAX_REGION_DEPTH = 256
@@ -15,6 +15,7 @@ MAX_ELEMENT_COUNT = 2**63 - 1
 """Of a constant. A splat is stored once, whatever its count."""
 MAX_LISTED_NUMBERS = 2**22
 """Of one constant that is written as a list. Hexadecimal text is bounded by the size of the file alone."""
+MAX_LISTED_BYTES = 2**28
 MAX_ALIAS_EXPANSION = 2**26
 """The characters that all the uses of aliases in a file may stand for."""
 ALIAS_EXPANSION_FACTOR = 32

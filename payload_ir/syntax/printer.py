@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import TypedDict, Unpack
 
 from payload_ir.ir.attributes import print_entries, quote
 from payload_ir.ir.equivalence import outline
@@ -21,7 +22,21 @@ from payload_ir.syntax.term_printer import NO_ELISION, Elision, TermPrinter
 _NEVER_CACHED = (CustomSyntax, UnregisteredOp)
 
 
-def print_op(
+class PrintOptions(TypedDict, total=False):
+    generic: bool
+    local_scope: bool
+    debuginfo: bool
+    skip_regions: bool
+    elision: Elision
+    as_file: bool
+
+
+def print_op(op: Operation, **options: Unpack[PrintOptions]) -> str:
+    """A whole file for an op without a parent or with `as_file`; else the op alone, named as in its function."""
+    return "".join(print_in_pieces(op, **options))
+
+
+def print_in_pieces(
     op: Operation,
     *,
     generic: bool = False,
@@ -30,8 +45,8 @@ def print_op(
     skip_regions: bool = False,
     elision: Elision = NO_ELISION,
     as_file: bool = False,
-) -> str:
-    """A whole file for an op without a parent or with `as_file`; else the op alone, named as in its function."""
+) -> Iterator[str]:
+    """The IR is printed at once, but the digits of large constants only as their pieces are taken."""
     scope = op
     while scope.parent is not None and not isinstance(scope, IsolatedFromAbove):
         scope = scope.parent
@@ -41,13 +56,14 @@ def print_op(
         printer = Printer(
             scope, generic=generic, use_aliases=is_file, debuginfo=debuginfo, skip_regions=skip_regions, elision=elision
         )
+        printer.term.defer_digits = True
         return printer, printer.operation(op)
 
     printer, text = in_bulk(print_all)
-    if not is_file:
-        return text
-    footer = printer.term.footer(getattr(op.parent or op, "resources", {}))
-    return printer.term.resolve(f"{printer.term.header()}{text}\n{footer}")
+    if is_file:
+        footer = printer.term.footer(getattr(op.parent or op, "resources", {}))
+        text = printer.term.resolve(f"{printer.term.header()}{text}\n{footer}")
+    return printer.term.with_digits(text)
 
 
 class Printer:

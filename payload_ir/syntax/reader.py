@@ -17,7 +17,7 @@ from payload_ir.schema.op import Op
 from payload_ir.schema.registry import Registry
 from payload_ir.schema.traits import ImplicitTerminator
 from payload_ir.syntax.custom import has_custom_syntax, read_custom
-from payload_ir.syntax.limits import MAX_FILE_SIZE, MAX_LINES, MAX_OPS, MAX_REGION_DEPTH
+from payload_ir.syntax.limits import MAX_LINES, MAX_OPS, MAX_REGION_DEPTH
 from payload_ir.syntax.line_cache import LINE, MAX_CACHED_LINES, CachedLine, abstract
 from payload_ir.syntax.scanner import GAP, token_pattern
 from payload_ir.syntax.scopes import NAME_SUFFIX, UNSTATED, VALUE_NAME, BlockNames, ValueNames
@@ -49,8 +49,6 @@ class Argument:
 
 def _check_size(source: Source) -> None:
     start = FileLocation(Source(source.name), source.first_line, 1)
-    if len(source.text) > MAX_FILE_SIZE:
-        raise DiagnosticError(f"the input is larger than {MAX_FILE_SIZE >> 20} MiB", start)
     if source.text.count("\n") > MAX_LINES:
         raise DiagnosticError(f"the input has more than {MAX_LINES} lines", start)
 
@@ -235,7 +233,7 @@ class Reader(TermParser):
         name = self.string()
         kind: type[Op] | None = self.registry.find("op", SPELLINGS.names.get(name, name))
         if kind is None:
-            self._check_unregistered(name)
+            self.check_unregistered(name)
         operands = self.operands("()")
         successors = self.separated(self.successor, "[]") if self.peek("[") else []
         properties = None
@@ -271,7 +269,7 @@ class Reader(TermParser):
                 "docs/ops.md lists the supported ops; run this step with mlir-opt, or add the op as a plugin"
             )
 
-    def _check_unregistered(self, name: str) -> None:
+    def check_unregistered(self, name: str) -> None:
         self._check_not_reserved(name)
         dialect = name.partition(".")[0]
         if not name:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from payload_ir.ir.attributes import print_name, quote
-from payload_ir.ir.elements import Resource
+from payload_ir.ir.elements import HexPrinter, Resource, print_hex
 from payload_ir.syntax.element_reader import hex_bytes
 from payload_ir.syntax.scanner import Scanner
 
@@ -33,7 +33,7 @@ def read_resources(scanner: Scanner, blobs: Blobs, external: ExternalResources) 
         start, dialect = scanner.offset, _read_key(scanner)
         if dialect != "builtin":
             raise scanner.error(f"unexpected 'resource' section for dialect '{dialect}'", start)
-        scanner.separated(lambda: _read_blob(scanner, blobs[_read_key(scanner)]), "{}")
+        scanner.separated(lambda: read_blob(scanner, blobs[_read_key(scanner)]), "{}")
 
     def read_external() -> None:
         entries = external.setdefault(_read_key(scanner), {})
@@ -51,9 +51,9 @@ def _read_key(scanner: Scanner) -> str:
     return key
 
 
-def _read_blob(scanner: Scanner, resource: Resource) -> Resource:
+def read_blob(scanner: Scanner, resource: Resource) -> Resource:
     start = scanner.offset
-    data = hex_bytes(scanner.string()) if scanner.peek('"') else None
+    data = (scanner.cut_string() or hex_bytes(scanner.string())) if scanner.peek('"') else None
     expectation = f"expected hex string blob for key '{resource.name}'"
     if data is None:
         raise scanner.error(expectation, start)
@@ -72,20 +72,23 @@ def _read_external_entry(scanner: Scanner) -> tuple[str, str]:
     if scanner.peek("true") or scanner.peek("false"):
         return key, scanner.keyword()
     if scanner.text.startswith('"0x', scanner.offset):
-        return key, _print_blob(_read_blob(scanner, Resource(key)))
+        return key, print_blob(read_blob(scanner, Resource(key)))
     return key, quote(scanner.string())
 
 
-def _print_blob(resource: Resource) -> str:
-    return f'"0x{(resource.alignment.to_bytes(4, "little") + (resource.data or b"")).hex().upper()}"'
+def print_blob(resource: Resource, digits: HexPrinter = print_hex) -> str:
+    return f'"0x{print_hex(resource.alignment.to_bytes(4, "little"))}{digits(resource.data or b"")}"'
 
 
-def print_resources(blobs: Iterable[Resource], external: ExternalResources, limit: int | None = None) -> str:
+def print_resources(
+    blobs: Iterable[Resource], external: ExternalResources, digits: HexPrinter, limit: int | None = None
+) -> str:
     """The section with a blank line before it, or nothing if it has no entries. Those above `limit` are left out."""
-    builtin = {blob.name: _print_blob(blob) for blob in blobs if blob.data is not None}
+    sizes = {blob: len(print_blob(Resource(""))) + 2 * len(blob.data) for blob in blobs if blob.data is not None}
+    builtin = {blob.name: print_blob(blob, digits) for blob, size in sizes.items() if limit is None or size <= limit}
     sections = {"dialect_resources": {"builtin": builtin}, "external_resources": external}
     text = _print_groups(sections, "  ", limit)
-    return f"\n{{-#\n{text}\n#-}}\n" if builtin or any(external.values()) else ""
+    return f"\n{{-#\n{text}\n#-}}\n" if sizes or any(external.values()) else ""
 
 
 def _print_groups(groups: Mapping[str, object], indent: str, limit: int | None) -> str:

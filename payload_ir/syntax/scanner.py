@@ -9,6 +9,7 @@ from typing import TypeVar
 from payload_ir.ir.diagnostics import DiagnosticError
 from payload_ir.ir.location import FileLocation, Source
 from payload_ir.lazy import lazy_pattern
+from payload_ir.syntax.abridging import SourceWithStrings
 
 _Item = TypeVar("_Item")
 
@@ -110,10 +111,18 @@ class Scanner:
 
     def string(self) -> str:
         start = self.offset
-        literal = self.match(_STRING)
-        if literal is None:
+        found = _STRING.match(self.text, start)
+        if found is None:
             raise self.expected("'\"' in string literal" if self.peek('"') else "string")
-        return self.unquote(literal, start)
+        self.offset = found.end()
+        return self.unquote(self.source.written(*found.span(1)), start)
+
+    def cut_string(self) -> bytes | None:
+        """Takes a long hexadecimal string that is bytes already, if one comes next."""
+        if isinstance(self.source, SourceWithStrings) and (found := self.source.cut_string(self.offset)):
+            self.seek(found[1])
+            return found[0]
+        return None
 
     def unquote(self, literal: str, offset: int) -> str:
         def unescape(escape: re.Match[bytes]) -> bytes:

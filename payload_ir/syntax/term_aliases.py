@@ -37,7 +37,8 @@ class Aliases:
         self._passed: set[str] = set()
         self._reading_ahead = False
         self._depth = self._deepest = 0
-        self._expansion_limit = max(MAX_ALIAS_EXPANSION, ALIAS_EXPANSION_FACTOR * len(scanner.text))
+        length = scanner.source.written_length(0, len(scanner.text))
+        self._expansion_limit = max(MAX_ALIAS_EXPANSION, ALIAS_EXPANSION_FACTOR * length)
         self.defining = False
         """Whether a definition is being measured, for which every part of it must be read afresh."""
         self.expansion = 0
@@ -84,7 +85,7 @@ class Aliases:
             term = self._read_term(name[0])
         finally:
             self.defining = was_defining
-        length = self._scanner.offset - start + self.expansion - expansion
+        length = self._scanner.source.written_length(start, self._scanner.offset) + self.expansion - expansion
         self._known[name] = _Alias(term, self._deepest - self._depth, length)
         self._deepest, self.expansion = outer_deepest, expansion
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, TypeGuard
@@ -19,6 +19,7 @@ from payload_ir.ir.elements import (
     ElementsAttr,
     Resource,
     SparseElementsAttr,
+    print_hex,
 )
 from payload_ir.ir.location import Location
 from payload_ir.ir.terms import Term
@@ -28,6 +29,9 @@ from payload_ir.syntax.resources import ExternalResources, print_resources
 _MAX_INLINE_TUPLE = 16
 _PLACEHOLDER = re.compile("\0([adu])([0-9]+)\0")
 """The number of an alias, of a distinct attribute, or of a term for which an alias is undecided."""
+_DIGITS = re.compile("\0h([0-9]+)\0")
+_MIN_DEFERRED_BYTES = 1024
+_BYTES_IN_A_PIECE = 2**15
 
 
 class Elision(NamedTuple):
@@ -80,9 +84,12 @@ def _alias_of(term: Term) -> str | None:
 class TermPrinter:
     """Aliases are numbered by how deeply they nest, then by first use, which is known only at the end. So with
     `use_aliases` the text holds placeholders, and the whole of it, header and footer too, goes through `resolve`.
+    With `defer_digits`, so it does for the digits of large constants, which `with_digits` then gives piece by piece.
     """
 
     def __init__(self, use_aliases: bool, elision: Elision = NO_ELISION) -> None:
+        self.defer_digits = False
+        self._deferred: list[bytes] = []
         self._elision = elision
         self._use_aliases = use_aliases
         self._spellings: dict[Term, _Spelling] = {}
@@ -125,7 +132,7 @@ class TermPrinter:
     def footer(self, resources: ExternalResources | None = None) -> str:
         """The aliases that only the locations of ops use, and the resources."""
         late = self._definitions(lambda spelling: spelling not in self._early)
-        return late + print_resources(self._blobs, resources or {}, self._elision.resource_characters)
+        return late + print_resources(self._blobs, resources or {}, self._digits, self._elision.resource_characters)
 
     def resolve(self, text: str) -> str:
         distinct: dict[str, int] = {}
@@ -139,6 +146,21 @@ class TermPrinter:
             return self._names[self._aliased[int(placeholder[2])]]
 
         return _PLACEHOLDER.sub(fill, text) if self._use_aliases else text
+
+    def with_digits(self, text: str) -> Iterator[str]:
+        for position, piece in enumerate(_DIGITS.split(text) if self._deferred else [text]):
+            if position % 2 == 0:
+                yield piece
+                continue
+            data = self._deferred[int(piece)]
+            for start in range(0, len(data), _BYTES_IN_A_PIECE):
+                yield print_hex(data[start : start + _BYTES_IN_A_PIECE])
+
+    def _digits(self, data: bytes) -> str:
+        if not self.defer_digits or len(data) < _MIN_DEFERRED_BYTES:
+            return print_hex(data)
+        self._deferred.append(data)
+        return f"\0h{len(self._deferred) - 1}\0"
 
     def _spelling(self, term: Term) -> _Spelling:
         if term in self._spellings:
@@ -168,6 +190,8 @@ class TermPrinter:
             term = DenseResourceAttr(term.type, Resource("__elided__"))
         if isinstance(term, DenseResourceAttr):
             self._blobs[term.resource] = None
+        if isinstance(term, DenseElementsAttr):
+            return f"dense<{term.print_literal(digits=self._digits)}> : {nested(term.type)}"
         return term.print(nested)
 
     @cached_property

@@ -130,6 +130,8 @@ class TermParser(Scanner):
 
     def _worth_remembering(self, extent: re.Match[str], expansion_before: int) -> bool:
         """A text that holds large aliases is read each time, so that each use counts towards their limit."""
+        if self.source.has_cuts(*extent.span()):
+            return False  # two strings that were cut may start alike
         return self.offset == extent.end() and self._aliases.expansion - expansion_before < _MAX_REMEMBERED_EXPANSION
 
     def _next_word(self) -> str:
@@ -353,7 +355,7 @@ class TermParser(Scanner):
         for part in _BODY_PART.finditer(self.text, start):
             token = part[0]
             if token in self._aliases:
-                pieces += [self.text[start : part.start()], str(self._aliases.use(token, part.start()))]
+                pieces += [self.source.written(start, part.start()), str(self._aliases.use(token, part.start()))]
                 start = part.end()
             elif token in _CLOSERS:
                 closers.append(_CLOSERS[token])
@@ -361,7 +363,7 @@ class TermParser(Scanner):
                 raise self.error(f"unbalanced '{token}' character in pretty dialect name", part.start())
             if not closers:
                 self.seek(part.end())
-                return "".join(pieces) + self.text[start : part.end()]
+                return "".join(pieces) + self.source.written(start, part.end())
         raise self.error("unbalanced '<' character in pretty dialect name")
 
     # Locations

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from payload_ir.ir.elements import (
 )
 from payload_ir.ir.terms import Attribute
 
+_CELLS: WeakKeyDictionary[Attribute, Cells] = WeakKeyDictionary()
+
 
 def scalar_constant(attribute: Attribute | None) -> int | None:
     if isinstance(attribute, IntegerAttr):
@@ -25,8 +27,13 @@ def scalar_constant(attribute: Attribute | None) -> int | None:
     return attribute.bits if isinstance(attribute, FloatAttr) else None
 
 
-@lru_cache(maxsize=256)
 def array_constant(attribute: Attribute) -> Cells:
+    if attribute not in _CELLS:
+        _CELLS[attribute] = _cells_of(attribute)
+    return _CELLS[attribute]
+
+
+def _cells_of(attribute: Attribute) -> Cells:
     match attribute:
         case DenseElementsAttr():
             return _dense(attribute)

@@ -121,7 +121,7 @@ def test_what_is_emitted_holds_its_weights(run, file, tmp_path, format):
         (["--run", "f", "--threads", 2], "--threads has no effect without"),
         (["--run", "f", "--emit", "asm"], "choose one"),
         (["--run", "f", "--native", "--max-steps", 5], "counts no steps"),
-        (["--emit", "object", "--split-input-file"], "writes one object"),
+        (["--emit", "object", "--split-input-file"], "writes one file"),
     ],
 )
 def test_flags_that_do_not_go_together(run, words, message):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from payload_ir import DiagnosticError, load, parse
+from payload_ir import DiagnosticError, load, loading, parse
 from payload_ir.syntax import element_reader, reader
 from payload_ir.syntax.limits import MAX_AFFINE_DEPTH, MAX_REGION_DEPTH, MAX_TERM_DEPTH
 
@@ -94,7 +94,7 @@ def test_input_past_a_limit_gets_a_short_error(name):
 
 @pytest.mark.parametrize(
     ("module", "limit"),
-    [(reader, "MAX_FILE_SIZE"), (reader, "MAX_LINES"), (reader, "MAX_OPS"), (element_reader, "MAX_LISTED_NUMBERS")],
+    [(loading, "MAX_FILE_SIZE"), (reader, "MAX_LINES"), (reader, "MAX_OPS"), (element_reader, "MAX_LISTED_NUMBERS")],
 )
 def test_sizes_are_limited(module, limit, monkeypatch):
     monkeypatch.setattr(module, limit, 2)
