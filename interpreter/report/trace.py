@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from pydantic import Field, field_serializer
+from pydantic import Field, SerializationInfo, field_serializer
 
 from interpreter.check.report import CheckReport
 from interpreter.records import DiagnosticRecord, Place, Record
@@ -177,9 +177,9 @@ class Run(Record):
     check: CheckReport | None = None
 
     @field_serializer("check")
-    def _with_its_nulls(self, check: CheckReport | None) -> dict[str, object] | None:
+    def _with_its_nulls(self, check: CheckReport | None, info: SerializationInfo) -> dict[str, object] | None:
         """Its schema requires them, while the rest of the trace leaves them out."""
-        return check.model_dump(mode="json") if check else None
+        return check.model_dump(mode="json", exclude_unset=info.exclude_unset) if check else None
 
 
 class Trace(Record):

@@ -96,6 +96,7 @@ function opDetail(app) {
   const section = (title, items, draw) => items.length > 0 && [h("h3", title), paged(items, draw, 20)];
   const stands = ({ step }) => end < (model.steps[step].undone?.moment ?? Infinity);
   const remarks = model.earlierForms(op).flatMap((each) => model.remarksAbout.all(each)).filter(stands);
+  const isPassing = model.undoneByOld.all(op).some((replacement) => holdsAt(replacement, end));
   const source = model.excerpt(record.location);
   return [
     h("h2", h("code", record.name), record.function && h("span.aside.clip", `in @${record.function}`)),
@@ -105,7 +106,7 @@ function opDetail(app) {
     source && [h("h3", "Source ", h("span.aside", `line ${record.location.line}`)), h("code.quote", coloured(source))],
     section("Took the place of", model.replacedBy(op, end), (old) => opItem(app, old, end)),
     section("Later", model.history(op), ({ step, fate }) => h("p", deed(fate, step, op))),
-    section("Gave way to", model.heirsOf(op, end), (heir) => opItem(app, heir, Infinity)),
+    section(isPassing ? "Gave way, until that was undone, to" : "Gave way to", model.heirsOf(op, end), (heir) => opItem(app, heir, Infinity)),
   ];
 }
 
@@ -132,6 +133,7 @@ function drawListing(app) {
     event.preventDefault();
     buttons[next]?.focus();
   };
+  scrollPane(listing, listing.querySelector("[aria-pressed=true]"));
   if (hadFocus) focusListing();
 }
 

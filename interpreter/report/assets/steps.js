@@ -12,10 +12,13 @@ function shortText(step) {
   return step.text.startsWith("%") ? text.replace(name, "").replace("=  ", "← ") : text.replace(name, "").trim();
 }
 
-/** What an iteration, a region or a sequence was given. */
+/** What an iteration, a region or a sequence was given. The function tells apart iterations over ops of one kind. */
 function blockText(model, block) {
   const given = model.argumentsOf(block);
-  return given.length ? given.map((handle) => `${model.handles[handle].name} ← ${describeTargets(model, handle, block.start)}`).join(", ") : "has no steps";
+  if (!given.length) return block.start === block.end ? "has no steps" : "";
+  const text = given.map((handle) => `${model.handles[handle].name} ← ${describeTargets(model, handle, block.start)}`).join(", ");
+  const [home, ...others] = new Set(model.held(given[0], block.start).map(({ op }) => model.ops[op]?.function));
+  return home && !others.length ? `${text} (@${home})` : text;
 }
 
 class StepTree {
@@ -43,13 +46,20 @@ class StepTree {
       }
     };
     visit(WHOLE_RUN);
-    fill(this.element, this.visible.map((step) => this.row(step)));
+    // Rows that stay are left in place: to lay thousands out again would hold up each unfolding.
+    const wanted = new Set(this.visible.map((step) => this.row(step)));
+    for (const row of [...this.element.children]) if (!wanted.has(row)) row.remove();
+    let next = this.element.firstChild;
+    for (const row of wanted) {
+      if (row === next) next = row.nextSibling;
+      else this.element.insertBefore(row, next);
+    }
   }
 
   row(number) {
     if (!this.rows.has(number)) this.rows.set(number, this.newRow(number));
     const row = this.rows.get(number);
-    if (number !== WHOLE_RUN && this.outline.children.has(number)) {
+    if (number !== WHOLE_RUN && this.outline.children.has(number) && row.ariaExpanded !== `${this.unfolded.has(number)}`) {
       row.setAttribute("aria-expanded", this.unfolded.has(number));
       fill(row.firstChild, this.unfolded.has(number) ? "▾" : "▸");
     }

@@ -26,6 +26,11 @@ def test_a_stream_that_cannot_be_used_gives_one_line(redirection, flag, message)
     assert in_shell(redirection, flag) == (1, "", f"transform-opt: error: {message}\n")
 
 
+def test_a_full_standard_output_is_in_the_trace(tmp_path):
+    assert in_shell(">/dev/full", "--trace", tmp_path / "trace.json")[0] == 1
+    assert "cannot write to standard output" in (tmp_path / "trace.json").read_text()
+
+
 def test_streams_that_are_not_needed_may_be_closed(tmp_path):
     assert in_shell(">&- 2>&-", "-o", tmp_path / "out.mlir") == (0, "", "")
     assert (tmp_path / "out.mlir").read_text() == "module {\n}\n\n"

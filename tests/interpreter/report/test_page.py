@@ -225,15 +225,17 @@ def test_a_finding_leads_to_the_iteration_that_broke_the_payload(report, files):
     assert texts(page, ".line.removed .source")[0].startswith("memref.copy %a, %b")
     assert "changes what @f2 does" in page.text_content("#summary .card.error")
     assert texts(page, ".step.blamed .name") == ["2 foreach", "2.3 iteration 3", "5 apply_registered_pass"]
+    assert page.text_content("[id='step-2.3'] .text") == "blamed: %one ← func.func (@f2)"
 
 
 def test_an_undone_replacement_counts_only_while_it_held(report, files):
     page = report(*files(UNUSED_SUM, SECOND_THOUGHTS))
-    for step, fate, heirs in (8, "erased", False), (2, "erased", False), (0, "erased", False), (4, "replaced", True):
+    passing = ["Gave way, until that was undone, to"]
+    for step, fate, heirs in (8, "erased", []), (2, "erased", []), (0, "erased", []), (4, "replaced", passing):
         pick_step(page, step)
         page.click(".line.removed:has-text('%sum = linalg.add')")
         assert page.text_content(".line[aria-selected] .fate") == fate
-        assert ("Gave way to" in page.text_content("#detail")) == heirs
+        assert [title for title in texts(page, "#detail h3") if title.startswith("Gave way")] == heirs
     assert texts(page, "#detail p") == [
         "replaced by step 4, tile_using_for undone",
         "restored by step 2, alternatives",
