@@ -12,7 +12,7 @@ from payload_ir.schema.registry import Registry
 
 _DIALECTS = (
     *("builtin", "func", "arith", "math", "index", "ub", "cf", "scf", "affine"),
-    *("memref", "tensor", "linalg", "vector", "bufferization", "llvm", "test"),
+    *("memref", "tensor", "linalg", "vector", "bufferization", "complex", "ml_program", "llvm", "test"),
 )
 
 REGISTRY = Registry.default = Registry(entry_points="transform_opt.plugins")

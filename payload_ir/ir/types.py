@@ -62,6 +62,12 @@ class NoneType(Type):
 class ComplexType(Type):
     element: Type
 
+    @property
+    def width(self) -> int:
+        """The bits of both parts."""
+        assert isinstance(self.element, IntegerType | FloatType)
+        return 2 * self.element.width
+
     def print(self, nested: NestedPrinter) -> str:
         return f"complex<{nested(self.element)}>"
 

@@ -12,7 +12,7 @@ from typing import Literal
 
 import numpy as np
 
-from payload_ir.dialects import func, llvm, memref
+from payload_ir.dialects import func, llvm, memref, ml_program
 from payload_ir.ir.attributes import quote
 from payload_ir.ir.diagnostics import DiagnosticError
 from payload_ir.ir.graph import Operation
@@ -54,7 +54,11 @@ def emit(module: Operation, format: Format) -> bytes:
 
 def _definitions(root: Operation) -> Sequence[Operation]:
     """Those of the one module that holds the payload, which leaves out a script."""
-    found = [op for op in root.walk() if isinstance(op, func.Func | llvm.Func | memref.Global | llvm.Global)]
+    found = [
+        op
+        for op in root.walk()
+        if isinstance(op, func.Func | llvm.Func | memref.Global | ml_program.Global | llvm.Global)
+    ]
     if not found:
         raise DiagnosticError("there is no function to compile", root.location)
     if stray := next((op for op in found if op.parent is not found[0].parent), None):

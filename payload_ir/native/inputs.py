@@ -9,12 +9,11 @@ import numpy as np
 
 from payload_ir.dialects import func
 from payload_ir.execution.equivalence.inputs import InputGenerator
-from payload_ir.execution.machine.cells import Array, decode, number_of
+from payload_ir.execution.machine.cells import Array, CellType, decode, number_of
 from payload_ir.execution.machine.faults import ExecutionError
 from payload_ir.execution.machine.limits import Limits
 from payload_ir.execution.machine.running import cells_for, run_function
 from payload_ir.ir.data_layout import buffer_bytes
-from payload_ir.ir.elements import NumberType
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import DYNAMIC, MemRefType, ShapedType, StridedLayout, VectorType, element_type
 from payload_ir.native.calling.descriptors import Descriptor, aligned_bytes, element_of
@@ -56,7 +55,7 @@ def arguments_for(function: Function, values: Sequence[Array], original: Functio
         return [value.copy() for value in values]
     arguments = []
     for value, parameter in zip(values, parameters, strict=True):
-        if isinstance(element_type(parameter.type), NumberType | VectorType):
+        if isinstance(element_type(parameter.type), CellType | VectorType):
             value = decode(cells_for(value, parameter)["bits"].copy(), number_of(parameter.type))
         arguments.append(_laid_out(value, parameter.type))
     return arguments

@@ -13,7 +13,6 @@ from payload_ir.ir.attributes import FALSE, SymbolRefAttr
 from payload_ir.ir.cloning import clone
 from payload_ir.ir.graph import Block, Operation, Region
 from payload_ir.ir.reachability import reachable_from
-from payload_ir.ir.types import AnyTensorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.functions import attribute_dictionaries
 from payload_ir.schema.symbols import Symbols, qualified_name
@@ -21,6 +20,7 @@ from payload_ir.transforms.allocation.hoisting import hoist_buffers_from_loops
 from payload_ir.transforms.bufferization.functions import LAYOUT, WRITABLE, tensor_positions
 from payload_ir.transforms.bufferization.one_shot import one_shot_bufferize
 from payload_ir.transforms.bufferization.options import Options
+from payload_ir.transforms.bufferization.tensors import tensors
 from payload_ir.transforms.canonicalization.driver import canonicalize
 from payload_ir.transforms.cleanup.cse import eliminate_common_subexpressions
 from payload_ir.transforms.conversion.elementwise_to_linalg import convert_elementwise_to_linalg
@@ -86,7 +86,8 @@ def _bufferize(rewriter: Rewriter, module: Module) -> None:
 def _has_tensors(function: func.Func) -> bool:
     if tensor_positions([*function.function_type.inputs, *function.function_type.results]):
         return True
-    return any(isinstance(result.type, AnyTensorType) for op in function.walk() for result in op.results)
+    ops = function.walk()
+    return any(op.dialect == "ml_program" for op in ops) or any(tensors(op.results) for op in ops)
 
 
 def _protect_tensor_arguments(rewriter: Rewriter, function: func.Func) -> None:

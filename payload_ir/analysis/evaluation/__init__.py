@@ -1,4 +1,4 @@
-"""What the arith, math and index ops compute on one element, exactly as their types do.
+"""What the arith, math, index, complex and llvm ops compute on one element, exactly as their types do.
 
 A number is given as its bits: a non-negative `int`, whether its type is an integer or a float.
 """

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from payload_ir.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr
 from payload_ir.ir.elements import NumberType
 from payload_ir.ir.floats import FloatFormat
 from payload_ir.ir.graph import Operation, Value
-from payload_ir.ir.types import FloatType, element_type
+from payload_ir.ir.terms import Attribute, Type
+from payload_ir.ir.types import ComplexType, FloatType, element_type
 from payload_ir.schema.models import ModelTable
 
 Evaluator = Callable[..., int | tuple[int, ...]]
 """Takes the bits of each operand, and gives those of the result, or a tuple for several results."""
 
-EVALUATORS = ModelTable[Callable[[Any], Evaluator]]("payload_ir.analysis.evaluation")
+EVALUATORS = ModelTable[Callable[[Any], Evaluator | None]]("payload_ir.analysis.evaluation")
 """`(op) -> Evaluator`, so that types and attributes are looked at once for all elements."""
 
 
@@ -45,3 +47,26 @@ def format_of(value: Value) -> FloatFormat:
     element = element_type(value.type)
     assert isinstance(element, FloatType)
     return element.format
+
+
+def split_bits(bits: Any, type: Type) -> list[Any]:
+    """Those of the two parts, or of the number itself if it is real. They may be an `int` or an array."""
+    if not isinstance(type, ComplexType):
+        return [bits]
+    return [bits & ((1 << type.width // 2) - 1), bits >> type.width // 2]
+
+
+def join_bits(parts: Sequence[Any], type: Type) -> Any:
+    return parts[0] | parts[1] << type.width // 2 if isinstance(type, ComplexType) else parts[0]
+
+
+def scalar_bits(constant: Attribute | None) -> int | None:
+    """Of an attribute that is one number. A complex one is an array of its parts."""
+    match constant:
+        case IntegerAttr(value, type):
+            return value & ((1 << type.width) - 1)
+        case FloatAttr(bits):
+            return bits
+        case ArrayAttr((FloatAttr(real, type), FloatAttr(imaginary))):
+            return real | imaginary << type.width
+    return None

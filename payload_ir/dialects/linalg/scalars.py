@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from payload_ir.dialects import arith, math
-from payload_ir.ir.attributes import DictionaryAttr, FloatAttr, TypedAttr
+from payload_ir.dialects import arith, complex, math
+from payload_ir.ir.attributes import FloatAttr, TypedAttr
 from payload_ir.ir.diagnostics import DiagnosticError
-from payload_ir.ir.graph import Block, Operation, UnregisteredOp, Value
+from payload_ir.ir.graph import Block, Operation, Value
 from payload_ir.ir.location import Location
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import ComplexType, FloatType, IndexType, IntegerType, i1
@@ -22,7 +22,7 @@ class _Binary(NamedTuple):
     on_floats: type[Op] | None
     on_integers: type[Op] | None
     on_booleans: type[Op] | None
-    on_complex: str | None = None
+    on_complex: type[Op] | None = None
 
 
 _UNARY: dict[str, type[Op]] = {
@@ -39,10 +39,10 @@ _UNARY: dict[str, type[Op]] = {
     "erf": math.Erf,
 }
 _BINARY = {
-    "add": _Binary(arith.AddF, arith.AddI, arith.OrI, "complex.add"),
-    "sub": _Binary(arith.SubF, arith.SubI, None, "complex.sub"),
-    "mul": _Binary(arith.MulF, arith.MulI, arith.AndI, "complex.mul"),
-    "div": _Binary(arith.DivF, arith.DivSI, None, "complex.div"),
+    "add": _Binary(arith.AddF, arith.AddI, arith.OrI, complex.Add),
+    "sub": _Binary(arith.SubF, arith.SubI, None, complex.Sub),
+    "mul": _Binary(arith.MulF, arith.MulI, arith.AndI, complex.Mul),
+    "div": _Binary(arith.DivF, arith.DivSI, None, complex.Div),
     "div_unsigned": _Binary(None, arith.DivUI, None),
     "max_signed": _Binary(arith.MaximumF, arith.MaxSI, arith.MaxSI),
     "min_signed": _Binary(arith.MinimumF, arith.MinSI, arith.MinSI),
@@ -131,7 +131,7 @@ class Scalars:
                 self._location,
             )
         if isinstance(operand_type, ComplexType) and ops.on_complex:
-            return self._emit_complex(ops.on_complex, [lhs, rhs], operand_type)
+            return self._emit(ops.on_complex, [lhs, rhs], operand_type)
         if isinstance(operand_type, FloatType) and ops.on_floats:
             return self._emit(ops.on_floats, [lhs, rhs], operand_type)
         if isinstance(operand_type, IntegerType) and (
@@ -143,23 +143,16 @@ class Scalars:
 
     def _to_complex(self, value: Value, target: ComplexType, how: str) -> Value:
         if isinstance(value.type, ComplexType):
-            parts = [self._emit_complex(name, [value], value.type.element) for name in ("complex.re", "complex.im")]
+            parts = [self._emit(kind, [value], value.type.element) for kind in (complex.Re, complex.Im)]
             parts = [self.cast(part, target.element, how) for part in parts]
         elif isinstance(target.element, FloatType):
             parts = [self.cast(value, target.element, how), self.constant(FloatAttr.of(0.0, target.element))]
         else:
             raise DiagnosticError(f"could not cast operand of type '{value.type}' to '{target}'", self._location)
-        return self._emit_complex("complex.create", parts, target)
+        return self._emit(complex.Create, parts, target)
 
     def _emit(self, kind: type[Op], operands: Iterable[Value], type: Type) -> Value:
         return self.append(kind.create(operands, [type], dict(kind.definition.stored_defaults)))
-
-    def _emit_complex(self, name: str, operands: Iterable[Value], type: Type) -> Value:
-        """The complex dialect is not declared here, so its ops are carried as unknown ones."""
-        op = UnregisteredOp.create(operands, [type])
-        op.name = name
-        op.properties = None if name == "complex.create" else DictionaryAttr.of(arith.AddF.definition.stored_defaults)
-        return self.append(op)
 
 
 def _conversion(source: Type, target: Type, unsigned: bool) -> type[Op] | None:

@@ -20,12 +20,18 @@ def default_tolerance(precision: int) -> float:
 
 
 def is_float(array: Array) -> bool:
+    """Real or complex."""
     return array.dtype.kind not in "biuO"
+
+
+def widened(array: Array) -> Array:
+    """Real or complex numbers, in doubles."""
+    return array.astype(complex if np.iscomplexobj(array) else float)
 
 
 def doubles(array: Array) -> Array:
     """An undefined element becomes a NaN."""
-    return np.where(np.ma.getmaskarray(array), np.nan, np.ma.getdata(array).astype(float))
+    return np.where(np.ma.getmaskarray(array), np.nan, widened(np.ma.getdata(array)))
 
 
 def largest_finite(numbers: Array) -> float:
@@ -39,7 +45,7 @@ def differing(expected: Array, actual: Array, allowed: Array | float = 0.0) -> A
     with np.errstate(all="ignore"):
         same = np.asarray(old == new)
         if is_float(old) and not same.all():
-            old, new = old.astype(float), new.astype(float)
+            old, new = widened(old), widened(new)
             same = same | (np.isfinite(old) & (np.abs(new - old) <= allowed)) | (np.isnan(old) & np.isnan(new))
     return np.asarray(~np.ma.getmaskarray(expected) & (~same | np.ma.getmaskarray(actual)))
 
@@ -51,7 +57,7 @@ def wrong_elements(
     the expected ones are. `noise` is a rounding error to assume, should those be nearer than that."""
     if not is_float(expected):
         return differing(expected, actual)
-    limits = ml_dtypes.finfo(expected.dtype)  # type: ignore[no-untyped-call]
+    limits = ml_dtypes.finfo(expected.real.dtype)  # type: ignore[no-untyped-call]
     tolerance = default_tolerance(limits.nmant + 1) if tolerance is None else tolerance
     with np.errstate(all="ignore"):
         wrong = differing(expected, actual, tolerance * np.maximum(1, np.abs(doubles(expected))))

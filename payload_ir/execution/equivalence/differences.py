@@ -15,13 +15,11 @@ from payload_ir.execution.equivalence.arrays import (
     describe_shapes,
     wrong_elements,
 )
-from payload_ir.execution.machine.cells import Array, cells_of_scalars
+from payload_ir.execution.machine.cells import Array, CellType, cells_of_scalars, float_type_of
 from payload_ir.execution.machine.faults import Fault, FaultKind
 from payload_ir.execution.machine.outcome import Contents
 from payload_ir.execution.machine.printing import Incidental, Printed, Token
-from payload_ir.ir.elements import NumberType
 from payload_ir.ir.location import Location
-from payload_ir.ir.types import FloatType
 
 
 class Unlike(Exception):
@@ -34,15 +32,15 @@ class Unlike(Exception):
 class Output(NamedTuple):
     """Numbers of one type from both runs: a result, a buffer, or all that one op printed."""
 
-    number: NumberType
+    number: CellType
     expected: Array
     actual: Array
     fault_at: Callable[[Array], Fault]
     """Takes which elements are wrong."""
 
     def wrong(self, tolerance: float | None, reference: Array | None = None, noise: float = 0.0) -> Array:
-        if tolerance is None and isinstance(self.number, FloatType):
-            tolerance = default_tolerance(self.number.format.precision)
+        if tolerance is None and (part := float_type_of(self.number)):
+            tolerance = default_tolerance(part.format.precision)
         return wrong_elements(self.expected, self.actual, tolerance, reference, noise)
 
 
@@ -66,7 +64,7 @@ class _Place(NamedTuple):
 
 
 def paired_prints(expected: Sequence[Token], actual: Sequence[Token], end: Location) -> Iterator[Output]:
-    places: dict[tuple[Location, NumberType], list[_Place]] = {}
+    places: dict[tuple[Location, CellType], list[_Place]] = {}
     line = 1
     for old, new in zip_longest(_pieces(expected), _pieces(actual)):
         if isinstance(old, Printed) and isinstance(new, Printed) and old.type is new.type:

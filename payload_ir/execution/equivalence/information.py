@@ -7,11 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from payload_ir.execution.machine.cells import Array, cells_of_scalars, decode, encode
+from payload_ir.execution.machine.cells import Array, CellType, cells_of_scalars, decode, encode, float_type_of
 from payload_ir.execution.machine.outcome import Contents, Ending
 from payload_ir.execution.machine.printing import Printed, Token
-from payload_ir.ir.elements import NumberType
-from payload_ir.ir.types import FloatType
 
 
 class Information(NamedTuple):
@@ -31,9 +29,7 @@ def information_in(ending: Ending, output: Sequence[Token], arguments: Sequence[
     total = Information()
     for number, cells in _results(ending, output, arguments):
         is_defined = cells["flaw"] == 0
-        is_telling = (
-            is_defined & np.isfinite(decode(cells["bits"], number)) if isinstance(number, FloatType) else is_defined
-        )
+        is_telling = is_defined & np.isfinite(decode(cells["bits"], number)) if float_type_of(number) else is_defined
         if spoilt := cells.size - (telling := np.count_nonzero(is_telling)):
             spoilt -= np.count_nonzero(~is_defined & ~np.isin(cells["flaw"], ending.poisons))
         share = spoilt / (spoilt + telling) if spoilt else 0.0
@@ -46,7 +42,7 @@ def _results(ending: Ending, output: Sequence[Token], arguments: Sequence[Array]
     yield from ending.globals.values()
     for position, (number, cells) in ending.buffers.items():
         yield Contents(number, cells[(cells["bits"] != encode(arguments[position], number)) | (cells["flaw"] != 0)])
-    printed: dict[NumberType, list[int]] = {}
+    printed: dict[CellType, list[int]] = {}
     for token in output:
         if isinstance(token, Printed):
             printed.setdefault(token.type, []).append(token.scalar)

@@ -12,12 +12,20 @@ import numpy as np
 from payload_ir.dialects import func
 from payload_ir.execution.equivalence.recipes import SCHEDULE, Recipe, Trips, schedule_for
 from payload_ir.execution.equivalence.sizing import Role, Size, Sizing, dims_of
-from payload_ir.execution.machine.cells import Array, decode, element_bytes, encode, number_of, shape_of_type
+from payload_ir.execution.machine.cells import Array, CellType, decode, element_bytes, encode, number_of, shape_of_type
 from payload_ir.execution.machine.faults import ExecutionError, Unsupported
 from payload_ir.execution.machine.limits import bound_error
-from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Value
-from payload_ir.ir.types import AnyMemRefType, FloatType, IntegerType, RankedType, ShapedType, VectorType, i1
+from payload_ir.ir.types import (
+    AnyMemRefType,
+    ComplexType,
+    FloatType,
+    IntegerType,
+    RankedType,
+    ShapedType,
+    VectorType,
+    i1,
+)
 from payload_ir.schema.interfaces import Cast
 
 
@@ -69,10 +77,12 @@ class InputGenerator:
         return Inputs(arrays, 0 if recipe.caution else recipe.trial % 2, recipe)
 
     def number_in(self, inputs: Inputs, knob: Hashable) -> float | None:
-        """What a scalar argument or a size is in these inputs. None for an array."""
+        """What a scalar argument or a size is in these inputs. None for an array or a complex number."""
         if isinstance(knob, Value) and knob in self.parameters:
             array = inputs.arrays[knob.position]
-            return None if array.ndim else (float if isinstance(number_of(knob.type), FloatType) else int)(array)
+            if array.ndim or np.iscomplexobj(array):
+                return None
+            return (float if isinstance(number_of(knob.type), FloatType) else int)(array)
         parameter, dim = self.extents[knob]
         return int(inputs.arrays[parameter.position].shape[dim])
 
@@ -126,7 +136,7 @@ class _Draw:
         type, number = parameter.type, number_of(parameter.type)
         if type is i1:
             numbers = np.array(self._flag())
-        elif isinstance(type, ShapedType | FloatType):
+        elif isinstance(type, ShapedType | FloatType | ComplexType):
             numbers = self._numbers(number, self._shape(parameter))
         else:
             numbers = np.array(self._solve(parameter))
@@ -138,7 +148,7 @@ class _Draw:
 
     def _shape(self, parameter: Value) -> tuple[int, ...]:
         type = parameter.type
-        if isinstance(type, VectorType | FloatType):
+        if isinstance(type, VectorType | FloatType | ComplexType):
             shape = shape_of_type(type)
         else:
             lanes = shape_of_type(type.element) if isinstance(type, AnyMemRefType) else ()
@@ -148,8 +158,11 @@ class _Draw:
             raise bound_error(message, parameter.location)
         return shape
 
-    def _numbers(self, number: NumberType, shape: tuple[int, ...]) -> Array:
+    def _numbers(self, number: CellType, shape: tuple[int, ...]) -> Array:
         multiples, unit, integers = self._recipe.palette
+        if isinstance(number, ComplexType):
+            real, imaginary = self._numbers(number_of(number.element), (2, *shape))
+            return np.asarray(real + 1j * imaginary)
         if isinstance(number, FloatType):
             return np.asarray(self._random.integers(*multiples, shape, endpoint=True) * unit)
         if integers is None and isinstance(number, IntegerType) and 1 < number.width <= 64:

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from payload_ir.ir.terms import Type
-from payload_ir.ir.types import FloatType, IndexType, IntegerType, RankedType, ShapedType, element_type, i1
+from payload_ir.ir.types import ComplexType, FloatType, IndexType, IntegerType, RankedType, ShapedType, element_type, i1
 
 
 class Trips(Enum):
@@ -108,7 +108,9 @@ SCHEDULE = (
 
 def schedule_for(types: Sequence[Type]) -> list[Recipe]:
     """Where only the floats in arrays can vary, every trial takes much the same path, and three are enough."""
-    if all(isinstance(it, RankedType) and it.is_static and isinstance(it.element, FloatType) for it in types):
+    if all(
+        isinstance(it, RankedType) and it.is_static and isinstance(it.element, FloatType | ComplexType) for it in types
+    ):
         kinds = list(SCHEDULE[: 3 if types else 1])
         return [Recipe(trial, Trips.MANY, palette) for trial, (_, palette) in enumerate(kinds)]
     kinds = list(SCHEDULE)

@@ -11,8 +11,8 @@ import numpy as np
 
 from payload_ir.execution.equivalence.arrays import default_tolerance, differing, doubles, largest_finite
 from payload_ir.execution.equivalence.differences import Output
-from payload_ir.execution.machine.cells import Array
-from payload_ir.ir.types import FloatType, f32
+from payload_ir.execution.machine.cells import Array, float_type_of
+from payload_ir.ir.types import f32
 
 _CLOSE = default_tolerance(f32.format.precision)
 _NOISE_OF_DOUBLES = 1e-10
@@ -21,7 +21,7 @@ _ENOUGH_SAMPLES = 32
 
 def suspect_elements(output: Output, tolerance: float = _CLOSE, floor: float = 0.0) -> Array:
     """Those that a second look is worth. Unlike the default tolerance, this shrinks with results that are all small."""
-    if not isinstance(output.number, FloatType) or not differing(output.expected, output.actual).any():
+    if not float_type_of(output.number) or not differing(output.expected, output.actual).any():
         return differing(output.expected, output.actual)
     sizes = np.abs(doubles(output.expected))
     allowed = tolerance * np.maximum(sizes, min(1, largest_finite(sizes)))
@@ -35,10 +35,10 @@ def needs_second_look(outputs: Sequence[Output]) -> bool:
 def not_explained_by_rounding(output: Output, in_doubles: Output) -> Array:
     """The elements that differ in doubles too, or that have lost much more precision than the original's have."""
     wrong = differing(output.expected, output.actual) & suspect_elements(in_doubles, floor=_NOISE_OF_DOUBLES)
-    if not isinstance(output.number, FloatType):
+    if (part := float_type_of(output.number)) is None:
         return np.asarray(wrong)
     exact = doubles(in_doubles.expected)
     # A few numbers say little about the original's rounding errors, which may have cancelled by luck.
     ulps = 1 / 4 if np.unique(exact).size >= _ENOUGH_SAMPLES else 16
-    noise = ulps * 2.0 ** (1 - output.number.format.precision) * max(1, largest_finite(exact))
+    noise = ulps * 2.0 ** (1 - part.format.precision) * max(1, largest_finite(exact))
     return np.asarray(wrong | output.wrong(None, exact, noise))

@@ -17,9 +17,9 @@ from payload_ir.dialects.shaped.sizes import DimLike
 from payload_ir.execution.equivalence.coverage import Coverage, Gap, decides
 from payload_ir.execution.equivalence.inputs import InputGenerator, Inputs
 from payload_ir.execution.equivalence.recipes import Pin, Recipe
-from payload_ir.execution.machine.cells import number_of
+from payload_ir.execution.machine.cells import float_type_of, number_of
 from payload_ir.ir.graph import Operation, Value
-from payload_ir.ir.types import AnyMemRefType, FloatType, i1
+from payload_ir.ir.types import AnyMemRefType, i1
 from payload_ir.schema.interfaces import Branch, Loop, RegionBranch
 
 Knob = Hashable
@@ -83,7 +83,7 @@ class Steering:
     def _closing(self, gap: Gap, knob: Knob, inputs: Inputs) -> Iterator[Pin]:
         """The knob may be either side of the comparison, or a term or a factor of it."""
         is_argument = isinstance(knob, Value) and knob in self._generator.parameters
-        is_float = is_argument and isinstance(knob, Value) and isinstance(number_of(knob.type), FloatType)
+        is_float = is_argument and isinstance(knob, Value) and float_type_of(number_of(knob.type))
         now = self._generator.number_in(inputs, knob)
         sides = [gap, Gap(gap.rhs, gap.lhs)]
         sides.sort(key=lambda side: side.lhs != now)

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from payload_ir.analysis.buffers.arenas import PLANNED
-from payload_ir.dialects import arith, func, memref, tensor, vector
-from payload_ir.execution.equivalence.arrays import is_float
+from payload_ir.dialects import arith, complex, func, memref, tensor, vector
+from payload_ir.execution.equivalence.arrays import is_float, widened
 from payload_ir.execution.equivalence.referents import copied_apart, with_referents
 from payload_ir.execution.machine.arenas import ELEMENT_AS_PLANNED
 from payload_ir.execution.machine.cells import Array, decode, number_of
@@ -23,11 +23,11 @@ from payload_ir.execution.machine.faults import ExecutionError, Unsupported
 from payload_ir.execution.machine.limits import Limits
 from payload_ir.execution.machine.outcome import Execution
 from payload_ir.execution.machine.running import run_function
-from payload_ir.ir.attributes import FloatAttr, TypeAttr
+from payload_ir.ir.attributes import ArrayAttr, FloatAttr, TypeAttr
 from payload_ir.ir.elements import DenseElementsAttr, ElementsAttr
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Attribute, Type
-from payload_ir.ir.types import FloatType, FunctionType, MemRefType, ShapedType, element_type, f64
+from payload_ir.ir.types import ComplexType, FloatType, FunctionType, MemRefType, ShapedType, element_type, f64
 from payload_ir.rewriting.rewriter import Rewriter
 
 
@@ -59,7 +59,7 @@ def execute_in_doubles(function: func.Func, arguments: Sequence[Any], limits: Li
     """None if such a run can't be had. Its results are a `reference` for `results_difference`."""
     if (wide := in_doubles(function)) is None:
         return None
-    arrays = [it.astype(float) if is_float(it) else it for it in map(np.asarray, arguments)]
+    arrays = [widened(it) if is_float(it) else it for it in map(np.asarray, arguments)]
     try:
         run = run_function(wide, arrays, wide_limits(limits or Limits()))
     except ExecutionError:
@@ -100,7 +100,7 @@ def _values_in(root: Operation) -> Iterator[Value]:
 def _prepare(op: Operation) -> None:
     """All that must be done while values still have their own types."""
     is_affected = any(_wide_type(value.type) is not value.type for value in (*op.operands, *op.results))
-    if is_affected and isinstance(op, arith.Bitcast | tensor.Bitcast | vector.BitCast):
+    if is_affected and isinstance(op, arith.Bitcast | complex.Bitcast | tensor.Bitcast | vector.BitCast):
         raise Unsupported("it looks at the bits of a float")
     op.attributes.update({name: _wide_attribute(attribute) for name, attribute in op.attributes.items()})
     if isinstance(op, memref.View) and PLANNED in op.attributes:
@@ -128,7 +128,7 @@ def _is_narrow(type: Type) -> bool:
 
 @lru_cache(maxsize=1024)
 def _wide_type(type: Type) -> Type:
-    if isinstance(type, ShapedType):
+    if isinstance(type, ShapedType | ComplexType):
         return type.replace(element=_wide_type(type.element))
     if isinstance(type, FunctionType):
         return FunctionType(tuple(map(_wide_type, type.inputs)), tuple(map(_wide_type, type.results)))
@@ -141,8 +141,10 @@ def _wide_attribute(attribute: Attribute) -> Attribute:
             return TypeAttr(_wide_type(attribute.value))
         case FloatAttr() if _is_narrow(attribute.type):
             return FloatAttr.of(attribute.value)
-        case ElementsAttr() if _is_narrow(attribute.type.element):
+        case ArrayAttr():
+            return ArrayAttr(tuple(map(_wide_attribute, attribute.items)))
+        case ElementsAttr() if (type := _wide_type(attribute.type)) is not attribute.type:
             bits = array_constant(attribute)["bits"]
             numbers = decode(bits.ravel() if any(bits.strides) else bits.flat[:1], number_of(attribute.type))
-            return DenseElementsAttr(attribute.type.replace(element=f64), numbers.astype("<f8").tobytes())
+            return DenseElementsAttr(attribute.type.replace(element=element_type(type)), widened(numbers).tobytes())
     return attribute

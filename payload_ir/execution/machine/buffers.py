@@ -13,6 +13,7 @@ import numpy as np
 from payload_ir.execution.machine.cells import (
     Array,
     Cells,
+    CellType,
     cell_dtype,
     element_bytes,
     number_of,
@@ -20,7 +21,6 @@ from payload_ir.execution.machine.cells import (
     shape_of_type,
 )
 from payload_ir.execution.machine.faults import FaultKind, Site, Trap, Unsupported
-from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.location import Location
 from payload_ir.ir.terms import Type
@@ -80,7 +80,7 @@ class Allocation:
         cells = self.cells if self._bytes is None else self._bytes
         self.cells, self._bytes = np.broadcast_to(np.array((0, flaw), cells.dtype), cells.shape), None
 
-    def reinterpret(self, number: NumberType) -> None:
+    def reinterpret(self, number: CellType) -> None:
         """Recuts the cells of a byte buffer for a view with elements of another size."""
         if number.width > 64:
             raise Unsupported(f"bytes can't be viewed as '{number}'")

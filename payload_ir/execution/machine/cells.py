@@ -15,14 +15,18 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
+from payload_ir.analysis.evaluation.table import join_bits, split_bits
 from payload_ir.execution.machine.faults import Unsupported
 from payload_ir.ir.data_layout import element_stride
 from payload_ir.ir.elements import NumberType
 from payload_ir.ir.terms import Type
-from payload_ir.ir.types import AnyMemRefType, FloatType, RankedType, Shape, VectorType, element_type, i1
+from payload_ir.ir.types import AnyMemRefType, ComplexType, FloatType, RankedType, Shape, VectorType, element_type, i1
 
 Array = NDArray[Any]
 Cells = NDArray[np.void]
+
+CellType = NumberType | ComplexType
+"""A complex number is one cell, with the bits of its real part low."""
 
 VSCALE = 2
 """What `vector.vscale` gives. It is not 1, so that code which forgets to scale goes wrong."""
@@ -49,11 +53,13 @@ _FLOAT_DTYPES: dict[str, Any] = {
 
 
 @lru_cache(maxsize=1024)
-def number_of(type: Type) -> NumberType:
+def number_of(type: Type) -> CellType:
     """The type of each cell in a value of `type`."""
     element = element_type(type)
     if isinstance(type, AnyMemRefType) and isinstance(element, VectorType):
         element = element.element
+    if isinstance(element, ComplexType) and isinstance(element.element, FloatType):
+        return element
     if not isinstance(element, NumberType):
         raise Unsupported(f"the machine has no values of type '{type}'")
     return element
@@ -69,7 +75,7 @@ def element_bytes(element: Type) -> int:
 
 
 @lru_cache(maxsize=1024)
-def bits_dtype(number: NumberType) -> np.dtype[Any]:
+def bits_dtype(number: CellType) -> np.dtype[Any]:
     return np.dtype(object if number.width > 64 else f"u{element_bytes(number)}")
 
 
@@ -78,7 +84,7 @@ def cell_dtype(type: Type) -> np.dtype[np.void]:
     return np.dtype([("bits", bits_dtype(number_of(type))), ("flaw", np.uint32)])
 
 
-def float_dtype(number: NumberType) -> np.dtype[Any] | None:
+def float_dtype(number: CellType) -> np.dtype[Any] | None:
     """None for an integer, and for a float that numpy lacks."""
     known = isinstance(number, FloatType) and number.keyword in _FLOAT_DTYPES
     return np.dtype(_FLOAT_DTYPES[str(number)]) if known else None
@@ -141,7 +147,7 @@ def as_signed(bits: Array, width: int) -> Array:
     return np.asarray((bits << spare).view(f"i{bits.itemsize}") >> spare if spare else bits.view(f"i{bits.itemsize}"))
 
 
-def wrapped(numbers: Array, number: NumberType) -> Array:
+def wrapped(numbers: Array, number: CellType) -> Array:
     """The low bits of integers."""
     if number.width > 64 or numbers.dtype == object:
         return np.asarray(numbers.astype(object) & ((1 << number.width) - 1), object).astype(bits_dtype(number))
@@ -149,8 +155,30 @@ def wrapped(numbers: Array, number: NumberType) -> Array:
     return bits if number.width == 8 * bits.itemsize else np.asarray(bits & ((1 << number.width) - 1))
 
 
-def decode(bits: Array, number: NumberType) -> Array:
+def parts_of(bits: Array, number: CellType) -> list[Array]:
+    """The bits of the real and the imaginary parts, or of real numbers just their own."""
+    part = number_of(number.element) if isinstance(number, ComplexType) else number
+    return [np.asarray(half, bits.dtype).astype(bits_dtype(part), copy=False) for half in split_bits(bits, number)]
+
+
+def from_parts(parts: Sequence[Array], number: CellType) -> Array:
+    dtype = bits_dtype(number)
+    return np.asarray(join_bits([np.asarray(part).astype(dtype, copy=False) for part in parts], number), dtype)
+
+
+def float_type_of(number: CellType) -> FloatType | None:
+    """Of the number, or of its parts."""
+    part = number.element if isinstance(number, ComplexType) else number
+    return part if isinstance(part, FloatType) else None
+
+
+def decode(bits: Array, number: CellType) -> Array:
     """As numpy's own numbers. Signless integers read as signed, and floats that numpy lacks as doubles."""
+    if isinstance(number, ComplexType):
+        part = number_of(number.element)
+        numbers = np.empty(bits.shape, np.complex64 if part.width <= 32 else np.complex128)
+        numbers.real, numbers.imag = (decode(half, part) for half in parts_of(bits, number))
+        return numbers
     if not isinstance(number, FloatType):
         if number is i1:
             return bits.astype(bool)
@@ -160,8 +188,10 @@ def decode(bits: Array, number: NumberType) -> Array:
     return np.array([number.format.decode(item) for item in bits.ravel().tolist()]).reshape(bits.shape)
 
 
-def encode(numbers: Array, number: NumberType) -> Array:
+def encode(numbers: Array, number: CellType) -> Array:
     """The bits of the nearest floats, or the low bits of integers."""
+    if isinstance(number, ComplexType):
+        return from_parts([encode(half, number_of(number.element)) for half in (numbers.real, numbers.imag)], number)
     if not isinstance(number, FloatType):
         return wrapped(numbers, number)
     if (dtype := float_dtype(number)) is not None:
@@ -170,7 +200,7 @@ def encode(numbers: Array, number: NumberType) -> Array:
     return np.array(bits, bits_dtype(number)).reshape(numbers.shape)
 
 
-def regroup_bits(cells: Cells, old: NumberType, new: NumberType) -> Cells:
+def regroup_bits(cells: Cells, old: CellType, new: CellType) -> Cells:
     """The last axis as one little-endian string of bits, cut into numbers of another width."""
     shifts = np.arange(old.width).astype(bits_dtype(old))
     shape = (*cells.shape[:-1], cells.shape[-1] * old.width // new.width, new.width)

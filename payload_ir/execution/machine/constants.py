@@ -6,25 +6,36 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from payload_ir.execution.machine.cells import Array, Cells, bits_dtype, make_cells, number_of, shape_of_type, wrapped
+from payload_ir.analysis.evaluation.table import scalar_bits
+from payload_ir.execution.machine.cells import (
+    Array,
+    Cells,
+    CellType,
+    bits_dtype,
+    from_parts,
+    make_cells,
+    number_of,
+    shape_of_type,
+    wrapped,
+)
 from payload_ir.execution.machine.faults import Unsupported
-from payload_ir.ir.attributes import FloatAttr, IntegerAttr
 from payload_ir.ir.elements import (
     DenseElementsAttr,
     DenseResourceAttr,
-    NumberType,
     SparseElementsAttr,
     number_size,
 )
 from payload_ir.ir.terms import Attribute
+from payload_ir.ir.types import ComplexType
+from payload_ir.schema import ConstantLike
 
 _CELLS: WeakKeyDictionary[Attribute, Cells] = WeakKeyDictionary()
 
 
-def scalar_constant(attribute: Attribute | None) -> int | None:
-    if isinstance(attribute, IntegerAttr):
-        return attribute.value & ((1 << attribute.type.width) - 1)
-    return attribute.bits if isinstance(attribute, FloatAttr) else None
+def scalar_constant(op: ConstantLike) -> int | None:
+    """In the width of the result, which for an llvm constant need not be that of the attribute."""
+    bits, type = scalar_bits(op.constant), op.results[0].type
+    return bits & ((1 << type.width) - 1) if bits is not None and isinstance(type, CellType) else None
 
 
 def array_constant(attribute: Attribute) -> Cells:
@@ -57,7 +68,10 @@ def _dense(attribute: DenseElementsAttr) -> Cells:
     return cells.reshape(shape)
 
 
-def _unpack(data: bytes, number: NumberType) -> Array:
+def _unpack(data: bytes, number: CellType) -> Array:
+    if isinstance(number, ComplexType):
+        parts = _unpack(data, number_of(number.element))
+        return from_parts([parts[::2], parts[1::2]], number)
     size, dtype = number_size(number), bits_dtype(number)
     if number.width <= 64 and size == dtype.itemsize:
         return np.frombuffer(data, dtype, len(data) // size)

@@ -94,7 +94,7 @@ class Machine:
         self._limits, self._tick, self._next_pause = limits, tick, 0
         self._flaws: list[Flaw] = []
         self._flaw_numbers: dict[tuple[Operation, FaultKind], int] = {}
-        self._symbols = Symbols()
+        self.symbols = Symbols()
         self._referents: dict[Operation, Operation | None] = {}
         self._snapshots: dict[int, Buffer] = {}
         self._plans: dict[Block, _Plan] = {}
@@ -160,7 +160,7 @@ class Machine:
 
     def resolve(self, user: Operation, symbol: str) -> Operation | None:
         if user not in self._referents:
-            self._referents[user] = self._symbols.resolve(user, symbol)
+            self._referents[user] = self.symbols.resolve(user, symbol)
         return self._referents[user]
 
     def remember_snapshot(self, tensor: Cells, buffer: Buffer) -> None:
@@ -201,7 +201,7 @@ class Machine:
         return plan
 
     def _step_for(self, op: Operation) -> Callable[[Frame], None]:
-        if isinstance(op, ConstantLike) and (bits := scalar_constant(op.constant)) is not None:
+        if isinstance(op, ConstantLike) and (bits := scalar_constant(op)) is not None:
             result = op.results[0]
             return lambda frame: frame.values.__setitem__(result, bits)
         if model := SEMANTICS.get(op):

@@ -16,7 +16,7 @@ from payload_ir.execution.machine.faults import Unsupported
 from payload_ir.execution.machine.shortcuts import Shortcut, running_total_for, shortcut_for
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Type
-from payload_ir.ir.types import FloatType, element_type
+from payload_ir.ir.types import ComplexType, FloatType, element_type
 
 
 class Lanes(NamedTuple):
@@ -58,7 +58,7 @@ class Kernel:
     ) -> None:
         self._op, self._evaluator, self._poison, self._spend = op, evaluator, poison, spend
         self._absorbing = _absorbing_bits(op)
-        if any(isinstance(element_type(result.type), FloatType) for result in op.results):
+        if any(isinstance(element_type(result.type), FloatType | ComplexType) for result in op.results):
             self._evaluator = lru_cache(256)(evaluator)  # exact rounding is slow, and operands often repeat
 
     @cached_property
@@ -152,6 +152,6 @@ def combiner_op(kind: str, number: Type) -> Operation:
 def identity_of(kind: str, type: Type) -> int:
     """The bits of the neutral element, which is what a reduction of no elements gives."""
     reduction, number = _reduction_kind(kind, type), number_of(type)
-    if (neutral := reduction.neutral(number)) is None:
+    if isinstance(number, ComplexType) or (neutral := reduction.neutral(number)) is None:
         raise Unsupported(f"'{kind}' has no neutral element in '{number}'")
     return number.format.encode(neutral) if isinstance(number, FloatType) else int(neutral) % (1 << number.width)

@@ -10,28 +10,27 @@ import numpy as np
 from payload_ir.analysis.evaluation import EVALUATORS
 from payload_ir.dialects import affine, linalg, tensor
 from payload_ir.execution.machine import access
-from payload_ir.execution.machine.cells import Array, splat
+from payload_ir.execution.machine.cells import Array, CellType, splat
 from payload_ir.execution.machine.constants import scalar_constant
 from payload_ir.execution.machine.core import ELEMENTS_PER_STEP, SEMANTICS, Frame
 from payload_ir.execution.machine.kernels import Lanes
 from payload_ir.ir.affine import AffineMap
-from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Block, Operation, Value
 from payload_ir.schema import ConstantLike
 
 
 def runs_in_lockstep(body: Block) -> bool:
     """Whether the body only computes numbers, so that the order of the points can't matter."""
-    return all(isinstance(argument.type, NumberType) for argument in body.arguments) and all(
+    return all(isinstance(argument.type, CellType) for argument in body.arguments) and all(
         map(_has_array_form, body.ops[:-1])
     )
 
 
 def _has_array_form(op: Operation) -> bool:
-    if SEMANTICS.is_overridden(op) or not all(isinstance(result.type, NumberType) for result in op.results):
+    if SEMANTICS.is_overridden(op) or not all(isinstance(result.type, CellType) for result in op.results):
         return False
     if isinstance(op, ConstantLike):
-        return scalar_constant(op.constant) is not None
+        return scalar_constant(op) is not None
     if isinstance(op, affine.Apply):
         return not op.map.num_symbols  # a symbol may be a divisor of zero, which numpy lets pass
     return isinstance(op, linalg.Index | tensor.Extract) or (bool(op.operands) and EVALUATORS.get(op) is not None)
@@ -85,7 +84,7 @@ class Lockstep:
         if isinstance(op, tensor.Extract):
             return [Lanes.of(access.gather(self._frame, op.tensor, self._indices(op.indices)))]
         assert isinstance(op, ConstantLike)
-        return [Lanes.of(splat(op.results[0].type, scalar_constant(op.constant) or 0))]
+        return [Lanes.of(splat(op.results[0].type, scalar_constant(op) or 0))]
 
     def _indices(self, values: Sequence[Value]) -> list[Array]:
         for _, flaws in map(self.__getitem__, values):

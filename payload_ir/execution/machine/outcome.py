@@ -7,18 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from payload_ir.execution.machine.cells import Array, Cells, decode
+from payload_ir.execution.machine.cells import Array, Cells, CellType, decode
 from payload_ir.execution.machine.faults import Fault
 from payload_ir.execution.machine.memory import MemoryFigures
 from payload_ir.execution.machine.printing import Token
-from payload_ir.ir.elements import NumberType
 from payload_ir.ir.location import Location
 
 
 class Contents(NamedTuple):
     """What a result or a buffer held when the run ended."""
 
-    number: NumberType
+    number: CellType
     cells: Cells
 
     def as_array(self) -> Array:

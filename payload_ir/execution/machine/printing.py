@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from payload_ir.analysis.evaluation.integers import signed
-from payload_ir.execution.machine.cells import Cells, scalar_at
-from payload_ir.ir.elements import NumberType
+from payload_ir.analysis.evaluation.table import split_bits
+from payload_ir.execution.machine.cells import Cells, CellType, number_of, scalar_at
 from payload_ir.ir.location import Location
-from payload_ir.ir.types import FloatType, IntegerType, i8
+from payload_ir.ir.types import ComplexType, FloatType, IntegerType, i8
 
 PUNCTUATION = {"printNewline": "\n", "printComma": ", ", "printOpen": "( ", "printClose": " )"}
 """What these functions of the runtime print."""
@@ -21,7 +21,7 @@ PUNCTUATION = {"printNewline": "\n", "printComma": ", ", "printOpen": "( ", "pri
 class Printed(NamedTuple):
     """A number, and the op that printed it."""
 
-    type: NumberType
+    type: CellType
     scalar: int
     location: Location
 
@@ -29,6 +29,11 @@ class Printed(NamedTuple):
         """As MLIR's runtime prints it."""
         if self.scalar < 0:
             return "?"
+        if isinstance(self.type, ComplexType):
+            part = number_of(self.type.element)
+            return "({},{})".format(
+                *(Printed(part, bits, self.location) for bits in split_bits(self.scalar, self.type))
+            )
         if isinstance(self.type, FloatType):
             number = self.type.format.decode(self.scalar)
             return "-nan" if isnan(number) and self.scalar & self.type.format.sign_bit else f"{number:g}"
@@ -48,7 +53,7 @@ class Incidental(NamedTuple):
 Token = str | Printed | Incidental
 
 
-def tokens_of(cells: Cells, type: NumberType, location: Location, brackets: tuple[str, str]) -> Iterator[Token]:
+def tokens_of(cells: Cells, type: CellType, location: Location, brackets: tuple[str, str]) -> Iterator[Token]:
     if not cells.ndim:
         yield Printed(type, scalar_at(cells), location)
         return
@@ -74,7 +79,7 @@ def memref_header(
     ]
 
 
-def memref_data(cells: Cells, type: NumberType, location: Location) -> Iterator[Token]:
+def memref_data(cells: Cells, type: CellType, location: Location) -> Iterator[Token]:
     """What follows the header."""
     yield " data = \n"
     yield from _rows(np.atleast_1d(cells), lambda scalar: _element(Printed(type, scalar, location)), depth=1)

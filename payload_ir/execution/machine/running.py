@@ -34,6 +34,7 @@ from payload_ir.ir.runtime import bulk_work
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import (
     AnyMemRefType,
+    ComplexType,
     FloatType,
     RankedType,
     ShapedType,
@@ -157,8 +158,9 @@ def cells_for(array: Array, parameter: Value) -> Cells:
     if has_rank and not sizes_compatible(array.shape, shape_of_type(type) + lanes):
         raise misfit(f"the shape {print_shape(array.shape)}" if array.ndim else "a scalar")
     is_whole = array.dtype.kind in "biu" or (array.dtype == object and all(isinstance(x, int) for x in array.flat))
-    if isinstance(number, FloatType):
-        if not is_whole and not np.can_cast(array.dtype, np.longdouble) and not np.can_cast(array.dtype, float):
+    if isinstance(number, FloatType | ComplexType):
+        widest = (np.clongdouble, complex) if isinstance(number, ComplexType) else (np.longdouble, float)
+        if not is_whole and not any(np.can_cast(array.dtype, wide) for wide in widest):
             raise misfit(f"elements of type {array.dtype}")
     elif array.size and not is_whole:
         raise misfit(f"elements of type {array.dtype}")

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from payload_ir.analysis.evaluation.table import EVALUATORS
+from payload_ir.analysis.evaluation.table import EVALUATORS, scalar_bits
 from payload_ir.dialects import arith, math
 from payload_ir.execution.machine.cells import (
     Array,
@@ -17,7 +17,9 @@ from payload_ir.execution.machine.cells import (
     decode,
     encode,
     float_dtype,
+    from_parts,
     number_of,
+    parts_of,
     wrapped,
 )
 from payload_ir.ir.graph import Operation
@@ -33,6 +35,8 @@ _ORDINARY_FLOATS = ("f16", "bf16", "f32", "f64")
 
 
 def shortcut_for(op: Operation) -> Shortcut | None:
+    if op.dialect == "complex":
+        return None if EVALUATORS.is_overridden(op) else _by_formula(op)
     model = _SHORTCUTS.get(op)
     numbers = [number_of(value.type) for value in (*op.operands, *op.results)]
     if model is None or EVALUATORS.is_overridden(op) or not all(0 < number.width <= 64 for number in numbers):
@@ -41,6 +45,29 @@ def shortcut_for(op: Operation) -> Shortcut | None:
         return None
     may_poison = isinstance(op, arith.Overflowing | arith.TruncI) and op.overflow.flags
     return None if may_poison or (isinstance(op, arith.MaybeExact) and op.exact) else model(op)
+
+
+def _by_formula(op: Operation) -> Shortcut | None:
+    from payload_ir.analysis.evaluation.complex.formulas import formula_of  # few programs have complex numbers
+
+    formula, numbers = formula_of(op), [number_of(value.type) for value in (*op.operands, *op.results)]
+    shortcuts = {step: shortcut_for(step) for step in formula.steps.ops}
+    if not all(shortcut or isinstance(step, arith.Constant) for step, shortcut in shortcuts.items()):
+        return None
+
+    def compute(step: Operation, *operands: Array | None) -> Array | None:
+        if (shortcut := shortcuts[step]) is None:
+            return np.array(scalar_bits(step.attributes["value"]), bits_dtype(number_of(step.results[0].type)))
+        return None if any(bits is None for bits in operands) else shortcut(*operands)
+
+    def run(*operands: Array) -> Array | None:
+        pairs = zip(np.broadcast_arrays(*operands), numbers, strict=False)
+        arguments: list[Array | None] = [part for bits, number in pairs for part in parts_of(bits, number)]
+        results = formula.run(arguments, compute)
+        parts = [bits for bits in results if bits is not None]
+        return from_parts(parts, numbers[-1]) if len(parts) == len(results) else None
+
+    return run
 
 
 def _extremum(choose: np.ufunc, *, negative_zero_wins: bool) -> Callable[[Array, Array], Array]:
@@ -59,6 +86,7 @@ _ROUNDED_ONCE: dict[type[Operation], Callable[..., Array]] = {
     arith.MaximumF: _extremum(np.maximum, negative_zero_wins=False),
     arith.MinimumF: _extremum(np.minimum, negative_zero_wins=True),
     math.AbsF: np.abs,
+    math.CopySign: np.copysign,
     math.Ceil: np.ceil,
     math.Floor: np.floor,
     math.Sqrt: np.sqrt,
@@ -73,6 +101,11 @@ _IN_DOUBLES: dict[type[Operation], Callable[..., Array]] = {
     math.Tanh: np.tanh,
     math.Sin: np.sin,
     math.Cos: np.cos,
+    math.Sinh: np.sinh,
+    math.Cosh: np.cosh,
+    math.Atan2: np.arctan2,
+    math.ExpM1: np.expm1,
+    math.Log1p: np.log1p,
     math.Rsqrt: lambda x: 1 / np.sqrt(x),
 }
 
@@ -175,6 +208,11 @@ def _to_float(op: arith.SIToFP) -> Shortcut:
     return compute
 
 
+@_SHORTCUTS.of(arith.Select)
+def _select(op: arith.Select) -> Shortcut:
+    return np.where
+
+
 @_SHORTCUTS.of(arith.CmpI)
 def _compare_integers(op: arith.CmpI) -> Shortcut:
     holds, width = getattr(operator, op.predicate[-2:]), number_of(op.lhs.type).width
@@ -185,9 +223,10 @@ def _compare_integers(op: arith.CmpI) -> Shortcut:
 
 @_SHORTCUTS.of(arith.CmpF)
 def _compare_floats(op: arith.CmpF) -> Shortcut | None:
-    if op.predicate in ("true", "false", "ord", "uno"):
+    if op.predicate in ("true", "false"):
         return None
-    holds, if_unordered, number = getattr(operator, op.predicate[1:]), op.predicate[0] == "u", number_of(op.lhs.type)
+    holds = getattr(operator, op.predicate[1:], lambda *_: op.predicate == "ord")
+    if_unordered, number = op.predicate[0] == "u", number_of(op.lhs.type)
 
     def compare(*operands: Array) -> Array:
         lhs, rhs = (decode(bits, number) for bits in operands)

@@ -76,7 +76,7 @@ def _print_number(name: str, arguments: Sequence[Value], frame: Frame) -> None:
     frame.machine.output.append(Printed(number, scalar_at(_shown(arguments[0], frame)), frame.machine.op.location))
 
 
-@_provides(r"printMemref(Shape|\dd)?(B?F\d+|[IU]\d+|Ind)", "a->")
+@_provides(r"printMemref(Shape|\dd)?(B?F\d+|[IUC]\d+|Ind)", "a->")
 def _print_memref(name: str, arguments: Sequence[Value], frame: Frame) -> None:
     (value,), output, location = arguments, frame.machine.output, frame.machine.op.location
     output += _header(value, frame)

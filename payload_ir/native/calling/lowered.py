@@ -31,7 +31,7 @@ from payload_ir.ir.types import (
 )
 from payload_ir.native.calling.descriptors import WORD, Element, element_of
 from payload_ir.native.calling.formats import ArgumentError, BufferFormat, BufferUse, Format, value_format
-from payload_ir.native.calling.pointers import UNRANKED, PointerFlow, descriptor_rank, is_tuple
+from payload_ir.native.calling.pointers import UNRANKED, PointerFlow, as_complex, descriptor_rank, is_tuple
 from payload_ir.native.calling.signatures import Parameter, Signature, result_format, returned_nodes, unsupported
 
 _NUMBERS: tuple[Type, ...] = (
@@ -156,7 +156,7 @@ class LoweredSignatures:
 
 
 def _raised(type: Type) -> Type:
-    """An array of vectors is a vector of a higher rank."""
+    """An array of vectors is a vector of a higher rank, and a pair of floats a complex number."""
     if isinstance(type, llvm.ArrayType) and isinstance(row := _raised(type.element), VectorType):
         return VectorType((type.length, *row.shape), row.element)
-    return type
+    return as_complex(type) or type

@@ -192,7 +192,12 @@ def _as_element(type: Type) -> Type | None:
     """Of an array, its innermost element. None for the parts of a descriptor."""
     while isinstance(type, llvm.ArrayType):
         type = type.element
+    return as_complex(type) or (None if isinstance(type, llvm.LLVMType) else type)
+
+
+def as_complex(type: Type) -> ComplexType | None:
+    """The complex type that lowers to this one."""
     match type:
         case llvm.StructType((FloatType() as real, imaginary)) if real is imaginary:
             return ComplexType(real)
-    return None if isinstance(type, llvm.LLVMType) else type
+    return None

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from payload_ir.dialects import llvm, memref
+from payload_ir.dialects import llvm, memref, ml_program
 from payload_ir.execution.equivalence.referents import with_referents
 from payload_ir.execution.equivalence.runners import NotCompiled
 from payload_ir.execution.equivalence.settings import Function, Settings
@@ -63,7 +63,7 @@ class CheckedKernel:
             run_in_child, time_limit=settings.time_limit, location=function.location, waiting=waiting
         )
         ops = [op for definition in with_referents(function) for op in definition.walk()]
-        if any(isinstance(op, memref.Global | llvm.Global) and not op.constant for op in ops):
+        if any(map(_is_mutable_global, ops)):
             raise NotCompiled("the mutable globals of compiled code are not compared", function.location)
         self._alignment = max((op.alignment for op in ops if isinstance(op, memref.AssumeAlignment)), default=1)
         self._sees_leaks = not any(isinstance(value.type, AnyTensorType) for op in ops for value in op.operands)
@@ -144,6 +144,8 @@ class CheckedKernel:
             raise ArgumentError(str(reason), self._function.location) from None
         with limited():
             returned = self._kernel(*placed)
+        if type(returned) is tuple and len(self._type.results) == 1:  # once lowered, a complex number is two results
+            returned = complex(*returned)
         memory = MemoryFigures(heap.allocations, heap.frees)
         results = [] if returned is None else list(map(np.array, returned if type(returned) is tuple else [returned]))
         del returned  # which frees the buffers
@@ -179,6 +181,12 @@ class CheckedKernel:
             fault = Fault(FaultKind.LEAK, f"{amount} of {sum(sizes)} bytes {verb} never freed", ending.location)
             ending.leaks = [Leak(fault, qualified_name(self._function))]
         return ending
+
+
+def _is_mutable_global(op: Operation) -> bool:
+    if isinstance(op, ml_program.Global):
+        return op.is_mutable
+    return isinstance(op, memref.Global | llvm.Global) and not op.constant
 
 
 def _contents(type: Type, array: Array, again: Array) -> Contents:

@@ -69,6 +69,8 @@ class AnalysisState(Protocol):
 class OneShotAnalysisState(Protocol):
     """Which tensors share a buffer, given the operands that stay in place. `OneShotAnalysis` decides that."""
 
+    root: Operation
+
     def is_in_place(self, use: Use) -> bool:
         """Whether the op works on the operand's own buffer."""
 

@@ -34,10 +34,12 @@ class CanonicalizationOf:
 @CONSTANTS.of(Operation)
 def _standard_constant(value: Attribute, type: Type) -> Operation | None:
     with LOADING:
-        from payload_ir.dialects import arith, ub
+        from payload_ir.dialects import arith, complex, ub
 
     if value.mnemonic == "ub.poison":
         return ub.Poison.create(result_types=[type], attributes={"value": value})
     if isinstance(value, TypedAttr) and value.type is type:
         return arith.Constant.create(result_types=[type], attributes={"value": value})
+    if complex.has_parts_of(value, type):
+        return complex.Constant.create(result_types=[type], attributes={"value": value})
     return None

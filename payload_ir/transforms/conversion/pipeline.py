@@ -16,6 +16,7 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.canonicalization.driver import apply_patterns_to_ops
 from payload_ir.transforms.conversion.affine_to_standard import lower_affine
 from payload_ir.transforms.conversion.bufferization_to_memref import convert_bufferization_to_memref
+from payload_ir.transforms.conversion.complex_to_standard import convert_complex_to_standard
 from payload_ir.transforms.conversion.llvm_common import TO_LLVM, LLVMOptions, LLVMTypeConverter, convert_to_llvm
 from payload_ir.transforms.conversion.llvm_common.lean import LeanBuilder, erase_unused_arrays
 from payload_ir.transforms.conversion.llvm_common.table import check_root
@@ -75,6 +76,8 @@ def _lower_to_loops(rewriter: Rewriter, module: Operation) -> None:
     expand_reallocs(rewriter, module)
     if holds("linalg."):
         convert_linalg_to_loops.function(rewriter, module)
+    if holds("complex."):
+        convert_complex_to_standard.function(rewriter, module)
     if holds("vector.mask", "vector.transfer_", "vector.print"):
         _lower_transfers(rewriter, module)
     vector_ops = [op for op in module.walk_post_order() if op.dialect == "vector"]

@@ -145,3 +145,12 @@ def test_elided_weights_are_filled():
 def test_a_report_from_before_there_was_a_way_to_tell():
     function = {"name": "f", "location": None, "status": "passed", "trials": 1}
     assert " ran " not in CheckReport(seed=0, tolerance=None, functions=[function]).summary()
+
+
+@pytest.mark.parametrize("type", ["complex<f32>", "complex<f64>"])
+def test_complex_numbers_are_compared_after_lowering(type):
+    scalar = f"func.func @g(%z: {type}) -> {type} {{ %r = complex.exp %z : {type} return %r : {type} }}"
+    report = interpreter.check_script(
+        payload_ir.parse(MATMUL.replace("f32", type) + scalar), script(BUFFERIZE + LOWER), trials=1
+    )
+    assert [(function.status, function.ran_as) for function in report.functions] == [("passed", "compiled")] * 2

@@ -7,18 +7,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from payload_ir.dialects import arith, math, vector
-from payload_ir.execution.machine.cells import Array, Cells, number_of, part_of, shape_of_type
+from payload_ir.execution.machine.cells import Array, Cells, CellType, number_of, part_of, shape_of_type
 from payload_ir.execution.machine.core import ELEMENTS_PER_STEP, SEMANTICS, Frame, Results
 from payload_ir.execution.machine.kernels import Lanes, choose, combiner_op, identity_of, scalar_op
 from payload_ir.execution.machine.lockstep import map_indices
 from payload_ir.execution.semantics.vector.masks import active_lanes
-from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import FloatType
 
 
 def _reduce(
-    frame: Frame, kind: str, number: NumberType, start: Lanes, terms: Lanes, axes: Sequence[int], active: Array | None
+    frame: Frame, kind: str, number: CellType, start: Lanes, terms: Lanes, axes: Sequence[int], active: Array | None
 ) -> Cells:
     def in_order(array: Array) -> Array:
         return np.moveaxis(array, axes, range(len(axes))).reshape(-1, *start.bits.shape)
@@ -59,7 +58,7 @@ def _scan(op: vector.Scan, frame: Frame) -> Results:
     return [np.stack(totals, op.reduction_dim), totals[-1]]
 
 
-def _multiply_add(frame: Frame, number: NumberType, *operands: Lanes) -> Lanes:
+def _multiply_add(frame: Frame, number: CellType, *operands: Lanes) -> Lanes:
     return frame.machine.compute(scalar_op(math.Fma, number, number, number, number), *operands)
 
 
@@ -86,7 +85,7 @@ def _outer_product(op: vector.OuterProduct, frame: Frame) -> Results:
     return (total if active is None else choose(Lanes(active), total, acc)).as_cells(number)
 
 
-def _widened(frame: Frame, value: Value, number: NumberType) -> Cells:
+def _widened(frame: Frame, value: Value, number: CellType) -> Cells:
     cells, own = frame.cells(value), number_of(value.type)
     if own is number:
         return cells

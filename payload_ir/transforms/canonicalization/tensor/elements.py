@@ -9,7 +9,7 @@ from payload_ir.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr
 from payload_ir.ir.elements import DenseElementsAttr, SparseElementsAttr, number_type
 from payload_ir.ir.graph import Value
 from payload_ir.ir.terms import Attribute
-from payload_ir.ir.types import DYNAMIC, TensorType, element_type, index
+from payload_ir.ir.types import DYNAMIC, ComplexType, TensorType, element_type, index
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import DestinationStyle
 from payload_ir.schema.mixed import constant_int, split_mixed
@@ -29,12 +29,9 @@ def _filled_with(scalar: Attribute | None, result: Value) -> DenseElementsAttr |
 
 
 def _number(value: Value) -> Attribute | None:
-    """A complex number has no constant op of its own, so it is known only as an element of a constant."""
-    extract = value.producer
-    if isinstance(extract, tensor.Extract) and isinstance(element := _known_element(extract), ArrayAttr):
-        return element
     constant = constant_of(value)
-    return constant if isinstance(constant, IntegerAttr | FloatAttr) else None
+    is_complex = isinstance(constant, ArrayAttr) and isinstance(value.type, ComplexType)
+    return constant if is_complex or isinstance(constant, IntegerAttr | FloatAttr) else None
 
 
 # Making tensors

@@ -13,6 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from payload_ir.dialects import llvm
 from payload_ir.ir.attributes import IntegerAttr
@@ -46,6 +47,7 @@ class LLVMOptions:
     use_aligned_alloc: bool = False
     use_generic_functions: bool = False
     approximate_log1p: bool = True
+    complex_range: Literal["improved", "basic", "none"] = "improved"
     reassociate_fp_reductions: bool = False
     use_vector_alignment: bool = False
     """Loads and stores of vectors count on the alignment of a whole row, not of one element."""

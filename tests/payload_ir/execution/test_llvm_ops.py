@@ -1,0 +1,80 @@
+"""The machine computes what LLVM does for the llvm ops that payloads mix with other dialects."""
+
+import numpy as np
+import pytest
+
+import payload_ir
+
+F, I, B = "vector<4xf32>", "vector<4xi16>", "vector<4xi1>"  # noqa: E741
+
+
+def intrinsics(names, operands, result, attributes=""):
+    types = ", ".join({"%x": F, "%y": F, "%s": "f32", "%n": "i32"}.get(name, I) for name in operands.split(", "))
+    return [(f'"llvm.intr.{name}"({operands}) {attributes} : ({types}) -> {result}', result) for name in names.split()]
+
+
+LINES = [
+    *intrinsics("fabs ceil floor trunc round roundeven rint nearbyint sqrt exp exp2 exp10 log log2 log10", "%x", F),
+    *intrinsics("sin cos tan asin acos atan sinh cosh tanh", "%x", F),
+    *intrinsics("pow atan2 copysign maxnum minnum maximum minimum", "%x, %y", F),
+    *intrinsics("fma fmuladd", "%x, %y, %x", F),
+    *intrinsics("powi", "%x, %n", F),
+    *intrinsics("ctpop bitreverse bswap", "%i", I),
+    *intrinsics("smax smin umax umin", "%i, %j", I),
+    *intrinsics("fshl fshr", "%i, %j, %i", I),
+    *intrinsics("abs", "%i", I, "{is_int_min_poison = false}"),
+    *intrinsics("ctlz cttz", "%i", I, "{is_zero_poison = false}"),
+    *intrinsics(
+        " ".join(f"vector.reduce.{it}" for it in ["add", "mul", "and", "or", "xor", "smax", "smin", "umax", "umin"]),
+        "%i",
+        "i16",
+    ),
+    *intrinsics(" ".join(f"vector.reduce.f{it}" for it in ("max", "min", "maximum", "minimum")), "%x", "f32"),
+    *intrinsics("vector.reduce.fadd vector.reduce.fmul", "%s, %x", "f32"),
+    *[
+        (f"llvm.{name} %i, %j : {I}", I)
+        for name in ["add", "sub", "mul", "sdiv", "udiv", "srem", "urem", "and", "or", "xor", "shl", "lshr", "ashr"]
+    ],
+    *[(f"llvm.{name} %x, %y : {F}", F) for name in ("fadd", "fsub", "fmul", "fdiv", "frem")],
+    *[(f"llvm.{name} %i : {I} to {F}", F) for name in ("sitofp", "uitofp")],
+    (f"llvm.fneg %x : {F}", F),
+    (f'llvm.icmp "ult" %i, %j : {I}', B),
+    (f'llvm.fcmp "oge" %x, %y : {F}', B),
+    (f"llvm.mlir.constant(dense<[1, 2, 3, -4]> : {I}) : {I}", I),
+    ("llvm.mlir.constant(-7 : index) : i16", "i16"),
+    (f"llvm.mlir.zero : {F}", F),
+]
+ARGUMENTS = np.float32([0.5, -0.75, 2.5, 3]), np.float32([2, -3, 2.5, 0.5]), np.int16([0, -5, 300, 77]), [3, 9, 1, 15]
+
+
+def function(lines):
+    types = ", ".join(type for _, type in lines)
+    body = "\n".join(f"%r{at} = {line}" for at, (line, _) in enumerate(lines))
+    return payload_ir.parse(f"""
+    func.func @f(%x: {F}, %y: {F}, %i: {I}, %j: {I}, %s: f32, %n: i32) -> ({types}) {{
+      {body}
+      return {", ".join(f"%r{at}" for at in range(len(lines)))} : {types}
+    }}""")
+
+
+def test_the_machine_agrees_with_compiled_code():
+    module, arguments = function(LINES), (*ARGUMENTS[:3], np.int16(ARGUMENTS[3]), 1.5, -2)
+    results = zip(
+        payload_ir.execute(module, "f", *arguments).results, payload_ir.jit(module, "f")(*arguments), strict=True
+    )
+    for (line, _), (ours, llvms) in zip(LINES, results, strict=True):
+        np.testing.assert_allclose(ours, llvms, 1e-6, err_msg=line)
+
+
+@pytest.mark.parametrize(
+    ("lines", "poisoned"),
+    [
+        (intrinsics("ctlz", "%i", I, "{is_zero_poison = true}"), [True, False, False, False]),
+        ([(f"llvm.or disjoint %i, %j : {I}", I)], [False, True, False, True]),
+        ([(f"llvm.sub %i, %j overflow<nuw> : {I}", I)], [True, False, False, False]),
+        ([(f"llvm.mlir.poison : {I}", I)], [True] * 4),
+    ],
+)
+def test_poison(lines, poisoned):
+    (result,) = payload_ir.execute(function(lines), "f", *ARGUMENTS, 0, 0).results
+    assert list(result.mask) == poisoned
