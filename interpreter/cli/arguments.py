@@ -182,7 +182,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--verify-each", "--mlir-disable-threading", action="store_true", help="always so; accepted for RUN lines")
     add("--split-input-file", action="store_true", help="treat the parts between '// -----' or =MARKER separately")
     add("--output-split-marker", metavar="MARKER", default=SPLIT_MARKER, help="the line between their outputs")
-    add("--verify-roundtrip", action="store_true", help="check that the input reads back from its printed text")
+    add("--verify-roundtrip", action="store_true", help="check that the input reads back from its text and bytecode")
     add(
         "--verify-diagnostics", action="store_true", help="compare with expected-* comments; =only-expected allows more"
     )

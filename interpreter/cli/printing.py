@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import chain
 
 from interpreter.cli.arguments import Arguments
@@ -9,7 +10,9 @@ from interpreter.cli.outputs import Contents
 from payload_ir import DiagnosticError, Module, Operation
 from payload_ir.ir.location import Source
 from payload_ir.loading import read_module
+from payload_ir.schema import Op
 from payload_ir.schema.registry import Registry
+from payload_ir.syntax.bytecode import BytecodeSource
 from payload_ir.syntax.printer import PrintOptions, print_in_pieces, print_op
 from payload_ir.syntax.term_printer import Elision
 
@@ -37,15 +40,29 @@ def _print_options(arguments: Arguments, as_file: bool) -> PrintOptions:
 
 
 def verify_roundtrip(module: Module, registry: Registry, allow_unregistered: bool) -> None:
-    """Both the custom and the generic text must read back as the same IR, with the same locations."""
-    expected = print_op(module, generic=True, debuginfo=True)
-    for form, text in ("custom", print_op(module, debuginfo=True)), ("generic", expected):
+    """Each form must read back as the same IR."""
+    from payload_ir.syntax.bytecode.writer import write_bytecode
+
+    forms = {
+        "custom": Source("<custom form>", print_op(module, debuginfo=True)),
+        "generic": Source("<generic form>", print_op(module, generic=True, debuginfo=True)),
+        "bytecode": BytecodeSource("<bytecode form>", b"".join(write_bytecode(module))),
+    }
+    for form, source in forms.items():
         failure = DiagnosticError(f"roundTrip testing failed: the {form} form does not read back", module.location)
         try:
-            again = read_module(Source(f"<{form} form>", text), registry, allow_unregistered)
+            again = read_module(source, registry, allow_unregistered)
         except DiagnosticError as error:
             raise DiagnosticError.of([*failure.diagnostics, *error.diagnostics]) from None
-        lines = zip(expected.split("\n"), print_op(again, generic=True, debuginfo=True).split("\n"), strict=False)
-        for before, after in lines:
+        describe = _essentials if form == "custom" else partial(print_op, generic=True, debuginfo=True)
+        for before, after in zip(describe(module).split("\n"), describe(again).split("\n"), strict=False):
             if before != after:
                 raise failure.note(f"before: {before.strip()}").note(f"after: {after.strip()}")
+
+
+def _essentials(module: Module) -> str:
+    """A custom syntax leaves out default values, and the locations of induction variables and implicit ops."""
+    copy = module.clone()
+    for op in copy.walk(Op):
+        op.attributes = op.definition.defaults | op.attributes
+    return print_op(copy, generic=True)

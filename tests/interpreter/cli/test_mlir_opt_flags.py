@@ -92,6 +92,17 @@ def test_without_an_implicit_module_there_is_one_op(run_on, text, count):
     assert f"source must contain a single top-level operation, found: {count}" in errors
 
 
+def test_a_round_trip_lets_a_custom_syntax_leave_out_defaults_and_locations(run_on):
+    text = """func.func @f(%n: index, %h: !transform.any_op) {
+      scf.for %i = %n to %n step %n {
+        %r:4 = transform.structured.split_reduction %h {insert_split_dimension = 0}
+          : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
+      }
+      return
+    }"""
+    assert run_on(text, "--verify-roundtrip", "--cse") == run_on(text, "--cse")
+
+
 def test_a_round_trip_finds_a_syntax_that_loses_something(run_on, monkeypatch):
     monkeypatch.setattr("payload_ir.syntax.printer.Printer.attr_dict", lambda *_, **__: "")
     status, _, errors = run_on("module attributes {test.lost} {}", "--verify-roundtrip")
