@@ -20,6 +20,7 @@ from payload_ir.rewriting.passes import Pass
 from payload_ir.schema import Op
 from payload_ir.schema.effects import FREE
 from payload_ir.schema.slots import OperandSlot, ResultSlot
+from transform_ops.ops.other_tools import ForAnotherTool
 
 SCHEMAS = {"run-options": RunOptions, "diagnostic": DiagnosticRecord, "check-report": CheckReport, "trace": Trace}
 
@@ -39,22 +40,31 @@ def _transform_row(kind: type[Op]) -> str:
     return f"| `{kind.name.removeprefix('transform.')}` | {fields} | {summary} |"
 
 
+def _by_group(names: list[str]) -> Iterator[str]:
+    yield "| Group | Ops |\n|---|---|"
+    for group, members in groupby(names, lambda name: name.rpartition(".")[0]):
+        yield f"| `{group}` | {_code([name.rpartition('.')[2] for name in members])} |"
+
+
 def ops_page() -> Iterator[str]:
     registry = InterpreterPasses(REGISTRY, load).registry
     names = registry.names("op")
-    scripts = [name for name in names if name.startswith("transform.")]
+    carried = [name for name in names if issubclass(registry.find("op", name) or Op, ForAnotherTool)]
+    scripts = [name for name in names if name.startswith("transform.") and name not in carried]
     testing = [name for name in scripts if ".test_" in name]
     missing = sorted(registry.reserved.difference(names))
     yield "# Supported ops and passes\n\n<!-- Written by docs/generate.py. -->\n\n## Transform ops\n"
-    yield f"{len(registry.reserved) - len(missing)} of MLIR 22's {len(registry.reserved)} transform ops are supported."
+    supported = registry.reserved.intersection(scripts)
+    yield f"{len(supported)} of MLIR 22's {len(registry.reserved)} transform ops are supported."
     yield "The fields are the keywords of `Session.apply`. A handle in bold is consumed.\n"
     yield "| `transform.` | Fields | |\n|---|---|---|"
     yield from (_transform_row(kind) for name in scripts if name not in testing and (kind := registry.find("op", name)))
     yield f"\nFor testing handles: {_code([name.removeprefix('transform.') for name in testing])}."
-    yield "\n## Transform ops that are not supported\n\nUsing one is an error that says so.\n"
-    yield "| Group | Ops |\n|---|---|"
-    for group, members in groupby(missing, lambda name: name.rpartition(".")[0]):
-        yield f"| `{group}` | {_code([name.rpartition('.')[2] for name in members])} |"
+    yield "\n## Steps for another tool\n\nThese are read and printed. A run that reaches one fails, definitely.\n"
+    yield from _by_group(carried)
+    if missing:
+        yield "\n## Transform ops that are not supported\n\nUsing one is an error that says so.\n"
+        yield from _by_group(missing)
     yield "\n## Passes\n\n| Pass | Options | |\n|---|---|---|"
     for found in filter(None, (registry.find("pass", name) for name in registry.names("pass"))):
         yield f"| `{found.name}` | {_code(list(found.option_types))} | {found.summary} |"

@@ -11,6 +11,7 @@ from interpreter.api.text_forms import Sizes, text_forms
 from payload_ir.catalog import REGISTRY
 from payload_ir.schema import Op
 from payload_ir.schema.slots import Arity, AttributeSlot, OperandSlot, RegionSlot, ResultSlot, Slot
+from transform_ops.ops.other_tools import ForAnotherTool
 
 _HEAD = """# Written by docs/generate.py.
 
@@ -107,4 +108,5 @@ def _classes(prefix: str, ops: dict[str, type[Op]]) -> Iterator[str]:
 def methods_stub() -> str:
     names = [name for name in REGISTRY.names("op") if name.startswith("transform.") and ".test" not in name]
     ops = {name: REGISTRY.find("op", name) for name in names if name != "transform.named_sequence"}
+    ops = {name: kind for name, kind in ops.items() if not issubclass(kind, ForAnotherTool)}
     return "\n".join([_HEAD, *_classes("transform", ops)]).rstrip()

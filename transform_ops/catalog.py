@@ -17,4 +17,5 @@ REGISTRY.add(handles)
 REGISTRY.add_homes(
     {"transform.": "transform_ops.ops", "pdl.": "transform_ops.ops.pdl", "smt.": "transform_ops.ops.smt"}
 )
+REGISTRY.add_partial_dialects({"irdl": "transform_ops.ops.other_tools.irdl"})
 REGISTRY.add_homes(dict.fromkeys(["transform-", "test-transform-"], "transform_ops.ops.script_passes"), of_passes=True)

@@ -202,6 +202,10 @@ class _Debug(Generic[_H]):
     def emit_remark_at(self, at: _H, *, message: str, results: _Results = ...) -> None:
         """Emits a remark at each payload op or value."""
 
+class _Dlti(Generic[_H]):
+    def query(self, target: _H, *, keys: Any, results: _Results = ...) -> _H:
+        """Gives, for each op, what the nearest `#dlti` table on or around it holds under a path of strings and types."""
+
 class _Func(Generic[_H]):
     def cast_and_call(self, insertion_point: _H, inputs: _H | None = ..., outputs: _H | None = ..., function: _H | None = ..., *, insert_after: bool = ..., function_name: Any = ..., conversions: _Region = ..., results: _Results = ...) -> _H:
         """Calls a function with the inputs, and has the users of the outputs use its results. Gives the call."""
@@ -426,6 +430,7 @@ class TransformMethods(Generic[_H]):
     def collect_matching(self, target: _H, *, matcher: Any, results: _Results = ...) -> tuple[_H, ...]:
         """Gathers what the matcher yields for each op that it accepts. Inner ops come before outer ones."""
     debug: _Debug[_H]
+    dlti: _Dlti[_H]
     def foreach(self, *targets: _H, with_zip_shortest: bool = ..., body: _Region = ..., results: _Results = ...) -> tuple[_H, ...]:
         """Runs its body once for each op, value or parameter of its operands. It consumes an operand if the body does."""
     def foreach_match(self, target: _H, *forwarded_inputs: _H, restrict_root: bool = ..., flatten_results: bool = ..., matchers: Any, actions: Any, results: _Results = ...) -> tuple[_H, tuple[_H, ...]]:

@@ -79,6 +79,7 @@ class Registry:
         self._scanned: set[str] = set()
         self._exhausted: set[str] = set()
         self._dialects: set[str] = set()
+        self._partial_dialects: set[str] = set()
         self._modules: set[str] = set()
         self._functions_and_classes: dict[int, object] = {}
         self.reserved: set[str] = parent.reserved if parent else set()
@@ -119,6 +120,11 @@ class Registry:
         self._homes.update({(of_passes, prefix): module for prefix, module in homes.items()})
         if not of_passes:
             self._dialects.update(prefix.partition(".")[0] for prefix in homes if prefix)
+
+    def add_partial_dialects(self, homes: Mapping[str, str]) -> None:
+        """Says which module defines some names of each dialect. The other names are unregistered, not misspelt."""
+        self.add_homes({f"{dialect}.": module for dialect, module in homes.items()})
+        self._partial_dialects.update(homes)
 
     def add_index(self, path: str) -> None:
         """Reads lines of a module, a kind and names, so that finding one of those imports just that module."""
@@ -176,7 +182,9 @@ class Registry:
         return False
 
     def has_dialect(self, name: str) -> bool:
-        return name in self._dialects or (self._parent is not None and self._parent.has_dialect(name))
+        """Whether it has the whole of it."""
+        is_own = name in self._dialects and name not in self._partial_dialects
+        return is_own or (self._parent is not None and self._parent.has_dialect(name))
 
     def names(self, kind: Kind) -> list[str]:
         """Every name of one kind. This imports all that the registry knows of."""

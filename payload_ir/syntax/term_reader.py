@@ -318,7 +318,7 @@ class TermParser(Scanner):
         if "." not in name and not self.text.startswith("<", found.end()):
             return self._aliases.use(name, start)
         dialect = name[1:].partition(".")[0]
-        if not self.registry.has_dialect(dialect):
+        if not (self.registry.has_dialect(dialect) or self.registry.find(kind, self._mnemonic(name[1:]))):
             text = self._opaque_text(name, start)
             return OpaqueType(text) if kind == "type" else OpaqueAttr(text, self._annotation(type))
         if "." in name:
@@ -327,6 +327,11 @@ class TermParser(Scanner):
         term = self._dialect_term(kind, f"{dialect}.{self.keyword()}", start)
         self.expect(">")
         return term
+
+    def _mnemonic(self, name: str) -> str:
+        """It may stand inside the angle bracket that comes next."""
+        inner = None if "." in name else _WORD.match(self.text, self.offset + 1)
+        return f"{name}.{inner[0]}" if inner else name
 
     def _dialect_term(self, kind: Kind, mnemonic: str, start: int) -> Term:
         definition = self.registry.find(kind, mnemonic)

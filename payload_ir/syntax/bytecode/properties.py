@@ -46,6 +46,8 @@ _EXCEPTIONS = {
     **dict.fromkeys(("llvm.br", "llvm.cond_br"), "loop_annotation?"),
     **dict.fromkeys(("llvm.intr.masked.compressstore", "llvm.intr.masked.expandload"), _SIGNATURE),
     **dict.fromkeys(("llvm.intr.memcpy", "llvm.intr.memmove", "llvm.intr.memset"), f"{_ALIASING} {_SIGNATURE}"),
+    "irdl.base": "base_name? base_ref?",
+    **dict.fromkeys(("irdl.dialect", "irdl.operation"), "sym_visibility-"),
     "llvm.alloca": "inalloca?",
     "llvm.atomicrmw": f"{_ALIASING} syncscope? volatile_?",
     "llvm.call": f"{_ALIASING} {_SIGNATURE} {_BUNDLES} {_CALLABLE} memory_effects? no_inline?",
@@ -68,6 +70,7 @@ _EXCEPTIONS = {
     "llvm.switch": "branch_weights?",
     "pdl.results": "index?",
     "pdl.rewrite": "name?",
+    "transform.bufferization.buffer_loop_hoisting": "bounded-",
     "transform.structured.pack_greedily": "matmul_inner_dims_order? static_matmul_packed_sizes?",
 }
 """The properties that MLIR has and the declaration lacks, or that MLIR has in another form."""

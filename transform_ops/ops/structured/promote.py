@@ -35,7 +35,7 @@ class Promote(EachOp, name="transform.structured.promote", syntax=f"$target {FUN
     def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
         op = self.expect(target, linalg.Structured)
         if self.mapping:
-            raise self.silenceable("mapping is not supported, since it needs the gpu dialect: give memory_space")
+            raise self.silenceable("mapping is not supported, since it needs gpu ops: give memory_space")
         positions, is_full = range(len(op.operands)), dict(enumerate(self.use_full_tile_buffers))
         options = PromotionOptions(
             operands=self.operands_to_promote or positions,

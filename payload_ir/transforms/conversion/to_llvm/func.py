@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from payload_ir.dialects import func, llvm
+from payload_ir.dialects import dlti, func, llvm
 from payload_ir.ir.attributes import TRUE, UNIT, TypeAttr
 from payload_ir.ir.graph import Operation, Value, types_of
 from payload_ir.ir.terms import Attribute, Type
@@ -27,7 +27,9 @@ def convert_func_to_llvm(
 
     func.func @f(%m: memref<?xf32>)    ->    llvm.func @f(%allocated, %aligned, %offset, %size, %stride)
     """
-    options = LLVMOptions(index_bitwidth, bare_pointers=use_bare_ptr_memref_call_conv)
+    options = LLVMOptions(
+        index_bitwidth or dlti.stated_index_bitwidth(root), bare_pointers=use_bare_ptr_memref_call_conv
+    )
     convert_to_llvm(rewriter, root, TO_LLVM.of_dialects("func"), options)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from payload_ir.dialects import dlti
 from payload_ir.ir.graph import Operation
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
@@ -25,6 +26,8 @@ def finalize_memref_to_llvm(
                                                 llvm.load %address
     """
     options = LLVMOptions(
-        index_bitwidth, use_aligned_alloc=use_aligned_alloc, use_generic_functions=use_generic_functions
+        index_bitwidth or dlti.stated_index_bitwidth(root),
+        use_aligned_alloc=use_aligned_alloc,
+        use_generic_functions=use_generic_functions,
     )
     convert_to_llvm(rewriter, root, TO_LLVM.of_dialects("memref"), options)
