@@ -7,7 +7,6 @@ import sys
 from collections.abc import Callable, Sequence
 from importlib.util import module_from_spec, spec_from_file_location
 from os import PathLike
-from pathlib import Path
 from types import ModuleType
 from zlib import crc32
 
@@ -31,16 +30,16 @@ def registry_with(plugins: Sequence[Plugin]) -> Registry:
     registry = Registry(Registry.default)
     with LOADING:
         registry.add(
-            *(_import_file(Path(plugin)) if isinstance(plugin, str | PathLike) else plugin for plugin in plugins)
+            *(_import_file(os.fspath(plugin)) if isinstance(plugin, str | PathLike) else plugin for plugin in plugins)
         )
     return registry
 
 
-def _import_file(path: Path) -> ModuleType:
+def _import_file(path: str) -> ModuleType:
     """Once for each file, so that a module that was read with a plugin can be transformed with it."""
     name = f"{_MODULE_PREFIX}{crc32(os.fsencode(os.path.realpath(path))):08x}"
     if name not in sys.modules:
-        file = path / "__init__.py" if os.path.isdir(path) else path
+        file = os.path.join(path, "__init__.py") if os.path.isdir(path) else path
         spec = spec_from_file_location(name, file)
         if spec is None or spec.loader is None or not os.path.isfile(file):
             raise DiagnosticError(f"cannot load the plugin '{path}': it is not a Python file")

@@ -9,8 +9,7 @@ from payload_ir.ir.graph import Operation
 from payload_ir.schema.registry import Registry
 from transform_ops.checks.liveness import StaleUse, stale_uses
 from transform_ops.checks.spelling import misspellings
-from transform_ops.checks.structure import consuming_uses
-from transform_ops.ops.sequences import NamedSequence, Yield
+from transform_ops.ops.sequences import Yield, needless_consumption
 from transform_ops.portability import rejections
 from transform_ops.schema import TransformOp
 
@@ -25,15 +24,6 @@ def lint(script: Operation, registry: Registry) -> list[Diagnostic]:
         *rejections(script, registry),
     ]
     return sorted(findings, key=lambda finding: place.line if (place := finding.location.position) else 0)
-
-
-def needless_consumption(script: Operation) -> Iterator[Diagnostic]:
-    """Arguments that cost their callers a handle for nothing."""
-    for sequence in script.walk(NamedSequence):
-        for argument in () if sequence.is_declaration else sequence.body.entry.arguments:
-            if sequence.consumes_argument(argument.position) and not consuming_uses(argument):
-                message = f"op argument #{argument.position} is not consumed in the body but is marked as consumed"
-                yield Diagnostic(Severity.WARNING, message, sequence.location)
 
 
 def _report_stale(stale: StaleUse) -> Diagnostic:

@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING
 
 from interpreter.cli.arguments import Arguments
 from interpreter.cli.instrumentation import Instrumentation
-from interpreter.cli.lint import lint_script
 from interpreter.cli.outputs import Contents
 from interpreter.cli.printing import final_ir, verify_roundtrip
 from interpreter.cli.watching import Watch
 from interpreter.core.passes import InterpreterPasses
 from interpreter.core.scripts import Script
-from interpreter.testing.expectations import unmet_expectations
 from payload_ir import Diagnostic, DiagnosticError, Module, Severity, verify
 from payload_ir.ir.diagnostics import describe_bug
 from payload_ir.ir.graph import Operation
@@ -25,7 +23,7 @@ from payload_ir.rewriting.pipelines import Runner, compile_flag, find_pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.registry import Registry
 from transform_ops.checks.structure import check_dialect_attributes
-from transform_ops.lint import needless_consumption
+from transform_ops.ops.sequences import needless_consumption
 
 if TYPE_CHECKING:
     from interpreter.check.report import CheckReport
@@ -69,6 +67,8 @@ class Job:
         self._instrumentation.stopped()
         self._watch.stopped(self.diagnostics)
         if self._arguments.verify_diagnostics:
+            from interpreter.testing.expectations import unmet_expectations
+
             self.diagnostics = unmet_expectations(
                 self._sources, self.diagnostics, only_expected=self._arguments.only_expected
             )
@@ -96,6 +96,8 @@ class Job:
         interpreter.add_libraries(arguments.transform_library)
         check_dialect_attributes(interpreter.script or module)
         if arguments.lint:
+            from interpreter.cli.lint import lint_script
+
             self.diagnostics += lint_script(module, interpreter, rewriter)
             return ""
         self.diagnostics += needless_consumption(interpreter.script or module)

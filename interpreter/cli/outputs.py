@@ -7,7 +7,6 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from payload_ir.ir.diagnostics import DiagnosticError
@@ -59,35 +58,32 @@ def write_outputs(outputs: Sequence[Output]) -> None:
 
 def _write_files(outputs: Sequence[Output]) -> None:
     """Each is drafted beside its place, then the devices are written, and only then do the drafts move in."""
-    drafts: dict[str, Path] = {}
+    drafts: dict[str, str] = {}
     with ExitStack() as cleanup:
         for number, output in enumerate(sorted(outputs, key=lambda output: output.is_device)):
             if output.is_device:
                 with _writing(output.path), open(output.path, "wb") as file:
                     output.write_to(file)
             else:
-                draft = drafts[output.path] = _real(output.path).parent / f".transform-opt.{os.getpid()}.{number}"
+                folder = os.path.dirname(os.path.realpath(output.path))
+                draft = drafts[output.path] = os.path.join(folder, f".transform-opt.{os.getpid()}.{number}")
                 cleanup.callback(_discard, draft)
                 _write_draft(output, draft)
         for path, draft in drafts.items():
             with _writing(path):
-                draft.replace(_real(path))
+                os.replace(draft, os.path.realpath(path))
 
 
-def _write_draft(output: Output, draft: Path) -> None:
-    with _writing(output.path), draft.open("wb") as file:
+def _write_draft(output: Output, draft: str) -> None:
+    with _writing(output.path), open(draft, "wb") as file:
         with suppress(FileNotFoundError):  # any other complaint about the name would come again when the draft moves
             shutil.copymode(output.path, draft)
         output.write_to(file)
 
 
-def _discard(draft: Path) -> None:
+def _discard(draft: str) -> None:
     with suppress(OSError):
-        draft.unlink()
-
-
-def _real(path: str) -> Path:
-    return Path(os.path.realpath(path))
+        os.unlink(draft)
 
 
 @contextmanager

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from interpreter.core.engine import Engine, StepObserver
 from interpreter.core.scripts import Script
@@ -38,6 +37,8 @@ class InterpreterPasses:
     def add_libraries(self, paths: Sequence[str]) -> None:
         """A directory stands for the .mlir files in it."""
         for path in paths:
+            from pathlib import Path  # slow to import, and most runs have no library
+
             files = sorted(map(str, Path(path).glob("*.mlir"))) if os.path.isdir(path) else [path]
             self.libraries += map(self._load, files)
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from payload_ir.ir.attributes import DictionaryAttr, SymbolRefAttr
-from payload_ir.ir.diagnostics import DiagnosticError
-from payload_ir.ir.graph import Block, Region, Value, types_of
+from payload_ir.ir.diagnostics import Diagnostic, DiagnosticError, Severity
+from payload_ir.ir.graph import Block, Operation, Region, Value, types_of
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import i32
 from payload_ir.schema import WRITE, Effect, ImplicitTerminator, ReturnLike, attribute, region, variadic_operand
@@ -212,6 +212,15 @@ class NamedSequence(FunctionSyntax, name="transform.named_sequence"):
                 raise DiagnosticError(
                     f"argument #{position} is consumed in the body but is not marked as such", self.location
                 )
+
+
+def needless_consumption(script: Operation) -> Iterator[Diagnostic]:
+    """Arguments that cost their callers a handle for nothing."""
+    for sequence in script.walk(NamedSequence):
+        for argument in () if sequence.is_declaration else sequence.body.entry.arguments:
+            if sequence.consumes_argument(argument.position) and not consuming_uses(argument):
+                message = f"op argument #{argument.position} is not consumed in the body but is marked as consumed"
+                yield Diagnostic(Severity.WARNING, message, sequence.location)
 
 
 class Include(
