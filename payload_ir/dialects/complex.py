@@ -42,6 +42,11 @@ class NumberAttr(TypedAttr):
     def type(self) -> ComplexType:
         return ComplexType(self.real.type)
 
+    @property
+    def parts(self) -> ArrayAttr:
+        """As `complex.constant` holds them."""
+        return ArrayAttr((self.real, self.imaginary))
+
     @classmethod
     def read(cls, reader: TermReader) -> Self:
         reader.expect("<")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from payload_ir.dialects import complex
 from payload_ir.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr
 from payload_ir.ir.elements import NumberType
 from payload_ir.ir.floats import FloatFormat
@@ -69,4 +70,6 @@ def scalar_bits(constant: Attribute | None) -> int | None:
             return bits
         case ArrayAttr((FloatAttr(real, type), FloatAttr(imaginary))):
             return real | imaginary << type.width
+        case complex.NumberAttr():
+            return scalar_bits(constant.parts)
     return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import reduce
 
-from payload_ir.dialects import arith
+from payload_ir.dialects import arith, complex
 from payload_ir.ir.attributes import FloatAttr, IntegerAttr, TypedAttr
 from payload_ir.ir.elements import DenseElementsAttr
 from payload_ir.ir.graph import Value
@@ -37,6 +37,8 @@ def number_attr(number: float, type: Type) -> TypedAttr:
 
 
 def constant(builder: Builder, value: TypedAttr) -> Value:
+    if isinstance(value, complex.NumberAttr):
+        return builder.value(complex.Constant(value=value.parts, result_types=[value.type]))
     return builder.value(arith.Constant(value=value))
 
 

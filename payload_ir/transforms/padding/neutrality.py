@@ -10,15 +10,15 @@ from enum import Enum, auto
 from itertools import islice, product
 from math import inf
 
-from payload_ir.analysis.evaluation.table import Poisoned, Undefined, evaluator_of, width_of
+from payload_ir.analysis.evaluation.table import Poisoned, Undefined, evaluator_of, scalar_bits, width_of
 from payload_ir.analysis.linalg.reductions import combiner_of
-from payload_ir.dialects import arith, linalg, tensor
-from payload_ir.ir.attributes import FloatAttr, IntegerAttr, TypedAttr
+from payload_ir.dialects import arith, complex, linalg, tensor
+from payload_ir.ir.attributes import FloatAttr, TypedAttr
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Attribute, Type
-from payload_ir.ir.types import FloatType, TensorType
+from payload_ir.ir.types import ComplexType, FloatType, TensorType
 from payload_ir.schema.traits import constant_of, has_no_effects, is_pure
 from payload_ir.transforms.building.arith import number_attr
 from payload_ir.transforms.building.reductions import neutral_of
@@ -79,18 +79,14 @@ def _sees_padding(op: linalg.Structured, position: int, growing: Sequence[int]) 
 
 
 def _candidates(type: Type, neutrals: Sequence[TypedAttr]) -> list[Attribute | None]:
+    if isinstance(type, ComplexType) and isinstance(part := type.element, FloatType):
+        return [complex.NumberAttr(FloatAttr.of(real, part), FloatAttr.of(0, part)) for real in (0, 1)]
     if not isinstance(type, NumberType):
         return [None]
     half = 1 << max(type.width - 1, 0)
     extremes = (-inf, inf) if isinstance(type, FloatType) else (-1, -half, half - 1)
     zero, *others = (number_attr(number, type) for number in (0, 1, *extremes))
     return [*dict.fromkeys([zero, *(neutral for neutral in neutrals if neutral.type is type), *others])]
-
-
-def _bits(attribute: Attribute | None) -> int | None:
-    if isinstance(attribute, IntegerAttr):
-        return attribute.value % (1 << attribute.type.width)
-    return attribute.bits if isinstance(attribute, FloatAttr) else None
 
 
 class _Iteration:
@@ -100,7 +96,7 @@ class _Iteration:
         self._op, self._loop = op, loop
         self._known: dict[Value, _Known] = {}
         for position, value in enumerate(padding or ()):
-            map, bits = op.indexing_maps[position], _bits(value)
+            map, bits = op.indexing_maps[position], scalar_bits(value)
             if loop in map.used_dims:
                 is_padding = loop in map.dim_positions and not (position in op.init_positions and op.reduction_dims)
                 self._known[op.body.arguments[position]] = bits if is_padding and bits is not None else _Unknown.STRAY
@@ -141,7 +137,7 @@ class _Iteration:
         return [_Unknown.STRAY] * len(step.results)
 
     def _value(self, value: Value) -> _Known:
-        bits = _bits(constant_of(value))
+        bits = scalar_bits(constant_of(value))
         return self._known.get(value, _Unknown.ORDINARY) if bits is None else bits
 
     def _preserves(self, init: int) -> bool:
@@ -150,10 +146,12 @@ class _Iteration:
             return self._op.yielded[init] is old
         is_first = combiner.operands[0] is old
         added = self._value(combiner.operands[1 if is_first else 0])
+        if isinstance(combiner, complex.Add):
+            return added == 0
         if isinstance(combiner, arith.SubI | arith.SubF):
             return is_first and added == 0
         is_negative_zero = isinstance(combiner, arith.AddF) and added == 1 << width_of(combiner.result) - 1
-        return added == _bits(neutral_of(combiner)) or is_negative_zero
+        return added == scalar_bits(neutral_of(combiner)) or is_negative_zero
 
 
 def _is_defined(step: Operation, operands: Sequence[_Known]) -> bool:
