@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import TypeVar
 
 from payload_ir.ir.graph import Block
@@ -26,6 +27,27 @@ def explore(starts: Iterable[_Node], following: Callable[[_Node], Iterable[_Node
 def reachable_from(starts: Iterable[_Node], following: Callable[[_Node], Iterable[_Node]]) -> dict[_Node, None]:
     """`explore`, as an ordered set."""
     return dict.fromkeys(explore(starts, following))
+
+
+def ends_from_each(
+    groups: Iterable[Iterable[_Node]], following: Callable[[_Node], Sequence[_Node] | None]
+) -> list[list[_Node]]:
+    """For each group of starts, the ends that it leads to: the nodes for which `following` gives None.
+
+    What leads to no end is searched once for all the groups.
+    """
+    starts = [list(group) for group in groups]
+    edges: dict[_Node, Sequence[_Node] | None] = {}
+    earlier = defaultdict[_Node, list[_Node]](list)
+    for node in explore(chain.from_iterable(starts), lambda each: edges[each] or ()):
+        edges[node] = following(node)
+        for later in edges[node] or ():
+            earlier[later].append(node)
+    ends = {node for node, later in edges.items() if later is None}
+    useful = reachable_from(ends, earlier.__getitem__)
+    onward = {node: [later for later in edges[node] or () if later in useful] for node in useful}
+    searches = (explore(filter(useful.__contains__, group), onward.__getitem__) for group in starts)
+    return [list(filter(ends.__contains__, search)) for search in searches]
 
 
 def blocks_after(start: Block, avoiding: Block | None = None) -> Iterator[Block]:

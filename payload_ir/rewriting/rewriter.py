@@ -13,6 +13,7 @@ from payload_ir.ir.interrupts import with_cleanup
 from payload_ir.ir.location import UNKNOWN, Location
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.rewriting import events
+from payload_ir.rewriting.analyses import AnalysisManager
 from payload_ir.rewriting.events import Edit, Event
 from payload_ir.rewriting.folding import FOLDER
 from payload_ir.rewriting.listeners import Listener
@@ -43,6 +44,9 @@ class Rewriter:
         """The reason that a pattern last gave for not matching."""
         self.edit_count = 0
         """How many edits it has made, including those that were undone."""
+        self.analyses = AnalysisManager()
+        """What transforms have worked out about the IR, kept true by each edit and each rollback."""
+        self._is_mid_edit = False
         self._listener: Listener | None = None
         self._journal: list[Edit | Callable[[], object]] = []
         self._checkpoints = 0
@@ -90,9 +94,17 @@ class Rewriter:
     def _making(self, edit: _Edit) -> _Edit:
         """An edit goes into the journal before it is made, so that none is missing after an interrupt."""
         self.edit_count += 1
+        self._is_mid_edit = True
         if self._checkpoints:
             self._journal.append(edit)
         return edit
+
+    def _made(self, edit: Edit) -> None:
+        if self.analyses.cached:
+            self.analyses.follow(edit)
+        self._is_mid_edit = False
+        if self._listener is not None:
+            self._listener.notify(edit)
 
     # Undo
 
@@ -111,7 +123,10 @@ class Rewriter:
         failures = []
         while len(self._journal) > checkpoint:
             entry = self._journal[-1]
-            (entry.undo if isinstance(entry, tuple) else entry)()
+            if isinstance(entry, tuple):
+                self._undo(entry)
+            else:
+                entry()
             del self._journal[-1]
             try:
                 if isinstance(entry, tuple):
@@ -120,6 +135,16 @@ class Rewriter:
                 failures.append(failure)
         if failures:
             raise failures[0]
+
+    def _undo(self, edit: Edit) -> None:
+        if self._is_mid_edit:  # no analysis can follow an edit that was cut short
+            self.analyses.cached.clear()
+        self._is_mid_edit = True
+        inverse = edit.inverse() if self.analyses.cached else None
+        edit.undo()
+        if inverse is not None:
+            self.analyses.follow(inverse)
+        self._is_mid_edit = False
 
     def on_roll_back(self, restore: Callable[[], object]) -> None:
         """Lets state that follows the IR, such as handles, be undone in step with it.
@@ -137,6 +162,7 @@ class Rewriter:
         """A transaction for an entry point: after an interrupt at any moment, all of `work` stands or none of it."""
         mark, checkpoints, listener = len(self._journal), self._checkpoints, self._listener
         finished = False
+        self.analyses.cached.clear()  # another rewriter may have been at work since the last entry
 
         def run() -> _Result:
             nonlocal finished
@@ -147,6 +173,7 @@ class Rewriter:
 
         def settle() -> None:
             if not finished:
+                self.analyses.cached.clear()
                 self._listener = listener
                 self.roll_back(mark)
             self._checkpoints = checkpoints
@@ -193,7 +220,7 @@ class Rewriter:
         edit = self._making(events.OpErased(op, op.block, op.next))
         op.block.unlink(op)
         op.set_erased(True)
-        self.announce(edit)
+        self._made(edit)
 
     def replace(self, op: Operation, replacement: Operation | Sequence[Value]) -> None:
         """Erases `op` in favour of other values, or of an op, which is inserted here if it is in no block yet."""
@@ -234,7 +261,7 @@ class Rewriter:
         op.relink(op.operands if operands is None else operands, op.successors if successors is None else successors)
         if attributes is not None:
             op.attributes = dict(attributes)
-        self.announce(edit)
+        self._made(edit)
 
     def update(self, op: Op, **changes: Any) -> None:
         """Sets operand and attribute fields by name."""
@@ -267,7 +294,7 @@ class Rewriter:
     def set_type(self, value: Value, type: Type) -> None:
         edit = self._making(events.TypeChanged(value, value.type))
         value.type = type
-        self.announce(edit)
+        self._made(edit)
 
     def add_argument(self, block: Block, type: Type, position: int | None = None) -> BlockArgument:
         arguments = list(block.arguments)
@@ -283,7 +310,7 @@ class Rewriter:
     def _set_arguments(self, block: Block, arguments: Iterable[BlockArgument]) -> None:
         edit = self._making(events.ArgumentsChanged(block, block.arguments))
         block.set_arguments(arguments)
-        self.announce(edit)
+        self._made(edit)
 
     # Blocks
 
@@ -303,7 +330,7 @@ class Rewriter:
             old_region.unlink(block)
         if region is not None:
             region.link(block, len(region.blocks) if index is None else index)
-        self.announce(edit)
+        self._made(edit)
 
     def move_blocks(self, source: Region, target: Region, index: int | None = None) -> None:
         for offset, block in enumerate(list(source.blocks)):
@@ -366,7 +393,7 @@ class Builder:
         assert op.block is None, f"{op!r} is in a block already"
         edit = self.rewriter._making(events.OpInserted(op, self.made_for))
         self.block.link(op, self.anchor)
-        self.rewriter.announce(edit)
+        self.rewriter._made(edit)
         return op
 
     def value(self, op: Operation) -> Value:
@@ -401,7 +428,7 @@ class Builder:
         edit = self.rewriter._making(events.OpMoved(op, op.block, op.next))
         op.block.unlink(op)
         self.block.link(op, self.anchor)
-        self.rewriter.announce(edit)
+        self.rewriter._made(edit)
 
     def inline(self, block: Block, arguments: Sequence[Value] = ()) -> None:
         """Moves all ops of a block here, its terminator too, and erases the block."""

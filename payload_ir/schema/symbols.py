@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from typing import ClassVar
 
 from payload_ir.ir.attributes import StringAttr, SymbolRefAttr
@@ -76,10 +77,12 @@ def resolve_once(user: Operation, reference: SymbolRefAttr) -> Operation | None:
 
 
 class Symbols:
-    """Resolves references, indexing each table on first use. Make a new one after symbols are added or erased."""
+    """Resolves references, indexing each table on first use. Across edits, use `CachedSymbols`."""
 
     def __init__(self) -> None:
         self._tables: dict[Operation, dict[str, Operation]] = {}
+        self._finite: set[Operation] = set()
+        self._first_free_suffix: dict[tuple[Operation, str], int] = {}
 
     def members(self, table: Operation) -> dict[str, Operation]:
         if table not in self._tables:
@@ -96,8 +99,24 @@ class Symbols:
             found = self.members(found).get(name)
         return found
 
+    def leads_to_cycle(self, start: Operation, referenced: Callable[[Operation], Iterable[Operation]]) -> bool:
+        """Whether the references from a symbol go on for ever. For verifiers, as the answer is remembered."""
+        path = {start: iter(referenced(start))} if start not in self._finite else {}
+        while path:
+            last = next(reversed(path))
+            if (following := next((each for each in path[last] if each not in self._finite), None)) is None:
+                self._finite.add(path.popitem()[0])
+            elif following in path:
+                return True
+            else:
+                path[following] = iter(referenced(following))
+        return False
+
     def fresh_name(self, table: Operation, wanted: str) -> str:
-        taken, name, suffix = self.members(table), wanted, 0
-        while name in taken:
-            name, suffix = f"{wanted}_{suffix}", suffix + 1
-        return name
+        if wanted not in (taken := self.members(table)):
+            return wanted
+        suffix = self._first_free_suffix.get((table, wanted), 0)
+        while f"{wanted}_{suffix}" in taken:
+            suffix += 1
+        self._first_free_suffix[table, wanted] = suffix
+        return f"{wanted}_{suffix}"

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from payload_ir.ir.attributes import DictionaryAttr, SymbolRefAttr
 from payload_ir.ir.diagnostics import Diagnostic, DiagnosticError, Severity
 from payload_ir.ir.graph import Block, Operation, Region, Value, types_of
+from payload_ir.ir.reachability import explore
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import i32
 from payload_ir.schema import WRITE, Effect, ImplicitTerminator, ReturnLike, attribute, region, variadic_operand
@@ -279,10 +280,12 @@ class Include(
         self._check_not_recursive(callee, symbols)
 
     def _check_not_recursive(self, callee: NamedSequence, symbols: Symbols) -> None:
-        caller, reached = self.enclosing(NamedSequence), [callee]
-        for sequence in reached:
-            called = [include.resolve(symbols) for include in sequence.walk(Include)]
-            if caller is not None and caller in called:
+        def included(sequence: Operation) -> list[NamedSequence]:
+            called = (include.resolve(symbols) for include in sequence.walk(Include))
+            return [each for each in called if isinstance(each, NamedSequence)]
+
+        caller = self.enclosing(NamedSequence)
+        for sequence in explore([callee], included) if symbols.leads_to_cycle(callee, included) else ():
+            if caller is not None and caller in included(sequence):
                 error = DiagnosticError("recursion not allowed in named sequences", sequence.location)
                 raise error if sequence is caller else error.note("operation on recursion stack", caller.location)
-            reached += dict.fromkeys(c for c in called if isinstance(c, NamedSequence) and c not in reached)

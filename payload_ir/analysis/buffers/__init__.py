@@ -20,6 +20,7 @@ from payload_ir.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from payload_ir.analysis.buffers.aliasing import AliasAnalysis, Origin
+    from payload_ir.analysis.buffers.cached import CachedSummaries
     from payload_ir.analysis.buffers.lifetimes import Lifetimes
     from payload_ir.analysis.buffers.mod_ref import ModRef
     from payload_ir.analysis.buffers.summaries import FunctionSummaries
@@ -28,6 +29,7 @@ else:
         __name__,
         {
             "AliasAnalysis": f"{__name__}.aliasing",
+            "CachedSummaries": f"{__name__}.cached",
             "FunctionSummaries": f"{__name__}.summaries",
             "Lifetimes": f"{__name__}.lifetimes",
             "ModRef": f"{__name__}.mod_ref",
@@ -36,6 +38,6 @@ else:
     )
 
 __all__ = [
-    "AliasAnalysis", "FunctionSummaries", "Lifetimes", "ModRef", "Origin", "accessed", "buffers_among", "freed_by",
-    "is_buffer", "shifts_address", "stored_by", "viewed", "without_views",
+    "AliasAnalysis", "CachedSummaries", "FunctionSummaries", "Lifetimes", "ModRef", "Origin", "accessed",
+    "buffers_among", "freed_by", "is_buffer", "shifts_address", "stored_by", "viewed", "without_views",
 ]  # fmt: skip

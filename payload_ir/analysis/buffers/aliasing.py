@@ -65,10 +65,8 @@ class AliasAnalysis:
         self.flow = ValueFlow(scope)
         self.definitions: dict[Value, Definition] = {}
         for value in self.flow.rank:
-            if is_buffer(value):
-                self.definitions[value] = known(value) or self._define(value)
-            elif (op := value.producer) and (sources := self._referred_to(op, value.type)):
-                self.definitions[value] = Definition(Origin.UNKNOWN, sources)
+            if definition := (is_buffer(value) and known(value)) or self._definition_of(value):
+                self.definitions[value] = definition
         for outer in [source for each in self.definitions.values() for source in each.sources]:
             self.definitions.setdefault(outer, Definition(Origin.UNKNOWN))
         self._derived: dict[Value, list[Value]] = {buffer: [] for buffer in self.definitions}
@@ -76,12 +74,14 @@ class AliasAnalysis:
             for source in definition.sources:
                 self._derived[source].append(buffer)
         self._families = self._find_families()
-        self._kinds = {buffer: definition.origin for buffer, definition in self.definitions.items()}
-        self._sites: dict[Value, frozenset[Hashable] | None] = {
-            buffer: frozenset([_site(buffer)] if kind else []) for buffer, kind in self._kinds.items()
-        }
+        self._kinds: dict[Value, Origin] = {}
+        self._sites: dict[Value, frozenset[Hashable] | None] = {}
+        for buffer in self.definitions:
+            self._start(buffer)
         self._propagate()
-        self._bases = self._find_bases()
+        self._bases: dict[Value, Value] = {}
+        for buffer in self.definitions:
+            self._find_base(buffer)
 
     # Queries
 
@@ -167,6 +167,12 @@ class AliasAnalysis:
 
     # Construction
 
+    def _definition_of(self, value: Value) -> Definition | None:
+        if is_buffer(value):
+            return self._define(value)
+        sources = self._referred_to(value.producer, value.type) if value.producer else None
+        return Definition(Origin.UNKNOWN, sources) if sources else None
+
     def _define(self, buffer: Value) -> Definition:
         if slot := self.flow.slot_of.get(buffer):
             return Definition(NOWHERE, self.flow.inputs(slot))
@@ -196,15 +202,13 @@ class AliasAnalysis:
         passes_on = isinstance(op, AddressArithmetic) or not isinstance(result, NumberType | VectorType)
         return [operand for operand in operands if passes_on and not is_buffer(operand)]
 
-    def _find_bases(self) -> dict[Value, Value]:
-        bases: dict[Value, Value] = {}
-        for buffer, (origin, sources) in self.definitions.items():
-            behind = (source if source in bases else without_views(source) for source in sources)
-            candidates = {bases.get(source, source) for source in behind} - {buffer}
-            is_copy = not origin and len(candidates) == 1
-            site, *others = self._sites[buffer] or [None]
-            bases[buffer] = site if isinstance(site, Value) and not others else candidates.pop() if is_copy else buffer
-        return bases
+    def _find_base(self, buffer: Value) -> None:
+        bases, (origin, sources) = self._bases, self.definitions[buffer]
+        behind = (source if source in bases else without_views(source) for source in sources)
+        candidates = {bases.get(source, source) for source in behind} - {buffer}
+        is_copy = not origin and len(candidates) == 1
+        site, *others = self._sites[buffer] or [None]
+        bases[buffer] = site if isinstance(site, Value) and not others else candidates.pop() if is_copy else buffer
 
     def _find_families(self) -> dict[Value, Value]:
         families: dict[Value, Value] = {}
@@ -213,6 +217,10 @@ class AliasAnalysis:
                 related = reachable_from([buffer], lambda each: (*self.sources(each), *self._derived[each]))
                 families |= dict.fromkeys(related, buffer)
         return families
+
+    def _start(self, buffer: Value) -> None:
+        kind = self._kinds[buffer] = self.definitions[buffer].origin
+        self._sites[buffer] = frozenset([_site(buffer)] if kind else [])
 
     def _propagate(self) -> None:
         pending, queued = deque(self.definitions), set(self.definitions)

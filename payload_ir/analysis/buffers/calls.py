@@ -37,6 +37,10 @@ class CallGraph:
         """The constants that name the function."""
         return self._used_as_values.get(function, [])
 
+    def forget_callers(self) -> None:
+        """For after calls were added or erased."""
+        vars(self).pop("_callers", None)
+
     @cached_property
     def _callers(self) -> dict[Operation, list[CallLike]]:
         callers: dict[Operation, list[CallLike]] = {}

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from payload_ir.analysis.buffers.accesses import buffers_among
-from payload_ir.analysis.buffers.aliasing import AliasAnalysis, Origin
+from payload_ir.analysis.buffers.aliasing import Origin
+from payload_ir.analysis.buffers.cached import CachedAliasing
 from payload_ir.analysis.buffers.provenance import Provenance, function_around
 from payload_ir.ir.graph import Operation, Value
+from payload_ir.rewriting.analyses import AnalysisManager
 from payload_ir.schema import MEMORY, AsyncWait, Op
 from payload_ir.schema.functions import CallLike
 
@@ -17,11 +19,11 @@ class ModRef:
     those that it is given.
     """
 
-    def __init__(self, inside: Operation) -> None:
-        """For the function that the op is, or lies in."""
-        function = function_around(inside)
-        self.aliasing = AliasAnalysis(function)
-        self._provenance = Provenance(function, self.aliasing)
+    def __init__(self, inside: Operation, analyses: AnalysisManager | None = None) -> None:
+        """For the function that the op is, or lies in. With a rewriter's analyses, making one costs nothing."""
+        function, analyses = function_around(inside), analyses or AnalysisManager()
+        self.aliasing = analyses[CachedAliasing].of(function)
+        self._provenance = Provenance(function, analyses)
 
     def may_touch(self, op: Operation, buffer: Value) -> bool:
         effects = op.effects() if isinstance(op, Op) else None

@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 from payload_ir.analysis.buffers.accesses import accessed, loaded_from
 from payload_ir.analysis.buffers.aliasing import AliasAnalysis
-from payload_ir.analysis.buffers.summaries import FunctionSummaries
+from payload_ir.analysis.buffers.cached import CachedAliasing, CachedSummaries
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.reachability import explore, reachable_from
 from payload_ir.ir.types import AnyMemRefType
+from payload_ir.rewriting.analyses import AnalysisManager, CachedSymbols
 from payload_ir.schema import WRITE, GlobalAccess, GlobalBuffer, SharesMemory
 from payload_ir.schema.functions import CallLike, FunctionLike
-from payload_ir.schema.symbols import Symbols
 
 _Source = Value | GlobalBuffer
 
@@ -35,9 +35,9 @@ class _Question(NamedTuple):
 class Provenance:
     """For the buffers of one function. It holds until values are added or replaced."""
 
-    def __init__(self, function: Operation, aliasing: AliasAnalysis) -> None:
-        self._function, self._symbols, self._summaries = function, Symbols(), FunctionSummaries()
-        self._aliasings = {function: aliasing}
+    def __init__(self, function: Operation, analyses: AnalysisManager) -> None:
+        self._function, self._symbols, self._summaries = function, analyses[CachedSymbols], analyses[CachedSummaries]
+        self._aliasing_of = analyses[CachedAliasing].of
         self._contents: dict[Operation, dict[Value, list[Value]]] = {}
 
     def links(self, left: Value, right: Value) -> bool:
@@ -95,15 +95,10 @@ class Provenance:
         found = (self._symbols.resolve(user, name) for name in names)
         return (each for each in found if isinstance(each, GlobalBuffer) and not each.is_constant)
 
-    def _aliasing_of(self, function: Operation) -> AliasAnalysis:
-        if function not in self._aliasings:
-            self._aliasings[function] = AliasAnalysis(function)
-        return self._aliasings[function]
-
     def _contents_in(self, function: Operation) -> dict[Value, list[Value]]:
         """For each buffer of buffers, those that the function stores into it, and the others that it is filled from."""
         if function not in self._contents:
-            aliasing, contents = self._aliasing_of(function), defaultdict[Value, list[Value]](list)
+            aliasing, contents = AliasAnalysis(function), defaultdict[Value, list[Value]](list)
             for op in aliasing.flow.ops:
                 if tables := [operand for operand in op.operands if _holds_buffers(operand)]:
                     stored = [*self._summaries.stores(op, aliasing), *tables]

@@ -12,6 +12,7 @@ from payload_ir.analysis.buffers.aliasing import NOWHERE, AliasAnalysis, Definit
 from payload_ir.analysis.buffers.calls import CallGraph
 from payload_ir.analysis.buffers.dma import waits_for
 from payload_ir.analysis.buffers.frees import always_frees_argument, frees_only_new, never_runs
+from payload_ir.analysis.buffers.sharing import sharing_pairs
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.schema import AsyncStart, ConditionalFree, GlobalAccess
 from payload_ir.schema.functions import CallLike, FunctionLike
@@ -182,12 +183,12 @@ class FunctionSummaries:
         freed = aliasing.upstream(*(buffer for _, buffer, _ in frees))
         always = [buffer for op, buffer, surely in frees if surely and always_frees_argument(op, buffer, aliasing)]
         returns = [op.operands for op in function.returns if op.block in aliasing.flow.blocks]
-        results = []
+        results, all_twins = [], _twins(returns, aliasing)
         for position in range(len(function.function_type.results)):
             behind = aliasing.upstream(*buffers_among(values[position] for values in returns))
             returned = reduce(or_, (self._contribution(buffer, aliasing) for buffer in behind), Returned())
             is_shared = any(Origin.HEAP in aliasing.origins(buffer) for buffer in behind if buffer in stored)
-            twins = _twins(returns, position, aliasing)
+            twins = frozenset(all_twins.get(position, ()))
             shared = aliasing.upstream(*(values[each] for values in returns for each in (*twins, position) if twins))
             is_shifted = any(buffer.producer and shifts_address(buffer.producer) for buffer in shared)
             doubts = Returned(untraceable=is_shared, shifted=is_shifted)
@@ -224,12 +225,10 @@ def _passes_buffers(op: Operation) -> bool:
     return isinstance(op, CallLike) and any(map(is_buffer, (*op.operands, *op.results)))
 
 
-def _twins(returns: Sequence[Sequence[Value]], position: int, aliasing: AliasAnalysis) -> frozenset[int]:
-    """The earlier results that may be part of the same new allocation as the one at `position`."""
-    return frozenset(
-        earlier
-        for values in returns
-        for earlier in range(position)
-        if is_buffer(values[earlier]) and is_buffer(values[position])
-        if aliasing.may_share_heap(values[earlier], values[position])
-    )
+def _twins(returns: Sequence[Sequence[Value]], aliasing: AliasAnalysis) -> dict[int, set[int]]:
+    """For each result, the earlier ones that may be part of the same new allocation."""
+    twins: dict[int, set[int]] = {}
+    for values in returns:
+        for earlier, later in sharing_pairs(aliasing, values):
+            twins.setdefault(later, set()).add(earlier)
+    return twins

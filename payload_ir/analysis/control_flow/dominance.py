@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from payload_ir.ir.graph import Block, Operation, Region, UnregisteredOp, Value
+from payload_ir.rewriting.analyses import CachedAnalysis, edited_ops
+from payload_ir.rewriting.events import BlockMoved, Edit, OpErased, OpInserted, OpModified, OpMoved
 from payload_ir.schema.traits import GraphRegions
 
 
@@ -79,11 +81,25 @@ def is_graph(region: Region) -> bool:
     return len(region.blocks) == 1 and isinstance(region.op, GraphRegions | UnregisteredOp)
 
 
-class Dominance:
-    """Builds each region's tree on first use. It stays true while ops change, but not once edges do."""
+def _changes_edges(edit: Edit) -> bool:
+    if isinstance(edit, OpModified):
+        return edit.op.successors != edit.old_successors
+    if isinstance(edit, (OpInserted, OpErased, OpMoved)):
+        return bool(edit.op.successors)
+    return isinstance(edit, BlockMoved)
+
+
+class Dominance(CachedAnalysis):
+    """Builds each region's tree on first use. Unless it is a rewriter's, it holds only until edges change."""
 
     def __init__(self) -> None:
         self._trees: dict[Region, DominatorTree] = {}
+
+    def follow(self, edit: Edit) -> None:
+        if self._trees and _changes_edges(edit):
+            for op in [edit.op.parent] if isinstance(edit, OpModified) else edited_ops(edit):
+                for region in op.regions if op else ():
+                    self._trees.pop(region, None)
 
     def tree(self, region: Region) -> DominatorTree:
         if region not in self._trees:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from payload_ir.analysis.control_flow.dominance import Dominance, reverse_post_order
+from payload_ir.analysis.control_flow.block_order import BlockOrder, block_groups, is_cycle
+from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.analysis.indices.trip_counts import constant_trip_counts
 from payload_ir.ir.graph import Block, Operation, Region, Value
-from payload_ir.ir.reachability import blocks_after, reachable_from
+from payload_ir.ir.reachability import blocks_after
 from payload_ir.schema import GraphRegions, Loop, RegionBranch, Terminator
 from payload_ir.schema.functions import FunctionLike
 from payload_ir.schema.symbols import SymbolTable
@@ -55,30 +56,6 @@ def covering(*ranges: range) -> range:
     return range(min(each.start for each in ranges), max(each.stop for each in ranges))
 
 
-def _block_groups(region: Region) -> list[list[Block]]:
-    """The reachable blocks, with those that can reach each other in one group. Edges lead to later groups."""
-    if len(region.blocks) < 2:
-        return [[block] for block in region.blocks]
-    order = reverse_post_order(region)
-    rank = {block: position for position, block in enumerate(order)}
-    left, groups = set(order), []
-    for block in order:
-        if block in left:
-            group = reachable_from([block], lambda each: filter(left.__contains__, each.predecessors))
-            groups.append(sorted(group, key=rank.__getitem__))
-            left.difference_update(groups[-1])
-    return groups
-
-
-def _is_cycle(group: list[Block]) -> bool:
-    return len(group) > 1 or group[0] in group[0].successors
-
-
-def cyclic_blocks(region: Region) -> set[Block]:
-    """The reachable blocks that can run again."""
-    return {block for group in _block_groups(region) if _is_cycle(group) for block in group}
-
-
 class OpOrder:
     """Answers questions on the order of the ops in `root`. Make a new one after changing the IR.
 
@@ -96,12 +73,13 @@ class OpOrder:
         self._dominance = Dominance()
         self._extents: dict[Operation, range] = {}
         self._in_loops: set[Operation] = set()
+        self._block_orders: dict[Region, BlockOrder] = {}
         self._number(root, records_times=True)
 
     def _number(self, parent: Operation, *, records_times: bool) -> None:
         start = len(self._extents)
         for region in parent.regions:
-            groups = _block_groups(region)
+            groups = block_groups(region)
             for group in groups:
                 self._number_group(group, records_times=records_times)
             reachable = {block for group in groups for block in group}
@@ -111,16 +89,16 @@ class OpOrder:
         self._extents[parent] = range(start, len(self._extents) + 1)
 
     def _number_group(self, group: list[Block], *, records_times: bool) -> None:
-        ops, is_cycle = [op for block in group for op in block.ops], _is_cycle(group)
+        ops, repeats = [op for block in group for op in block.ops], is_cycle(group)
         for op in ops:
             may_loop = bool(op.regions) and not runs_one_region_once(op)
-            self._number(op, records_times=records_times and not (is_cycle or may_loop))
-            if records_times and not is_cycle:
+            self._number(op, records_times=records_times and not (repeats or may_loop))
+            if records_times and not repeats:
                 if may_loop:
                     self._record_loop([op])
                 else:
                     self.times[op] = self._extents[op]
-        if records_times and is_cycle:
+        if records_times and repeats:
             self._record_loop(ops)
 
     def _record_loop(self, ops: list[Operation]) -> None:
@@ -144,11 +122,31 @@ class OpOrder:
 
     def live_range(self, definition: Value, reader: Operation) -> range:
         """Covers every op that might run after the definition and before a read of it."""
-        extent = self.extent(reader)
-        for _, region, op in _regions_around(reader.block):
-            if len(region.blocks) > 1 or (not region.contains(definition) and repeats_regions(op)):
+        extent, start = self.extent(reader), self._extent_of_definer(definition)[:1]
+        for block, region, op in _regions_around(reader.block):
+            if not region.contains(definition) and repeats_regions(op):
                 extent = self.extent(op)
-        return covering(extent, self._extent_of_definer(definition)[:1])
+            elif len(region.blocks) > 1:
+                home = _block_in(region, definition.block) or region.entry
+                order = self._block_order(region)
+                if not (order.is_reachable(home) and order.is_reachable(block)):
+                    extent = self.extent(op)
+                    continue
+                unordered = order.last_not_after(block)
+                if definition.producer is None and definition.block is home:
+                    start = self._extent_of_block(home)[:1]
+                else:
+                    unordered += order.first_not_before(home)
+                extent = covering(extent, *map(self._extent_of_block, unordered))
+        return covering(extent, start)
+
+    def _block_order(self, region: Region) -> BlockOrder:
+        if region not in self._block_orders:
+            self._block_orders[region] = BlockOrder(region, self._dominance.tree(region))
+        return self._block_orders[region]
+
+    def _extent_of_block(self, block: Block) -> range:
+        return covering(self.extent(block.first or self._root), self.extent(block.terminator))
 
     def _extent_of_definer(self, value: Value) -> range:
         return self.extent(value.definer or self._root)
@@ -177,7 +175,8 @@ class OpOrder:
             is_defined_inside = region.contains(definition)
             if len(region.blocks) > 1 and (other := _block_in(region, writer.block)):
                 barrier = _block_in(region, definition.block)
-                if other in blocks_after(block, barrier) and block in blocks_after(other, barrier):
+                may_cycle = barrier not in (block, other) and self._block_order(region).may_lead(other, block)
+                if may_cycle and other in blocks_after(block, barrier) and block in blocks_after(other, barrier):
                     return True
             if is_defined_inside:
                 break
@@ -195,4 +194,7 @@ class OpOrder:
         writing, reading = _block_in(home.region, writer.block), _block_in(home.region, reader.block)
         if writing is None or writing is home:
             return writing is home
-        return reading is None or reading is writing or reading in blocks_after(writing, home)
+        if reading is None or reading is writing:
+            return True
+        assert home.region is not None
+        return self._block_order(home.region).may_lead(writing, reading) and reading in blocks_after(writing, home)

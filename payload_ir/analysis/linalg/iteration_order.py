@@ -8,14 +8,15 @@ from payload_ir.analysis.linalg.overlap import overlapping_buffers
 from payload_ir.analysis.linalg.reductions import depends_on_order
 from payload_ir.dialects import linalg
 from payload_ir.ir.affine import AffineBinary, AffineExpr, AffineKind, AffineMap
+from payload_ir.rewriting.analyses import AnalysisManager
 
 
 class IterationOrder:
     """Decides whether the loops of a structured op may be interchanged, or run in parallel."""
 
-    def __init__(self, op: linalg.Structured) -> None:
+    def __init__(self, op: linalg.Structured, analyses: AnalysisManager) -> None:
         self._op = op
-        self._overlaps = overlapping_buffers(op, range(len(op.operands))) is not None
+        self._overlaps = overlapping_buffers(op, range(len(op.operands)), analyses) is not None
         separated = [set[int]()] if self._overlaps else list(map(separated_loops, op.init_maps))
         self.dependent_loops = [loop for loop in range(op.num_loops) if any(loop not in each for each in separated)]
         """The loops in which two iterations may touch one written element, whatever their iterator types say."""

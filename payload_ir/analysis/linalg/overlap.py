@@ -9,9 +9,10 @@ from payload_ir.analysis.buffers import ModRef, buffers_among, is_buffer
 from payload_ir.analysis.indices.footprints import views_are_disjoint
 from payload_ir.dialects import linalg, memref
 from payload_ir.ir.graph import Value
+from payload_ir.rewriting.analyses import AnalysisManager
 
 
-def overlapping_buffers(op: linalg.Structured, among: Collection[int]) -> str | None:
+def overlapping_buffers(op: linalg.Structured, among: Collection[int], analyses: AnalysisManager) -> str | None:
     """Names one of these operands and another buffer of the op, if a write to one may show in the other.
 
     Buffers that reach the function separately count as distinct, unless the module shows how they may be one.
@@ -30,7 +31,7 @@ def overlapping_buffers(op: linalg.Structured, among: Collection[int]) -> str | 
     ]
     if not pairs:
         return None
-    memory = ModRef(op)
+    memory = ModRef(op, analyses)
     for ours, theirs in pairs:
         if _may_overlap(memory, buffers[ours], buffers[theirs]) and not _updates_in_place(op, ours, theirs):
             other = f"operand #{theirs}" if theirs < len(op.operands) else "a buffer that its body uses"

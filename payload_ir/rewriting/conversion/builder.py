@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from payload_ir.ir.graph import Block, Operation, Value, types_of
 from payload_ir.ir.terms import Type
+from payload_ir.rewriting.analyses import CachedSymbols
 from payload_ir.rewriting.conversion.state import ConversionState
 from payload_ir.rewriting.conversion.types import TypeConverter
 from payload_ir.rewriting.patterns import PatternTable
@@ -51,7 +52,7 @@ class ConversionBuilder(Builder):
         return table
 
     def find_symbol(self, name: str) -> Operation | None:
-        return self.state.find_symbol(self.op, name)
+        return self.rewriter.analyses[CachedSymbols].resolve(self.op, name)
 
     def add_symbol(self, symbol: Operation) -> Operation:
         """Inserts it at the top of the module."""

@@ -90,8 +90,6 @@ class _Run(Listener):
     def on_event(self, event: Event) -> None:
         if type(event) is OpInserted:
             self._made += event.op.walk() if event.op.regions else (event.op,)
-            if "sym_name" in event.op.attributes:
-                self._state.note_symbol(event.op)
 
     def legalize(self, op: Operation) -> Sequence[str] | None:
         """None once the op is legal or gone. Otherwise it is as it was, and these are the patterns' reasons."""

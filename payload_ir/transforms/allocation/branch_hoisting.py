@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from payload_ir.analysis.buffers import FunctionSummaries, Lifetimes, accessed
+from payload_ir.analysis.buffers import CachedSummaries, FunctionSummaries, Lifetimes, accessed
+from payload_ir.analysis.control_flow.block_order import cyclic_blocks
 from payload_ir.analysis.control_flow.dominance import Dominance
-from payload_ir.analysis.control_flow.op_order import cyclic_blocks, runs_one_region_once
+from payload_ir.analysis.control_flow.op_order import runs_one_region_once
 from payload_ir.ir.graph import Block, Operation, Region, Value
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
@@ -23,7 +24,7 @@ def hoist_buffers(rewriter: Rewriter, root: Operation) -> None:
       yield %a                   yield %a
     } else ...                 } else ...
     """
-    summaries = FunctionSummaries()
+    summaries = rewriter.analyses[CachedSummaries]
     for function in root.walk(FunctionLike):
         if not function.is_declaration:
             _BranchHoisting(function, summaries).run(rewriter)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.buffers import FunctionSummaries, Lifetimes, accessed
+from payload_ir.analysis.buffers import CachedSummaries, Lifetimes, accessed
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
@@ -18,7 +18,7 @@ def optimize_allocation_liveness(rewriter: Rewriter, root: Operation) -> None:
     use(%b)        ->      dealloc %a
     dealloc %a             use(%b)
     """
-    summaries = FunctionSummaries()
+    summaries = rewriter.analyses[CachedSummaries]
     for function in root.walk(FunctionLike):
         lifetimes = Lifetimes(function, summaries)
         for op in lifetimes.aliasing.flow.ops:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from payload_ir.analysis.buffers import FunctionSummaries, Lifetimes, accessed
+from payload_ir.analysis.buffers import CachedSummaries, Lifetimes, accessed
 from payload_ir.analysis.buffers.summaries import MANUAL
 from payload_ir.analysis.control_flow.op_order import runs_one_region_once
 from payload_ir.analysis.speculation import may_leave
@@ -41,7 +41,7 @@ def hoist_buffers_from_loops(rewriter: Rewriter, root: Operation, *, bounded: bo
     A buffer whose size may be sensible only if a loop runs has size 0 when it doesn't. With `bounded`, one whose size
     varies by iteration moves out at its largest, and a view takes its place.
     """
-    summaries = FunctionSummaries()
+    summaries = rewriter.analyses[CachedSummaries]
     analyse = cache(lambda scope: Lifetimes(scope, summaries))
     for op in root.walk(Allocation):
         if (loop := _loop_around(op, op, root)) and (bounded or not _depends_on(op, loop)):

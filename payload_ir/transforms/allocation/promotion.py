@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.buffers import FunctionSummaries, Lifetimes
-from payload_ir.analysis.control_flow.op_order import cyclic_blocks, runs_one_region_once
+from payload_ir.analysis.buffers import CachedSummaries, Lifetimes
+from payload_ir.analysis.control_flow.block_order import cyclic_blocks
+from payload_ir.analysis.control_flow.op_order import runs_one_region_once
 from payload_ir.dialects import memref
 from payload_ir.ir.data_layout import buffer_bytes
 from payload_ir.ir.graph import Block, Operation
@@ -19,7 +20,7 @@ def promote_buffers_to_stack(
     rewriter: Rewriter, root: Operation, *, max_alloc_size_in_bytes: int = 1024, max_rank_of_allocated_memref: int = 1
 ) -> None:
     """Allocates small buffers on the stack, if nothing frees them and they stay in their scope."""
-    summaries = FunctionSummaries()
+    summaries = rewriter.analyses[CachedSummaries]
     for function in root.walk(FunctionLike):
         lifetimes = Lifetimes(function, summaries)
         flow = lifetimes.aliasing.flow

@@ -7,6 +7,7 @@ from payload_ir.ir.data_layout import buffer_bytes
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.reachability import reachable_from
+from payload_ir.rewriting.analyses import CachedSymbols
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import AllocationScope, Loop, Terminator
@@ -47,7 +48,7 @@ def stack_to_global(rewriter: Rewriter, alloca: memref.Alloca) -> tuple[memref.G
     %b = memref.alloca()    ->    memref.global "private" @alloca
                                   %b = memref.get_global @alloca
     """
-    table, symbols = alloca.enclosing(SymbolTable), Symbols()
+    table, symbols = alloca.enclosing(SymbolTable), rewriter.analyses[CachedSymbols]
     if table is None:
         raise Refusal("no module around the buffer could hold a global", alloca.location)
     if alloca.operands:

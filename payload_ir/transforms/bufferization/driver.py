@@ -23,15 +23,10 @@ _ANY_LAYOUT = memref.Copy, memref.Dim, memref.Load, DestinationStyle
 _BARE_ALLOCATIONS = bufferization.AllocTensor, tensor.Empty
 
 
-def buffers_for(rewriter: Rewriter, root: Operation, flow: TensorFlow, constants: ConstantPool) -> Buffers:
-    """Predicts the buffer types in `root`, after which its ops can be rewritten."""
+def bufferize_all(rewriter: Rewriter, root: Operation, flow: TensorFlow, constants: ConstantPool) -> None:
     types = BufferTypes(flow.options, flow.model)
     types.infer(root)
-    return Buffers(rewriter, types, constants, flow.model)
-
-
-def bufferize_all(rewriter: Rewriter, root: Operation, flow: TensorFlow, constants: ConstantPool) -> None:
-    buffers = buffers_for(rewriter, root, flow, constants)
+    buffers = Buffers(rewriter, types, constants, flow.model)
     for op in list(filter(flow.involves_tensors, root.walk_post_order())):
         if op.erased or not flow.is_bufferizable(op):
             continue

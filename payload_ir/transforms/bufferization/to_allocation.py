@@ -19,13 +19,14 @@ from payload_ir.ir.graph import Operation, Use, Value
 from payload_ir.ir.terms import Attribute
 from payload_ir.ir.types import AnyTensorType, MemRefType, TensorType
 from payload_ir.rewriting.rewriter import Builder, Rewriter
-from payload_ir.schema import IsolatedFromAbove, Terminator
+from payload_ir.schema import Terminator
 from payload_ir.schema.mixed import constant_int
 from payload_ir.transforms.bufferization.buffer_types import any_layout
+from payload_ir.transforms.bufferization.buffers import Buffers
 from payload_ir.transforms.bufferization.constants import ConstantPool
 from payload_ir.transforms.bufferization.copies import dynamic_sizes_of
-from payload_ir.transforms.bufferization.driver import buffers_for
 from payload_ir.transforms.bufferization.flow import TensorFlow
+from payload_ir.transforms.bufferization.local_types import types_around
 from payload_ir.transforms.bufferization.models.tensor import element_region
 from payload_ir.transforms.bufferization.options import Options
 from payload_ir.transforms.bufferization.tensors import tensor_uses, tensors
@@ -137,8 +138,8 @@ def _destination(rewriter: Rewriter, ops: Sequence[Operation], allocation: Alloc
     if allocation.destination_only:
         return buffer
 
-    scope = next((op for op in writer.ancestors() if isinstance(op, IsolatedFromAbove)), writer.root)
-    buffers = buffers_for(rewriter, scope, flow, ConstantPool(rewriter, flow.options))
+    types = types_around(outermost, flow)
+    buffers = Buffers(rewriter, types, ConstantPool(rewriter, flow.options), flow.model)
     for op in ops:
         results = buffers.bufferize(op)
     for result in tensors(results):

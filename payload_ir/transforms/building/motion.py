@@ -18,7 +18,7 @@ def captured_uses(op: Operation) -> list[Use]:
 
 def make_available(rewriter: Rewriter, values: Iterable[Value], place: Operation) -> bool:
     """Moves before `place` the later ops of its block that compute the values. Does nothing unless all are pure."""
-    dominance, pending, moved = Dominance(), list(values), set[Operation]()
+    dominance, pending, moved = rewriter.analyses[Dominance], list(values), set[Operation]()
     while pending:
         value = pending.pop()
         op = value.producer

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import takewhile
 
-from payload_ir.analysis.control_flow.cycles import blocks_outside_cycles
+from payload_ir.analysis.control_flow.block_order import blocks_outside_cycles
 from payload_ir.dialects import llvm, memref, scf
 from payload_ir.ir.graph import Operation
 from payload_ir.rewriting.rewriter import Rewriter

@@ -126,9 +126,8 @@ class Copies:
                     each for each in self._aliasing.derived(buffer) if each not in behind and each not in receivers
                 )
                 yield from map(self._usage_from.__getitem__, aside)
-        for slot in self._ownership.slots_at(junction):
-            if slot != copy.slot and self._aliasing.may_share_heap(slot.passed_by(copy.sender), copy.source):
-                yield from map(self._usage_from.__getitem__, slot.receivers)
+        for slot in self._ownership.slots_meeting(copy.slot, copy.sender):
+            yield from map(self._usage_from.__getitem__, slot.receivers)
 
     def _time_after(self, junction: Junction) -> int:
         span = self._order.times[junction.op]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal
 
-from payload_ir.analysis.buffers import AliasAnalysis, FunctionSummaries, Origin, is_buffer
+from payload_ir.analysis.buffers import AliasAnalysis, CachedSummaries, FunctionSummaries, Origin, is_buffer
 from payload_ir.analysis.control_flow.dominance import is_graph
 from payload_ir.dialects import scf
 from payload_ir.ir.diagnostics import Refusal
@@ -43,7 +43,8 @@ def deallocate(
     rewriter: Rewriter, functions: Sequence[FunctionLike], strategy: Strategy = "auto"
 ) -> dict[FunctionLike, Refusal]:
     """Frees the buffers of each function where it can, and returns the reason for each where it can't."""
-    summaries, targets, refused = FunctionSummaries(), set(functions), {}
+    summaries, targets, refused = rewriter.analyses[CachedSummaries], set(functions), {}
+    summaries.forget_with_callers(functions)  # or they would be skipped
     for function in summaries.callees_first(functions):
         if function in targets and any(is_buffer(result) for op in function.walk() for result in op.results):
             try:

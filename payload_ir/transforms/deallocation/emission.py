@@ -20,10 +20,10 @@ from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import i1, index
+from payload_ir.rewriting.analyses import CachedSymbols
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema import GlobalBuffer, SelectLike
 from payload_ir.schema.functions import CallLike
-from payload_ir.schema.symbols import Symbols
 from payload_ir.transforms.building.arith import bool_constant, number_constant
 from payload_ir.transforms.deallocation.conditions import Comparison, Condition, Flag
 from payload_ir.transforms.deallocation.guards import address_of, free_if
@@ -59,7 +59,7 @@ class _Emitter:
         self._plan = plan
         self._aliasing = aliasing
         self._summaries = summaries
-        self._symbols = Symbols()
+        self._symbols = rewriter.analyses[CachedSymbols]
         self._conditions: dict[tuple[Operation, Condition], Value] = {}
         self._addresses: dict[tuple[Operation, Value | str], Value] = {}
         self._new_slots: dict[tuple[Slot, Type], NewSlot] = {}

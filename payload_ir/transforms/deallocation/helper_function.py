@@ -8,8 +8,8 @@ from payload_ir.dialects import arith, bufferization, func, memref, scf
 from payload_ir.ir.graph import Block, Operation, Region, Value
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import DYNAMIC, FunctionType, MemRefType, i1, index
+from payload_ir.rewriting.analyses import CachedSymbols
 from payload_ir.rewriting.rewriter import Builder, Rewriter
-from payload_ir.schema.symbols import Symbols
 from payload_ir.transforms.building.arith import bool_constant, index_constant
 from payload_ir.transforms.building.control import only_if
 from payload_ir.transforms.deallocation.guards import (
@@ -54,7 +54,7 @@ def lower_to_call(rewriter: Rewriter, op: bufferization.Dealloc, helper: str) ->
 
 
 def add_helper(rewriter: Rewriter, table: Operation, checks_earlier_conditions: bool) -> str:
-    name = Symbols().fresh_name(table, HELPER_NAME)
+    name = rewriter.analyses[CachedSymbols].fresh_name(table, HELPER_NAME)
     body = Block(HELPER_TYPE.inputs, [func.Return()])
     helper = func.Func(sym_name=name, sym_visibility="private", function_type=HELPER_TYPE, body=Region(body))
     rewriter.at_end(table.regions[0].entry).insert(helper)

@@ -15,12 +15,17 @@ class Holdings:
     """
 
     def __init__(
-        self, lenders: Mapping[Value, Sequence[Value]], members: Iterable[Value], live: Iterable[Value]
+        self, lenders: Mapping[Value, Sequence[Value]], members: Iterable[Value] = (), live: Iterable[Value] = ()
     ) -> None:
         self._lenders = lenders
         self._counts = dict.fromkeys(members, 0)
         self.pin(live)
         self.pin([lender for member in self._counts for lender in lenders[member]])
+
+    def copy(self) -> Holdings:
+        copy = Holdings(self._lenders)
+        copy._counts = self._counts.copy()
+        return copy
 
     def __iter__(self) -> Iterator[Value]:
         return iter(self._counts)

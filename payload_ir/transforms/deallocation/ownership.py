@@ -6,9 +6,13 @@ that goes out of scope on the way to them has no such owner, so they take it ove
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+
 from payload_ir.analysis.buffers import AliasAnalysis, Origin, is_buffer, viewed
+from payload_ir.analysis.buffers.sharing import sharing_pairs
 from payload_ir.analysis.control_flow.dominance import Dominance
-from payload_ir.analysis.control_flow.junctions import Junction, Slot
+from payload_ir.analysis.control_flow.junctions import Junction, Sender, Slot
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.reachability import reachable_from
 
@@ -25,8 +29,10 @@ class Ownership:
             if Origin.HEAP in aliasing.origins(buffer):
                 source = viewed(buffer)
                 self._roots[buffer] = buffer if source is None else self._roots[source]
-        self.nearest: dict[Slot, list[Value]] = {}
-        """For each slot that receives roots, the last ones on the way there that stay in scope."""
+        self._receiving = {
+            slot: None for slot in self.flow.slots if is_buffer(slot.receivers[0]) and self.root(slot.receivers[0])
+        }
+        self._meetings: dict[tuple[Junction, Sender], dict[Slot, list[Slot]]] = {}
         self.owning = self._classify()
         """The slots whose receivers are owners, at least on some paths."""
 
@@ -43,36 +49,53 @@ class Ownership:
         return self.flow.slot_of.get(value) if is_buffer(value) else None
 
     def slots_at(self, junction: Junction) -> list[Slot]:
-        return [slot for slot in junction.slots if slot in self.nearest]
+        return [slot for slot in junction.slots if slot in self._receiving]
+
+    def slots_meeting(self, slot: Slot, sender: Sender) -> list[Slot]:
+        """The other slots to which a sender may pass the same heap buffer."""
+        if (key := (slot.junction, sender)) not in self._meetings:
+            slots, meetings = self.slots_at(slot.junction), self._meetings.setdefault(key, {})
+            for one, other in sharing_pairs(self.aliasing, [each.passed_by(sender) for each in slots]):
+                meetings.setdefault(slots[one], []).append(slots[other])
+                meetings.setdefault(slots[other], []).append(slots[one])
+        return self._meetings[key].get(slot, [])
 
     def stays_in_scope(self, value: Value, junction: Junction) -> bool:
         if not isinstance(junction.site, Operation) and value.block is junction.site:
             return False
         return self._dominance.is_available(value, junction.op)
 
-    def _classify(self) -> dict[Slot, None]:
-        fed_by_allocations = []
-        feeds: dict[Slot, list[Slot]] = {}
-        for slot in self.flow.slots:
-            if not is_buffer(receiver := slot.receivers[0]) or self.root(receiver) is None:
-                continue
-            leaving, self.nearest[slot] = self._trace(slot)
-            if any(map(self.allocates, leaving)):
-                fed_by_allocations.append(slot)
-            for earlier in filter(None, map(self.slot_of, leaving)):
-                feeds.setdefault(earlier, []).append(slot)
-        owning = reachable_from(fed_by_allocations, lambda slot: feeds.get(slot, ()))
-        return {slot: None for slot in self.nearest if slot in owning}
+    def incoming(self, slot: Slot) -> list[Value]:
+        """The roots that the senders pass."""
+        return list(filter(None, map(self.root, self.flow.inputs(slot))))
 
-    def _trace(self, slot: Slot) -> tuple[list[Value], list[Value]]:
-        """The roots on the way to a slot that go out of scope there, and the last ones that don't."""
-        leaving: list[Value] = []
-        staying: list[Value] = []
+    def nearest(self, junction: Junction, slots: Iterable[Slot]) -> list[Value]:
+        """The last roots that stay in scope on the way to any of these slots."""
+        return [root for root, sources in self._ways_into(junction, slots).items() if sources is None]
+
+    def _ways_into(self, junction: Junction, slots: Iterable[Slot]) -> dict[Value, list[Value] | None]:
+        """Back from some slots: each root that goes out of scope with its sources, and each that stays with None."""
+        ways: dict[Value, list[Value] | None] = {}
 
         def step_back(root: Value) -> list[Value]:
-            stays = self.stays_in_scope(root, slot.junction)
-            (staying if stays else leaving).append(root)
-            return [] if stays else self.source_roots(root)
+            sources = ways[root] = None if self.stays_in_scope(root, junction) else self.source_roots(root)
+            return sources or []
 
-        reachable_from(filter(None, map(self.root, self.flow.inputs(slot))), step_back)
-        return leaving, staying
+        reachable_from((root for slot in slots for root in self.incoming(slot)), step_back)
+        return ways
+
+    def _classify(self) -> dict[Slot, None]:
+        """A slot owns if an allocation, or a receiver that owns, goes out of scope on the way to it."""
+        feeds: defaultdict[Hashable, list[Hashable]] = defaultdict(list)
+        for junction in dict.fromkeys(slot.junction for slot in self._receiving):
+            slots = self.slots_at(junction)
+            for slot in slots:
+                for root in self.incoming(slot):
+                    feeds[root, junction].append(slot)
+            for root, sources in self._ways_into(junction, slots).items():
+                if sources is not None:
+                    behind = [(source, junction) for source in sources]
+                    for feeder in filter(None, (*behind, self.slot_of(root), self.allocates(root) and Origin.HEAP)):
+                        feeds[feeder].append((root, junction))
+        owning = reachable_from(feeds[Origin.HEAP], feeds.__getitem__)
+        return {slot: None for slot in self._receiving if slot in owning}

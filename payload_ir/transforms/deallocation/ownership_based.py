@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Sequence
 
 from payload_ir.analysis.buffers import (
     AliasAnalysis,
-    FunctionSummaries,
+    CachedSummaries,
     Origin,
     accessed,
     buffers_among,
@@ -24,6 +24,7 @@ from payload_ir.ir.attributes import DictionaryAttr
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Block, Operation, Region, Value
 from payload_ir.ir.types import FunctionType, MemRefType, StridedLayout, UnrankedMemRefType, i1
+from payload_ir.rewriting.analyses import CachedSymbols
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, Branch, Loop, RegionBranch, ReturnLike, SelectLike
@@ -56,7 +57,7 @@ def ownership_based_deallocation(
     with rewriter.transaction():
         _prepare(rewriter, functions)
         flagged = _returning_flags(root, functions) if private_function_dynamic_ownership else set()
-        symbols = Symbols()
+        symbols = rewriter.analyses[CachedSymbols]
         for function in functions:
             _Insertion(rewriter, function, flagged, symbols).run()
 
@@ -69,7 +70,7 @@ def _prepare(rewriter: Rewriter, functions: Sequence[FunctionLike]) -> None:
     for function in functions:
         inline_helper_calls(rewriter, function)
         expand_reallocs(rewriter, function, emit_deallocs=False)
-    summaries = FunctionSummaries()
+    summaries = rewriter.analyses[CachedSummaries]
     for function in functions:
         aliasing = summaries.aliasing(function)
         refuse_unordered_uses(aliasing)

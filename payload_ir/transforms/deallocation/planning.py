@@ -8,8 +8,10 @@ slot that receives it, or else frees it.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from payload_ir.analysis.buffers import FunctionSummaries, Origin, accessed, buffers_among, is_buffer
@@ -22,7 +24,7 @@ from payload_ir.analysis.control_flow.op_order import runs_one_region_once
 from payload_ir.dialects import memref
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Block, Operation, Region, UnregisteredOp, Value
-from payload_ir.ir.reachability import reachable_from
+from payload_ir.ir.reachability import ends_from_each, reachable_from
 from payload_ir.schema import ALLOCATE, Branch, Op, RegionBranch, ReturnLike, Terminator
 from payload_ir.schema.functions import CallLike, FunctionLike
 from payload_ir.transforms.deallocation.conditions import Comparison, Condition, Flag, all_of, any_of
@@ -71,14 +73,17 @@ class _Planner:
                     self.senders.setdefault(sender.op, []).append((junction, sender))
         self.liveness = Liveness(ownership.root, needed, used_by_waits(self.aliasing))
 
-    def slots_at(self, site: Block | Operation) -> list[Slot]:
-        junctions = self.ownership.flow.junctions.get(site, ())
-        return [slot for junction in junctions for slot in self.ownership.slots_at(junction)]
+    def junctions_at(self, site: Block | Operation) -> list[tuple[Junction, list[Slot]]]:
+        """Each with its slots that receive roots."""
+        return [(each, self.ownership.slots_at(each)) for each in self.ownership.flow.junctions.get(site, ())]
 
     def borrowed_at(self, site: Block | Operation) -> list[Value]:
         """The roots that must arrive on every path, so that some receivers need no flag."""
-        borrowing = (slot for slot in self.slots_at(site) if slot not in self.ownership.owning)
-        return [root for slot in borrowing for root in self.ownership.nearest[slot]]
+        return [
+            root
+            for junction, slots in self.junctions_at(site)
+            for root in self.ownership.nearest(junction, (slot for slot in slots if slot not in self.ownership.owning))
+        ]
 
     # Definitions
 
@@ -98,7 +103,7 @@ class _Planner:
 
     def define_receivers(self, slot: Slot, lenders: list[Value]) -> None:
         is_owning = slot in self.ownership.owning
-        rivals = [other for other in self._earlier_owning(slot) if self._may_meet(other, slot)] if is_owning else []
+        rivals = self._rivals(slot) if is_owning else []
         is_twin = any(all(map(self.aliasing.must_alias, *map(self.ownership.flow.inputs, (r, slot)))) for r in rivals)
         for index, receiver in enumerate(slot.receivers):
             self.lenders[receiver] = [*lenders, *(rival.receivers[index] for rival in rivals)]
@@ -109,12 +114,12 @@ class _Planner:
             else:
                 self.owns[receiver] = Flag(receiver)
 
-    def _earlier_owning(self, slot: Slot) -> list[Slot]:
-        return [other for other in slot.junction.slots[: slot.position] if other in self.ownership.owning]
-
-    def _may_meet(self, one: Slot, other: Slot) -> bool:
-        inputs = self.ownership.flow.inputs
-        return any(map(self.aliasing.may_share_heap, inputs(one), inputs(other)))
+    def _rivals(self, slot: Slot) -> list[Slot]:
+        """The earlier owning slots that may receive the same buffer."""
+        senders = self.ownership.flow.live_senders(slot.junction)
+        met = {other for sender in senders for other in self.ownership.slots_meeting(slot, sender)}
+        earlier = (other for other in met if other.position < slot.position and other in self.ownership.owning)
+        return sorted(earlier, key=lambda other: other.position)
 
     # Releases
 
@@ -123,14 +128,16 @@ class _Planner:
         owners = [root for root in released if self.owns[root] is not False]
         if not owners:
             return [False] * len(kept)
-        behind = [self.released_behind(value, released) for value in kept]
+        is_released, claimants = set(released), defaultdict[Value, list[int]](list)
+        for position, value in enumerate(kept):
+            for root in self.released_behind(value, is_released):
+                claimants[root].append(position)
         taken: list[list[Condition]] = [[] for _ in kept]
         for owner in sorted(owners, key=self.ownership.flow.rank.__getitem__, reverse=True):
             still_owns = self.owns[owner]
-            for value, candidates, conditions in zip(kept, behind, taken, strict=True):
-                if owner in candidates:
-                    conditions.append(all_of([still_owns, self._compare(owner, value, same=True)]))
-                    still_owns = all_of([still_owns, self._compare(owner, value, same=False)])
+            for position in claimants[owner]:
+                taken[position].append(all_of([still_owns, self._compare(owner, kept[position], same=True)]))
+                still_owns = all_of([still_owns, self._compare(owner, kept[position], same=False)])
             if still_owns is not False:
                 self.plan.frees.append(Free(before, owner, still_owns))
         return [any_of(conditions) for conditions in taken]
@@ -145,9 +152,9 @@ class _Planner:
         sent = ((slot, sender) for junction, sender in self.senders.get(op, ()) for slot in junction.slots)
         return [(slot, sender) for slot, sender in sent if slot in self.ownership.owning]
 
-    def released_behind(self, value: Value, released: Sequence[Value]) -> dict[Value, None]:
+    def released_behind(self, value: Value, released: Container[Value]) -> dict[Value, None]:
         """The released roots that may own the buffer of a value."""
-        is_released = set(released).__contains__
+        is_released = released.__contains__
         start = filter(is_released, filter(None, [self.ownership.root(value)]))
         return reachable_from(start, lambda root: filter(is_released, self.lenders[root]))
 
@@ -184,7 +191,9 @@ class _RegionWalk:
         self._liveness = planner.liveness
         self._region = region
         self._inherited = set(inherited)
-        self._arriving = {region.entry: inherited}
+        held = Holdings(planner.lenders, inherited, self._liveness.live_in(region.entry) if inherited else ())
+        self._arriving = {region.entry: (held, held.sweep())}
+        """What is held at the start of a block, and what is released there."""
 
     def run(self) -> None:
         for block in reverse_post_order(self._region):
@@ -193,18 +202,17 @@ class _RegionWalk:
 
     def _visit_block(self, block: Block, first: Operation) -> None:
         planner, ends = self._planner, self._liveness.last_uses(block)
-        held = Holdings(planner.lenders, self._arriving.pop(block), self._liveness.live_in(block))
-        planner.free(held.sweep(), first)
+        held, released = self._arriving.pop(block)
+        planner.free(released, first)
         self._define_receivers(block, held)
         self._add(block.arguments, held)
         has_idle_argument = not block.is_entry and any(value.block is block for value in ends[None])
         planner.free(held.drop(ends[None]), _second_if_plain(first) if has_idle_argument else first)
-        *body, terminator = block.ops
-        for op in body:
+        for op in block.ops[:-1]:
             assert op.next is not None
             released = self._visit_regions(op, held, ends[op]) if op.regions else self._visit_op(op, held, ends[op])
             planner.free(released, op.next)
-        self._leave(terminator, held)
+        self._leave(block, held)
 
     def _visit_op(self, op: Operation, held: Holdings, ending: list[Value]) -> list[Value]:
         self._add(op.results, held)
@@ -236,9 +244,9 @@ class _RegionWalk:
     def _is_any_passed_or_freed(self, op: Operation, roots: list[Value]) -> bool:
         """Whether the op yields one of the roots, or calls something that frees it. Then each region frees its own."""
         planner = self._planner
-        passed = (root for slot in planner.slots_at(op) for root in self._ownership.nearest[slot])
+        passed = (root for each in planner.junctions_at(op) for root in self._ownership.nearest(*each))
         calls = (user for root in roots for user in root.users if isinstance(user, CallLike) and op.contains(user))
-        return not set(roots).isdisjoint(passed) or any(map(planner.summaries.frees, calls))
+        return bool(roots) and (not set(roots).isdisjoint(passed) or any(map(planner.summaries.frees, calls)))
 
     def _can_pass_roots_in(self, op: Operation) -> bool:
         """Whether exactly one region runs, once, so that it can free what dies in the op."""
@@ -259,11 +267,15 @@ class _RegionWalk:
             is_ours = root in self._inherited or (root.block is not None and root.block.region is self._region)
             return is_ours and root not in held
 
-        for slot in self._planner.slots_at(site):
-            behind = reachable_from(
-                self._ownership.nearest[slot], lambda root: self._planner.lenders[root] if is_gone(root) else ()
-            )
-            self._planner.define_receivers(slot, [root for root in behind if not is_gone(root)])
+        def step_back(junction: Junction, root: Value) -> list[Value] | None:
+            if not self._ownership.stays_in_scope(root, junction):
+                return self._ownership.source_roots(root)
+            return self._planner.lenders[root] if is_gone(root) else None
+
+        for junction, slots in self._planner.junctions_at(site):
+            found = ends_from_each(map(self._ownership.incoming, slots), partial(step_back, junction))
+            for slot, lenders in zip(slots, found, strict=True):
+                self._planner.define_receivers(slot, lenders)
 
     def _add(self, values: Iterable[Value], held: Holdings) -> None:
         for value in values:
@@ -275,25 +287,27 @@ class _RegionWalk:
                 self._planner.define(value)
             held.add(value)
 
-    def _leave(self, terminator: Operation, held: Holdings) -> None:
-        planner = self._planner
+    def _leave(self, block: Block, held: Holdings) -> None:
+        planner, terminator = self._planner, block.terminator
         self._walk_regions(terminator, [])
         if len(terminator.successors) > 1:  # no other edge leads to any of them, so each sorts out what it needs
-            self._arriving |= {successor: list(held) for successor in terminator.successors}
+            for successor in terminator.successors:
+                kept = held.copy()
+                self._arriving[successor] = kept, kept.drop(self._liveness.dying_on_edge(block, successor))
             return
-        released = list(held)
-        for successor in terminator.successors:
-            kept = Holdings(planner.lenders, held, self._liveness.live_in(successor))
-            released = kept.sweep()
-            self._arriving.setdefault(successor, list(kept))
+        if terminator.successors:
+            released = held.drop(self._liveness.dying_on_edge(block, terminator.successors[0]))
+            self._arriving.setdefault(terminator.successors[0], (held, []))
+        else:
+            released = list(held)
         if isinstance(terminator, ReturnLike) and terminator.parent is self._ownership.flow.scope:
             planner.free(released, terminator, buffers_among(terminator.operands))
             return
         if terminator not in planner.senders and not isinstance(terminator, Branch):
-            self._check_nothing_leaves(terminator, released)
+            self._check_nothing_leaves(terminator, set(released))
         planner.hand_over(released, terminator)
 
-    def _check_nothing_leaves(self, terminator: Operation, released: list[Value]) -> None:
+    def _check_nothing_leaves(self, terminator: Operation, released: set[Value]) -> None:
         planner = self._planner
         if not isinstance(terminator, Terminator | UnregisteredOp) and accessed(terminator, ALLOCATE):
             raise Refusal("the buffer is allocated by the last op of a block with no terminator", terminator.location)

@@ -162,7 +162,7 @@ def _passed_on(value: Value) -> list[Value]:
 
 def _earliest_place(rewriter: Rewriter, use: Use, needed: Sequence[Value]) -> Builder | None:
     """The first place between a `tensor.empty` and its use where the values exist. If need be, they are moved up."""
-    dominance, empty = Dominance(), use.value.producer
+    dominance, empty = rewriter.analyses[Dominance], use.value.producer
     following = (rewriter.after_definition(value).anchor for value in needed)
     for place in filter(None, (empty, *following)):
         is_early = place.contains(use.op) or dominance.precedes(place, use.op)
@@ -192,7 +192,7 @@ def _reuse_init(rewriter: Rewriter, op: linalg.Generic, use: Use, analysis: OneS
     if init is None or not isinstance(value.type, TensorType) or not maps[use.position].is_permutation:
         return
     starts = [start for start in _starts(use, analysis, through_reshapes=True) if start.use.value.type is value.type]
-    dominance, sizes = Dominance(), [Size(init.value, at) for at in range(value.type.rank)]
+    dominance, sizes = rewriter.analyses[Dominance], [Size(init.value, at) for at in range(value.type.rank)]
     if not starts or not all(
         dominance.is_available(init.value, owner_of(start.use.value)) and _has_sizes(start, op, sizes)
         for start in starts

@@ -24,7 +24,7 @@ def fold_add_into_dest(op: Add, rewriter: Rewriter) -> bool:
         return rewriter.no_match("it does not add two tensors of its result's type")
     for term, other in (op.inputs, op.inputs[::-1]):
         product = term.producer
-        if isinstance(product, linalg.Structured) and Dominance().is_available(other, product):
+        if isinstance(product, linalg.Structured) and rewriter.analyses[Dominance].is_available(other, product):
             break
     else:
         return rewriter.no_match("neither term comes from a structured op that runs after the other is known")

@@ -50,7 +50,7 @@ def expand_before_producer(reshape: tensor.ExpandShape, rewriter: Rewriter) -> b
 
 def _make_available(rewriter: Rewriter, values: Sequence[Value], op: Operation) -> bool:
     """Moves the pure ops that compute the values before `op`, if they don't depend on it."""
-    dominance, pending, late = Dominance(), list(values), set[Operation]()
+    dominance, pending, late = rewriter.analyses[Dominance], list(values), set[Operation]()
     while pending:
         if not dominance.is_available(value := pending.pop(), op) and (step := value.producer) not in late:
             if step is None or step is op or step.block is not op.block or step.regions or not is_pure(step):

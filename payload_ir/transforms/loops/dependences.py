@@ -12,6 +12,7 @@ from payload_ir.dialects import vector
 from payload_ir.dialects.memref.accesses import ElementAccess
 from payload_ir.dialects.shaped.slices import Slice, Subset
 from payload_ir.ir.graph import Operation, Value
+from payload_ir.rewriting.analyses import AnalysisManager
 from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, MEMORY, READ, Loop, OnTensorsOnly, Op, Resource, View
 from payload_ir.schema.mixed import Mixed, constant_int
 
@@ -32,8 +33,8 @@ Conflict = tuple[Touch, Touch]
 class Dependences:
     """For the ops of the function around a given one."""
 
-    def __init__(self, inside: Operation) -> None:
-        self._memory = ModRef(inside)
+    def __init__(self, inside: Operation, analyses: AnalysisManager | None = None) -> None:
+        self._memory = ModRef(inside, analyses)
 
     def between(self, first: Operation, second: Operation) -> Iterator[Conflict]:
         """The pairs of accesses, one in each op, whose order may matter."""

@@ -19,12 +19,12 @@ def fuse_siblings(rewriter: Rewriter, target: Operation, source: Operation) -> _
 
     for i = 0 to n { a(i) }; for j = 0 to n { b(j) }   ->   for i = 0 to n { a(i); b(i) }
     """
-    _check_values(target, source)
+    _check_values(rewriter, target, source)
     if not (isinstance(target, _Fusable) and isinstance(source, _Fusable) and type(target) is type(source)):
         raise Refusal("operations cannot be fused: they must be two scf.for or two scf.forall", target.location)
     if difference := _difference(target, source):
         raise Refusal(f"operations cannot be fused: their {difference} differ", target.location)
-    order = _order_of_bodies(target, source)
+    order = _order_of_bodies(rewriter, target, source)
 
     inits = [*target.inits, *source.inits]
     fused: _Fusable
@@ -50,13 +50,13 @@ def fuse_siblings(rewriter: Rewriter, target: Operation, source: Operation) -> _
     return fused
 
 
-def _check_values(target: Operation, source: Operation) -> None:
+def _check_values(rewriter: Rewriter, target: Operation, source: Operation) -> None:
     """Refuses unless each value still dominates its uses once the target has moved to the source."""
     if target is source:
         raise Refusal("target and source need to be different loops", source.location)
     if target.block is not source.block:
         raise Refusal("target and source are not in the same block", source.location)
-    dominance = Dominance()
+    dominance = rewriter.analyses[Dominance]
     if target.is_before(source):
         for user in (user for result in target.results for user in result.users):
             if not dominance.precedes(source, user):
@@ -84,10 +84,10 @@ def _difference(target: _Fusable, source: _Fusable) -> str | None:
     return next((part for part in ours if ours[part] != theirs[part]), None)
 
 
-def _order_of_bodies(target: _Fusable, source: _Fusable) -> tuple[_Fusable, _Fusable]:
+def _order_of_bodies(rewriter: Rewriter, target: _Fusable, source: _Fusable) -> tuple[_Fusable, _Fusable]:
     """The target's body comes first, unless the two use the same memory: then they keep their order."""
     first, second = (target, source) if target.is_before(source) else (source, target)
-    dependences, op = Dependences(target), first.next
+    dependences, op = Dependences(target, rewriter.analyses), first.next
     while op is not second and op is not None:
         if conflict := next(dependences.between(target, op), None):
             raise _refusal("the target cannot move past an op that uses the same memory", target, conflict)

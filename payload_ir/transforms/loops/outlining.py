@@ -7,10 +7,11 @@ from payload_ir.dialects import arith, func, memref, scf
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Block, Operation, Region, Value, types_of
 from payload_ir.ir.types import FunctionType, index
+from payload_ir.rewriting.analyses import CachedSymbols
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import AllocationScope, Terminator
 from payload_ir.schema.functions import FunctionLike
-from payload_ir.schema.symbols import Symbols, SymbolTable, symbol_name
+from payload_ir.schema.symbols import SymbolTable, symbol_name
 from payload_ir.schema.traits import Wrapper
 from payload_ir.transforms.building.control import replace_uses_in
 from payload_ir.transforms.building.motion import captured_uses
@@ -28,7 +29,7 @@ def outline(rewriter: Rewriter, op: Operation, name: str) -> tuple[func.Func, fu
     captured = list(dict.fromkeys(use.value for use in captured_uses(op)))
     body = Block(types_of(captured))
     function = func.Func(
-        sym_name=Symbols().fresh_name(table, name),
+        sym_name=rewriter.analyses[CachedSymbols].fresh_name(table, name),
         function_type=FunctionType(types_of(captured), types_of(op.results)),
         body=Region(body),
         location=op.location,

@@ -31,12 +31,12 @@ def pack(rewriter: Rewriter, op: linalg.Structured, sizes: Sequence[Mixed]) -> l
     exp(x: 16x8) with sizes [4, 0]    ->    unpack(generic(pack(x): 4x8x4))
     """
     tiles = {loop: folded(size) for loop, size in enumerate(sizes) if folded(size) != 0}
-    _check(op, tiles)
+    _check(rewriter, op, tiles)
     growing = [loop for loop, tile in tiles.items() if not _divides(op, loop, tile)]
     check_extra_iterations(op, growing)
     padding = harmless_padding(op, growing, advice="choose sizes that divide the loops")
 
-    if not tiles.keys().isdisjoint(IterationOrder(op).sequence[:-1]):
+    if not tiles.keys().isdisjoint(IterationOrder(op, rewriter.analyses).sequence[:-1]):
         drop_overflow_flags(rewriter, op)
     builder, count = rewriter.before(op), op.num_loops + len(tiles)
     inner = dict(zip(tiles, dim_exprs(len(tiles), op.num_loops), strict=True))
@@ -62,10 +62,10 @@ def pack(rewriter: Rewriter, op: linalg.Structured, sizes: Sequence[Mixed]) -> l
     return packed
 
 
-def _check(op: linalg.Structured, tiles: Mapping[int, Mixed]) -> None:
+def _check(rewriter: Rewriter, op: linalg.Structured, tiles: Mapping[int, Mixed]) -> None:
     if not op.on_tensors:
         raise Refusal("it works on buffers: pack it before bufferization", op.location)
-    order = IterationOrder(op)
+    order = IterationOrder(op, rewriter.analyses)
     for loop, tile in tiles.items():
         if isinstance(tile, int) and tile < 0:
             raise Refusal(f"the size for dimension {loop} is negative", op.location)

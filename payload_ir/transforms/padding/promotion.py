@@ -50,7 +50,7 @@ def promote(rewriter: Rewriter, op: linalg.Structured, options: PromotionOptions
                                  copy %y to %b, free %x and %y
     """
     sizes = _buffer_sizes(op, options)
-    if overlap := overlapping_buffers(op, sizes.keys()):
+    if overlap := overlapping_buffers(op, sizes.keys(), rewriter.analyses):
         raise Refusal(f"{overlap}, and a copy would miss writes to it", op.location)
     padding = _padding(op, sizes, [position for position in sizes if position in options.full_tiles])
 

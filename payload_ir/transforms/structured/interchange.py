@@ -17,9 +17,10 @@ def interchange(rewriter: Rewriter, op: linalg.Generic, order: Sequence[int]) ->
     """Makes the loop that was at `order[i]` the i-th. With `[1, 0]`, `(d0, d1) -> (d0)` becomes `(d0, d1) -> (d1)`."""
     if len(order) != op.num_loops or not is_permutation(order):
         raise Refusal(f"{list(order)} is not a permutation of the op's {op.num_loops} loops", op.location)
-    if not IterationOrder(op).allows(order):
+    iterations = IterationOrder(op, rewriter.analyses)
+    if not iterations.allows(order):
         raise Refusal("the result depends on the order of the loops, which would change", op.location)
-    if not IterationOrder(op).is_kept_by(order):
+    if not iterations.is_kept_by(order):
         drop_overflow_flags(rewriter, op)
     new_positions = inverse(order)
     old_loops = AffineMap.permutation(new_positions)

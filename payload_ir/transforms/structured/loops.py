@@ -47,7 +47,7 @@ def convert_to_parallel_loops(rewriter: Rewriter, op: linalg.Structured) -> None
 
     linalg.matmul    ->    parallel (i, j): for k: ...
     """
-    independent, nest = _independent_loops(op), _Nest(rewriter.before(op))
+    independent, nest = _independent_loops(rewriter, op), _Nest(rewriter.before(op))
     bounds = nest.bounds(loop_ranges(nest.builder, op))
     for is_parallel, loops in groupby(range(op.num_loops), independent.__contains__):
         if is_parallel:
@@ -58,11 +58,11 @@ def convert_to_parallel_loops(rewriter: Rewriter, op: linalg.Structured) -> None
     nest.replace(op)
 
 
-def _independent_loops(op: linalg.Structured) -> set[int]:
+def _independent_loops(rewriter: Rewriter, op: linalg.Structured) -> set[int]:
     """An iterator type is only a claim: the subscripts, the buffers and the body have to bear it out."""
     if not all(map(is_removable, op.body.ops[:-1])):
         return set()
-    return set(op.parallel_dims).difference(IterationOrder(op).sequence)
+    return set(op.parallel_dims).difference(IterationOrder(op, rewriter.analyses).sequence)
 
 
 def convert_to_affine_loops(rewriter: Rewriter, op: linalg.Structured) -> None:

@@ -43,7 +43,7 @@ def transpose_filter(rewriter: Rewriter, op: Operation) -> linalg.Structured:
     """`conv_2d_nhwc_fhwc(image, filter)` becomes `conv_2d_nhwc_hwcf(image, transpose(filter))`."""
     if (kind := _FEATURES_LAST.get(type(op))) is None or not isinstance(op, linalg.StridedConvolution):
         raise Refusal("it is no `linalg.conv_2d_nhwc_fhwc`, plain or quantized", op.location)
-    if overlap := overlapping_buffers(op, [1]):
+    if overlap := overlapping_buffers(op, [1], rewriter.analyses):
         raise Refusal(f"{overlap}, and a copy would miss writes to it", op.location)
     builder, (image, filter, *zero_points) = rewriter.before(op), op.inputs
     filter = _transposed(builder, filter, [1, 2, 3, 0])

@@ -82,7 +82,7 @@ class _Fusion:
     def _fuse_slice(self, producer: Operation, slice: tensor.ExtractSlice) -> None:
         loop, result = self.container, slice.source
         if isinstance(producer, linalg.Generic) and isinstance(loop, scf.Forall) and slice.parent is loop:
-            dominance = Dominance()
+            dominance = self.rewriter.analyses[Dominance]
             later = {op for op in result.users if not loop.contains(op) and dominance.precedes(loop, op)}
             if later and Sweep([loop], slice.slice).partitions(result, self._known_sizes.at(loop)):
                 self._fuse_and_yield(loop, producer.init_of(result).value, slice, later)

@@ -72,7 +72,7 @@ class Tiling(Generic[_Op]):
         """The tile that fully computes a part of a result, or a refusal: `getIterationDomainTileFromResultTile`."""
         return part
 
-    def check_cuts(self, cuts: Sequence[Cut], *, concurrent: bool) -> None:
+    def check_cuts(self, rewriter: Rewriter, cuts: Sequence[Cut], *, concurrent: bool) -> None:
         """Refuses if the tiles may not run in this nesting, outermost first, or at the same time."""
 
     def prepare_for(self, rewriter: Rewriter, cuts: Sequence[Cut]) -> None:

@@ -66,9 +66,9 @@ class _PartialReduction:
         self.axes = options.axes(builder, self.tiling, self.extents)
         self.spread = [axis for loop in dict.fromkeys(loops) for axis in self.axes if axis.loop == loop]
         """The axes that get a dimension in the partial results."""
-        self._check(loops)
+        self._check(builder.rewriter, loops)
 
-    def _check(self, loops: Sequence[int]) -> None:
+    def _check(self, rewriter: Rewriter, loops: Sequence[int]) -> None:
         op, refusal = self.op, self.tiling.refusal
         if not op.on_tensors:
             raise refusal("expected operation to have tensor semantics")
@@ -83,9 +83,9 @@ class _PartialReduction:
         if depends_on_order(op):
             raise refusal("has side effects in its body, whose order would change")
         others = cuts_of([axis for axis in self.axes if axis not in self.spread])
-        self.tiling.check_cuts(others, concurrent=self.options.concurrent)
+        self.tiling.check_cuts(rewriter, others, concurrent=self.options.concurrent)
         for size in self.cyclic_sizes.values():
-            check_amount(op, size)
+            check_amount(rewriter, op, size)
         if self.cyclic_sizes and (odd := self.cyclic_sizes.keys() ^ {axis.loop for axis in self.axes}):
             raise refusal(f"needs both a number of threads and a tile size for loop d{min(odd)}, or neither")
 

@@ -22,7 +22,7 @@ def split(rewriter: Rewriter, op: linalg.Structured, loop: int, size: Mixed) -> 
                                      op(a[4:10])
     """
     tiling, builder = tiling_of(op), rewriter.before(op)
-    check_amount(op, size := folded(size))
+    check_amount(rewriter, op, size := folded(size))
     if size == 0:
         raise tiling.refusal("the first part would be empty")
     with rewriter.transaction():
@@ -30,7 +30,7 @@ def split(rewriter: Rewriter, op: linalg.Structured, loop: int, size: Mixed) -> 
         first = affine.minimum(builder, [size, extents[loop]])
         if (rest := affine.subtract(builder, extents[loop], first)) == 0:
             return [op]
-        tiling.check_cuts([Cut(loop, first)], concurrent=False)
+        tiling.check_cuts(rewriter, [Cut(loop, first)], concurrent=False)
         tiling.prepare_for(rewriter, [Cut(loop, first)])
         if not op.has_only_projected_permutations:
             rest = affine.maximum(builder, [0, rest])  # See `may_be_empty`.

@@ -38,7 +38,7 @@ class TilingOptions:
         """Outermost first. Refuses options that do not fit the op."""
         amounts = dict(enumerate(map(folded, self.amounts)))
         for loop, amount in amounts.items():
-            check_amount(tiling.op, amount)
+            check_amount(builder.rewriter, tiling.op, amount)
             if amount != 0 and loop >= tiling.num_loops:
                 raise tiling.refusal(
                     f"too many tiles provided, expected at most {tiling.num_loops} found {len(amounts)}"
@@ -61,11 +61,11 @@ def _mapped_dimensions(mapping: ArrayAttr) -> int:
     return sum(not str(entry).startswith("#gpu.mask<") for entry in mapping.items)
 
 
-def check_amount(op: Operation, amount: Mixed) -> None:
+def check_amount(rewriter: Rewriter, op: Operation, amount: Mixed) -> None:
     if isinstance(amount, int):
         if amount < 0:
             raise Refusal(f"a size or count of {amount} is negative", op.location)
-    elif not Dominance().is_available(amount, op):
+    elif not rewriter.analyses[Dominance].is_available(amount, op):
         raise Refusal("a size is not computed before the op", op.location).note("the size", amount.location)
 
 
@@ -88,7 +88,7 @@ def build_tiled_nest(builder: Builder, tiling: Tiling[Operation], options: Tilin
     if not axes:
         copy = builder.clone(tiling.op)
         return TiledNest(Tiled(copy, copy.results, []), [], [], copy.results)
-    tiling.check_cuts(cuts := cuts_of(axes), concurrent=options.concurrent)
+    tiling.check_cuts(builder.rewriter, cuts := cuts_of(axes), concurrent=options.concurrent)
     tiling.prepare_for(builder.rewriter, cuts)
     nest = options.open(builder, axes, tiling.destinations(builder))
     builder.rewriter.memo(KnownSizes).record(nest.loops[0], tiling.known_sizes(extents))

@@ -34,7 +34,7 @@ def load_only_the_part(op: vector.Extract, rewriter: Rewriter) -> bool:
         return rewriter.no_match("its source is not a load that nothing else uses")
     if not _lies_like_an_array(load):
         return rewriter.no_match(_NOT_LIKE_AN_ARRAY)
-    if not all(Dominance().is_available(index, load) for index in op.dynamic_position):
+    if not all(rewriter.analyses[Dominance].is_available(index, load) for index in op.dynamic_position):
         return rewriter.no_match("its position is computed after the load")
     builder, indices = rewriter.before(load), list(load.indices)
     for dim, step in enumerate(op.position, len(indices) - load.vector.type_as(VectorType).rank):

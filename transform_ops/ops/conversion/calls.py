@@ -9,13 +9,13 @@ from payload_ir.dialects import func, tensor
 from payload_ir.ir.attributes import SymbolRefAttr
 from payload_ir.ir.graph import Operation, Region, Value
 from payload_ir.ir.terms import Type
+from payload_ir.rewriting.analyses import CachedSymbols
 from payload_ir.rewriting.conversion import TypeConverter
 from payload_ir.rewriting.conversion.types import Materialization
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema import GraphRegions, NoTerminator, Terminator, attribute, flag, region
 from payload_ir.schema.functions import FunctionLike
 from payload_ir.schema.kinds import attr_of
-from payload_ir.schema.symbols import Symbols
 from payload_ir.transforms.canonicalization.tensor.casts import knows_as_much
 from transform_ops.schema import Context, OpHandle, TransformOp, ValueHandle, produces, reads
 from transform_ops.schema.patterns import TypeConverterOp
@@ -83,7 +83,7 @@ class CastAndCall(
 
     def _callee(self, context: Context, place: Operation) -> func.Func:
         if self.function_name:
-            if (callee := Symbols().resolve(place, self.function_name)) is None:
+            if (callee := context.rewriter.analyses[CachedSymbols].resolve(place, self.function_name)) is None:
                 raise self.definite(f"unresolved symbol {self.function_name}")
         else:
             assert self.function is not None
@@ -92,7 +92,7 @@ class CastAndCall(
             (callee,) = callees
         if not isinstance(callee, func.Func):
             raise self.definite("invalid non-function callee")
-        if Symbols().resolve(place, callee.sym_name) is not callee:
+        if context.rewriter.analyses[CachedSymbols].resolve(place, callee.sym_name) is not callee:
             raise self.silenceable("the function is not in the same module as the insertion point")
         return callee
 

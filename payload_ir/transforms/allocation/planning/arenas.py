@@ -11,11 +11,12 @@ from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, UnregisteredOp, Value
 from payload_ir.ir.reachability import explore
 from payload_ir.ir.types import FunctionType, MemRefType, i64
+from payload_ir.rewriting.analyses import CachedSymbols
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema import AllocationScope
 from payload_ir.schema.functions import FunctionLike, attribute_dictionaries
 from payload_ir.schema.interfaces import exits
-from payload_ir.schema.symbols import Symbols, SymbolTable
+from payload_ir.schema.symbols import SymbolTable
 from payload_ir.transforms.allocation.byte_views import bytes_type
 from payload_ir.transforms.allocation.planning.plan import ArenaPlan
 
@@ -25,7 +26,7 @@ class Arenas:
 
     def __init__(self, rewriter: Rewriter, calls: CallGraph) -> None:
         self._rewriter, self._calls = rewriter, calls
-        self._symbols = Symbols()
+        self._symbols = rewriter.analyses[CachedSymbols]
 
     def make(self, builder: Builder, plan: ArenaPlan) -> Value:
         """At the start of its scope, where the builder is."""
@@ -52,7 +53,6 @@ class Arenas:
         declaration = memref.Global(
             sym_name=name, sym_visibility="private", type=type, initial_value=UNIT, alignment=alignment
         )
-        self._symbols.members(table)[name] = declaration
         return self._rewriter.before(function).insert(declaration)
 
     def _refuse_reentry(self, function: FunctionLike) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
 
-from payload_ir.analysis.buffers import AliasAnalysis, FunctionSummaries, accessed
+from payload_ir.analysis.buffers import AliasAnalysis, CachedSummaries, FunctionSummaries, accessed
 from payload_ir.analysis.buffers.arenas import is_arena
 from payload_ir.analysis.buffers.calls import CallGraph
 from payload_ir.dialects import bufferization
@@ -61,7 +61,7 @@ def plan_functions(rewriter: Rewriter, functions: Sequence[FunctionLike], kind: 
         return
     if limit is not None and limit < 0:
         raise Refusal(f"the limit is a number of bytes, and can't be {limit}", functions[0].location)
-    summaries = FunctionSummaries()
+    summaries = rewriter.analyses[CachedSummaries]
     calls = summaries.call_graph(functions[0])
     planner = _Planner(rewriter, summaries, Arenas(rewriter, calls), kind, limit)
     with rewriter.transaction():

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import cache
 
-from payload_ir.analysis.control_flow.cycles import blocks_outside_cycles
+from payload_ir.analysis.control_flow.block_order import blocks_outside_cycles
 from payload_ir.dialects import llvm
 from payload_ir.ir.attributes import DenseArrayAttr, IntegerAttr
 from payload_ir.ir.elements import DenseElementsAttr
 from payload_ir.ir.graph import Block, Operation, Region, Value, types_of
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.ir.types import IntegerType, TensorType, element_type, i1, i8, index, with_element
+from payload_ir.rewriting.analyses import CachedSymbols
 from payload_ir.rewriting.conversion import ConversionBuilder, NotConvertible
 from payload_ir.schema.definition import Definition
 from payload_ir.schema.functions import FunctionLike
@@ -193,7 +194,7 @@ class LLVMBuilder(ConversionBuilder):
 
     def text(self, name: str, text: str) -> Value:
         """The address of a new global string, which ends in a zero. Its symbol is `name`, or `name_0` and so on."""
-        symbol = self.state.fresh_name(self.symbol_table, name)
+        symbol = self.rewriter.analyses[CachedSymbols].fresh_name(self.symbol_table, name)
         data = text.encode(errors="surrogateescape") + b"\0"
         type = llvm.ArrayType(len(data), i8)
         value = DenseElementsAttr(TensorType((len(data),), i8), data)

@@ -31,7 +31,7 @@ class StructuredVectorization(Vectorization[linalg.Structured]):
 
     def build(self, builder: Builder, options: Options) -> Sequence[Value]:
         op = self.op
-        if overlap := overlapping_buffers(op, range(len(op.operands))):
+        if overlap := overlapping_buffers(op, range(len(op.operands)), builder.rewriter.analyses):
             raise self.refusal(f"{overlap}, and vectors would read it before it is written")
         self._check_sizes_suffice(options)
         has_window = not op.has_only_projected_permutations and is_convolution(op)

@@ -9,7 +9,7 @@ from payload_ir.analysis.indices.footprints import KnownSize
 from payload_ir.dialects import linalg
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.graph import Value, types_of
-from payload_ir.rewriting.rewriter import Builder
+from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed
 from payload_ir.transforms.building import shapes
 from payload_ir.transforms.tiling.model import TILINGS, Cut, Tiled, Tiling
@@ -36,10 +36,10 @@ class SoftmaxTiling(Tiling[linalg.Softmax]):
     def tile_giving(self, builder: Builder, part: Slice, result: int) -> Slice:
         dim = self.op.dimension
         if not any(proves(part.sizes[dim], "==", Size(whole, dim)) for whole in self.op.operands):
-            self.check_cuts([Cut(dim, part.sizes[dim])], concurrent=False)
+            self.check_cuts(builder.rewriter, [Cut(dim, part.sizes[dim])], concurrent=False)
         return part
 
-    def check_cuts(self, cuts: Sequence[Cut], *, concurrent: bool) -> None:
+    def check_cuts(self, rewriter: Rewriter, cuts: Sequence[Cut], *, concurrent: bool) -> None:
         if any(cut.loop == self.op.dimension for cut in cuts):
             raise self.refusal(
                 f"each element of the softmax depends on all of dimension {self.op.dimension}, which cannot be cut"

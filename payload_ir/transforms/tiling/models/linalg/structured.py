@@ -78,8 +78,8 @@ class StructuredTiling(Tiling[linalg.Structured]):
             offsets[loop], sizes[loop] = part.offsets[dim], part.sizes[dim]
         return Slice.of(offsets, sizes)
 
-    def check_cuts(self, cuts: Sequence[Cut], *, concurrent: bool) -> None:
-        order = IterationOrder(self.op)
+    def check_cuts(self, rewriter: Rewriter, cuts: Sequence[Cut], *, concurrent: bool) -> None:
+        order = IterationOrder(self.op, rewriter.analyses)
         dependent = order.dependent_loops if concurrent else order.sequence
         cuts = [cut for cut in cuts if cut.loop in dependent]
         if cuts and concurrent:
@@ -93,7 +93,7 @@ class StructuredTiling(Tiling[linalg.Structured]):
             )
 
     def prepare_for(self, rewriter: Rewriter, cuts: Sequence[Cut]) -> None:
-        if not _keep_order(cuts, IterationOrder(self.op).sequence):
+        if not _keep_order(cuts, IterationOrder(self.op, rewriter.analyses).sequence):
             drop_overflow_flags(rewriter, self.op)
 
     def _check_stands_alone(self, result: int) -> None:

@@ -11,7 +11,7 @@ from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.affine import AffineDim
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import DYNAMIC
-from payload_ir.rewriting.rewriter import Builder
+from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed
 from payload_ir.transforms.building import affine, shapes
 from payload_ir.transforms.tiling.model import TILINGS, Cut, Tiled, Tiling
@@ -47,7 +47,7 @@ class _WinogradTiling(Tiling[linalg.Winograd]):
         tiled = builder.insert(self.op.like(operands=[source, init], result_types=[init.type]))
         return Tiled(tiled, tiled.results, [source, init])
 
-    def check_cuts(self, cuts: Sequence[Cut], *, concurrent: bool) -> None:
+    def check_cuts(self, rewriter: Rewriter, cuts: Sequence[Cut], *, concurrent: bool) -> None:
         for cut in cuts:
             if cut.loop in self.inside_tile:
                 raise self.refusal(f"dimension {cut.loop} lies inside a Winograd tile, which cannot be cut")
