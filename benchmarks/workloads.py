@@ -53,6 +53,8 @@ HOIST_AND_FREE = _script(f"""\
     transform.bufferization.buffer_loop_hoisting %functions : {_HANDLE}
     %freed = transform.apply_registered_pass "buffer-deallocation-pipeline" to %functions : {_ONE_TO_ONE}""")
 
+PLAN_MEMORY = _script(f"    transform.bufferization.plan_memory %functions : {_HANDLE}")
+
 
 def payload(size: int) -> Iterator[str]:
     for number in range(size):

@@ -64,21 +64,23 @@ CALLEES = ["fresh", "one_of", "fresh_or_given", "fresh_or_global", "recursive"]
 SIMPLE = ["write", "choose", "disguise", "window", "global_", "masked", "freed", "regrown", "guarded", "dma"]
 CALLS = ["call", "indirect_call", "twins", "consumed"]
 NESTED = ["if_", "switch", "for_", "while_", "affine_for", "affine_if", "execute", "scope", "parallel", "graph"]
+FOR_PLANNING = ["scratch", "tiles", "relay", "polled"]
+"""Only on request. They vary sizes and alignments, and give hoisting more to find."""
 
 
-def leaky_program(seed, without=()):
-    return _Program(seed, without).text()
+def leaky_program(seed, without=(), also=()):
+    return _Program(seed, without, also).text()
 
 
 class _Program:
     """`self.hash` and `self.buffers` are the state at the line that is being written."""
 
-    def __init__(self, seed, without):
+    def __init__(self, seed, without, also):
         self.random = random.Random(seed)
         share = self.random.choice([0.2, 0.4, 0.9])
         chosen = [kind for kind in SIMPLE + CALLS + NESTED if self.random.random() < share and kind not in without]
         nested = self.random.choice([kind for kind in NESTED if kind not in without])
-        self.kinds = [*chosen, nested, "allocate", "allocate", "read"]
+        self.kinds = [*chosen, *also, nested, "allocate", "allocate", "read"]
         self.numbers = count()
         self.lines = []
         self.hash, self.buffers = "%seed", ["%given"]
@@ -142,7 +144,7 @@ memref.copy %global, %given : {CELLS} to {CELLS}
             kind = self.random.choice(self.kinds)
             if kind == "graph" and not self.may_branch:
                 kind = "execute"
-            getattr(self, "allocate" if kind in NESTED and self.depth > 2 else kind)()
+            getattr(self, "allocate" if kind in (*NESTED, "scratch", "polled") and self.depth > 2 else kind)()
 
     @contextmanager
     def nested(self, received=None, may_branch=False):
@@ -265,6 +267,65 @@ memref.copy %global, %given : {CELLS} to {CELLS}
         self.read()
         self.lines.append(f"memref.dma_wait {tag}[%i0], %i4 : memref<1xi32>")
         self.buffers.append(target)
+
+    def scratch(self):
+        """A buffer of some size and alignment, which has to outlast other statements."""
+        size, bits = self.random.randint(1, 40), self.random.choice([8, 16, 32])
+        type, alignment = f"memref<{size}xi{bits}>", self.random.choice([4, 8, 64, 256])
+        buffer = self.value(f"memref.alloc() {{alignment = {alignment}}} : {type}")
+        narrow = self.value(f"arith.trunci {self.hash} : i64 to i{bits}")
+        self.lines.append(f"linalg.fill ins({narrow} : i{bits}) outs({buffer} : {type})")
+        self.depth += 1
+        self.statements(self.random.randint(0, 2))
+        self.depth -= 1
+        at = self.value(f"arith.constant {self.random.choice([0, size - 1])} : index")
+        self.mix(self.value(f"arith.extui {self.value(f'memref.load {buffer}[{at}] : {type}')} : i{bits} to i64"))
+        address = self.value(f"memref.extract_aligned_pointer_as_index {buffer} : {type} -> index")
+        rest = self.value(f"arith.remui {address}, {self.value(f'arith.constant {alignment} : index')} : index")
+        self.mix(self.value(f"arith.index_cast {rest} : index to i64"))
+
+    def tiles(self):
+        """A buffer whose size varies by iteration. The cast through i64 hides the bound of `total`."""
+        total = self.value(f"arith.index_cast {self.value(f'arith.remui {self.hash}, %n8 : i64')} : i64 to index")
+        at, carried, type, outside = self.name(), self.name(), "memref<?x?xi64>", self.hash
+        result = self.value(f"scf.for {at} = %i0 to {total} step %i3 iter_args({carried} = {outside}) -> i64 {{")
+        self.hash, left = carried, self.value(f"arith.subi {total}, {at} : index")
+        rows = self.value(f"arith.minsi {left}, %i3 : index")
+        columns = self.random.choice([rows, rows, "%i2", total, left])
+        tile = self.filled(f"memref.alloc({rows}, {columns}) : {type}")
+        self.allocate()
+        self.read(self.buffers.pop())
+        last = ", ".join(self.value(f"arith.subi {size}, %i1 : index") for size in (rows, columns))
+        self.mix(self.value(f"memref.load {tile}[{last}] : {type}"))
+        self.lines.append(f"scf.yield {self.hash} : i64\n}}")
+        self.hash = result
+
+    def relay(self):
+        """A chain of joins, each of which may replace a buffer."""
+        state = self.some()
+        for _ in range(self.random.randint(2, 4)):
+            joined = self.value(f"scf.if {self.coin()} -> {CELLS} {{")
+            new = self.filled(f"memref.alloc() : {CELLS}")
+            self.lines.append(f"linalg.add ins({state}, {new} : {CELLS}, {CELLS}) outs({new} : {CELLS})")
+            self.lines.append(f"scf.yield {new} : {CELLS}\n}} else {{\nscf.yield {state} : {CELLS}\n}}")
+            state = joined
+        self.buffers.append(state)
+
+    def polled(self):
+        """An `scf.while` whose buffer leaves only at the exit."""
+        results, before, after = (self.names(range(3)) for _ in range(3))
+        types, inits = f"index, i64, {CELLS}", f"{before[0]} = {self.below(3)}, {before[1]} = {self.hash}"
+        self.lines.append(f"{', '.join(results)} = scf.while ({inits}) : (index, i64) -> ({types}) {{")
+        with self.nested(before[1:2]):
+            self.allocate()
+            more = self.value(f"arith.cmpi sgt, {before[0]}, %i0 : index")
+            self.lines.append(f"scf.condition({more}) {before[0]}, {self.hash}, {self.some()} : {types}\n}} do {{")
+        self.label(self.name("^b"), after, ["index", "i64", CELLS])
+        with self.nested(after[1:]):
+            self.read()
+            less = self.value(f"arith.subi {after[0]}, %i1 : index")
+            self.lines.append(f"scf.yield {less}, {self.hash} : index, i64\n}}")
+        self.take(results[1:])
 
     def call(self):
         callee, signature = self.random.choice(CALLEES), f"({CELLS}, {CELLS}, i1) -> {CELLS}"

@@ -22,7 +22,7 @@ from payload_ir.schema import (
     GlobalAccess,
     SharesMemory,
 )
-from payload_ir.schema.functions import FunctionLike
+from payload_ir.schema.functions import CallLike, FunctionLike
 
 _MOST_ORIGINS = 16
 """Beyond this many, a buffer's origins are not listed, which keeps the analysis linear."""
@@ -65,7 +65,12 @@ class AliasAnalysis:
         self.flow = ValueFlow(scope)
         self.definitions: dict[Value, Definition] = {}
         for value in self.flow.rank:
-            if definition := (is_buffer(value) and known(value)) or self._definition_of(value):
+            definition = (is_buffer(value) and known(value)) or self._definition_of(value)
+            if isinstance(value.producer, CallLike) and not is_buffer(value) and (returned := known(value)):
+                definition = Definition(
+                    Origin.UNKNOWN, [*returned.sources, *(definition.sources if definition else ())]
+                )
+            if definition:
                 self.definitions[value] = definition
         for outer in [source for each in self.definitions.values() for source in each.sources]:
             self.definitions.setdefault(outer, Definition(Origin.UNKNOWN))

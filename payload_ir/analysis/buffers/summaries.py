@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
 
-from payload_ir.analysis.buffers.accesses import buffers_among, freed_by, is_buffer, shifts_address, stored_by
+from payload_ir.analysis.buffers.accesses import freed_by, is_buffer, shifts_address, stored_by
 from payload_ir.analysis.buffers.aliasing import NOWHERE, AliasAnalysis, Definition, Origin
 from payload_ir.analysis.buffers.calls import CallGraph
 from payload_ir.analysis.buffers.dma import waits_for
 from payload_ir.analysis.buffers.frees import always_frees_argument, frees_only_new, never_runs
 from payload_ir.analysis.buffers.sharing import sharing_pairs
 from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.types import AnyMemRefType
 from payload_ir.schema import AsyncStart, ConditionalFree, GlobalAccess
 from payload_ir.schema.functions import CallLike, FunctionLike
 from payload_ir.schema.mixed import constant_int
@@ -158,14 +159,16 @@ class FunctionSummaries:
 
     def _definition(self, buffer: Value) -> Definition | None:
         op = buffer.producer
-        if op is not None and MANUAL in op.attributes:
+        if op is not None and MANUAL in op.attributes and is_buffer(buffer):
             return Definition(Origin.UNKNOWN)
-        if not isinstance(op, CallLike):
+        if not isinstance(op, CallLike) or not _passes_buffers(op):
             return None
         returned = self.of_call(op).results[buffer.position]
         origin = Origin.HEAP if returned.new else NOWHERE
         origin |= Origin.UNKNOWN if returned.globals or returned.untraceable else NOWHERE
         arguments = [op.passed[position] for position in sorted(returned.arguments)]
+        if not is_buffer(buffer):
+            return Definition(Origin.UNKNOWN, arguments) if arguments else None
         return Definition(
             origin, [*arguments, *(op.results[position] for position in sorted(returned.earlier_results))]
         )
@@ -184,9 +187,12 @@ class FunctionSummaries:
         always = [buffer for op, buffer, surely in frees if surely and always_frees_argument(op, buffer, aliasing)]
         returns = [op.operands for op in function.returns if op.block in aliasing.flow.blocks]
         results, all_twins = [], _twins(returns, aliasing)
-        for position in range(len(function.function_type.results)):
-            behind = aliasing.upstream(*buffers_among(values[position] for values in returns))
+        for position, type in enumerate(function.function_type.results):
+            behind = aliasing.upstream(*(it[position] for it in returns if it[position] in aliasing.definitions))
             returned = reduce(or_, (self._contribution(buffer, aliasing) for buffer in behind), Returned())
+            if not isinstance(type, AnyMemRefType):  # an address or a tensor keeps an argument alive, and no more
+                results.append(Returned(arguments=returned.arguments))
+                continue
             is_shared = any(Origin.HEAP in aliasing.origins(buffer) for buffer in behind if buffer in stored)
             twins = frozenset(all_twins.get(position, ()))
             shared = aliasing.upstream(*(values[each] for values in returns for each in (*twins, position) if twins))

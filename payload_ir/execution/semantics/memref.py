@@ -224,6 +224,7 @@ def _transpose(op: memref.Transpose, frame: Frame) -> Results:
 def _view(op: memref.View, frame: Frame) -> Results:
     source, type, shift = frame.buffer(op.source), op.result.type_as(MemRefType), frame.index(op.byte_shift)
     shape = frame.indices(merge_mixed(type.shape, op.dynamic_sizes))
+    number_of(type)  # refuses elements that the machine lacks
     if PLANNED in op.attributes:
         return _planned_buffer(op, source, shift, shape, frame)
     # In a run in doubles, the source's elements are wider than a byte.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from payload_ir.analysis.indices.bounds import Size, upper_bound
@@ -18,7 +18,7 @@ from payload_ir.transforms.building.shapes import dynamic_sizes
 
 Allocating = memref.Alloc | memref.Alloca | bufferization.Clone
 
-_MALLOC_ALIGNMENT = 16
+MALLOC_ALIGNMENT = 16
 """What `malloc` gives unasked, and code that casts a buffer to vectors relies on."""
 _LARGEST_BOUND = 1 << 32
 """A bound of this many bytes says what an integer type can hold, rather than what a program needs."""
@@ -33,9 +33,9 @@ class Room(NamedTuple):
 
 def room_for(op: Allocating) -> Room:
     """Raises a `Refusal` where no number of bytes is known to be enough. Even an empty buffer gets an address."""
-    buffer = op.results[0]
-    if not isinstance(type := buffer.type, MemRefType):
+    if not isinstance(op.results[0].type, MemRefType):
         raise Refusal("its rank is not known", op.location)
+    type = _allocated_type(op)
     if (element := layout_of(type.element)) is None:
         raise Refusal(f"the size of a '{type.element}' is not known", op.location)
     shape = list(type.shape)
@@ -51,7 +51,7 @@ def room_for(op: Allocating) -> Room:
         raise Refusal(f"the bound on its size, {size:,} bytes, is too large to set aside", op.location)
     size = max(size, 1)
     stated = 1 if isinstance(op, bufferization.Clone) else op.alignment or 1
-    return Room(size, max(stated, element.alignment, min(1 << size.bit_length() - 1, _MALLOC_ALIGNMENT)))
+    return Room(size, max(stated, element.alignment, min(1 << size.bit_length() - 1, MALLOC_ALIGNMENT)))
 
 
 def bytes_type(size: int, memory_space: Attribute | None) -> MemRefType:
@@ -59,25 +59,33 @@ def bytes_type(size: int, memory_space: Attribute | None) -> MemRefType:
 
 
 def view_instead(
-    builder: Builder, op: Allocating, source: Value, offset: Value, size: int, attributes: Mapping[str, Attribute]
+    builder: Builder, op: Allocating, source: Value, offset: Value, attributes: Mapping[str, Attribute]
 ) -> Value:
-    """What the op gives, but in the `size` bytes at an offset. A view has no layout, so a cast adds any."""
-    type = op.results[0].type_as(MemRefType)
+    """What the op gives, but at an offset in some bytes. A view has no layout, so a cast adds any."""
+    type = _allocated_type(op)
     sizes = dynamic_sizes(builder, op.input) if isinstance(op, bufferization.Clone) else op.dynamic_sizes
-    layout, stride = type.strided, element_stride(type.element)
-    assert layout is not None and stride is not None
-    plain = type if type.layout is None else type.replace(shape=(size // stride,), layout=None)
-    view = memref.View(
-        source=source,
-        byte_shift=offset,
-        dynamic_sizes=sizes if plain is type else (),
-        attributes=dict(attributes),
-        result_types=[plain],
-    )
-    buffer = builder.value(view)
-    if plain is not type:
+
+    def view(viewed: MemRefType, sizes: Sequence[Value]) -> Value:
+        made = memref.View(
+            source=source, byte_shift=offset, dynamic_sizes=sizes, attributes=dict(attributes), result_types=[viewed]
+        )
+        return builder.value(made)
+
+    if type.layout is None:
+        buffer = view(type, sizes)
+    else:
+        layout, stride = type.strided, element_stride(type.element)
+        assert layout is not None and stride is not None
+        flat = view(type.replace(shape=(room_for(op).size // stride,), layout=None), ())
         shape = merge_mixed(type.shape, sizes)
-        buffer = builder.value(memref.ReinterpretCast.of(buffer, layout.offset, shape, layout.strides, type))
+        buffer = builder.value(memref.ReinterpretCast.of(flat, layout.offset, shape, layout.strides, type))
     if isinstance(op, bufferization.Clone):
         builder.insert(memref.Copy(source=op.input, target=buffer))
-    return buffer
+    return buffer if type is op.results[0].type else builder.value(memref.Cast.of(buffer, op.results[0].type))
+
+
+def _allocated_type(op: Allocating) -> MemRefType:
+    """A clone is contiguous if its type allows."""
+    type = op.results[0].type_as(MemRefType)
+    plain = type.replace(layout=None)
+    return plain if isinstance(op, bufferization.Clone) and memref.Cast.is_legal(plain, type) else type

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 
 from payload_ir.analysis.buffers import CachedSummaries, Lifetimes, accessed
-from payload_ir.analysis.buffers.summaries import MANUAL
 from payload_ir.analysis.control_flow.op_order import runs_one_region_once
 from payload_ir.analysis.speculation import may_leave
 from payload_ir.dialects import arith, memref, scf
@@ -17,7 +17,7 @@ from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import ALLOCATE, Allocation, AllocationScope, CountingLoop, IsolatedFromAbove, Loop, RegionBranch
 from payload_ir.schema.functions import FunctionLike
-from payload_ir.transforms.allocation.byte_views import bytes_type, room_for, view_instead
+from payload_ir.transforms.allocation.enlarging import enlarge
 from payload_ir.transforms.building.arith import index_constant
 from payload_ir.transforms.building.entry_guards import (
     bound_operands,
@@ -25,8 +25,6 @@ from payload_ir.transforms.building.entry_guards import (
     has_entry_condition,
     make_safe_to_leave,
 )
-
-_MOST_BYTES_ON_STACK = 1 << 16
 
 
 def hoist_buffers_from_loops(rewriter: Rewriter, root: Operation, *, bounded: bool = False) -> None:
@@ -75,21 +73,23 @@ def _hoist_from_loops(rewriter: Rewriter, op: Allocation, lifetimes: Lifetimes, 
     if buffer in lifetimes.freed and (dealloc is None or _surely_with(dealloc).block is not _surely_with(op).block):
         return
 
-    def holding_loops() -> Iterator[Loop]:
+    def holding_loops(allocation: Allocation) -> Iterator[Loop]:
         """Innermost first, for as long as the buffer lives within one iteration."""
-        inner: Operation = op
-        while (loop := _loop_around(inner, op, root)) and not lifetimes.leaves(buffer, loop):
+        inner: Operation = allocation
+        while (loop := _loop_around(inner, allocation, root)) and not lifetimes.leaves(buffer, loop):
             yield (inner := loop)
 
-    outermost: Operation | None = None
+    moved, outermost = op, None
     if bounded and isinstance(op, memref.Alloc | memref.Alloca):
-        loops = list(holding_loops())
-        if loops and _depends_on(op, loops[-1]) and (whole := _allocate_largest(rewriter, op, loops[-1])):
-            outermost, buffer = loops[-1], whole
-    outermost = outermost or _move_out(rewriter, op, holding_loops())
+        with suppress(Refusal), rewriter.transaction():
+            whole = enlarge(rewriter, op, [loop for loop in holding_loops(op) if _depends_on(op, loop)])
+            if (outermost := _move_out(rewriter, whole, holding_loops(whole))) is None:
+                raise Refusal("it can't leave at its largest size either", op.location)
+            moved = whole
+    outermost = outermost or _move_out(rewriter, op, holding_loops(op))
     if outermost is not None and dealloc is not None:
         rewriter.after(outermost).move(dealloc)
-        rewriter.set_operand(dealloc, 0, buffer)
+        rewriter.set_operand(dealloc, 0, moved.results[0])
 
 
 def _move_out(rewriter: Rewriter, op: Allocation, loops: Iterable[Loop]) -> Loop | None:
@@ -110,28 +110,6 @@ def _move_out(rewriter: Rewriter, op: Allocation, loops: Iterable[Loop]) -> Loop
         if isinstance(op, AllocLike):
             _empty_unless_entered(rewriter, op, doubtful)
     return outermost
-
-
-def _allocate_largest(rewriter: Rewriter, op: memref.Alloc | memref.Alloca, loop: Loop) -> Value | None:
-    """Gives the new buffer, if the size has a bound.
-
-    for %i {                           %bytes = alloc : memref<32xi8>
-      %n = min(8, ...)         ->      for %i {
-      %a = alloc(%n) : f32               %a = view %bytes[0][%n]
-    """
-    try:
-        size, alignment = room_for(op)
-    except Refusal:
-        return None
-    if isinstance(op, memref.Alloca) and size > _MOST_BYTES_ON_STACK:
-        return None
-    outside, inside = rewriter.before(loop), rewriter.before(op)
-    outside.location = op.location
-    whole = outside.value(type(op).of(bytes_type(size, op.type.memory_space), alignment=alignment))
-    if MANUAL in op.attributes and whole.producer:
-        rewriter.set_attribute(whole.producer, MANUAL, op.attributes[MANUAL])
-    rewriter.replace(op, [view_instead(inside, op, whole, index_constant(inside, 0), size, {})])
-    return whole
 
 
 def _empty_unless_entered(rewriter: Rewriter, op: AllocLike, loops: Iterable[Loop]) -> None:

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from payload_ir.analysis.indices.bounds import Size, symbolic_upper_bound, upper_bound
 from payload_ir.dialects import memref, tensor
 from payload_ir.dialects.shaped.slices import Slice, Subset, without_dims
+from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import DYNAMIC, AnyMemRefType, RankedType, Shape
@@ -98,3 +100,13 @@ def slice_in_whole(builder: Builder, subset: Subset, inner: Slice) -> Slice:
     if slice.overrun(subset.whole_type.shape) or any(isinstance(offset, int) and offset < 0 for offset in offsets):
         return slice._replace(offsets=tuple(as_values(builder, offsets)))  # static ones would not verify
     return slice
+
+
+def largest(builder: Builder, size: Value, may_use: Callable[[Value], bool]) -> Mixed | None:
+    """An upper bound, computed from the values that `may_use` accepts: MLIR's `reifyIndexValueBound`."""
+    if bound := symbolic_upper_bound(size, may_use):
+        symbols = [dim(builder, *each) if isinstance(each, Size) else each for each in bound.symbols]
+        found: Mixed | None = affine.apply(builder, AffineMap.of(0, len(symbols), [bound.expr]), symbols)
+    else:
+        found = upper_bound(size)
+    return max(found, 0) if isinstance(found, int) else found

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 
-from payload_ir.ir.attributes import OpaqueAttr, SymbolRefAttr
+from payload_ir.analysis.symbol_uses import symbol_references
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, UnregisteredOp
 from payload_ir.ir.reachability import reachable_from
-from payload_ir.ir.terms import Attribute
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.kinds import STRING
 from payload_ir.schema.symbols import Symbol, Symbols, SymbolTable, symbol_name
 from payload_ir.schema.traits import is_dead
-
-_SYMBOL_IN_TEXT = re.compile(r'@(?:"([^"]*)"|([\w$.]+))')
 
 
 def eliminate_dead_code(rewriter: Rewriter, root: Operation) -> bool:
@@ -99,21 +95,6 @@ def _live_members(root: Operation) -> Collection[Operation]:
         else:
             yield from _members(op)
         if op is not root:
-            yield from filter(None, (symbols.resolve(op, reference) for reference in _references(op)))
+            yield from filter(None, (symbols.resolve(op, reference) for reference in symbol_references(op)))
 
     return reachable_from([root], kept_alive_by)
-
-
-def _references(op: Operation) -> Iterator[SymbolRefAttr]:
-    """Each symbol that an op's attributes name, however deep, and each table on the way to one."""
-    pending: list[object] = [*op.attributes.values(), op.properties if isinstance(op, UnregisteredOp) else None]
-    while pending:
-        match item := pending.pop():
-            case SymbolRefAttr(root, nested):
-                yield from (SymbolRefAttr(root, nested[:length]) for length in range(len(nested) + 1))
-            case OpaqueAttr():
-                yield from (SymbolRefAttr(quoted or bare) for quoted, bare in _SYMBOL_IN_TEXT.findall(item.text))
-            case Attribute():
-                pending += (getattr(item, field) for field in item._fields)
-            case tuple():
-                pending += item

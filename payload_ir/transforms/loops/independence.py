@@ -10,10 +10,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 
-from payload_ir.analysis.indices.bounds import Size, symbolic_upper_bound, upper_bound
 from payload_ir.dialects import builtin, linalg, memref, tensor, vector
 from payload_ir.dialects.shaped.slices import Slice
-from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, UnregisteredOp, Value
 from payload_ir.ir.types import MemRefType
@@ -125,13 +123,8 @@ def _largest(builder: Builder, op: Operation, sizes: Sequence[Mixed], loop: Oper
         )
 
     def bound_of(size: Value) -> Mixed:
-        if bound := symbolic_upper_bound(size, is_invariant):
-            symbols = [shapes.dim(builder, *each) if isinstance(each, Size) else each for each in bound.symbols]
-            largest = affine.apply(builder, AffineMap.of(0, len(symbols), [bound.expr]), symbols)
-        elif (number := upper_bound(size)) is None:
+        if (largest := shapes.largest(builder, size, is_invariant)) is None:
             raise Refusal("a size has no upper bound that is the same in all iterations", op.location)
-        else:
-            largest = number
-        return max(largest, 0) if isinstance(largest, int) else largest
+        return largest
 
     return [size if isinstance(size, int) or is_invariant(size) else bound_of(size) for size in sizes]

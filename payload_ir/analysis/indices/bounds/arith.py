@@ -40,6 +40,14 @@ def _remainder(op: arith.IntegerBinary, value: Value, facts: Facts) -> None:
         facts.at_most(value, divisor - 1)
 
 
+@VALUE_FACTS.of(arith.MinUI, arith.AndI)
+def _capped(op: arith.IntegerBinary, value: Value, facts: Facts) -> None:
+    for cap in map(constant_int, op.operands):
+        if cap is not None and cap >= 0:
+            facts.at_most(0, value)
+            facts.at_most(value, cap)
+
+
 @VALUE_FACTS.of(arith.IndexCastUI)
 def _widened(op: arith.IndexCastUI, value: Value, facts: Facts) -> None:
     if isinstance(narrow := op.operands[0].type, IntegerType) and narrow.width <= _WIDEST_SMALL_INTEGER:

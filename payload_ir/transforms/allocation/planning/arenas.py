@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from payload_ir.analysis.buffers.arenas import ARENA_ALIGNMENT, ARENA_SIZE, arena_arguments
 from payload_ir.analysis.buffers.calls import CallGraph
 from payload_ir.analysis.control_flow.op_order import parallel_loop_around
+from payload_ir.analysis.symbol_uses import symbol_references
 from payload_ir.dialects import func, memref
 from payload_ir.ir.attributes import UNIT, IntegerAttr
 from payload_ir.ir.diagnostics import Refusal
@@ -13,8 +16,8 @@ from payload_ir.ir.reachability import explore
 from payload_ir.ir.types import FunctionType, MemRefType, i64
 from payload_ir.rewriting.analyses import CachedSymbols
 from payload_ir.rewriting.rewriter import Builder, Rewriter
-from payload_ir.schema import AllocationScope
-from payload_ir.schema.functions import FunctionLike, attribute_dictionaries
+from payload_ir.schema import AllocationScope, ConstantLike
+from payload_ir.schema.functions import CallLike, FunctionLike, attribute_dictionaries
 from payload_ir.schema.interfaces import exits
 from payload_ir.schema.symbols import SymbolTable
 from payload_ir.transforms.allocation.byte_views import bytes_type
@@ -24,8 +27,8 @@ from payload_ir.transforms.allocation.planning.plan import ArenaPlan
 class Arenas:
     """Makes the arenas of one module."""
 
-    def __init__(self, rewriter: Rewriter, calls: CallGraph) -> None:
-        self._rewriter, self._calls = rewriter, calls
+    def __init__(self, rewriter: Rewriter, calls: CallGraph, root: Operation) -> None:
+        self._rewriter, self._calls, self._root = rewriter, calls, root
         self._symbols = rewriter.analyses[CachedSymbols]
 
     def make(self, builder: Builder, plan: ArenaPlan) -> Value:
@@ -44,6 +47,15 @@ class Arenas:
         if plan.kind == "global":
             return builder.value(self._declare_global(plan.scope, type, plan.alignment).access())
         return self._add_argument(plan.scope, type, plan.alignment)
+
+    @cached_property
+    def _other_users(self) -> dict[Operation | None, list[Operation]]:
+        """The ops that name each symbol and are neither calls nor constants. They might run a function in any way."""
+        users: dict[Operation | None, list[Operation]] = {}
+        for op in self._root.walk():
+            for reference in () if isinstance(op, CallLike | ConstantLike) else symbol_references(op):
+                users.setdefault(self._symbols.resolve(op, reference), []).append(op)
+        return users
 
     def _declare_global(self, function: FunctionLike, type: MemRefType, alignment: int) -> memref.Global:
         self._refuse_reentry(function)
@@ -74,14 +86,16 @@ class Arenas:
                     raise refusal("from a parallel loop", call)
                 if unknown := call.enclosing(UnregisteredOp):
                     raise refusal(f"from the region of '{unknown.name}'", call)
+            for user in self._other_users.get(callee, ()):
+                raise refusal(f"through '{user.name}'", user)
             for constant in self._calls.taken_as_value(callee):
                 for use in constant.results[0].uses:
                     if not isinstance(use.op, func.CallIndirect) or use.position:
                         raise refusal("through a pointer that is handed on", use.op)
 
     def _add_argument(self, function: FunctionLike, type: MemRefType, alignment: int) -> Value:
-        calls = self._calls.callers(function)
-        for user in (*self._calls.taken_as_value(function), *(op for op in calls if not isinstance(op, func.Call))):
+        odd_calls = [op for op in self._calls.callers(function) if not isinstance(op, func.Call)]
+        for user in (*self._calls.taken_as_value(function), *odd_calls, *self._other_users.get(function, ())):
             message = f"@{function.sym_name} can't take an arena, as not all its uses are calls that can be updated"
             raise Refusal(message, function.location).note(f"see this '{user.name}'", user.location)
         rewriter, old = self._rewriter, function.function_type

@@ -10,7 +10,6 @@ from itertools import count
 from payload_ir.analysis.buffers import AliasAnalysis, CachedSummaries, FunctionSummaries, accessed
 from payload_ir.analysis.buffers.arenas import is_arena
 from payload_ir.analysis.buffers.calls import CallGraph
-from payload_ir.dialects import bufferization
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Attribute
@@ -21,23 +20,13 @@ from payload_ir.schema import ALLOCATE
 from payload_ir.schema.functions import FunctionLike
 from payload_ir.transforms.allocation.planning.arenas import Arenas
 from payload_ir.transforms.allocation.planning.explanations import over_limit
-from payload_ir.transforms.allocation.planning.lifetimes import LiveRanges, conflicts_among, peak_among, runs
-from payload_ir.transforms.allocation.planning.placement import Request, aligned, extent, place
-from payload_ir.transforms.allocation.planning.plan import (
-    ArenaKind,
-    ArenaPlan,
-    MemoryPlan,
-    PlannedBuffer,
-    PlanObservers,
-)
-from payload_ir.transforms.allocation.planning.rewriting import free_unless_planned, replace_by_view
+from payload_ir.transforms.allocation.planning.layout import lay_out
+from payload_ir.transforms.allocation.planning.lifetimes import LiveRanges
+from payload_ir.transforms.allocation.planning.plan import ArenaKind, ArenaPlan, MemoryPlan, PlanObservers
+from payload_ir.transforms.allocation.planning.preparation import spell_out_frees
+from payload_ir.transforms.allocation.planning.rewriting import free_unless_planned, replace_by_views
 from payload_ir.transforms.allocation.planning.temporaries import Temporaries, Temporary
-from payload_ir.transforms.deallocation.helper_calls import inline_helper_calls
-from payload_ir.transforms.deallocation.lowering import lower_inline
 from payload_ir.transforms.deallocation.stripping import erase_deallocations
-
-_Held = dict[Operation, list[Value]]
-"""For each allocation, the values that may hold its earlier buffers when it runs."""
 
 
 @define_pass("plan-memory")
@@ -63,7 +52,7 @@ def plan_functions(rewriter: Rewriter, functions: Sequence[FunctionLike], kind: 
         raise Refusal(f"the limit is a number of bytes, and can't be {limit}", functions[0].location)
     summaries = rewriter.analyses[CachedSummaries]
     calls = summaries.call_graph(functions[0])
-    planner = _Planner(rewriter, summaries, Arenas(rewriter, calls), kind, limit)
+    planner = _Planner(rewriter, summaries, Arenas(rewriter, calls, functions[0].root), kind, limit)
     with rewriter.transaction():
         plans = [planner.plan(each) for each in (_callees_first(functions, calls) if kind == "argument" else functions)]
     for plan in plans:
@@ -99,7 +88,7 @@ class _Planner:
 
     def _carry_out(self, plan: MemoryPlan) -> None:
         rewriter, function = self._rewriter, plan.function
-        _spell_out_frees(rewriter, function)
+        spell_out_frees(rewriter, function, self._summaries)
         aliasing = self._summaries.aliasing(function)
         temporaries = Temporaries(aliasing, self._summaries)
         plan.unplanned.extend(temporaries.unplanned)
@@ -108,17 +97,16 @@ class _Planner:
             erase_deallocations(rewriter, needless_frees, aliasing.flow)
             aliasing = self._summaries.aliasing(function)
         ranges = LiveRanges(aliasing, [each.op for each in temporaries.found])
-        held: _Held = {each.op: ranges.earlier_instances(each.op) for each in temporaries.found}
         groups: dict[tuple[Operation, Attribute | None], list[Temporary]] = defaultdict(list)
         for each in temporaries.found:
             groups[each.scope, each.op.results[0].type_as(MemRefType).memory_space].append(each)
-        for (scope, space), group in groups.items():
+        for (scope, _), group in groups.items():
             kind = self._kind if scope is function or self._kind == "stack" else "heap"
-            plan.arenas.append(_lay_out(group, kind, space, ranges, held))
+            plan.arenas.append(lay_out(group, kind, aliasing, ranges))
         self._check_limit(plan)
         if all(map(_is_done, plan.arenas)):
             raise _NothingToGain
-        self._rewrite(plan, aliasing, held, shared_frees)
+        self._rewrite(plan, aliasing, shared_frees)
 
     def _check_limit(self, plan: MemoryPlan) -> None:
         """An iteration of a parallel loop needs its own arena as well as those around it."""
@@ -130,7 +118,7 @@ class _Planner:
             if sum(arena.size for arena in nest) > self._limit:
                 raise over_limit(plan, nest, self._limit)
 
-    def _rewrite(self, plan: MemoryPlan, aliasing: AliasAnalysis, held: _Held, shared_frees: list[Operation]) -> None:
+    def _rewrite(self, plan: MemoryPlan, aliasing: AliasAnalysis, shared_frees: list[Operation]) -> None:
         rewriter, numbers = self._rewriter, count()
         homes: dict[Value, dict[Value, Operation]] = defaultdict(dict)
         """The arenas in which each family of buffers has members, and their scopes."""
@@ -141,7 +129,7 @@ class _Planner:
             memory = self._arenas.make(builder, arena)
             for buffer in arena.buffers:
                 homes[aliasing.family(buffer.op.results[0])][memory] = arena.scope
-                replace_by_view(rewriter, buffer, next(numbers), memory, held[buffer.op])
+                replace_by_views(rewriter, buffer, memory, numbers)
         for free, family in zip(shared_frees, families, strict=True):
             free_unless_planned(rewriter, free, [it for it, scope in homes[family].items() if scope.contains(free)])
         for arena in plan.arenas:
@@ -151,37 +139,6 @@ class _Planner:
 
 class _NothingToGain(Exception):
     pass
-
-
-def _spell_out_frees(rewriter: Rewriter, function: FunctionLike) -> None:
-    """Leaves only frees of one buffer each, which can be erased or guarded by themselves."""
-    inline_helper_calls(rewriter, function)
-    for op in function.walk(bufferization.Dealloc):
-        lower_inline(rewriter, op)
-
-
-def _lay_out(
-    group: list[Temporary], kind: ArenaKind, space: Attribute | None, ranges: LiveRanges, held: _Held
-) -> ArenaPlan:
-    by_time = {ranges.time_of(each.op): each for each in group}
-    alive = {time: ranges.alive(each.op) for time, each in by_time.items()}
-    sizes = {
-        time: (len(held[op]) + 1) * aligned(*room) if held[op] else room.size for time, (op, room, _) in by_time.items()
-    }
-    conflicts = conflicts_among(alive)
-    peak = peak_among(alive, conflicts, sizes)
-    requests = [
-        Request(time, sizes[time], by_time[time].room.alignment, alive[time], conflicts[time]) for time in alive
-    ]
-    offsets = place(requests, sum(sizes[time] for time in peak))
-    buffers = {
-        time: PlannedBuffer(op, op.results[0].type, offsets[time], sizes[time], len(held[op]) + 1, [*runs(alive[time])])
-        for time, (op, _, _) in by_time.items()
-    }
-    size, alignment = extent(requests, offsets), max(request.alignment for request in requests)
-    return ArenaPlan(
-        group[0].scope, kind, space, size, alignment, [*buffers.values()], [buffers[time] for time in peak]
-    )
 
 
 def _is_done(arena: ArenaPlan) -> bool:

@@ -25,15 +25,22 @@ def report_plans(rewriter: Rewriter) -> None:
 
 def remarks(plan: MemoryPlan) -> Iterator[Diagnostic]:
     for arena in plan.arenas:
-        count = "1 buffer" if len(arena.buffers) == 1 else f"{len(arena.buffers):,} buffers"
-        total = sum(buffer.size for buffer in arena.buffers)
+        number = sum(len(buffer.held) for buffer in arena.buffers)
         message = (
-            f"{arena_name(plan, arena)} takes {arena.size:,} bytes {_PLACES[arena.kind]}, for {count} of {total:,} "
-            f"bytes; the lower bound is {arena.lower_bound:,} bytes"
+            f"{arena_name(plan, arena)} takes {arena.size:,} bytes {_PLACES[arena.kind]}, "
+            f"for {number:,} buffer{'s' * (number != 1)} of {arena.bytes_apart:,} bytes; "
+            f"the lower bound is {arena.lower_bound:,} bytes"
         )
         yield Diagnostic(Severity.REMARK, message, arena.scope.location)
+        yield from (_on_slots(buffer) for buffer in arena.buffers if buffer.slots > 1)
     for reason in plan.unplanned:
         yield replace(reason, severity=Severity.REMARK, message=f"this buffer is not planned: {reason.message}")
+
+
+def _on_slots(buffer: PlannedBuffer) -> Diagnostic:
+    subject = "this buffer takes" if len(buffer.held) == 1 else f"this buffer and {len(buffer.held) - 1:,} more take"
+    slots = f"one of {buffer.slots} slots of {buffer.size // buffer.slots:,} bytes"
+    return Diagnostic(Severity.REMARK, f"{subject} {slots}, as an earlier one may still be alive", buffer.op.location)
 
 
 def arena_name(plan: MemoryPlan, arena: ArenaPlan) -> str:
@@ -51,7 +58,7 @@ def over_limit(plan: MemoryPlan, nest: list[ArenaPlan], limit: int) -> Refusal:
     refusal = Refusal(message, nest[0].scope.location)
     peak.sort(key=lambda buffer: -buffer.size)
     for buffer in peak[:_MOST_NAMED]:
-        refusal.note(f"alive at the peak: {_describe(buffer)}", buffer.op.location)
+        refusal.note(f"alive at the peak: {describe(buffer)}", buffer.op.location)
     if rest := peak[_MOST_NAMED:]:
         refusal.note(f"alive at the peak: {len(rest):,} more, of {sum(each.size for each in rest):,} bytes together")
     if (bound := sum(buffer.size for buffer in peak)) > limit:
@@ -59,5 +66,5 @@ def over_limit(plan: MemoryPlan, nest: list[ArenaPlan], limit: int) -> Refusal:
     return refusal.advise(f"these buffers take {bound:,} bytes, and the rest is alignment and gaps between buffers")
 
 
-def _describe(buffer: PlannedBuffer) -> str:
+def describe(buffer: PlannedBuffer) -> str:
     return f"'{buffer.type}', {buffer.size:,} bytes" + (f" in {buffer.slots} slots" if buffer.slots > 1 else "")

@@ -60,10 +60,22 @@ class LiveRanges:
         buffer: Value = allocation.results[0]
         now = 1 << self.time_of(allocation)
 
-        def holders(value: Value) -> list[Value]:
+        def still_needed(value: Value) -> list[Value]:
             return [each for each in self._aliasing.derived(value) if self._held[each] & now]
 
-        return [value for value in explore([buffer], holders) if self._needed.get(value, 0) & now]
+        return [value for value in explore([buffer], still_needed) if self._needed.get(value, 0) & now]
+
+    def holders(self, allocations: Sequence[Operation], most: int) -> dict[Operation, list[Value]] | None:
+        """For each allocation, the values that may hold a buffer of any of them when it runs. None if too many."""
+        at = {self.time_of(op): op for op in allocations}
+        times = sum(1 << time for time in at)
+        held: dict[Operation, list[Value]] = {op: [] for op in allocations}
+        for value in self._aliasing.downstream(*(op.results[0] for op in allocations)):
+            for time in members(self._needed.get(value, 0) & times):
+                held[at[time]].append(value)
+                if len(held[at[time]]) > most:
+                    return None
+        return held
 
     def _number(self, op: Operation, start: int) -> int:
         stop = start + (op in self._allocations)

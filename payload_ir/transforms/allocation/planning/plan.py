@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from payload_ir.ir.diagnostics import Diagnostic
-from payload_ir.ir.graph import Operation
+from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.schema.functions import FunctionLike
 
@@ -15,14 +15,18 @@ ArenaKind = Literal["heap", "stack", "global", "argument"]
 
 
 class PlannedBuffer(NamedTuple):
+    """A range of an arena's bytes, with the allocations that get it."""
+
     op: Operation
-    """The allocation that a view replaces."""
+    """The allocation, or the largest of several."""
     type: Type
     offset: int
     size: int
     """Of all its slots together."""
     slots: int
-    """More than one if the op may run again while an earlier buffer of it is alive."""
+    """More than one if an allocation may run while an earlier buffer in this range is alive."""
+    held: dict[Operation, list[Value]]
+    """For each allocation, the values that may be in a slot when it runs."""
     alive: list[range]
     """Time counts the allocations of the function, in the order of the program."""
 
@@ -37,6 +41,8 @@ class ArenaPlan(NamedTuple):
     buffers: list[PlannedBuffer]
     peak: list[PlannedBuffer]
     """The heaviest set that was found of buffers that are all alive at once."""
+    bytes_apart: int
+    """The sum over all its allocations."""
 
     @property
     def lower_bound(self) -> int:

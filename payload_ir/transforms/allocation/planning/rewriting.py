@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from payload_ir.analysis.buffers.arenas import PLANNED
 from payload_ir.dialects import arith
@@ -17,16 +17,16 @@ from payload_ir.transforms.building.control import only_if
 from payload_ir.transforms.deallocation.guards import address_of
 
 
-def replace_by_view(
-    rewriter: Rewriter, buffer: PlannedBuffer, number: int, arena: Value, held: Sequence[Value]
-) -> None:
-    """`held` are the values that may be in one of the buffer's slots."""
-    op, builder = buffer.op, rewriter.before(buffer.op)
-    assert isinstance(op, Allocating)
-    slot_size = buffer.size // buffer.slots
-    slots = [index_constant(builder, buffer.offset + slot * slot_size) for slot in range(buffer.slots)]
-    offset = _free_slot(builder, arena, slots, slot_size, held) if held else slots[0]
-    rewriter.replace(op, [view_instead(builder, op, arena, offset, slot_size, {PLANNED: IntegerAttr(number, i64)})])
+def replace_by_views(rewriter: Rewriter, buffer: PlannedBuffer, arena: Value, numbers: Iterator[int]) -> None:
+    size, views = buffer.size // buffer.slots, {}
+    for op, held in buffer.held.items():
+        assert isinstance(op, Allocating)
+        builder = rewriter.before(op)
+        slots = [index_constant(builder, buffer.offset + slot * size) for slot in range(len(held) + 1)]
+        offset = _free_slot(builder, arena, slots, size, held) if held else slots[0]
+        views[op] = view_instead(builder, op, arena, offset, {PLANNED: IntegerAttr(next(numbers), i64)})
+    for op, view in views.items():  # only now, as one's result may be among what is held at the next
+        rewriter.replace(op, [view])
 
 
 def _free_slot(builder: Builder, arena: Value, slots: list[Value], size: int, held: Sequence[Value]) -> Value:

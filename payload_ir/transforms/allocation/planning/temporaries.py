@@ -16,7 +16,7 @@ from payload_ir.dialects import bufferization, memref, scf
 from payload_ir.ir.diagnostics import Diagnostic, Refusal
 from payload_ir.ir.graph import Operation, UnregisteredOp, Use, Value
 from payload_ir.ir.reachability import explore
-from payload_ir.schema import ALLOCATE, AsyncStart, Loop, RegionBranch, Terminator
+from payload_ir.schema import ALLOCATE, AsyncStart, IsolatedFromAbove, Loop, RegionBranch, Terminator
 from payload_ir.schema.functions import CallLike
 from payload_ir.schema.traits import has_no_effects
 from payload_ir.transforms.allocation.byte_views import Allocating, Room, room_for
@@ -66,13 +66,17 @@ class Temporaries:
     def _temporary(self, op: Operation, buffer: Value) -> Temporary:
         if MANUAL in op.attributes:
             raise Refusal(f"it is marked '{MANUAL}'", op.location)
-        if escape := self._escapes.get(buffer):
-            raise Refusal(escape.reason, op.location).note(f"see this '{escape.op.name}'", escape.op.location)
-        if not isinstance(op, memref.Alloc | bufferization.Clone):
-            raise Refusal(f"a view can't stand for '{op.name}'", op.location)
         for parent in self._parents(op):
             if not isinstance(parent, Loop | RegionBranch):
                 raise Refusal(f"it is inside '{parent.name}', whose control flow is not known", op.location)
+            if isinstance(parent, IsolatedFromAbove):
+                raise Refusal(f"it is inside '{parent.name}', which is isolated from above", op.location)
+        if escape := self._escapes.get(buffer):
+            raise Refusal(escape.reason, op.location).note(f"see this '{escape.op.name}'", escape.op.location)
+        if isinstance(op, memref.Realloc):
+            raise Refusal("it is a reallocation to a size without a bound, or of a buffer from outside", op.location)
+        if not isinstance(op, memref.Alloc | bufferization.Clone):
+            raise Refusal(f"a view can't stand for '{op.name}'", op.location)
         size, alignment = room_for(op)
         loops = (parent for parent in self._parents(op) if isinstance(parent, Loop) and parent.is_parallel)
         room = Room(size, max(alignment, self._alignments.get(buffer, 1)))
@@ -122,6 +126,9 @@ class Temporaries:
                 yield freed, f"it is freed by a '{op.name}' that has to stay"
             elif not frees_only_new(op, freed, self._aliasing):
                 yield freed, "the op that frees it may also free a buffer from outside"
+        for end in (parent for parent in self._parents(op) if isinstance(parent, Terminator)):
+            inner = (value for value in followed if end.parent and end.parent.contains(value))
+            yield from ((value, f"it is still used in '{end.name}', where the arena is gone") for value in inner)
         if reason := self._why_lost(op, is_sender):
             yield from ((value, reason) for value in followed)
         elif is_sender:
@@ -152,8 +159,6 @@ class Temporaries:
     def _why_lost(self, op: Operation, is_sender: bool) -> str | None:
         """Why the later uses of the op's operands can't be followed."""
         for parent in self._parents(op):
-            if isinstance(parent, Terminator):
-                return f"it leaves through '{parent.name}'"
             if isinstance(parent, UnregisteredOp):
                 return f"it is used inside '{parent.name}', whose region might run later"
         if is_sender or op.next is not None:

@@ -69,15 +69,49 @@ func.func @regions_that_run_once(%c: i1) {
 // BOUNDED-NEXT:   %[[BYTES:.*]] = memref.alloc() {alignment = 64 : i64} : memref<96xi8>
 // BOUNDED-NEXT:   affine.for
 //      BOUNDED:     memref.view %[[BYTES]][%c0][%{{.*}}] : memref<96xi8> to memref<?x3xf32>
-// BOUNDED-NEXT:     memref.alloc(%{{.*}}) : memref<?xi8>
+//      BOUNDED:     memref.alloc(%{{.*}}) : memref<?xi8>
 // BOUNDED-NEXT:   }
 // BOUNDED-NEXT:   memref.dealloc %[[BYTES]]
 func.func @partial_tiles(%n: index) {
   affine.for %i = 0 to %n step 8 {
     %rows = affine.min affine_map<(d0)[s0] -> (8, s0 - d0)>(%i)[%n]
     %tile = memref.alloc(%rows) {alignment = 64} : memref<?x3xf32>
-    %unbounded = memref.alloc(%i) : memref<?xi8>
+    %any = func.call @size() : () -> index
+    %unbounded = memref.alloc(%any) : memref<?xi8>
     memref.dealloc %tile : memref<?x3xf32>
+  }
+  return
+}
+func.func private @size() -> index
+
+// Only the rows are tiled. The number of columns need make no sense if the loop does not run.
+//  CHECK-LABEL: func @tiles_of_any_width(
+//      BOUNDED:   %[[SIZE:.*]] = arith.muli %c32, %arg1
+//      BOUNDED:   %[[GUARDED:.*]] = arith.select %{{.*}}, %[[SIZE]], %c0
+// BOUNDED-NEXT:   %[[BYTES:.*]] = memref.alloc(%[[GUARDED]]) {alignment = 16 : i64} : memref<?xi8>
+//      BOUNDED:     memref.view %[[BYTES]][%{{.*}}][%{{.*}}, %arg1] : memref<?xi8> to memref<?x?xf32>
+func.func @tiles_of_any_width(%n: index, %columns: index) {
+  affine.for %i = 0 to %n step 8 {
+    %rows = affine.min affine_map<(d0)[s0] -> (8, s0 - d0)>(%i)[%n]
+    %tile = memref.alloc(%rows, %columns) : memref<?x?xf32>
+  }
+  return
+}
+
+// A size that is no constant is not set aside on the stack.
+//  CHECK-LABEL: func @triangle(
+//      BOUNDED:   memref.alloc(%{{.*}}) {alignment = 16 : i64} : memref<?xi8>
+//        CHECK:   affine.for
+//        CHECK:     affine.for
+//      BOUNDED:       memref.view
+//        CHECK:       memref.alloca(%{{.*}}) : memref<?xf32>
+func.func @triangle(%n: index) {
+  affine.for %i = 0 to %n {
+    affine.for %j = 0 to 4 {
+      %size = affine.apply affine_map<(d0, d1) -> (d0 + d1)>(%i, %j)
+      %on_heap = memref.alloc(%size) : memref<?xf32>
+      %on_stack = memref.alloca(%size) : memref<?xf32>
+    }
   }
   return
 }

@@ -72,6 +72,7 @@ func.func private @make() -> memref<i64>
 // expected-remark @below {{takes 64 bytes}}
 func.func @carried(%n: index, %given: memref<8xf32>) {
   scf.for %i = %n to %n step %n iter_args(%old = %given) -> memref<8xf32> {
+    // expected-remark @below {{this buffer takes one of 2 slots of 32 bytes, as an earlier one may still be alive}}
     %new = memref.alloc() : memref<8xf32>
     memref.copy %old, %new : memref<8xf32> to memref<8xf32>
     scf.yield %new : memref<8xf32>
@@ -96,6 +97,103 @@ func.func @needed_by_the_next_iteration(%n: index) {
     "test.use"(%outer) : (memref<8xf32>) -> ()
     %inner = memref.alloc() : memref<8xf32>
   }
+  return
+}
+
+// -----
+
+// Any earlier buffer may be the one that is copied, yet no more than two are alive.
+// expected-remark @below {{takes 64 bytes on the heap, for 3 buffers of 96 bytes; the lower bound is 64 bytes}}
+func.func @chain_of_joins(%c: i1) {
+  // expected-remark @below {{this buffer and 2 more take one of 2 slots of 32 bytes}}
+  %first = memref.alloc() : memref<8xf32>
+  %second = scf.if %c -> memref<8xf32> {
+    %new = memref.alloc() : memref<8xf32>
+    memref.copy %first, %new : memref<8xf32> to memref<8xf32>
+    scf.yield %new : memref<8xf32>
+  } else {
+    scf.yield %first : memref<8xf32>
+  }
+  %third = scf.if %c -> memref<8xf32> {
+    %new = memref.alloc() : memref<8xf32>
+    memref.copy %second, %new : memref<8xf32> to memref<8xf32>
+    scf.yield %new : memref<8xf32>
+  } else {
+    scf.yield %second : memref<8xf32>
+  }
+  "test.use"(%third) : (memref<8xf32>) -> ()
+  return
+}
+
+// -----
+
+// What a callee gives back keeps its argument alive: a buffer, a tensor or an address.
+// expected-remark @below {{takes 32 bytes on the heap, for 4 buffers of 32 bytes}}
+func.func @through_calls() {
+  %a = memref.alloc() : memref<i64>
+  %b = memref.alloc() : memref<i64>
+  %c = memref.alloc() : memref<i64>
+  %r:3 = call @disguise(%a, %b, %c) : (memref<i64>, memref<i64>, memref<i64>) -> (memref<i64>, tensor<i64>, index)
+  %later = memref.alloc() : memref<i64>
+  "test.use"(%r#0, %r#1, %r#2) : (memref<i64>, tensor<i64>, index) -> ()
+  return
+}
+func.func private @disguise(%a: memref<i64>, %b: memref<i64>, %c: memref<i64>) -> (memref<i64>, tensor<i64>, index) {
+  %tensor = bufferization.to_tensor %b restrict : memref<i64> to tensor<i64>
+  %address = memref.extract_aligned_pointer_as_index %c : memref<i64> -> index
+  return %a, %tensor, %address : memref<i64>, tensor<i64>, index
+}
+
+// -----
+
+// CHECK-LABEL: func @regrown(
+//   CHECK-NOT:   memref.realloc
+//       CHECK:   memref.copy
+//  CHECK-NEXT:   memref.dealloc %{{.*}} : memref<48xi8>
+// expected-remark @below {{takes 48 bytes on the heap, for 2 buffers}}
+func.func @regrown() {
+  %small = memref.alloc() : memref<2xi64>
+  %large = memref.realloc %small : memref<2xi64> to memref<4xi64>
+  memref.dealloc %large : memref<4xi64>
+  return
+}
+
+// CHECK-LABEL: func @clone_of_any_layout(
+//       CHECK:   %[[VIEW:.*]] = memref.view {{.*}} to memref<4xi8>
+//  CHECK-NEXT:   memref.copy %arg0, %[[VIEW]]
+//  CHECK-NEXT:   memref.cast %[[VIEW]]
+// expected-remark @below {{takes 4 bytes}}
+func.func @clone_of_any_layout(%given: memref<4xi8, strided<[?], offset: ?>>) {
+  %copy = bufferization.clone %given : memref<4xi8, strided<[?], offset: ?>> to memref<4xi8, strided<[?], offset: ?>>
+  return
+}
+
+// expected-remark @below {{takes 255 bytes on the heap, for 6 buffers of 295 bytes}}
+func.func @bounds(%n: index, %byte: i8) {
+  %c8 = arith.constant 8 : index
+  %0 = arith.minui %n, %c8 : index
+  %1 = arith.andi %n, %c8 : index
+  %2 = index.mins %n, %c8
+  %3 = index.add %2, %c8
+  %4 = index.sub %3, %c8
+  %5 = index.maxs %2, %4
+  %6 = arith.index_castui %byte : i8 to index
+  %a = memref.alloc(%0) : memref<?xi8>
+  %b = memref.alloc(%1) : memref<?xi8>
+  %c = memref.alloc(%2) : memref<?xi8>
+  %d = memref.alloc(%4) : memref<?xi8>
+  %e = memref.alloc(%5) : memref<?xi8>
+  %f = memref.alloc(%6) : memref<?xi8>
+  return
+}
+
+// Elements take the room that compiled code gives them, and an empty buffer has an address of its own.
+// expected-remark @below {{for 4 buffers of 64 bytes}}
+func.func @elements() {
+  %bits = memref.alloc() : memref<3xi1>
+  %odd = memref.alloc() : memref<3xi24>
+  %vectors = memref.alloc() : memref<3xvector<3xf32>>
+  %empty = memref.alloc() : memref<0x4xf32>
   return
 }
 
@@ -136,6 +234,22 @@ func.func @parallel() {
   return
 }
 
+// expected-remark @below {{the arena of @reduction takes 8 bytes}}
+func.func @reduction(%n: index, %zero: i64) {
+  %outer = memref.alloc() : memref<i64>
+  scf.parallel (%i) = (%n) to (%n) step (%n) init (%zero) -> i64 {
+    // expected-remark @below {{it is still used in 'scf.reduce', where the arena is gone}}
+    %inner = memref.alloc() : memref<i64>
+    scf.reduce(%zero : i64) {
+    ^bb0(%x: i64, %y: i64):
+      // expected-note @below {{see this 'test.use'}}
+      "test.use"(%outer, %inner) : (memref<i64>, memref<i64>) -> ()
+      scf.reduce.return %x : i64
+    }
+  }
+  return
+}
+
 // -----
 
 // CHECK-LABEL: func @stays(
@@ -168,8 +282,8 @@ func.func @stays(%n: index, %c: i1, %slot: memref<memref<i8>>, %given: memref<i8
   // expected-remark @below {{it is freed by a 'memref.realloc' that has to stay}}
   %small = memref.alloc() : memref<2xi8>
   // expected-note @below {{see this 'memref.realloc'}}
-  // expected-remark @below {{a view can't stand for 'memref.realloc'}}
-  %grown = memref.realloc %small : memref<2xi8> to memref<4xi8>
+  // expected-remark @below {{it is a reallocation to a size without a bound}}
+  %grown = memref.realloc %small(%n) : memref<2xi8> to memref<?xi8>
   // expected-remark @below {{it is used inside 'test.later', whose region might run later}}
   %captured = memref.alloc() : memref<i8>
   "test.later"() ({

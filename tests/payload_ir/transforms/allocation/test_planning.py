@@ -42,6 +42,7 @@ def test_buffers_that_conflict_are_placed_apart(buffers):
 
 CALLED = "func.func private @f() {{ %a = memref.alloc() : memref<i8>\n{}\nreturn }}\nfunc.func @g() {{ {}\nreturn }}"
 CALL = "func.call @f() : () -> ()"
+SPAWN = '"test.spawn"() {callee = @f} : () -> ()'
 POINTER = "%p = func.constant @f : () -> ()\n"
 
 
@@ -53,12 +54,14 @@ POINTER = "%p = func.constant @f : () -> ()\n"
         ("global", "", f"scf.forall (%i) in (2) {{ {CALL} }}", "from a parallel loop"),
         ("global", "", POINTER + "scf.forall (%i) in (2) { func.call_indirect %p() : () -> () }", "from a parallel"),
         ("global", "", POINTER + "%q = builtin.unrealized_conversion_cast %p : () -> () to i64", "through a pointer"),
+        ("global", "", SPAWN, "through 'test.spawn'"),
+        ("argument", "", SPAWN, "not all its uses are calls"),
         ("argument", "", POINTER, "not all its uses are calls"),
     ],
 )
 def test_refused_arenas(arena, in_f, in_g, reason):
     with pytest.raises(Refusal, match=reason):
-        after(payload_ir.parse(CALLED.format(in_f, in_g)), "plan-memory", arena=arena)
+        after(payload_ir.parse(CALLED.format(in_f, in_g), allow_unregistered=True), "plan-memory", arena=arena)
 
 
 def test_each_level_of_a_recursion_gets_its_own_argument():

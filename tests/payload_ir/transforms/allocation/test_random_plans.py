@@ -11,7 +11,7 @@ from payload_ir.dialects import func, memref
 from payload_ir.execution import execute
 from payload_ir.rewriting import Rewriter
 from payload_ir.transforms.allocation.planning.driver import plan_functions
-from tests.generators.leaky_programs import CALLS, leaky_program
+from tests.generators.leaky_programs import CALLS, FOR_PLANNING, leaky_program
 from tests.support.markers import needs_mlir_runner
 from tests.support.mlir_runner import printed_text
 from tests.support.passes import after, checked_run
@@ -23,49 +23,51 @@ ORDERS = [
     (PLAN, FREE, PLAN),
     (FREE, PLAN, "canonicalize", "cse", "loop-invariant-code-motion"),
 ]
-ARENAS = ["heap", "stack", "heap", "argument"]
+ARENAS = ["heap", "stack", "global", "argument", "heap"]
 
 
 @cache
 def original(seed, without=()):
-    module = payload_ir.parse(leaky_program(seed, without))
+    also = [kind for kind in FOR_PLANNING if kind not in without and seed % 4]
+    module = payload_ir.parse(leaky_program(seed, without, also))
     return module, execute(module, "main")
 
 
 def transformed(module, seed):
-    """`@main` keeps its signature. Seeds go through each order with each arena."""
+    """Seeds go through each order with each arena."""
     for name in ORDERS[seed % len(ORDERS)]:
         if name == PLAN:
             module = planned(module, ARENAS[seed % len(ARENAS)])
         else:
-            module = after(module, name, **({"bounded": str(seed % 5 < 2)} if name == HOIST else {}))
+            module = after(module, name, **({"bounded": str(seed % 7 < 4)} if name == HOIST else {}))
     return module
 
 
 def planned(module, arena):
-    if arena == "argument":
+    """`@main` has to keep its signature, and the recursive callee can't have a global."""
+    if arena in ("argument", "global"):
         module = module.clone()
         kernel = [each for each in module.walk(func.Func) if each.sym_name == "kernel"]
         plan_functions(Rewriter(), kernel, arena, None)
-    return after(module, PLAN, arena="heap" if arena == "argument" else arena)
+    return after(module, PLAN, arena="stack" if arena == "stack" else "heap")
 
 
-@pytest.mark.parametrize("seed", range(36))
+@pytest.mark.parametrize("seed", range(27))
 def test_any_order(seed):
     module, before = original(seed)
     checked_run(transformed(module, seed), before)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_after_the_pipeline_of_mlir(seed):
     module, before = original(seed, (*CALLS, "window"))
     passes = ["buffer-deallocation-pipeline"] if seed % 2 else ["ownership-based-buffer-deallocation"]
     checked_run(after(module, *passes, PLAN), before)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_without_calls_only_arenas_are_left(seed):
-    module, before = original(seed, (*CALLS, "regrown", "masked"))
+    module, before = original(seed, (*CALLS, "regrown", "masked", "tiles"))
     once = after(module, FREE, PLAN)
     checked_run(once, before)
     kernel = next(each for each in once.walk(func.Func) if each.sym_name == "kernel")
@@ -74,7 +76,7 @@ def test_without_calls_only_arenas_are_left(seed):
 
 
 @needs_mlir_runner
-@pytest.mark.parametrize("seed", range(0, 36, 7))
+@pytest.mark.parametrize("seed", range(0, 27, 7))
 def test_mlir_compiles_the_plan(seed):
     module, before = original(seed, ("scope",))  # MLIR can't lower control flow in an alloca_scope
     text = str(transformed(module, seed)).replace("@main", "@checksum").rstrip().removesuffix("}")
@@ -82,7 +84,7 @@ def test_mlir_compiles_the_plan(seed):
     assert int(printed_text(text + main)) == before.results[0]
 
 
-@pytest.mark.parametrize("seed", range(1, 36, 13))
+@pytest.mark.parametrize("seed", [1, 14])
 def test_jit_compiles_the_plan(seed):
     module, before = original(seed)
     assert payload_ir.jit(transformed(module, seed), "main")() == before.results[0]

@@ -46,3 +46,19 @@ def test_a_buffer_that_a_later_iteration_waits_for_is_neither_freed_nor_shared()
     assert str(after(module, "buffer-loop-hoisting")) == str(module)
     with pytest.raises(Refusal, match="DMA may be in flight"):
         after(module, "buffer-deallocation")
+
+
+def test_a_tensor_that_a_callee_makes_of_a_buffer_keeps_it_alive():
+    module = payload_ir.parse(f"""
+        func.func private @wrap(%buffer: {M}) -> tensor<4xi32> {{
+          %tensor = bufferization.to_tensor %buffer restrict : {M} to tensor<4xi32>
+          return %tensor : tensor<4xi32>
+        }}
+        func.func @f(%i: index) -> i32 {{
+          {SOURCE}
+          %tensor = call @wrap(%source) : ({M}) -> tensor<4xi32>
+          %x = tensor.extract %tensor[%i] : tensor<4xi32>
+          return %x : i32
+        }}""")
+    before, _, rest = str(after(module, "buffer-deallocation")).partition("tensor.extract")
+    assert ("dealloc" in before, "dealloc" in rest) == (False, True)
