@@ -64,9 +64,15 @@ def loops(size: int) -> Iterator[str]:
     return _stages(size, lambda n: f"{header.format(n)} -> {_STATE} {{{_renewed('%old')}}}")
 
 
-def seconds_to_plan(shape: Callable[[int], Iterator[str]], size: int, repeats: int) -> float:
+SHAPES = layers, long_lived, all_alive, joins, loops
+
+
+def function_of(shape: Callable[[int], Iterator[str]], size: int) -> str:
+    return f"func.func @f(%x: f32, %i: index, %n: index, %c: i1) {{\n{''.join(shape(size))}return\n}}"
+
+
+def seconds_to_plan(text: str, repeats: int) -> float:
     """The least CPU time of the script, without reading and printing."""
-    text = f"func.func @f(%x: f32, %i: index, %n: index, %c: i1) {{\n{''.join(shape(size))}return\n}}"
     original, script = payload_ir.parse(text), payload_ir.parse(PLAN_MEMORY)
     times = []
     for _ in range(repeats):
@@ -83,8 +89,8 @@ def main() -> None:
     options = parser.parse_args()
     sizes = options.size, options.size * _GROWTH
     print_header("shape", *(f"{size:,} buffers" for size in sizes), "time grows")
-    for shape in layers, long_lived, all_alive, joins, loops:
-        small, large = (seconds_to_plan(shape, size, options.repeats) for size in sizes)
+    for shape in SHAPES:
+        small, large = (seconds_to_plan(function_of(shape, size), options.repeats) for size in sizes)
         print_row(shape.__name__.replace("_", " "), f"{small:.2f} s", f"{large:.2f} s", f"{large / small:.1f}x")
 
 

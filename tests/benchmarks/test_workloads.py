@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
+from benchmarks import planning
 from benchmarks.measuring import cheapest_run
-from benchmarks.workloads import WORKLOADS
+from benchmarks.workloads import PLAN_MEMORY, WORKLOADS
 from interpreter import apply
 from payload_ir import parse
 
@@ -27,6 +28,13 @@ def test_a_workload_does_its_work(workload):
     if workload.has_script:
         apply(module)
     assert EVIDENCE[workload.name] in str(module)
+
+
+@pytest.mark.parametrize("shape", planning.SHAPES)
+def test_each_shape_is_planned_whole(shape):
+    module = parse(planning.function_of(shape, 12))
+    apply(module, PLAN_MEMORY)
+    assert [str(module).count(name) for name in ("memref.alloc", "memref.view")] == [1, 12]
 
 
 def test_a_run_that_fails_gives_no_figure(tmp_path):
