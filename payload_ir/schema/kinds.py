@@ -146,6 +146,7 @@ SYMBOL_PATH = attr_of(SymbolRefAttr)
 TYPE_ATTR = type_attr_of(Type)
 I32, I64, INDEX_ATTR = integer_of(types.i32), integer_of(types.i64), integer_of(types.index)
 ALIGNMENT = I64.where("whose value is a power of two", lambda number: number > 0 and number.bit_count() == 1)
+NON_NEGATIVE_I64 = I64.where("whose value is non-negative", lambda number: number >= 0)
 POSITIVE_I64 = I64.where("whose value is positive", lambda number: number > 0)
 DENSE_BOOLS, DENSE_I32S, DENSE_I64S = dense_array_of(types.i1), dense_array_of(types.i32), dense_array_of(types.i64)
 

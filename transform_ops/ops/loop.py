@@ -11,13 +11,15 @@ from payload_ir.ir.graph import Operation
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.schema import Loop, attribute, flag
 from payload_ir.schema.interfaces import CountingLoop
-from payload_ir.schema.kinds import BOOLEAN, POSITIVE_I64, STRING
+from payload_ir.schema.kinds import BOOLEAN, NON_NEGATIVE_I64, POSITIVE_I64, STRING
 from payload_ir.transforms.building.control import replace_by_block
 from payload_ir.transforms.loops.coalescing import coalesce
 from payload_ir.transforms.loops.fusion import fuse_siblings
+from payload_ir.transforms.loops.jamming.driver import unroll_and_jam
 from payload_ir.transforms.loops.outlining import outline
 from payload_ir.transforms.loops.parallel import forall_to_parallel, to_sequential
 from payload_ir.transforms.loops.peeling import peel_first, peel_last
+from payload_ir.transforms.loops.pipelining.driver import pipeline
 from payload_ir.transforms.loops.promotion import promote_if_one_iteration
 from payload_ir.transforms.loops.simplification import LOOP_SIMPLIFICATION
 from payload_ir.transforms.loops.subsets import hoist_invariant_subsets
@@ -61,6 +63,38 @@ class Unroll(EachOp, name="transform.loop.unroll", syntax=TARGET_ONLY):
                 "target payload op", target.location
             )
         unroll(context.rewriter, target, self.factor)
+
+
+class UnrollAndJam(EachOp, name="transform.loop.unroll_and_jam", syntax=TARGET_ONLY):
+    """Unrolls each `scf.for` or `affine.for` by `factor`, and runs the copies of each inner loop as one loop."""
+
+    target: OpHandle = consumes()
+    factor: int = attribute(POSITIVE_I64)
+
+    failure = "failed to unroll and jam"
+
+    def apply_to(self, target: Operation, context: Context) -> None:
+        if not isinstance(target, scf.For | affine.For):
+            raise Refusal(_not_a_for(target), target.location)
+        unroll_and_jam(context.rewriter, target, self.factor)
+
+
+class Pipeline(EachOp, name="transform.loop.pipeline", syntax=f"$target {FUNCTIONAL}"):
+    """Overlaps the iterations of each loop, so that values are read some iterations before they are used.
+
+    A `vector.transfer_read` takes `read_latency` cycles, and any other op one. An iteration starts every
+    `iteration_interval` cycles.
+    """
+
+    target: OpHandle = consumes(handle_to("scf.for"))
+    iteration_interval: int = attribute(POSITIVE_I64, default=1)
+    read_latency: int = attribute(NON_NEGATIVE_I64, default=10)
+    transformed: OpHandle = produces()
+
+    failure = "failed to pipeline"
+
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Produced]:
+        return [pipeline(context.rewriter, self.expect(target, scf.For), self.iteration_interval, self.read_latency)]
 
 
 def _not_a_for(target: Operation) -> str:

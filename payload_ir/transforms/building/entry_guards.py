@@ -56,6 +56,12 @@ def make_safe_to_leave(rewriter: Rewriter, ops: Iterable[Operation], loop: Count
         return True
     if not has_entry_condition(loop):
         return False
+    guard_entry(rewriter, loop)
+    return True
+
+
+def guard_entry(rewriter: Rewriter, loop: CountingLoop) -> None:
+    """Puts the guard of `make_safe_to_leave` around a loop that has an entry condition."""
     nest = loop
     while isinstance(outer := nest.parent, CountingLoop) and _only_repeats(outer, nest):
         if any(map(outer.contains, bound_operands(loop))):
@@ -69,7 +75,6 @@ def make_safe_to_leave(rewriter: Rewriter, ops: Iterable[Operation], loop: Count
     rewriter.at_end(guard.then_block).insert(scf.Yield(values=nest.results))
     if guard.else_block is not None:
         rewriter.at_end(guard.else_block).insert(scf.Yield(values=inits_of(nest)))
-    return True
 
 
 def _only_repeats(outer: CountingLoop, inner: CountingLoop) -> bool:

@@ -36,11 +36,16 @@ def neutral_element(builder: Builder, kind: str, type: Type) -> Value:
 
 def neutral_of(combiner: Operation) -> TypedAttr | None:
     """The neutral element of a scalar op, within its fast-math flags: MLIR's `getNeutralElement`."""
-    kind, type = reduction_kind_of(combiner), combiner.results[0].type
+    number, type = neutral_number(combiner), combiner.results[0].type
+    return number_attr(number, type) if number is not None and isinstance(type, NumberType) else None
+
+
+def neutral_number(combiner: Operation) -> float | None:
+    """Likewise for each element, where the op may work on vectors."""
+    kind, type = reduction_kind_of(combiner), element_type(combiner.results[0].type)
     if kind is None or not isinstance(type, NumberType):
         return None
-    number = kind.neutral(type, combiner.fastmath.flags if isinstance(combiner, arith.FloatBinary) else ())
-    return None if number is None else number_attr(number, type)
+    return kind.neutral(type, combiner.fastmath.flags if isinstance(combiner, arith.FloatBinary) else ())
 
 
 def _neutral(kind: str, type: Type) -> float | None:

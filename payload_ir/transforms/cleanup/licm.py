@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Collection, Sequence
 
 from payload_ir.analysis.speculation import may_leave
 from payload_ir.ir.graph import Operation
@@ -34,19 +35,26 @@ def hoist_loop_invariants(rewriter: Rewriter, loop: Loop) -> bool:
     return changed
 
 
-def invariant_sources(op: Operation, loop: Loop) -> list[Operation] | None:
-    """The ops of a loop that compute the operands of `op`. None unless they do the same in every iteration."""
+def invariant_sources(ops: Sequence[Operation], loop: Loop) -> list[Operation] | None:
+    """The other ops of a loop that compute what `ops` use. None unless they do the same in every iteration."""
     found: dict[Operation, None] = {}
-    pending = list(op.operands)
+    pending = [use.value for op in ops for use in captured_uses(op)]
     while pending:
         value = pending.pop()
-        if not loop.contains(value) or (source := value.producer) in found:
+        if not loop.contains(value) or (source := value.producer) in found or source in ops:
             continue
         if source is None or not is_pure(source):
             return None
         found[source] = None
         pending += (use.value for use in captured_uses(source))
     return list(found)
+
+
+def move_before_loop(rewriter: Rewriter, ops: Collection[Operation], loop: Loop) -> None:
+    """They keep their order."""
+    for op in loop.walk():
+        if op in ops:
+            rewriter.before(loop).move(op)
 
 
 def _is_invariant(op: Operation, loop: Operation) -> bool:
@@ -58,6 +66,11 @@ def _is_invariant(op: Operation, loop: Operation) -> bool:
 @define_pass("loop-invariant-code-motion")
 def hoist_all_loop_invariants(rewriter: Rewriter, root: Operation) -> None:
     """Moves pure ops out of the loops that they do not depend on."""
+    hoist_invariants_within(rewriter, root)
+
+
+def hoist_invariants_within(rewriter: Rewriter, root: Operation) -> None:
+    """Inner loops go first, so that an op can leave several."""
     for op in root.walk_post_order():
         if isinstance(op, Loop) and op.block is not None:
             hoist_loop_invariants(rewriter, op)

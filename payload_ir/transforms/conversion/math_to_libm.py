@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import product
-
 from payload_ir.dialects import func, math, vector
 from payload_ir.ir.attributes import UNIT
 from payload_ir.ir.graph import Operation, types_of
@@ -12,6 +10,7 @@ from payload_ir.rewriting.conversion import Conversion, ConversionBuilder, Conve
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.building.arith import convert, number_constant
+from payload_ir.transforms.vector.pieces import positions
 
 MATH_TO_LIBM = ConversionPatterns()
 
@@ -59,8 +58,9 @@ def _call(op: Operation, builder: ConversionBuilder) -> bool:
 def _lane_by_lane(op: Operation, type: VectorType, builder: ConversionBuilder) -> bool:
     if any(type.scalable):
         return builder.no_match("the lanes of a scalable vector cannot be listed")
+    lanes_at = positions(op, type.shape, ops_each=len(op.operands) + 2)
     result = number_constant(builder, 0, type)
-    for position in product(*map(range, type.shape)):
+    for position in lanes_at:
         lanes = [builder.value(vector.Extract.of(operand, position)) for operand in op.operands]
         lane = builder.value(op.like(operands=lanes, result_types=[type.element]))
         result = builder.value(vector.Insert.of(lane, result, position))

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from payload_ir.analysis.buffers import ModRef, buffers_among, viewed
-from payload_ir.analysis.indices.footprints import Sweep, are_disjoint
+from payload_ir.analysis.indices.footprints import Access, Sweep, are_disjoint
 from payload_ir.analysis.indices.trip_counts import trip_count
 from payload_ir.dialects import vector
 from payload_ir.dialects.memref.accesses import ElementAccess
 from payload_ir.dialects.shaped.slices import Slice, Subset
 from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.types import TensorType
 from payload_ir.rewriting.analyses import AnalysisManager
 from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, MEMORY, READ, Loop, OnTensorsOnly, Op, Resource, View
 from payload_ir.schema.mixed import Mixed, constant_int
@@ -25,6 +26,10 @@ class Touch(NamedTuple):
     """None for all of the resource: output, say, or whatever a call does."""
     changes: bool
     resource: Resource = MEMORY
+
+    @property
+    def access(self) -> Access:
+        return Access(self.op, self.buffer)
 
 
 Conflict = tuple[Touch, Touch]
@@ -55,7 +60,8 @@ def _touches(root: Operation) -> Iterator[Touch]:
         if effects is None and not isinstance(op, OnTensorsOnly):
             yield from (Touch(op, buffer, True) for buffer in (None, *buffers_among(op.operands)))
         for effect in effects or ():
-            if effect.access not in (ALLOCATE, ALLOCATE_ON_STACK):
+            is_on_tensor = effect.value is not None and isinstance(effect.value.type, TensorType)
+            if effect.access not in (ALLOCATE, ALLOCATE_ON_STACK) and not is_on_tensor:
                 yield Touch(op, effect.value, effect.access is not READ, effect.resource)
 
 

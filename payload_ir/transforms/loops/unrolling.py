@@ -22,6 +22,9 @@ from payload_ir.transforms.building.arith import number_constant
 from payload_ir.transforms.loops import ranges
 from payload_ir.transforms.loops.promotion import promote_if_one_iteration
 
+Advance = Callable[[Builder, Value, int], Value]
+"""Builds the value that a counter has some of the original steps later."""
+
 _WIDE_ENOUGH = 32
 """A dynamic step of this many bits is taken not to overflow when it is multiplied by the factor."""
 
@@ -32,19 +35,29 @@ def unroll(rewriter: Rewriter, loop: scf.For | affine.For, factor: int) -> None:
     for i = 0 to 5 { body(i) }   ->   for i = 0 to 4 step 2 { body(i); body(i + 1) }; body(4)
     """
     body = loop.body.entry
-    if factor > 1 and body.first is not body.last:
-        if isinstance(loop, scf.For):
-            _unroll_scf(rewriter, loop, factor)
-        else:
-            _unroll_affine(rewriter, loop, factor)
+    if factor > 1 and body.first is not body.last and _has_enough_iterations(loop, factor):
+        check_copies(loop, factor)
+        _repeat_body(rewriter, loop, factor, lengthen_step(rewriter, loop, factor))
     promote_if_one_iteration(rewriter, loop)
 
 
-def _unroll_scf(rewriter: Rewriter, loop: scf.For, factor: int) -> None:
+def _has_enough_iterations(loop: scf.For | affine.For, factor: int) -> bool:
+    if isinstance(loop, scf.For):
+        return (known := ranges.static_range(loop)) is None or bool(known[factor - 1 :])
+    if (trips := constant_trip_counts(loop)[0]) is not None and trips < factor:
+        raise Refusal(f"the factor {factor} exceeds its {trips} iterations", loop.location)
+    return True
+
+
+def lengthen_step(rewriter: Rewriter, loop: scf.For | affine.For, factor: int) -> Advance:
+    """Makes the loop visit the first of each whole group of `factor` iterations. A second loop does the rest."""
+    if isinstance(loop, scf.For):
+        return _lengthen_scf_step(rewriter, loop, factor)
+    return _lengthen_affine_step(rewriter, loop, factor)
+
+
+def _lengthen_scf_step(rewriter: Rewriter, loop: scf.For, factor: int) -> Advance:
     builder, step, known = rewriter.before(loop), loop.step, ranges.static_range(loop)
-    if known is not None and not known[factor - 1 :]:
-        return
-    _check_size(loop, factor)
     long_step = _multiplied_step(builder, loop, factor)
     split: Value | None = None
     if known is None:
@@ -55,11 +68,11 @@ def _unroll_scf(rewriter: Rewriter, loop: scf.For, factor: int) -> None:
         promote_if_one_iteration(rewriter, ranges.split_off_rest(rewriter, loop, {"upper": split}, {"lower": split}))
     rewriter.update(loop, step=long_step)
 
-    def advanced(builder: Builder, steps: int) -> Value:
+    def advance(builder: Builder, counter: Value, steps: int) -> Value:
         distance = builder.value(arith.MulI(lhs=step, rhs=number_constant(builder, steps, step.type)))
-        return builder.value(arith.AddI(lhs=loop.induction_variable, rhs=distance))
+        return builder.value(arith.AddI(lhs=counter, rhs=distance))
 
-    _repeat_body(rewriter, loop, factor, advanced)
+    return advance
 
 
 def _multiplied_step(builder: Builder, loop: scf.For, factor: int) -> Value:
@@ -94,23 +107,20 @@ def _end_of_whole_groups(builder: Builder, loop: scf.For, factor: int) -> Value:
     return compute(arith.AddI, loop.lower, compute(arith.MulI, compute(arith.SubI, count, left_over), loop.step))
 
 
-def _unroll_affine(rewriter: Rewriter, loop: affine.For, factor: int) -> None:
-    step, counts, known = loop.step, trip_count_map(loop), constant_trip_counts(loop)[0]
-    if known is not None and known < factor:
-        raise Refusal(f"the factor {factor} exceeds its {known} iterations", loop.location)
+def _lengthen_affine_step(rewriter: Rewriter, loop: affine.For, factor: int) -> Advance:
+    step, counts = loop.step, trip_count_map(loop)
     if step * factor >= 1 << index.width - 1:
         raise Refusal(f"{factor} times its step does not fit in 'index'", loop.location)
-    _check_size(loop, factor)
     if counts is None or any(count.largest_known_divisor % factor for count in counts.map.results):
         if counts is None or len(counts.map.results) > 1:
             raise Refusal("a bound is a min or a max, so the iterations left over have no affine start", loop.location)
         promote_if_one_iteration(rewriter, _split_off_affine_rest(rewriter, loop, counts, factor))
     rewriter.update(loop, step=step * factor)
 
-    def advanced(builder: Builder, steps: int) -> Value:
-        return apply_op(builder, AffineDim(0) + steps * step, [loop.induction_variable])
+    def advance(builder: Builder, counter: Value, steps: int) -> Value:
+        return apply_op(builder, AffineDim(0) + steps * step, [counter])
 
-    _repeat_body(rewriter, loop, factor, advanced)
+    return advance
 
 
 def _split_off_affine_rest(rewriter: Rewriter, loop: affine.For, counts: BoundMap, factor: int) -> affine.For:
@@ -127,20 +137,17 @@ def _split_off_affine_rest(rewriter: Rewriter, loop: affine.For, counts: BoundMa
     )
 
 
-def _check_size(loop: CountingLoop, factor: int) -> None:
+def check_copies(loop: CountingLoop, factor: int) -> None:
     check_new_ops(loop, len(loop.walk()) * factor, f"{factor} copies of its body")
 
 
-def _repeat_body(
-    rewriter: Rewriter, loop: CountingLoop, factor: int, advanced: Callable[[Builder, int], Value]
-) -> None:
-    """`advanced` builds the counter's value some steps ahead."""
+def _repeat_body(rewriter: Rewriter, loop: CountingLoop, factor: int, advance: Advance) -> None:
     *ops, terminator = loop.regions[0].entry.ops
     builder, is_counter_used, carried = rewriter.before(terminator), loop.induction_variable.is_used, loop.yielded
     for steps in range(1, factor):
         values: dict[Value, Value] = dict(zip(loop.iter_args, carried, strict=True))
         if is_counter_used:
-            values[loop.induction_variable] = advanced(builder, steps)
+            values[loop.induction_variable] = advance(builder, loop.induction_variable, steps)
         for op in ops:
             builder.clone(op, values)
         carried = tuple(values.get(value, value) for value in loop.yielded)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from payload_ir.schema.mixed import Mixed
 from payload_ir.schema.traits import is_pure
 from payload_ir.transforms.building import affine, shapes
 from payload_ir.transforms.building.entry_guards import entry_condition
+from payload_ir.transforms.padding.accumulators import hoist_accumulator_pad, pads_accumulator
 
 
 class PackedTiles(NamedTuple):
@@ -46,9 +48,20 @@ def hoist_pad(rewriter: Rewriter, pad: tensor.Pad, most_loops: int, transpose: S
     for i                     ->    for j: tiles[j] = pad(x[j])
       for j: use(pad(x[j]))         for i
                                       for j: use(tiles[j])
+
+    The pad of an accumulator moves itself, out of the loops that accumulate.
     """
     if not (loops := _loops_around(pad)[:most_loops]):
         raise Refusal("there is no scf.for directly around the pad to hoist it out of", pad.location)
+    if pads_accumulator(pad):
+        if transpose:
+            raise Refusal("the pad of a value that the loop carries cannot be transposed", pad.location)
+        hoist_accumulator_pad(rewriter, pad)
+        with suppress(Refusal):  # at the first loop that moves on to another tile
+            for loop in loops[1:]:
+                if pad.parent is loop and pads_accumulator(pad):
+                    hoist_accumulator_pad(rewriter, pad)
+        return pad
     packed, builder = pack_tiles(rewriter, pad, loops[-1], transpose), rewriter.before(pad)
     tile = packed.tiles
     if packed.loops:

@@ -21,7 +21,7 @@ class KnownSizes:
         self._by_body: dict[Block, Sequence[KnownSize]] = {}
 
     def record(self, loop: Loop, known_sizes: Sequence[KnownSize]) -> None:
-        self._by_body[loop.regions[0].entry] = known_sizes
+        self._by_body[loop.regions[0].entry] = [*self.at(loop), *known_sizes]
 
     def at(self, loop: Loop) -> Sequence[KnownSize]:
         return self._by_body.get(loop.regions[0].entry, ())

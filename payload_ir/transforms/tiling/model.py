@@ -23,6 +23,10 @@ class Cut(NamedTuple):
     size: Mixed
 
 
+LoopRanges = dict[int, tuple[Mixed, Mixed]]
+"""The offset and the size of a tile along some loops of an op."""
+
+
 class Tiled(NamedTuple):
     """The computation of one tile: MLIR's `TilingResult`."""
 
@@ -71,6 +75,17 @@ class Tiling(Generic[_Op]):
     def tile_giving(self, builder: Builder, part: Slice, result: int) -> Slice:
         """The tile that fully computes a part of a result, or a refusal: `getIterationDomainTileFromResultTile`."""
         return part
+
+    def loops_reading(self, builder: Builder, operand: int, part: Slice, dims: Sequence[int]) -> LoopRanges:
+        """The tile that reads exactly a part of an operand, or a refusal: `getIterationDomainTileFromOperandTile`.
+
+        The part is one of those that partition the operand, and is whole but along `dims`. Each of those gives a loop.
+        """
+        raise self.refusal(f"'{self.op.name}' cannot be computed from the tiles of an operand")
+
+    def reads_all_along(self, operand: int, dim: int) -> bool:
+        """Whether the op as a whole takes all of a dimension of an operand, and no smaller slice."""
+        return True
 
     def check_cuts(self, rewriter: Rewriter, cuts: Sequence[Cut], *, concurrent: bool) -> None:
         """Refuses if the tiles may not run in this nesting, outermost first, or at the same time."""

@@ -14,6 +14,7 @@ from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.permutations import inverse
 from payload_ir.ir.types import DYNAMIC, FloatType, VectorType, element_type
+from payload_ir.rewriting.limits import check_new_ops
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema.traits import Elementwise, has_no_effects, is_pure
 from payload_ir.transforms.building.arith import number_constant
@@ -21,6 +22,9 @@ from payload_ir.transforms.building.reductions import combine
 from payload_ir.transforms.building.vector import broadcast, shape_cast, transpose
 from payload_ir.transforms.vectorization import windows
 from payload_ir.transforms.vectorization.options import Options, check_lane_type
+
+_OPS_PER_STEP = 3
+"""A slice of the image, the weights, and their product."""
 
 _Step = Callable[[Value, Value, Value], Value]
 """Takes a slice of the image, the weights of one filter tap and a slice of the output. Gives the updated slice."""
@@ -117,11 +121,12 @@ class _Convolution:
 
     def run(self) -> Sequence[Value]:
         builder, width, taps = self._builder, self._dims[self._width].size, self._dims[self._tap].size
+        step = width if self._stride == 1 else 1
+        starts = range(0, width, step)
+        check_new_ops(self._op, _OPS_PER_STEP * taps * len(starts), f"unrolling its {taps:,} taps")
         loaded = {position: self._read(position) for position in ((0, 2) if self._body.is_pooling else (0, 1, 2))}
         ordered = {position: transpose(builder, lanes, self._order(position)) for position, lanes in loaded.items()}
         image, weights, output = ordered[0], ordered.get(1), ordered[2]
-        step = width if self._stride == 1 else 1
-        starts = range(0, width, step)
         views = [
             [self._slice(image, start * self._stride + tap * self._dilation, step) for start in starts]
             for tap in range(taps)

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from payload_ir.analysis.buffers import ModRef
-from payload_ir.analysis.indices.footprints import transfers_are_disjoint
+from payload_ir.analysis.indices.footprints import Access, Meetings, transfers_are_disjoint
 from payload_ir.analysis.indices.trip_counts import surely_runs, trip_count
 from payload_ir.analysis.vector.transfers import can_carry
 from payload_ir.dialects import func, vector
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.types import MemRefType
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.schema import READ, Loop, Op
+from payload_ir.schema import READ, Op
 from payload_ir.schema.interfaces import CountingLoop
 from payload_ir.transforms.building.control import carry_one_more
 from payload_ir.transforms.building.entry_guards import make_safe_to_leave
-from payload_ir.transforms.cleanup.licm import hoist_loop_invariants, invariant_sources
+from payload_ir.transforms.cleanup.licm import hoist_invariants_within, hoist_loop_invariants, invariant_sources
 
 
 def hoist_redundant_transfers(rewriter: Rewriter, function: func.Func, *, only_if_loop_runs: bool = False) -> None:
@@ -29,9 +29,7 @@ def hoist_redundant_transfers(rewriter: Rewriter, function: func.Func, *, only_i
     """
     changed = True
     while changed:
-        for op in function.walk_post_order():
-            if isinstance(op, Loop):
-                hoist_loop_invariants(rewriter, op)
+        hoist_invariants_within(rewriter, function)
         changed, memory = False, ModRef(function)
         for read in function.walk(vector.TransferRead):
             loop = read.parent
@@ -44,9 +42,11 @@ def _may_leave(loop: CountingLoop, only_if_loop_runs: bool) -> bool:
 
 
 def _hoist(rewriter: Rewriter, read: vector.TransferRead, loop: CountingLoop, memory: ModRef) -> bool:
-    if not isinstance(read.base.type, MemRefType) or (sources := invariant_sources(read, loop)) is None:
+    if not isinstance(read.base.type, MemRefType) or (sources := invariant_sources([read], loop)) is None:
         return False
     others = [op for op in loop.walk() if op is not read and memory.may_touch(op, read.base)]
+    meetings = Meetings(loop)
+    others = [op for op in others if not _uses_other_views(op, read, memory, meetings)]
     if all(map(_only_reads, others)):
         return _move_before(rewriter, read, loop, sources)
     others = [op for op in others if not _lies_elsewhere(op, read)]
@@ -71,6 +71,15 @@ def _move_before(rewriter: Rewriter, read: Operation, loop: CountingLoop, compan
 def _only_reads(op: Operation) -> bool:
     effects = op.effects() if isinstance(op, Op) else None
     return effects is not None and all(effect.access is READ for effect in effects)
+
+
+def _uses_other_views(op: Operation, read: vector.TransferRead, memory: ModRef, meetings: Meetings) -> bool:
+    """Whether the op reaches the buffer only through other views, and never where the read does."""
+    effects = op.effects() if isinstance(op, Op) else None
+    if effects is None or any(effect.value in (None, read.base) for effect in effects):
+        return False
+    views = (effect.value for effect in effects if effect.value and memory.may_alias(effect.value, read.base))
+    return not any(meetings.ever(Access(read, read.base), Access(op, view)) for view in views)
 
 
 def _lies_elsewhere(op: Operation, read: vector.TransferRead) -> bool:

@@ -1,4 +1,4 @@
-"""Ops that compute producers inside the loops of their consumers."""
+"""Ops that compute producers and their consumers in the same loops."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from payload_ir.ir.terms import Type
 from payload_ir.ir.types import DYNAMIC
 from payload_ir.schema import attribute, flag
 from payload_ir.schema.kinds import DENSE_I64S
+from payload_ir.transforms.tiling.consumers import fuse_consumers
 from payload_ir.transforms.tiling.containing import fuse_into
 from payload_ir.transforms.tiling.fusion import tile_and_fuse
 from payload_ir.transforms.tiling.tile import TilingOptions
@@ -94,3 +95,21 @@ class FuseIntoContainingOp(
         container = self.only_op(context[self.container], "containing_op")
         context[self.fused], container = fuse_into(context.rewriter, context[self.producers], container)
         context[self.new_container] = [container]
+
+
+class FuseConsumer(
+    TransformOp, name="transform.structured.fuse_consumer", syntax=f"$consumers `into` $loop {FUNCTIONAL}"
+):
+    """Fuses consumers into the loop that produces their operand, which then works on each tile once it is final."""
+
+    consumers: OpHandle = consumes()
+    loop: OpHandle = reads()
+    fused: OpHandle = produces(hint="fused_op")
+    new_loop: OpHandle = produces(hint="new_loop")
+
+    failure = "could not fuse the consumer"
+
+    def apply(self, context: Context) -> None:
+        loop = self.only_op(context[self.loop], "loop")
+        context[self.fused], loop = fuse_consumers(context.rewriter, context[self.consumers], loop)
+        context[self.new_loop] = [loop]

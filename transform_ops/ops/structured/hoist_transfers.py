@@ -1,4 +1,4 @@
-"""The op that hoists vector transfers out of loops."""
+"""The ops that hoist vector transfers and broadcasts out of loops."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from payload_ir.dialects import func
 from payload_ir.ir.graph import Operation
 from payload_ir.schema import flag
+from payload_ir.transforms.vectorization.broadcast_hoisting import hoist_redundant_broadcasts
 from payload_ir.transforms.vectorization.hoisting import hoist_redundant_transfers
 from transform_ops.schema import Context, EachOp, OpHandle, consumes, produces
 from transform_ops.schema.signatures import FUNCTIONAL
@@ -30,3 +31,18 @@ class HoistRedundantVectorTransfers(
         function = self.expect(target, func.Func)
         hoist_redundant_transfers(context.rewriter, function, only_if_loop_runs=self.verify_non_zero_trip)
         return [function]
+
+
+class HoistRedundantVectorBroadcasts(
+    EachOp,
+    name="transform.structured.hoist_redundant_vector_broadcasts",
+    syntax=f"$target {FUNCTIONAL}",
+):
+    """In each target, makes a loop that yields a broadcast, only to extract from it again, carry its source."""
+
+    target: OpHandle = consumes()
+    transformed: OpHandle = produces()
+
+    def apply_to(self, target: Operation, context: Context) -> Sequence[Operation]:
+        hoist_redundant_broadcasts(context.rewriter, target)
+        return [target]

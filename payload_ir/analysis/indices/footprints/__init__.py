@@ -8,6 +8,7 @@ from payload_ir.analysis.indices.footprints.disjointness import (
     transfers_are_disjoint,
     views_are_disjoint,
 )
+from payload_ir.analysis.indices.footprints.meetings import Access, Meetings
 from payload_ir.analysis.indices.footprints.sweeps import KnownSize, Sweep
 
-__all__ = ["KnownSize", "Sweep", "are_disjoint", "transfers_are_disjoint", "views_are_disjoint"]
+__all__ = ["Access", "KnownSize", "Meetings", "Sweep", "are_disjoint", "transfers_are_disjoint", "views_are_disjoint"]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from payload_ir.analysis.indices.bounds import Size
@@ -10,6 +10,7 @@ from payload_ir.analysis.indices.bounds.polynomials import ONE, ZERO, Algebra, P
 from payload_ir.analysis.indices.trip_counts import constant_trip_counts
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.graph import Value
+from payload_ir.ir.reachability import reachable_from
 from payload_ir.schema import Bounds, Loop
 from payload_ir.schema.mixed import Mixed, constant_int
 
@@ -78,6 +79,12 @@ class Sweep:
         is_dense = self._part.has_unit_strides and part.has_unit_strides
         return is_dense and all(any(moves_both(dim, *pair) for dim in dims) for pair in pairs)
 
+    @property
+    def moved_dims(self) -> list[int]:
+        """The dimensions along which each counter in turn moves the slice by at least its size."""
+        dims = range(len(self._part.sizes))
+        return [dim for counter in self._counters for dim in dims if self._steps_past(dim, counter)]
+
     def partitions(self, whole: Value, known_sizes: Sequence[KnownSize]) -> bool:
         """Whether each element is in the slice of exactly one iteration."""
         dims = range(len(self._part.sizes))
@@ -91,10 +98,13 @@ class Sweep:
             )
         )
 
-    def _extents(self, whole: Value, dim: int, known_sizes: Sequence[KnownSize]) -> Iterator[Polynomial]:
+    def _extents(self, whole: Value, dim: int, known_sizes: Sequence[KnownSize]) -> Iterable[Polynomial]:
         """The ways to write the size of one dimension."""
-        yield (own := self._algebra.extent(whole, dim))
-        yield from (self._algebra.of(extent) for size, extent in known_sizes if self._algebra.extent(*size) == own)
+        algebra = self._algebra
+        pairs = [{algebra.extent(*size), algebra.of(extent)} for size, extent in known_sizes]
+        return reachable_from(
+            [algebra.extent(whole, dim)], lambda own: [each for pair in pairs if own in pair for each in pair]
+        )
 
     def _motion(self, dim: int, counter: Value) -> _Motion | None:
         """How a counter moves the slice along a dimension, if that stays the same throughout the loops."""

@@ -16,7 +16,7 @@ from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema.mixed import Mixed, constant_int, split_mixed
 from payload_ir.transforms.building import affine, index_arith, shapes
 from payload_ir.transforms.tiling.empty_tiles import empty_like, may_be_empty, size_within
-from payload_ir.transforms.tiling.model import TILINGS, Tiled, Tiling
+from payload_ir.transforms.tiling.model import TILINGS, LoopRanges, Tiled, Tiling
 
 (_D0, _D1), (_S0,) = dim_exprs(2), symbol_exprs(1)
 
@@ -73,6 +73,19 @@ class PackTiling(Tiling[linalg.Pack]):
             raise self.refusal("the part that is needed cuts through the inner tiles of the pack")
         return tile
 
+    def loops_reading(self, builder: Builder, operand: int, part: Slice, dims: Sequence[int]) -> LoopRanges:
+        op, ranges = self.op, LoopRanges()
+        if operand != 0:
+            raise self.refusal("only the source of a pack can come in tiles")
+        for dim in dims:
+            offset, size = part.offsets[dim], part.sizes[dim]
+            width = constant_int(op.tile_of_dim.get(dim, 1))
+            if not width or known_divisor(offset) % width:
+                raise self.refusal(f"the tiles may cut through the inner tiles of the pack along dimension {dim}")
+            count = empty_like(builder, affine.ceil_divide(builder, size, width), size)
+            ranges[op.outer_order.index(dim)] = affine.apply(builder, _D0 // width, [offset]), count
+        return ranges
+
 
 class _Blocks(NamedTuple):
     """The blocks that hold a range of one unpacked dimension."""
@@ -113,6 +126,20 @@ class UnPackTiling(Tiling[linalg.UnPack]):
         tiled = _copy_onto(builder, op, source, builder.value(tensor.Empty(dynamic_sizes=sizes, result_types=[type])))
         wanted = Slice.of([each.skipped or 0 for each in blocks], tile.sizes)
         return Tiled(tiled, [shapes.take_slice(builder, tiled.results[0], wanted)], [source])
+
+    def loops_reading(self, builder: Builder, operand: int, part: Slice, dims: Sequence[int]) -> LoopRanges:
+        op, ranges = self.op, LoopRanges()
+        if operand != 0 or any(dim >= self.num_loops for dim in dims):
+            raise self.refusal("only the outer dimensions of the source of an unpack can come in tiles")
+        for dim in dims:
+            loop, offset, size = op.outer_order[dim], part.offsets[dim], part.sizes[dim]
+            if (block := op.tile_of_dim.get(loop)) is not None:
+                offset, length = (affine.apply(builder, _D0 * _S0, [each, block]) for each in (offset, size))
+                left = affine.subtract(builder, shapes.dim(builder, op.dest, loop), offset)
+                is_even = isinstance(block, int) and op.unpacked_shape[loop] % block == 0 <= op.unpacked_shape[loop]
+                size = empty_like(builder, length if is_even else affine.minimum(builder, [length, left]), size)
+            ranges[loop] = offset, size
+        return ranges
 
 
 def _blocks_holding(builder: Builder, offset: Mixed, size: Mixed, block: Mixed | None) -> _Blocks:

@@ -12,7 +12,7 @@ from payload_ir.ir.graph import Value, types_of
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed
 from payload_ir.transforms.building import shapes
-from payload_ir.transforms.tiling.model import TILINGS, Cut, Tiled, Tiling
+from payload_ir.transforms.tiling.model import TILINGS, Cut, LoopRanges, Tiled, Tiling
 
 
 @TILINGS.of(linalg.Softmax)
@@ -38,6 +38,9 @@ class SoftmaxTiling(Tiling[linalg.Softmax]):
         if not any(proves(part.sizes[dim], "==", Size(whole, dim)) for whole in self.op.operands):
             self.check_cuts(builder.rewriter, [Cut(dim, part.sizes[dim])], concurrent=False)
         return part
+
+    def loops_reading(self, builder: Builder, operand: int, part: Slice, dims: Sequence[int]) -> LoopRanges:
+        return {dim: (part.offsets[dim], part.sizes[dim]) for dim in dims}
 
     def check_cuts(self, rewriter: Rewriter, cuts: Sequence[Cut], *, concurrent: bool) -> None:
         if any(cut.loop == self.op.dimension for cut in cuts):

@@ -19,7 +19,7 @@ from payload_ir.schema.mixed import Mixed, folded
 from payload_ir.transforms.building import affine, shapes
 from payload_ir.transforms.structured.overflow import drop_overflow_flags
 from payload_ir.transforms.structured.ranges import loop_ranges
-from payload_ir.transforms.tiling.model import TILINGS, Cut, Tiled, Tiling
+from payload_ir.transforms.tiling.model import TILINGS, Cut, LoopRanges, Tiled, Tiling
 from payload_ir.transforms.tiling.models.linalg.accesses import accessed_part
 
 
@@ -78,8 +78,24 @@ class StructuredTiling(Tiling[linalg.Structured]):
             offsets[loop], sizes[loop] = part.offsets[dim], part.sizes[dim]
         return Slice.of(offsets, sizes)
 
+    def loops_reading(self, builder: Builder, operand: int, part: Slice, dims: Sequence[int]) -> LoopRanges:
+        map, ranges = self.op.indexing_maps[operand], LoopRanges()
+        for dim in dims:
+            loop = map.dim_positions[dim]
+            if loop is None or sum(loop in index.used_dims for index in map.results) > 1:
+                raise self.refusal(
+                    f"operand #{operand} is indexed by {map.print_bare()}, so no tile of the op reads just one tile "
+                    f"along dimension {dim}"
+                )
+            ranges[loop] = part.offsets[dim], part.sizes[dim]
+        return ranges
+
+    def reads_all_along(self, operand: int, dim: int) -> bool:
+        return self.op.indexing_maps[operand].dim_positions[dim] is not None
+
     def check_cuts(self, rewriter: Rewriter, cuts: Sequence[Cut], *, concurrent: bool) -> None:
         order = IterationOrder(self.op, rewriter.analyses)
+        order = IterationOrder(self.op)
         dependent = order.dependent_loops if concurrent else order.sequence
         cuts = [cut for cut in cuts if cut.loop in dependent]
         if cuts and concurrent:

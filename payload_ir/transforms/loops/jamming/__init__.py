@@ -1,0 +1,1 @@
+"""Unroll-and-jam: `layout` says what runs when, `carried` and `legality` whether it may, and `driver` builds it."""
