@@ -158,7 +158,8 @@ class OpOrder:
         op: Operation | None = first
         while op is not None and not (op is not second and op.regions and op.contains(second)):
             if self._dominance.precedes(op, second):
-                return True
+                # In a graph region each op dominates all others, but their effects come in the order of the text.
+                return op.block is not second.block or not second.is_before(op)
             op = op.parent
         return False
 

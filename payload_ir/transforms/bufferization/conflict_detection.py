@@ -75,6 +75,8 @@ class ConflictDetector:
                 return True  # an insertion does not read the part that it replaces
             if write != read and any(write == insertion.whole_use for insertion in joint):
                 return True
+        elif reader.insertion and writing in reader.joint_insertions and writing is not reader.insertion:
+            return self._lies_in_replaced_part(read.value, reader.insertion)  # joint insertions do not overlap
         if writing and write == writing.whole_use and read.value is writing.part:
             return self._lies_in_replaced_part(read.value, writing)  # the insertion copies a buffer onto itself
         return False

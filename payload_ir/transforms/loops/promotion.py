@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from payload_ir.analysis.indices.trip_counts import constant_trip_counts
-from payload_ir.dialects import affine, scf
+from payload_ir.dialects import affine, func, scf
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.schema import Loop
+from payload_ir.schema import IsolatedFromAbove, Loop
 from payload_ir.transforms.building.affine import apply
 from payload_ir.transforms.building.arith import as_value, as_values
 from payload_ir.transforms.building.control import inline_forall, inline_parallel, replace_by_block
@@ -23,7 +23,10 @@ def promote_if_one_iteration(rewriter: Rewriter, loop: Loop) -> None:
         case scf.For():
             replace_by_block(rewriter, loop, loop.body.entry, [loop.lower, *loop.inits])
         case affine.For():
-            start = as_value(builder, apply(builder, loop.lower_map, loop.lower_operands))
+            first = apply(builder, loop.lower_map, loop.lower_operands)
+            scope = next((op for op in loop.ancestors() if isinstance(op, IsolatedFromAbove)), None)
+            # Like mlir-opt, this puts a constant at the start of the function.
+            start = as_value(rewriter.at_start(scope.body.entry) if isinstance(scope, func.Func) else builder, first)
             replace_by_block(rewriter, loop, loop.body.entry, [start, *loop.inits])
         case scf.Forall():
             inline_forall(rewriter, loop, as_values(builder, [limits.lower for limits in loop.bounds]))

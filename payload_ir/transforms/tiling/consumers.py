@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.analysis.indices.bounds import proves
@@ -19,7 +19,7 @@ from payload_ir.schema.traits import has_no_effects, is_dead
 from payload_ir.transforms.building import shapes
 from payload_ir.transforms.building.motion import captured_uses, make_available
 from payload_ir.transforms.tiling.carriers import find_carrier
-from payload_ir.transforms.tiling.final_tiles import TileLoop, end_of_body, final_tile
+from payload_ir.transforms.tiling.final_tiles import FinalTile, TileLoop, end_of_body, final_tile
 from payload_ir.transforms.tiling.known_sizes import KnownSizes
 from payload_ir.transforms.tiling.model import Cut, LoopRanges, Tiled, tiling_of
 from payload_ir.transforms.tiling.nests import Nest, insert_parts
@@ -87,7 +87,9 @@ class _Fusion:
 
     def run(self) -> Operation:
         rewriter, consumer, tiling = self._rewriter, self._consumer, self._tiling
-        self._detach_from_results()
+        self._take_sizes_from_inits()
+        in_place = self._updated_in_place()
+        self._detach_from_results(in_place)
         self._bring_next_to_loop()
         values = {position: tile.take(rewriter) for position, tile in self._tiles.items()}
         builder = end_of_body(rewriter, self._loops[-1])
@@ -95,20 +97,44 @@ class _Fusion:
         tile, cuts = self._tile(builder)
         tiling.check_cuts(cuts, concurrent=any(loop.is_parallel for loop in self._loops))
         tiling.prepare_for(rewriter, cuts)
-        loops, carried = self._carry(tiling.destinations(rewriter.before(self._outermost)))
-        tiled = tiling.build(builder, tile, carried)
+        destinations = dict(enumerate(tiling.destinations(rewriter.before(self._outermost))))
+        fresh = [number for number in destinations if number not in in_place]
+        loops, carried = self._carry([destinations[number] for number in fresh])
+        destinations.update(zip(fresh, carried, strict=True))
+        tiled = tiling.build(builder, tile, list(destinations.values()))
         for position, value in values.items():
             self._feed(tiled, position, value)
-        parts = [tiling.result_part(builder, tile, number) for number in range(len(carried))]
-        rewriter.replace(consumer, _yield_parts(builder, loops, tiled.values, carried, parts))
+        parts = [tiling.result_part(builder, tile, number) for number in fresh]
+        _yield_parts(builder, loops, [tiled.values[number] for number in fresh], carried, parts)
+        results = dict(zip(fresh, loops[0].results[len(self._outermost.results) :], strict=True))
+        for number, final in in_place.items():
+            final.put_instead(builder, tiled.values[number])
+            results[number] = loops[0].results[final.position]
+        rewriter.replace(consumer, [results[number] for number in destinations])
         return tiled.op
 
-    def _detach_from_results(self) -> None:
-        """Sizes are read from the loop's inits. Until the tiles are fed in, those also stand in for the operands."""
-        rewriter, loop, consumer = self._rewriter, self._outermost, self._consumer
+    def _updated_in_place(self) -> dict[int, FinalTile]:
+        """By the consumer's result, its inits whose old contents nothing else needs. Those take no second tensor."""
+        consumer = self._consumer
+        assert isinstance(consumer, DestinationStyle)
+        return {
+            consumer.init_positions.index(position): tile
+            for position, tile in self._tiles.items()
+            if position in consumer.init_positions
+            and set(consumer.operands[position].users) == {consumer}
+            and sum(init.value is consumer.operands[position] for init in consumer.init_uses) == 1
+            and tile.is_replaceable
+        }
+
+    def _take_sizes_from_inits(self) -> None:
+        rewriter, loop = self._rewriter, self._outermost
         for result, init in zip(loop.results, loop.inits, strict=True):
             if find_carrier(loop, result.position):
                 rewriter.replace_uses(result, init, lambda use: isinstance(use.op, tensor.Dim))
+
+    def _detach_from_results(self, in_place: Mapping[int, FinalTile]) -> None:
+        """Until the tiles are fed in, tensors of the same shapes stand in for the loop's results."""
+        rewriter, loop, consumer = self._rewriter, self._outermost, self._consumer
         assert isinstance(consumer, DestinationStyle)
         for position in self._tiles:
             init = loop.inits[consumer.operands[position].position]
@@ -116,8 +142,9 @@ class _Fusion:
             dims = range(init.type_as(RankedType).rank)
             if is_destination and not all(self._tiling.reads_all_along(position, dim) for dim in dims):
                 raise self._tiling.refusal("it updates only a part of the loop's result")
-            stand_in = shapes.empty_like(rewriter.before(loop), init) if is_destination else init
-            rewriter.set_operand(consumer, position, stand_in)
+            if is_destination and consumer.init_positions.index(position) not in in_place:
+                init = shapes.empty_like(rewriter.before(loop), init)
+            rewriter.set_operand(consumer, position, init)
 
     def _bring_next_to_loop(self) -> None:
         """Moves the consumer's other operands up, or else the loop down."""
@@ -184,8 +211,8 @@ def _are_same(first: LoopRanges, second: LoopRanges) -> bool:
 
 def _yield_parts(
     builder: Builder, loops: Sequence[Loop], values: Sequence[Value], carried: Sequence[Value], parts: Sequence[Slice]
-) -> Sequence[Value]:
-    """Puts the values into their parts of the carried tensors, and gives the results that the nest has for those."""
+) -> None:
+    """Puts the values into their parts of the tensors that the loops carry last."""
     rewriter, results = builder.rewriter, list[Value]()
     if isinstance(innermost := loops[-1], scf.Forall):
         Nest([innermost], (), carried, builder).close(values, parts)
@@ -194,5 +221,4 @@ def _yield_parts(
     for loop in reversed(loops):
         if isinstance(loop, scf.For):
             rewriter.modify(loop.body.entry.terminator, operands=[*loop.yielded, *results])
-        results = list(loop.results[-len(values) :])
-    return results
+        results = list(loop.results[len(loop.results) - len(values) :])

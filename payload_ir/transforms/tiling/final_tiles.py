@@ -27,6 +27,22 @@ class FinalTile(NamedTuple):
     cut_dims: Sequence[int]
     """The dimensions along which the part moves, in the order of the loops. Along the others it is whole."""
     carrier: Carrier
+    position: int
+    """Of the result, in the outermost loop."""
+
+    @property
+    def is_replaceable(self) -> bool:
+        """Whether the innermost body inserts it as it is, and no other iteration looks at it."""
+        carrier, sweep = self.carrier, Sweep(self.loops, self.part)
+        is_private = all(isinstance(op, tensor.ExtractSlice) and sweep.is_at(op.slice) for op in carrier.readers)
+        return is_private and len(carrier.loops) == len(self.loops) and not carrier.write.is_rank_reducing
+
+    def put_instead(self, end: Builder, value: Value) -> None:
+        """For a tile that `is_replaceable`. `end` is the end of the innermost body."""
+        write = self.carrier.write
+        end.rewriter.set_operand(write, 0, shapes.cast(end, value, write.source.type))
+        if write.block is end.block:
+            end.move(write)
 
     def take(self, rewriter: Rewriter) -> Value:
         """The elements of the part, at the end of the innermost body."""
@@ -52,7 +68,7 @@ def final_tile(loop: TileLoop, position: int, known_sizes: Sequence[KnownSize]) 
     nests = (carrier.loops[:depth] for depth in range(len(carrier.loops), 0, -1))
     for loops in nests:
         if (sweep := Sweep(loops, part)).partitions(loop.inits[position], known_sizes):
-            return FinalTile(loops, part, sweep.moved_dims, carrier)
+            return FinalTile(loops, part, sweep.moved_dims, carrier, position)
     if not Sweep([loop], part).is_disjoint or not Sweep(carrier.loops, part).is_disjoint:
         raise Refusal(
             f"a tile of result #{position} is not final, since a later iteration may update it again", loop.location

@@ -1,6 +1,7 @@
 """Fusion of consumers into the loops of their producers."""
 
 from payload_ir.dialects import linalg, scf
+from payload_ir.ir.types import TensorType
 from tests.random_schedules.steps import step, tiling
 
 
@@ -14,4 +15,5 @@ def fuse_consumer(schedule):
 
 
 def consumers_of(loop):
-    return [op for result in loop.results for op in result.users if isinstance(op, linalg.Structured | linalg.Relayout)]
+    users = (op for result in loop.results if isinstance(result.type, TensorType) for op in result.users)
+    return [op for op in users if isinstance(op, linalg.Structured | linalg.Relayout)]

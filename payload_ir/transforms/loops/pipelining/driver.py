@@ -147,8 +147,7 @@ class _Pipeline:
         """Leaves out the iterations from `end` on."""
         for op, stage in self._stages.items():
             if (iteration := round - stage) >= 0 and (end is None or iteration < end):
-                values = {value: versions.get(value, iteration) for value in dict.fromkeys(_inputs(op))}
-                versions.set(op.results, iteration, builder.clone(op, values).results)
+                versions.clone(builder, op, iteration)
 
     def _advanced(self, builder: Builder, counter: Value, steps: Value) -> Value:
         return _compute(builder, arith.AddI, counter, _compute(builder, arith.MulI, self._loop.step, steps))
@@ -183,8 +182,13 @@ class _Versions:
             return self._counter(iteration)
         return self._known[value, iteration] if loop.contains(value) else value
 
-    def set(self, old: Sequence[Value], iteration: int, new: Sequence[Value]) -> None:
-        self._known.update(((value, iteration), copy) for value, copy in zip(old, new, strict=True))
+    def clone(self, builder: Builder, op: Operation, iteration: int) -> None:
+        """Each use is looked up by itself, since mlir-opt computes the counter anew for each."""
+        values = [self.get(use.value, iteration) for use in captured_uses(op)]
+        copy = builder.clone(op)
+        for use, value in zip(captured_uses(copy), values, strict=True):
+            builder.rewriter.set_operand(*use, value)
+        self._known.update(((old, iteration), new) for old, new in zip(op.results, copy.results, strict=True))
 
 
 def _inputs(op: Operation) -> list[Value]:

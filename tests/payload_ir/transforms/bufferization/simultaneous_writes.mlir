@@ -51,3 +51,18 @@ func.func @unused_write_to_what_the_loop_carries(%init: !t, %x: i32, %y: i32) ->
   }
   return %r : !t
 }
+
+// The first insertion would overwrite what the second one is yet to copy.
+// CHECK-LABEL: @inserted_after_another
+// CHECK: memref.alloc
+func.func @inserted_after_another(%a: !t, %b: !t, %ones: tensor<2xi32>, %x: i32) -> (!t, !t) {
+  %r:2 = scf.forall (%i) = (0) to (4) step (2) shared_outs(%first = %a, %second = %b) -> (!t, !t) {
+    %part = tensor.extract_slice %first[%i] [2] [1] : !t to tensor<2xi32>
+    %xs = linalg.fill ins(%x : i32) outs(%part : tensor<2xi32>) -> tensor<2xi32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %ones into %first[%i] [2] [1] : tensor<2xi32> into !t
+      tensor.parallel_insert_slice %xs into %second[%i] [2] [1] : tensor<2xi32> into !t
+    }
+  }
+  return %r#0, %r#1 : !t, !t
+}
