@@ -227,10 +227,14 @@ class _Loop(Generic[_H]):
         """Replaces one `scf.parallel` without reductions by a nest of `scf.for`. Gives the outermost, or each of them."""
     def peel(self, target: _H, *, peel_front: bool = ..., fail_if_already_divisible: bool = ..., results: _Results = ...) -> tuple[_H, _H]:
         """Splits off the last, partial iteration of each loop, or with `peel_front` the first."""
+    def pipeline(self, target: _H, *, iteration_interval: int = ..., read_latency: int = ..., results: _Results = ...) -> _H:
+        """Overlaps the iterations of each loop, so that values are read some iterations before they are used."""
     def promote_if_one_iteration(self, target: _H, *, results: _Results = ...) -> None:
         """Replaces each loop that runs exactly once by its body."""
     def unroll(self, target: _H, *, factor: int, results: _Results = ...) -> None:
         """Unrolls each `scf.for` or `affine.for`, so that one iteration does the work of `factor` iterations."""
+    def unroll_and_jam(self, target: _H, *, factor: int, results: _Results = ...) -> None:
+        """Unrolls each `scf.for` or `affine.for` by `factor`, and runs the copies of each inner loop as one loop."""
 
 class _MatchParam(Generic[_H]):
     def cmpi(self, param: _H, reference: _H, *, predicate: str, results: _Results = ...) -> None:
@@ -321,11 +325,15 @@ class _Structured(Generic[_H]):
         """Merges all loops of each elementwise op into one, and collapses its operands to match."""
     def fuse(self, target: _H, *, apply_cleanup: bool = ..., use_forall: bool = ..., tile_sizes: Sequence[int | _H] = ..., interchange: Sequence[int | _H] = ..., results: _Results = ...) -> tuple[_H, tuple[_H, ...]]:
         """Tiles each target, and fuses its producers into the new loops where it can, and then their producers."""
+    def fuse_consumer(self, consumers: _H, loop: _H, *, results: _Results = ...) -> tuple[_H, _H]:
+        """Fuses consumers into the loop that produces their operand, which then works on each tile once it is final."""
     def fuse_into_containing_op(self, producers: _H, container: _H, *, results: _Results = ...) -> tuple[_H, _H]:
         """Fuses producers into one op, usually a loop, which then computes just the parts of their results that it uses."""
     def generalize(self, target: _H, *, results: _Results = ...) -> _H:
         """Turns each structured op into a `linalg.generic`."""
     hoist_pad: _StructuredHoistPad[_H]
+    def hoist_redundant_vector_broadcasts(self, target: _H, *, results: _Results = ...) -> _H:
+        """In each target, makes a loop that yields a broadcast, only to extract from it again, carry its source."""
     def hoist_redundant_vector_transfers(self, target: _H, *, verify_non_zero_trip: bool = ..., results: _Results = ...) -> _H:
         """In each function, moves transfers out of the loops in which nothing else can touch the same elements."""
     def insert_slice_to_copy(self, target: _H, *, results: _Results = ...) -> _H:

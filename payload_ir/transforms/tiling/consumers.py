@@ -95,7 +95,7 @@ class _Fusion:
         builder = end_of_body(rewriter, self._loops[-1])
         builder.location = consumer.location
         tile, cuts = self._tile(builder)
-        tiling.check_cuts(cuts, concurrent=any(loop.is_parallel for loop in self._loops))
+        tiling.check_cuts(rewriter, cuts, concurrent=any(loop.is_parallel for loop in self._loops))
         tiling.prepare_for(rewriter, cuts)
         destinations = dict(enumerate(tiling.destinations(rewriter.before(self._outermost))))
         fresh = [number for number in destinations if number not in in_place]

@@ -42,7 +42,7 @@ def unroll_and_jam(rewriter: Rewriter, loop: For, factor: int) -> None:
         check_copies(loop, factor)
         check_inner_bounds(layout := Layout(loop))
         sharings = [how_to_share(layout, position) for position in range(len(loop.results))]
-        check_dependences(layout, sharings, factor)
+        check_dependences(layout, sharings, factor, rewriter.analyses)
         with rewriter.transaction():
             loop = _Jam(rewriter, layout, sharings, factor, _lengthen_step(rewriter, loop, factor)).run()
     promote_if_one_iteration(rewriter, loop)

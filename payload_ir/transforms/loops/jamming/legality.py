@@ -9,6 +9,7 @@ from payload_ir.analysis.indices.footprints import Access, Meetings
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Value
 from payload_ir.ir.reachability import reachable_from
+from payload_ir.rewriting.analyses import AnalysisManager
 from payload_ir.schema.traits import is_pure
 from payload_ir.transforms.building.motion import captured_uses
 from payload_ir.transforms.loops.carried_tensors import CarriedTensor
@@ -38,7 +39,7 @@ def check_inner_bounds(layout: Layout) -> None:
                 )
 
 
-def check_dependences(layout: Layout, sharings: Sequence[Sharing], factor: int) -> None:
+def check_dependences(layout: Layout, sharings: Sequence[Sharing], factor: int, analyses: AnalysisManager) -> None:
     """Refuses if one of `factor` iterations could get ahead of an earlier one at an element that either changes."""
     loop = layout.outermost
     if len(layout.parts) == 1:
@@ -49,7 +50,7 @@ def check_dependences(layout: Layout, sharings: Sequence[Sharing], factor: int) 
             early, late = (Access(each.op, each.op.whole) for each in pair)
             if any(each.inserts for each in pair) and (distance := meetings.distance(early, late)) < factor:
                 raise _refusal(layout, "part of a tensor", early, late, distance)
-    for conflict in Dependences(loop).between(loop, loop):
+    for conflict in Dependences(loop, analyses).between(loop, loop):
         early, late = (touch.access for touch in conflict)
         if (distance := _overtaking_distance(layout, meetings, early, late, factor)) < factor:
             raise _refusal(layout, "memory", early, late, distance)

@@ -29,7 +29,7 @@ def pipeline(rewriter: Rewriter, loop: scf.For, interval: int, read_latency: int
       use(x)                  use(x7)
     """
     known = ranges.static_range(loop)
-    if not (stages := choose_stages(loop, interval, read_latency)):
+    if not (stages := choose_stages(loop, interval, read_latency, rewriter.analyses)):
         raise Refusal("its body is empty", loop.location)
     depth = max(stages.values())
     if known is not None and depth and not known[depth - 1 :]:

@@ -14,6 +14,7 @@ from payload_ir.analysis.indices.footprints import Meetings
 from payload_ir.dialects import scf, vector
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
+from payload_ir.rewriting.analyses import AnalysisManager
 from payload_ir.schema import ALLOCATE_ON_STACK
 from payload_ir.transforms.building.motion import captured_uses
 from payload_ir.transforms.loops import ranges
@@ -31,12 +32,12 @@ class _Dependence(NamedTuple):
     distance: int
 
 
-def choose_stages(loop: scf.For, interval: int, read_latency: int) -> Stages:
+def choose_stages(loop: scf.For, interval: int, read_latency: int, analyses: AnalysisManager) -> Stages:
     """Each op starts as soon as its operands are ready, as in mlir-opt, unless a dependence holds it back."""
     _check_stack_buffers(loop)
     cycles = _earliest_cycles(loop, read_latency)
     stages = {op: cycles[op] // interval for op in sorted(cycles, key=lambda op: cycles[op] % interval)}
-    dependences = [*_through_values(loop), *_through_memory(loop)]
+    dependences = [*_through_values(loop), *_through_memory(loop, analyses)]
     if (broken := next(_broken(stages, dependences), None)) is None:
         return stages
     # In the body's own order, no op has to move past the last stage, so this ends.
@@ -93,9 +94,9 @@ def _through_values(loop: scf.For) -> Iterator[_Dependence]:
                 yield _Dependence(source, op, min(distance, 1))
 
 
-def _through_memory(loop: scf.For) -> Iterator[_Dependence]:
+def _through_memory(loop: scf.For, analyses: AnalysisManager) -> Iterator[_Dependence]:
     body, meetings = loop.body.entry, Meetings(loop)
-    for one, other in Dependences(loop).between(loop, loop):
+    for one, other in Dependences(loop, analyses).between(loop, loop):
         early, late = body.ancestor_of(one.op), body.ancestor_of(other.op)
         if early is None or late is None or early is late:
             continue

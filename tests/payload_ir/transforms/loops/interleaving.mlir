@@ -17,7 +17,7 @@ func.func @jams_tiles_of_a_tensor(%a: !t, %b: !t, %c: !t, %bias: !t) -> !t {
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !op) {
     %matmul = transform.structured.match ops{["linalg.matmul"]} in %root : (!op) -> !op
-    %tiled, %loops:2 = transform.structured.tile_using_for %matmul tile_sizes [2, 0, 4] : (!op) -> (!op, !op, !op)
+    %tiled, %loops:2 = transform.structured.tile_using_for %matmul tile_sizes [1, 0, 4] : (!op) -> (!op, !op, !op)
     transform.loop.unroll_and_jam %loops#0 {factor = 3} : !op
     transform.yield
   }

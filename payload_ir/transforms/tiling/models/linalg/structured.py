@@ -95,7 +95,6 @@ class StructuredTiling(Tiling[linalg.Structured]):
 
     def check_cuts(self, rewriter: Rewriter, cuts: Sequence[Cut], *, concurrent: bool) -> None:
         order = IterationOrder(self.op, rewriter.analyses)
-        order = IterationOrder(self.op)
         dependent = order.dependent_loops if concurrent else order.sequence
         cuts = [cut for cut in cuts if cut.loop in dependent]
         if cuts and concurrent:
