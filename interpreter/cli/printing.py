@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from functools import partial
 from itertools import chain
 
 from interpreter.cli.arguments import Arguments
 from interpreter.cli.outputs import Contents
 from payload_ir import DiagnosticError, Module, Operation
+from payload_ir.ir.attributes import DictionaryAttr
+from payload_ir.ir.graph import UnregisteredOp
 from payload_ir.ir.location import Source
 from payload_ir.loading import read_module
 from payload_ir.schema import Op
@@ -54,15 +55,19 @@ def verify_roundtrip(module: Module, registry: Registry, allow_unregistered: boo
             again = read_module(source, registry, allow_unregistered)
         except DiagnosticError as error:
             raise DiagnosticError.of([*failure.diagnostics, *error.diagnostics]) from None
-        describe = _essentials if form == "custom" else partial(print_op, generic=True, debuginfo=True)
-        for before, after in zip(describe(module).split("\n"), describe(again).split("\n"), strict=False):
+        texts = (_essentials(each, with_locations=form != "custom") for each in (module, again))
+        for before, after in zip(*(text.split("\n") for text in texts), strict=False):
             if before != after:
                 raise failure.note(f"before: {before.strip()}").note(f"after: {after.strip()}")
 
 
-def _essentials(module: Module) -> str:
-    """A custom syntax leaves out default values, and the locations of induction variables and implicit ops."""
+def _essentials(module: Module, with_locations: bool) -> str:
+    """A custom syntax leaves out default values and some locations, such as those of induction variables.
+    Bytecode may hold the properties of an unknown op among its attributes."""
     copy = module.clone()
-    for op in copy.walk(Op):
-        op.attributes = op.definition.defaults | op.attributes
-    return print_op(copy, generic=True)
+    for op in copy.walk():
+        if isinstance(op, Op):
+            op.attributes = op.definition.defaults | op.attributes
+        elif isinstance(op, UnregisteredOp) and isinstance(op.properties, DictionaryAttr):
+            op.attributes, op.properties = op.attributes | op.properties.as_dict(), None
+    return print_op(copy, generic=True, debuginfo=with_locations)

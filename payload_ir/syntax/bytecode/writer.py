@@ -17,6 +17,38 @@ from payload_ir.syntax.bytecode.resources import ResourceWriter
 from payload_ir.syntax.bytecode.term_encoder import TermEncoder
 
 _PRODUCER = "transform-opt"
+_OTHER_DIALECTS_OF_MLIR = frozenset(
+    [
+        "acc",
+        "amdgpu",
+        "amx",
+        "arm_neon",
+        "arm_sme",
+        "arm_sve",
+        "async",
+        "emitc",
+        "gpu",
+        "irdl",
+        "mpi",
+        "nvgpu",
+        "nvvm",
+        "omp",
+        "pdl_interp",
+        "ptr",
+        "quant",
+        "rocdl",
+        "shape",
+        "shard",
+        "sparse_tensor",
+        "spirv",
+        "tosa",
+        "wasmssa",
+        "x86vector",
+        "xegpu",
+        "xevm",
+    ]
+)
+"""mlir-opt expects the properties of these ops in a layout that we don't know, but also takes them by name."""
 
 
 def write_bytecode(root: Operation, version: int | None = None) -> list[bytes]:
@@ -96,11 +128,7 @@ class _Writer:
 
     def _attributes_and_properties(self, op: Operation) -> tuple[dict[str, Attribute], bytes]:
         if isinstance(op, UnregisteredOp):
-            encoded = Emitter()
-            if op.properties is not None:
-                self._require_properties(op)
-                encoded.number(self._terms(op.properties))
-            return op.attributes, bytes(encoded)
+            return self._parts_of_unregistered(op)
         assert isinstance(op, Op)
         attributes, layout = {**op.attributes, **op.derived_attributes()}, self._layout(type(op)) or []
         if self._version < Version.PROPERTIES:
@@ -112,6 +140,16 @@ class _Writer:
         for key, _ in layout:
             attributes.pop(key, None)
         return attributes, properties
+
+    def _parts_of_unregistered(self, op: UnregisteredOp) -> tuple[dict[str, Attribute], bytes]:
+        if op.properties is None:
+            return op.attributes, b""
+        if isinstance(op.properties, DictionaryAttr) and op.name.partition(".")[0] in _OTHER_DIALECTS_OF_MLIR:
+            return op.attributes | op.properties.as_dict(), b""
+        self._require_properties(op)
+        encoded = Emitter()
+        encoded.number(self._terms(op.properties))
+        return op.attributes, bytes(encoded)
 
     def _require_properties(self, op: Operation) -> None:
         if self._version < Version.PROPERTIES:

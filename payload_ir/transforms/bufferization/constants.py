@@ -6,6 +6,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count
+
 from payload_ir.dialects import arith, builtin, memref
 from payload_ir.ir.terms import Attribute
 from payload_ir.ir.types import MemRefType
@@ -24,7 +28,8 @@ class ConstantPool:
         self._alignment = options.buffer_alignment or None
         self._globals: dict[builtin.Module, dict[_Contents, str]] = {}
         self._taken: dict[builtin.Module, set[str | None]] = {}
-        self._next_suffix: dict[tuple[builtin.Module, str], int] = {}
+        self._suffixes: dict[builtin.Module, Iterator[int]] = defaultdict(count)
+        """As in mlir-opt, all the names of a module draw on one counter."""
 
     def global_for(self, module: builtin.Module, constant: arith.Constant, type: MemRefType) -> str:
         if module not in self._globals:
@@ -56,7 +61,6 @@ class ConstantPool:
     def _fresh_name(self, module: builtin.Module, stem: str) -> str:
         name = stem
         while name in self._taken[module]:
-            suffix = self._next_suffix.get((module, stem), 0)
-            name, self._next_suffix[module, stem] = f"{stem}_{suffix}", suffix + 1
+            name = f"{stem}_{next(self._suffixes[module])}"
         self._taken[module].add(name)
         return name

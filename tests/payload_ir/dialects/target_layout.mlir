@@ -1,4 +1,4 @@
-// RUN: transform-opt %s --allow-unregistered-dialect --finalize-memref-to-llvm --convert-func-to-llvm | FileCheck %s
+// RUN: transform-opt %s --allow-unregistered-dialect --verify-roundtrip --finalize-memref-to-llvm --convert-func-to-llvm | FileCheck %s
 
 // CHECK: llvm.func @f(%{{.*}}: i32) -> i32
 // CHECK: "gpu.thread_id"() <{dimension = #gpu<dim x>}>

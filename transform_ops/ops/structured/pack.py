@@ -149,7 +149,7 @@ class LowerPack(EachOp, name="transform.structured.lower_pack", syntax=f"$target
     """Turns each `linalg.pack` into a pad, a reshape and a transpose."""
 
     target: OpHandle = consumes()
-    insert_one_tile: bool = attribute(BOOLEAN, key="lowerPadLikeWithInsertSlice", default=True, stored=False)
+    insert_one_tile: bool = attribute(BOOLEAN, key="lowerPadLikeWithInsertSlice", default=True)
     pad: OpHandle = produces(hint="pad_op")
     expand_shape: OpHandle = produces(hint="expand_shape_op")
     transpose: OpHandle = produces(hint="transpose_op")
@@ -164,7 +164,7 @@ class LowerUnPack(EachOp, name="transform.structured.lower_unpack", syntax=f"$ta
     """Turns each `linalg.unpack` into a transpose, a reshape and a slice."""
 
     target: OpHandle = consumes()
-    extract_one_tile: bool = attribute(BOOLEAN, key="lowerUnpadLikeWithExtractSlice", default=True, stored=False)
+    extract_one_tile: bool = attribute(BOOLEAN, key="lowerUnpadLikeWithExtractSlice", default=True)
     empty: OpHandle = produces(hint="empty_op")
     transpose: OpHandle = produces(hint="transpose_op")
     collapse_shape: OpHandle = produces(hint="collapse_shape_op")

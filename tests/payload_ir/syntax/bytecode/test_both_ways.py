@@ -38,6 +38,12 @@ def test_each_version_is_read(version):
     assert in_full(read(data)) == in_full(read(text))
 
 
+@needs_mlir_opt
+def test_an_op_that_only_mlir_opt_knows_keeps_its_properties():
+    text = '%0 = "gpu.thread_id"() <{dimension = #gpu<dim y>}> : () -> index'
+    assert b"gpu.thread_id  y" in mlir_opt(written(read(text)))
+
+
 @pytest.mark.parametrize("dropped", ["<{held = 1}>", "disjoint"])
 def test_an_older_version_loses_no_property(dropped):
     with pytest.raises(DiagnosticError, match="has properties, for which version 4"):
