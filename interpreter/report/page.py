@@ -7,7 +7,7 @@ from string import Template
 
 from interpreter.report.trace import Trace
 
-_SCRIPTS = ("dom", "outline", "model", "steps", "summary", "code", "chart", "inspector", "main")
+_SCRIPTS = ("dom", "outline", "model", "steps", "summary", "code", "chart", "plan", "inspector", "main")
 
 
 def _asset(name: str) -> str:

@@ -10,11 +10,13 @@ from interpreter.core.engine import Engine
 from interpreter.records import as_text
 from interpreter.report.handles import HandleHistory
 from interpreter.report.payload import PayloadHistory
+from interpreter.report.plans import arena_record
 from interpreter.report.steps import StepLog
 from interpreter.report.trace import Operand, Remark, Run
 from payload_ir import Diagnostic, Operation, Severity
 from payload_ir.rewriting.events import Event, PassStarted
 from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.transforms.allocation.planning.plan import MemoryPlan, PlanObservers
 from transform_ops.schema import TransformOp
 
 
@@ -43,6 +45,7 @@ class Recorder(StepLog):
             report(diagnostic)
 
         rewriter.report, rewriter.explain = note_and_report, self.note
+        rewriter.memo(PlanObservers).callbacks.append(self._note_plan)
 
     def note(self, diagnostic: Diagnostic, about: Sequence[Operation] = ()) -> None:
         """Adds a remark to the running step."""
@@ -53,6 +56,14 @@ class Recorder(StepLog):
             self.steps[self.running].remarks.append(remark)
             self._explained[id(diagnostic)] = diagnostic, remark, []
         self._explained[id(diagnostic)][2].extend(about)
+
+    def _note_plan(self, plan: MemoryPlan) -> None:
+        if self.running is not None and self._payload is not None:
+            with self.off_the_clock():
+                numbers = self._payload.origins.numbers
+                self.steps[self.running].arenas += [arena_record(plan, arena, numbers) for arena in plan.arenas]
+                for remark in plan.unplanned:
+                    self.note(remark)
 
     def on_event(self, event: Event) -> None:
         super().on_event(event)

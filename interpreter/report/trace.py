@@ -123,6 +123,29 @@ class Remark(Record):
     """The ops whose existence it explains."""
 
 
+class ArenaRange(Record):
+    """The bytes that a memory plan gives to one buffer, or to a few that take turns at its slots."""
+
+    op: int | None = None
+    """The allocation that a view replaced. Absent if the same step had made it."""
+    type: str
+    offset: int
+    size: int
+    slots: int
+    alive: list[tuple[int, int]]
+    """Each from one time to just before another. Here, time counts the function's planned allocations."""
+    at_peak: bool
+
+
+class Arena(Record):
+    name: str
+    kind: Literal["heap", "stack", "global", "argument"]
+    size: int
+    lower_bound: int
+    """The most bytes that are alive at once."""
+    ranges: list[ArenaRange]
+
+
 class Rollback(Record):
     moment: int
     """The first at which the payload is as it was."""
@@ -152,6 +175,8 @@ class Step(Record):
     """Those of the check that blame it."""
     operands: list[Operand] = Field(default_factory=list)
     remarks: list[Remark] = Field(default_factory=list)
+    arenas: list[Arena] = Field(default_factory=list)
+    """Those that it planned."""
     failure: list[DiagnosticRecord] = Field(default_factory=list)
 
 

@@ -83,6 +83,7 @@ function stepSummary(app) {
     paged(step.findings, (position) => findingCard(app, position), 20),
     stale,
     paged(step.failure, (failure) => diagnosticCard(model, failure, { foldNotes: stale.length > 0 }), 20),
+    arenaFigures(app, [step]),
     paged(step.remarks, remarkCard, 20),
   ];
 }
@@ -105,6 +106,7 @@ function runSummary(app) {
     culprit !== WHOLE_RUN && h("p", "It stopped at ", stepLink(app, culprit), "."),
     paged(errors, card, 20),
     model.check && checkSummary(app),
+    arenaFigures(app, model.steps.filter((step) => !step.undone)),
     paged(others, card, 20),
   ];
 }

@@ -114,6 +114,18 @@ def test_a_step_shows_its_changes_and_the_buffers_before_and_after(report):
     assert texts(page, ".life > .toned") == ["never freed", "freed"]
 
 
+def test_a_memory_plan_is_drawn_as_offset_against_time(report):
+    page = report(EXAMPLES / "planning.mlir", "--plan-memory")
+    assert "@softplus: 2,048 bytes on the heap" in page.text_content(".plan figcaption")
+    pick_step(page, 1)
+    assert (texts(page, ".box"), texts(page, ".box.at-peak")) == (["%powers", "%sums", "%logs"], ["%powers", "%sums"])
+    powers, sums, logs = (box.bounding_box() for box in page.locator(".box").all())
+    assert sums["y"] < powers["y"] == logs["y"]
+    assert powers["x"] < sums["x"] < logs["x"] == pytest.approx(powers["x"] + powers["width"], abs=1)
+    page.click(".box:has-text('%logs')")
+    assert "%logs = memref.alloc()" in page.text_content(".line[aria-selected=true]")
+
+
 def test_a_stale_handle_shows_its_ops_and_leads_to_its_consumer(report):
     page = report(SCRATCH, "--transform", STALE)
     assert chosen(page) == "4 apply_licm"

@@ -250,3 +250,16 @@ def test_notebook_display():
         assert '"&lt;b&gt;&amp;"' in page
     assert "stale: transform.bufferization.buffer_deallocation consumed %0" in page
     assert ">func.func</td>" in page
+
+
+@pytest.mark.parametrize("flags", [[], ["--explain-memory"]])
+def test_a_step_has_its_memory_plan_and_one_reason_for_each_buffer_left_out(record, files, flags):
+    payload = """func.func @f() -> memref<i8> {
+      %temporary = memref.alloc() : memref<4xi8>
+      %result = memref.alloc() : memref<i8>
+      return %result : memref<i8>
+    }"""
+    step = record(*files(payload, f"{FUNCTIONS}transform.bufferization.plan_memory %f : !op"), *flags).steps[-1]
+    ((range,),) = (arena.ranges for arena in step.arenas)
+    assert (range.type, range.offset, range.size, range.alive) == ("memref<4xi8>", 0, 4, [(0, 1)])
+    assert sum("it is returned" in remark.diagnostic.message for remark in step.remarks) == 1

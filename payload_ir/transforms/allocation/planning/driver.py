@@ -19,7 +19,7 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import ALLOCATE
 from payload_ir.schema.functions import FunctionLike
 from payload_ir.transforms.allocation.planning.arenas import Arenas
-from payload_ir.transforms.allocation.planning.explanations import over_limit
+from payload_ir.transforms.allocation.planning.explanations import as_remark, over_limit
 from payload_ir.transforms.allocation.planning.layout import lay_out
 from payload_ir.transforms.allocation.planning.lifetimes import LiveRanges
 from payload_ir.transforms.allocation.planning.plan import ArenaKind, ArenaPlan, MemoryPlan, PlanObservers
@@ -91,7 +91,7 @@ class _Planner:
         spell_out_frees(rewriter, function, self._summaries)
         aliasing = self._summaries.aliasing(function)
         temporaries = Temporaries(aliasing, self._summaries)
-        plan.unplanned.extend(temporaries.unplanned)
+        plan.unplanned.extend(map(as_remark, temporaries.unplanned))
         needless_frees, shared_frees = temporaries.frees()
         if needless_frees:  # they and their flags would keep buffers alive
             erase_deallocations(rewriter, needless_frees, aliasing.flow)

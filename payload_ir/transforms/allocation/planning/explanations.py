@@ -33,8 +33,11 @@ def remarks(plan: MemoryPlan) -> Iterator[Diagnostic]:
         )
         yield Diagnostic(Severity.REMARK, message, arena.scope.location)
         yield from (_on_slots(buffer) for buffer in arena.buffers if buffer.slots > 1)
-    for reason in plan.unplanned:
-        yield replace(reason, severity=Severity.REMARK, message=f"this buffer is not planned: {reason.message}")
+    yield from plan.unplanned
+
+
+def as_remark(reason: Diagnostic) -> Diagnostic:
+    return replace(reason, severity=Severity.REMARK, message=f"this buffer is not planned: {reason.message}")
 
 
 def _on_slots(buffer: PlannedBuffer) -> Diagnostic:
@@ -58,7 +61,7 @@ def over_limit(plan: MemoryPlan, nest: list[ArenaPlan], limit: int) -> Refusal:
     refusal = Refusal(message, nest[0].scope.location)
     peak.sort(key=lambda buffer: -buffer.size)
     for buffer in peak[:_MOST_NAMED]:
-        refusal.note(f"alive at the peak: {describe(buffer)}", buffer.op.location)
+        refusal.note(f"alive at the peak: {_describe(buffer)}", buffer.op.location)
     if rest := peak[_MOST_NAMED:]:
         refusal.note(f"alive at the peak: {len(rest):,} more, of {sum(each.size for each in rest):,} bytes together")
     if (bound := sum(buffer.size for buffer in peak)) > limit:
@@ -66,5 +69,5 @@ def over_limit(plan: MemoryPlan, nest: list[ArenaPlan], limit: int) -> Refusal:
     return refusal.advise(f"these buffers take {bound:,} bytes, and the rest is alignment and gaps between buffers")
 
 
-def describe(buffer: PlannedBuffer) -> str:
+def _describe(buffer: PlannedBuffer) -> str:
     return f"'{buffer.type}', {buffer.size:,} bytes" + (f" in {buffer.slots} slots" if buffer.slots > 1 else "")

@@ -53,7 +53,7 @@ class MemoryPlan(NamedTuple):
     function: FunctionLike
     arenas: list[ArenaPlan]
     unplanned: list[Diagnostic]
-    """For each allocation that stays, the reason."""
+    """For each allocation that stays, a remark with the reason."""
 
 
 @dataclass
