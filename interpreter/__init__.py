@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from interpreter.api.session import Handle, Session
     from interpreter.check.api import check_script
     from interpreter.check.report import CheckReport
+    from interpreter.tuning.api import tune
+    from interpreter.tuning.results import TuningResult
 else:
     _HOMES = {
         "CheckReport": "interpreter.check.report",
@@ -15,8 +17,10 @@ else:
         "ScriptBuilder": "interpreter.api.builder",
         "Session": "interpreter.api.session",
         "TransformError": "interpreter.api.applying",
+        "TuningResult": "interpreter.tuning.results",
         "apply": "interpreter.api.applying",
         "check_script": "interpreter.check.api",
+        "tune": "interpreter.tuning.api",
     }
 
     def __getattr__(name):
@@ -29,4 +33,14 @@ else:
         return sorted({*globals(), *__all__})
 
 
-__all__ = ["CheckReport", "Handle", "ScriptBuilder", "Session", "TransformError", "apply", "check_script"]
+__all__ = [
+    "CheckReport",
+    "Handle",
+    "ScriptBuilder",
+    "Session",
+    "TransformError",
+    "TuningResult",
+    "apply",
+    "check_script",
+    "tune",
+]

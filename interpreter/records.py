@@ -83,6 +83,14 @@ class RunOptions(Record):
     emit: Literal["llvm-ir", "asm", "object"] | None = None
     threads: PositiveInt | None = None
     time_limit: PositiveFloat | None = None
+    tune: str | None = None
+    tune_trials: PositiveInt | None = None
+    tune_objective: Literal["time", "peak-memory", "allocations", "copied-bytes"] | None = None
+    tune_output: str | None = None
+    tune_study: str | None = None
+    tune_scheduler: str | None = None
+    tune_workers: PositiveInt | None = None
+    tune_timeout: PositiveFloat | None = None
     report: str | None = None
     trace: str | None = None
     print_steps: bool = False

@@ -18,6 +18,7 @@ examples:
   transform-opt payload.mlir --transform schedule.mlir -o out.mlir
   transform-opt payload.mlir --transform schedule.mlir --check --run main
   transform-opt payload.mlir --transform schedule.mlir --benchmark matmul
+  transform-opt payload.mlir --transform schedule.mlir --tune matmul --tune-output best.mlir
   transform-opt payload.mlir --buffer-loop-hoisting --buffer-deallocation
   transform-opt payload.mlir --one-shot-bufferize="bufferize-function-boundaries" --canonicalize
   transform-opt payload.mlir --pass-pipeline="builtin.module(func.func(cse))"
@@ -54,6 +55,14 @@ class Arguments(argparse.Namespace):
     emit: Literal["llvm-ir", "asm", "object"] | None
     threads: int | None
     time_limit: float | None
+    tune: str | None
+    tune_trials: int | None
+    tune_objective: str | None
+    tune_output: str | None
+    tune_study: str | None
+    tune_scheduler: str | None
+    tune_workers: int | None
+    tune_timeout: float | None
     report: str | None
     trace: str | None
     print_steps: bool
@@ -153,6 +162,16 @@ def make_parser() -> argparse.ArgumentParser:
     add("--emit", choices=("llvm-ir", "asm", "object"), help="compile the result, and write this in place of the IR")
     add("--threads", metavar="N", type=positive, help="for the outermost parallel loops (one for each CPU)")
     add("--time-limit", metavar="SECONDS", type=_at_least(0.001, float), help="for each call of compiled code (30)")
+
+    add = parser.add_argument_group('tuning (pip install "transform-opt[tune]")').add_argument
+    add("--tune", metavar="NAME", help="search for the choices that serve this function best, and apply them")
+    add("--tune-trials", metavar="N", type=positive, help="the most candidates to try (40)")
+    add("--tune-objective", choices=("time", "peak-memory", "allocations", "copied-bytes"), help="to minimize (time)")
+    add("--tune-output", metavar="FILE", help="write the script with the best choices selected")
+    add("--tune-study", metavar="FILE", help="keep each trial in this SQLite file, and go on from those in it")
+    add("--tune-scheduler", metavar="ADDRESS", help="use this Dask cluster, in place of a local one")
+    add("--tune-workers", metavar="N", type=positive, help="of the local cluster (one for each CPU)")
+    add("--tune-timeout", metavar="SECONDS", type=_at_least(0.001, float), help="to build or check a candidate (120)")
 
     add = parser.add_argument_group("seeing what happened").add_argument
     add("--report", metavar="FILE.html", help="write a page that shows each step, also if the run fails")

@@ -22,13 +22,14 @@ from payload_ir.plugins import registry_with
 from payload_ir.schema.registry import Registry
 
 _DEPENDENT_OPTIONS = {
-    "inputs": ("run", "benchmark"),
+    "inputs": ("run", "benchmark", "tune"),
     "native": ("run",),
     "emit_bytecode_version": ("emit_bytecode",),
-    **dict.fromkeys(("threads", "time_limit"), ("native", "benchmark")),
+    **dict.fromkeys(("threads", "time_limit"), ("native", "benchmark", "tune")),
     **dict.fromkeys(("check_trials", "check_tolerance"), ("check",)),
-    "max_steps": ("check", "run"),
-    **dict.fromkeys(("seed", "max_memory"), ("check", "run", "benchmark")),
+    "max_steps": ("check", "run", "tune"),
+    **dict.fromkeys(("seed", "max_memory"), ("check", "run", "benchmark", "tune")),
+    **{f"tune_{it}": ("tune",) for it in ("trials", "objective", "output", "study", "scheduler", "workers", "timeout")},
 }
 
 
@@ -80,6 +81,10 @@ def _check_usage(arguments: Arguments, registry: Registry) -> None:
     if arguments.lint and (arguments.check or arguments.run is not None):
         raise DiagnosticError("--lint runs nothing, so it can't go with --check or --run")
     _check_compiling(arguments)
+    if arguments.tune is not None:
+        from interpreter.cli.tuning import check_tuning
+
+        check_tuning(arguments)
     needs_script = arguments.transform or arguments.knob
     if needs_script and arguments.pass_flags and not any("-interpreter" in f for f in arguments.pass_flags):
         raise DiagnosticError("with pass flags only those passes run, so the script would be ignored").advise(
@@ -92,7 +97,7 @@ def _check_compiling(arguments: Arguments) -> None:
     outputs = [f"--{flag}" for flag in replacing if getattr(arguments, flag.replace("-", "_"))]
     if len(outputs) > 1:
         raise DiagnosticError(f"{outputs[0]} and {outputs[1]} each take the place of the printed IR: choose one")
-    if arguments.native and arguments.max_steps and not arguments.check:
+    if arguments.native and arguments.max_steps and not (arguments.check or arguments.tune):
         raise DiagnosticError("compiled code counts no steps").advise("--time-limit bounds its run")
     binary = "--emit object" if arguments.emit == "object" else "--emit-bytecode" if arguments.emit_bytecode else None
     if binary and arguments.split_input_file:
@@ -102,13 +107,15 @@ def _check_compiling(arguments: Arguments) -> None:
 
 
 def _check_report_paths(arguments: Arguments) -> None:
-    """They are written even when the run fails, so a slip must not cost a file."""
+    """Some are written even when the run fails, so a slip must not cost a file."""
     others = [arguments.output, arguments.transform, arguments.options, arguments.inputs, *arguments.plugin]
     others += [path for path in (arguments.input, *arguments.transform_library) if path != "-"]
-    for flag, path in ("--report", arguments.report), ("--trace", arguments.trace):
+    written = {"--report": arguments.report, "--trace": arguments.trace}
+    written |= {"--tune-study": arguments.tune_study, "--tune-output": arguments.tune_output}
+    for flag, path in written.items():
         if path is None:
             continue
-        if not path or path.endswith(".mlir"):
+        if not path or (path.endswith(".mlir") and flag != "--tune-output"):
             raise DiagnosticError(f"{flag} takes the name of a file to write, but got '{path}'")
         if os.path.realpath(path) in map(os.path.realpath, filter(None, others)):
             raise DiagnosticError(f"{flag} would write to '{path}', which this command already uses")
@@ -120,13 +127,15 @@ def _run(arguments: Arguments, registry: Registry, watch: Watch) -> int:
     parts = split_source(source, arguments.split_marker) if arguments.split_input_file else [source]
     outputs, failed = [], False
     read_once = cache(read_source)  # every part needs the script, which may come from a pipe
+    by_products: list[Output] = []
     for part in parts:
         job = Job(arguments, registry, watch, read_once)
         outputs.append(job.run(part))
         _show(job.diagnostics, arguments.diagnostics_format)
         failed |= job.failed
+        by_products += [] if job.failed else job.by_products
     result = Output(arguments.output, joined(outputs, f"{arguments.output_split_marker}\n"))
-    write_outputs([*([result] if not failed or result.path == "-" else []), *watch.outputs()])
+    write_outputs([*([result] if not failed or result.path == "-" else []), *by_products, *watch.outputs()])
     return INPUT_ERROR if failed else SUCCESS
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from interpreter.cli.arguments import Arguments
 from interpreter.cli.instrumentation import Instrumentation
-from interpreter.cli.outputs import Contents
+from interpreter.cli.outputs import Contents, Output
 from interpreter.cli.printing import final_ir, verify_roundtrip
 from interpreter.cli.watching import Watch
 from interpreter.core.passes import InterpreterPasses
@@ -47,6 +47,7 @@ class Job:
         self._sources: list[Source] = []
         self.diagnostics: list[Diagnostic] = []
         self.check_report: CheckReport | None = None
+        self.by_products: list[Output] = []
 
     @property
     def failed(self) -> bool:
@@ -101,6 +102,8 @@ class Job:
             self.diagnostics += lint_script(module, interpreter, rewriter)
             return ""
         self.diagnostics += needless_consumption(interpreter.script or module)
+        if arguments.tune is not None:
+            self._tune(module)
         compilation, examination = self._compilation(module, rewriter), self._examination(module, rewriter)
         self._instrumentation.follow(root, rewriter)
         if arguments.explain_copies:
@@ -130,6 +133,17 @@ class Job:
                 return compilation.output()
         with self._watch.phase("printing"), self._instrumentation.printing():
             return final_ir(root, arguments)
+
+    def _tune(self, module: Module) -> None:
+        """The job goes on as if the best choices had been given with `--knob`."""
+        from interpreter.cli.tuning import show_result, tune_script
+
+        with self._watch.examining():
+            result = tune_script(self._arguments, module, self._interpreter)
+        self.diagnostics += show_result(result, self._arguments, self._watch)
+        self._interpreter.knobs = {**self._interpreter.knobs, **result.knobs}
+        if self._arguments.tune_output is not None:
+            self.by_products.append(Output(self._arguments.tune_output, f"{result.script.rstrip()}\n"))
 
     def _print_explanations(self, rewriter: Rewriter) -> None:
         record = rewriter.explain

@@ -30,6 +30,7 @@ class Reporting(Watch):
         super().__init__()
         self._arguments = arguments
         self._runs: list[Run] = []
+        self._panels: list[str] = []
         self._start_part()
 
     def _start_part(self) -> None:
@@ -72,6 +73,9 @@ class Reporting(Watch):
             if culprit and isinstance(self._log, Recorder):
                 self._log.blame(finding, culprit)
 
+    def add_panel(self, html: str) -> None:
+        self._panels.append(html)
+
     def stopped(self, diagnostics: Sequence[Diagnostic]) -> None:
         self._log.close(diagnostics)
 
@@ -97,7 +101,7 @@ class Reporting(Watch):
         if self._arguments.trace:
             yield Output(self._arguments.trace, f"{trace.to_json()}\n")
         if self._arguments.report:
-            yield Output(self._arguments.report, render_page(trace))
+            yield Output(self._arguments.report, render_page(trace, self._panels))
 
 
 def _print(lines: Iterable[Styled]) -> None:

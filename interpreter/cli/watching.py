@@ -78,6 +78,9 @@ class Watch(StepObserver):
     def blamed(self, culprits: Sequence[Step | None]) -> None:
         """The check has found these steps, one for each of its findings."""
 
+    def add_panel(self, html: str) -> None:
+        """For the page of `--report`."""
+
     def stopped(self, diagnostics: Sequence[Diagnostic]) -> None:
         """Nothing more will happen to the module."""
 

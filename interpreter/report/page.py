@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from importlib.resources import files
 from string import Template
 
@@ -14,9 +15,13 @@ def _asset(name: str) -> str:
     return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
 
 
-def render_page(trace: Trace) -> str:
-    """The user's text is only in the JSON, which without a `<` cannot end its element or open a comment."""
+def render_page(trace: Trace, panels: Sequence[str] = ()) -> str:
+    """The user's text is only in the JSON, which without a `<` cannot end its element or open a comment.
+
+    The `panels` are HTML that is already escaped.
+    """
     return Template(_asset("page.html")).substitute(
+        panels="".join(panels),
         style=_asset("page.css"),
         script="\n".join(_asset(f"{name}.js") for name in _SCRIPTS),
         trace=trace.to_json().replace("<", "\\u003c"),

@@ -13,7 +13,7 @@ apply(parse(sys.stdin.read()))
 print(*sys.modules)
 """
 UNNEEDED = (
-    *("numpy", "lark", "networkx", "pydantic", "importlib.metadata", "pathlib"),
+    *("numpy", "lark", "networkx", "pydantic", "optuna", "dask", "importlib.metadata", "pathlib"),
     *("payload_ir.dialects.linalg", "payload_ir.dialects.vector", "payload_ir.execution"),
     *("payload_ir.transforms.bufferization", "payload_ir.transforms.tiling", "transform_ops.ops.structured"),
 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -11,7 +11,9 @@ from typing import NamedTuple
 from payload_ir.dialects import func, llvm
 from payload_ir.execution.equivalence.correspondence import Correspondence, type_before_lowering
 from payload_ir.execution.equivalence.differences import Output, Unlike, paired_contents, paired_prints
+from payload_ir.execution.equivalence.information import information_in
 from payload_ir.execution.equivalence.inputs import Inputs
+from payload_ir.execution.equivalence.recipes import SCHEDULE, Recipe
 from payload_ir.execution.equivalence.rounding import needs_second_look, not_explained_by_rounding
 from payload_ir.execution.equivalence.runners import Runner
 from payload_ir.execution.equivalence.settings import Function, Settings
@@ -96,13 +98,25 @@ class Baseline:
 
         return _Version(runner, cache(widened))
 
-    def judge(self, changed: Function | None, deallocated: Container[str]) -> Verdict:
-        """Leaks count in the functions that `deallocated` names."""
+    def trials(self, given: Sequence[Array] | None = None) -> Iterator[Trial]:
+        """One on the `given` arguments comes first. Iterating raises ExecutionError if the function can't be run."""
+        if given is not None:
+            run = self._original.run(given, 0)
+            if run.ending is None:
+                raise ExecutionError.of([run.faults[-1].as_diagnostic()])
+            inputs = Inputs(list(given), 0, Recipe(0, *SCHEDULE[0]))
+            yield Trial(inputs, run, run.ending, information_in(run.ending, run.tokens, inputs.arrays))
+        yield from TrialSearch(self.function, self._settings, self._original)
+
+    def judge(
+        self, changed: Function | None, deallocated: Container[str], trials: Sequence[Trial] | None = None
+    ) -> Verdict:
+        """Leaks count in the functions that `deallocated` names. Whoever judges many versions keeps the `trials`."""
         verdict = Verdict(self.name)
         blindness: list[bool] = []
         try:
             version = None
-            for trial in TrialSearch(self.function, self._settings, self._original):
+            for trial in trials or self.trials():
                 version = version or self._version(changed)
                 run, verdict.fault = self._repeat(trial, version, deallocated)
                 verdict.trials += 1
