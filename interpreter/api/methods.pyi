@@ -209,6 +209,10 @@ class _Dlti(Generic[_H]):
 class _Func(Generic[_H]):
     def cast_and_call(self, insertion_point: _H, inputs: _H | None = ..., outputs: _H | None = ..., function: _H | None = ..., *, insert_after: bool = ..., function_name: Any = ..., conversions: _Region = ..., results: _Results = ...) -> _H:
         """Calls a function with the inputs, and has the users of the outputs use its results. Gives the call."""
+    def deduplicate_func_args(self, module: _H, *, function_name: Any, results: _Results = ...) -> tuple[_H, _H]:
+        """Merges the arguments of a private function for which its only call passes the same value."""
+    def replace_func_signature(self, module: _H, *, function_name: Any, args_interchange: Sequence[int], results_interchange: Sequence[int], adjust_func_calls: bool = ..., results: _Results = ...) -> tuple[_H, _H]:
+        """Reorders the arguments and results of a function, and with `adjust_func_calls` those of its calls."""
 
 class _Loop(Generic[_H]):
     def coalesce(self, target: _H, *, results: _Results = ...) -> _H:

@@ -51,7 +51,7 @@ class Job:
 
     @property
     def failed(self) -> bool:
-        return any(diagnostic.severity is Severity.ERROR for diagnostic in self.diagnostics)
+        return any(diagnostic.is_failure for diagnostic in self.diagnostics)
 
     def run(self, source: Source) -> Contents:
         """The output, which is empty after an error."""

@@ -13,7 +13,7 @@ from interpreter.report.payload import PayloadHistory
 from interpreter.report.plans import arena_record
 from interpreter.report.steps import StepLog
 from interpreter.report.trace import Operand, Remark, Run
-from payload_ir import Diagnostic, Operation, Severity
+from payload_ir import Diagnostic, Operation
 from payload_ir.rewriting.events import Event, PassStarted
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.allocation.planning.plan import MemoryPlan, PlanObservers
@@ -101,7 +101,7 @@ class Recorder(StepLog):
         payload = self._payload
         return Run(
             title=as_text(title),
-            failed=any(diagnostic.severity is Severity.ERROR for diagnostic in printed),
+            failed=any(diagnostic.is_failure for diagnostic in printed),
             diagnostics=list(map(self.places.diagnostic, printed)),
             last_moment=self.moment,
             steps=self.steps,

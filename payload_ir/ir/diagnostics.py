@@ -36,11 +36,23 @@ class Diagnostic:
         return self
 
     @property
+    def is_failure(self) -> bool:
+        return self.severity is Severity.ERROR
+
+    @property
     def headline(self) -> str:
         return f"{self.location}: {self.severity}: {self.message}"
 
     def __str__(self) -> str:
         return "\n".join([self.headline, *map(str, self.notes), *(f"help: {advice}" for advice in self.help)])
+
+
+class HarmlessError(Diagnostic):
+    """What mlir-opt prints as an error although its run goes on, and succeeds."""
+
+    @property
+    def is_failure(self) -> bool:
+        return False
 
 
 class DiagnosticError(Exception):

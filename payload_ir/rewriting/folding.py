@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from payload_ir.ir.graph import Operation, Region, UnregisteredOp, Value
+from payload_ir.ir.graph import Block, Operation, Region, UnregisteredOp, Value
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.ir.types import IntegerType, element_type
 from payload_ir.rewriting.patterns import Pattern, PatternTable, apply_first
@@ -59,10 +59,7 @@ class Folder:
         items = [folded] if isinstance(folded, Value | Attribute) else folded
         for item, result in zip(items, op.results, strict=True):
             if isinstance(item, Attribute):
-                if _is_too_wide(result.type):
-                    return None
-                made = (make(item, result.type) for make in self.constants.all(op))
-                if (constant := next(filter(None, made), None)) is None:
+                if (constant := self.constant_for(op, item, result.type)) is None:
                     return None
                 constants.append(constant)
                 item = constant.results[0]
@@ -73,6 +70,12 @@ class Folder:
         for constant in constants:
             rewriter.before(op).insert(constant)
         return values
+
+    def constant_for(self, op: Operation, value: Attribute, type: Type) -> Operation | None:
+        """An op, in no block yet, that makes a constant to which `op` folds."""
+        if _is_too_wide(type):
+            return None
+        return next(filter(None, (make(value, type) for make in self.constants.all(op))), None)
 
     def update(self, rewriter: Rewriter, op: Operation) -> bool:
         """Simplifies the operands or attributes of an op that stays."""
@@ -109,7 +112,8 @@ class ConstantPool:
 
     def add(self, op: ConstantLike) -> None:
         """Erases the op if the pool has its equal."""
-        home = self._home(op)
+        assert op.block is not None
+        home = home_of_constants(op.block, self._scope)
         first = self._by_value.setdefault((home, op.dialect, op.constant, op.results[0].type), op)
         if first is not op:
             self._rewriter.replace(op, first.results)
@@ -118,9 +122,12 @@ class ConstantPool:
             self._rewriter.at_start(home.entry).move(op)
         self._members.add(op)
 
-    def _home(self, op: Operation) -> Region:
-        while True:
-            assert op.block is not None and op.block.region is not None and op.block.region.op is not None
-            region, op = op.block.region, op.block.region.op
-            if region is self._scope or isinstance(op, IsolatedFromAbove | UnregisteredOp):
-                return region
+
+def home_of_constants(block: Block, scope: Region | None = None) -> Region:
+    """The region at whose start the constants for a block go: the nearest isolated one, or else `scope`."""
+    while True:
+        region = block.region
+        assert region is not None and region.op is not None
+        if region is scope or region.op.block is None or isinstance(region.op, IsolatedFromAbove | UnregisteredOp):
+            return region
+        block = region.op.block

@@ -41,6 +41,21 @@ def compile_pass(name: str, options: Mapping[str, str | Sequence[str]], registry
     return find_pass(name, registry).configured(options)
 
 
+def compile_pipeline(text: str, registry: Registry) -> Runner:
+    """`cse, canonicalize{top-down=false}`, for an op of any kind."""
+    return _compile_steps(_parse(text, "pipeline").children, registry)
+
+
+def compile_pipelines_by_op(text: str, registry: Registry) -> dict[str, Runner]:
+    """`func.func(cse), llvm.func(canonicalize)` gives a pipeline for each of these names."""
+    steps = _parse(text, "pipeline").children
+    if any(step.data != "nested" for step in steps):
+        raise DiagnosticError(f"expected each pipeline in '{text}' to be wrapped in the op that it runs on").advise(
+            f"write func.func({text})"
+        )
+    return {str(step.children[0]): _compile_steps(step.children[1].children, registry) for step in steps}
+
+
 def find_pass(name: str, registry: Registry) -> Pass:
     found: Pass | None = registry.find("pass", name)
     if found is None:

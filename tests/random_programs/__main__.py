@@ -1,4 +1,4 @@
-"""Transforms random programs on tensors or on buffers, and compares what they compute. Exits with 1 if one differs."""
+"""Transforms random programs of one kind, and compares what they compute. Exits with 1 if one differs."""
 
 import argparse
 import sys

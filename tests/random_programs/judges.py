@@ -1,6 +1,7 @@
 """Takes the program of a seed through random steps, and compares what it computes before and after them."""
 
-from contextlib import contextmanager
+import re
+from contextlib import contextmanager, suppress
 from itertools import product
 from random import Random
 
@@ -8,13 +9,16 @@ import numpy as np
 
 import payload_ir
 from interpreter import Session
-from payload_ir.dialects import linalg, scf, tensor, vector
+from payload_ir.dialects import func, linalg, scf, tensor, vector
 from payload_ir.execution import execute
 from payload_ir.ir.attributes import IntegerAttr
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.types import i64
 from payload_ir.rewriting import Rewriter
 from payload_ir.transforms.bufferization.to_allocation import ALLOC_OPS, MEMCPY_OPS, Allocation, bufferize_to_allocation
+from payload_ir.transforms.functions.signatures import deduplicate_arguments, permute_signature
+from tests.generators.affine_nests import BUFFER, LONGEST, SIDE, affine_nest, vectorizer_options
+from tests.generators.calling_programs import calling_program
 from tests.generators.leaky_programs import leaky_program
 from tests.generators.tensor_programs import WHOLE, tensor_program
 from tests.support.mlir_runner import printed_numbers, printed_text
@@ -23,6 +27,8 @@ from tests.support.passes import after, checked_run
 LICM, FREE, HOIST = "loop-invariant-code-motion", "buffer-deallocation", "buffer-loop-hoisting"
 FLAGS = list(product([False, True], repeat=2))
 INPUTS = np.arange(16, dtype=np.float32).reshape(2, 8)
+PAIRS = [(0, 1), (2, 2), (3, -5)]
+GRIDS = (np.arange(3 * SIDE * SIDE, dtype=np.int32) * 37 % 101 - 20).reshape(3, SIDE, SIDE)
 DESTINATIONS = linalg.Structured | tensor.Insert | tensor.InsertSlice | vector.TransferWrite | scf.For
 
 
@@ -71,13 +77,44 @@ def check_buffers(seed, *, runner=False):
             module = _after(module, steps, name)
         checked_run(module, before)
         if runner:
-            functions = str(module).replace("@main", "@hash").rstrip().removesuffix("}")
-            printed = printed_text(f"{functions}{_BUFFER_MAIN}}}")
+            printed = printed_text(_with_main(module, _BUFFER_MAIN))
             assert int(printed) == before.results[0]
     return steps
 
 
-CHECKS = {"tensors": check_tensors, "buffers": check_buffers}
+def check_calls(seed, *, runner=False):
+    random = Random(seed)
+    text = calling_program(random)
+    with _noting(seed, text) as steps:
+        module = payload_ir.parse(text)
+        expected = [int(_sound_run(module, *pair).results[0]) for pair in PAIRS]
+        for _ in range(random.randint(1, 3)):
+            _change_signature(random, module, steps)
+            name = random.choice(["inline", "sccp", "duplicate-function-elimination"])
+            options = {"default-pipeline": random.choice(["canonicalize", "", "sccp,cse"])} if name == "inline" else {}
+            module = _after(module, steps, name, **options)
+        assert [int(_sound_run(module, *pair).results[0]) for pair in PAIRS] == expected
+        if runner:
+            assert _printed_integers(module, _CALLS_MAIN) == expected
+    return steps
+
+
+def check_affine_nests(seed, *, runner=False):
+    random = Random(seed)
+    text = affine_nest(random)
+    with _noting(seed, text) as steps:
+        module = payload_ir.parse(text)
+        vectorized = _after(module, steps, "affine-super-vectorize", **vectorizer_options(random))
+        steps += ["vectorized"] * (str(vectorized) != str(module))
+        for length in (0, LONGEST - 1, LONGEST):
+            expected = _nest_outcome(module, length)
+            assert _nest_outcome(vectorized, length) == expected
+        if runner:
+            assert _printed_integers(vectorized, _NEST_MAIN) == expected
+    return steps
+
+
+CHECKS = {"tensors": check_tensors, "buffers": check_buffers, "calls": check_calls, "affine": check_affine_nests}
 
 _LAYOUT = "function-boundary-type-conversion"
 
@@ -121,6 +158,41 @@ def _allocate_one(random, module, steps, *, spaces):
         steps.append("bufferize_to_allocation refused")
 
 
+def _change_signature(random, module, steps):
+    """Of a function other than `@f`, whose callers are outside."""
+    if not (functions := [op for op in module.walk(func.Func) if op.sym_name != "f"]):
+        return
+    function = random.choice(functions)
+    types = function.function_type.inputs, function.function_type.results
+    orders = (random.sample(range(len(each)), len(each)) for each in types)
+    permute_signature(Rewriter(), function, *orders, adjust_calls=True)
+    steps.append("replace_func_signature")
+    for function in functions:
+        with suppress(Refusal):
+            deduplicate_arguments(Rewriter(), function)
+            steps.append("deduplicate_func_args")
+
+
+def _sound_run(module, *arguments):
+    run = execute(module, "f", *arguments)
+    assert not run.faults, run.faults[0]
+    return run
+
+
+def _nest_outcome(module, length):
+    run = _sound_run(module, *GRIDS, length, 11)
+    return [number for array in (*run.results, *run.buffers.values()) for number in np.ma.ravel(array).tolist()]
+
+
+def _with_main(module, main):
+    functions = str(module).replace("@main", "@hash").rstrip().removesuffix("}")
+    return f"{functions}{main}}}"
+
+
+def _printed_integers(module, main):
+    return list(map(int, re.findall(r"-?\d+", printed_text(_with_main(module, main)))))
+
+
 def _results(module, *, may_leak):
     numbers = []
     for flags in FLAGS:
@@ -157,3 +229,41 @@ func.func @main() {
   vector.print %hash : i64
   return
 }"""
+
+
+def _printing_pair(number, pair):
+    return f"""
+%x{number} = arith.constant {pair[0]} : i32
+%y{number} = arith.constant {pair[1]} : i32
+%r{number} = call @f(%x{number}, %y{number}) : (i32, i32) -> i32
+vector.print %r{number} : i32"""
+
+
+_CALLS_MAIN = f"""
+func.func @main() {{{"".join(map(_printing_pair, range(len(PAIRS)), PAIRS))}
+return
+}}"""
+
+
+def _for_each_grid(template):
+    return "\n".join(template.format(number=number, numbers=grid.tolist()) for number, grid in enumerate(GRIDS))
+
+
+_NEST_MAIN = f"""
+{_for_each_grid(f"memref.global @grid{{number}} : {BUFFER} = dense<{{numbers}}>")}
+func.func @show(%grid: {BUFFER}) {{
+  affine.for %i = 0 to {SIDE} {{
+    %row = affine.vector_load %grid[%i, 0] : {BUFFER}, vector<{SIDE}xi32>
+    vector.print %row : vector<{SIDE}xi32>
+  }}
+  return
+}}
+func.func @main() {{
+{_for_each_grid(f"%g{{number}} = memref.get_global @grid{{number}} : {BUFFER}")}
+%n = arith.constant {LONGEST} : index
+%x = arith.constant 11 : i32
+%r = call @f(%g0, %g1, %g2, %n, %x) : ({BUFFER}, {BUFFER}, {BUFFER}, index, i32) -> i32
+vector.print %r : i32
+{_for_each_grid(f"call @show(%g{{number}}) : ({BUFFER}) -> ()")}
+return
+}}"""

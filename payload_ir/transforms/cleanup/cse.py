@@ -92,6 +92,11 @@ def _computation(op: Operation) -> Hashable:
     """Equal for ops that compute the same from the same values."""
     if not op.regions:
         return signature(op), _operands(op, {})
+    return signature(op), _operands(op, {}), contents(op)
+
+
+def contents(op: Operation) -> Hashable:
+    """Equal for ops whose regions do the same with the same outside values: MLIR's `isRegionEquivalentTo`."""
     ops = op.walk()
     blocks = [block for member in ops for region in member.regions for block in region.blocks]
     defined: list[Block | Value] = [*blocks, *(argument for block in blocks for argument in block.arguments)]
@@ -99,7 +104,7 @@ def _computation(op: Operation) -> Hashable:
     numbers = {item: number for number, item in enumerate(defined)}
     layout = [(types_of(block.arguments), len(block.ops)) for block in blocks]
     nesting = [len(region.blocks) for member in ops for region in member.regions]
-    parts = [(signature(m), _operands(m, numbers), *(numbers[block] for block in m.successors)) for m in ops]
+    parts = [(signature(m), _operands(m, numbers), *(numbers[block] for block in m.successors)) for m in ops[1:]]
     return *layout, *nesting, *parts
 
 

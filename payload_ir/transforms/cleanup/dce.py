@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 
-from payload_ir.analysis.symbol_uses import symbol_references
+from payload_ir.analysis.symbol_uses import is_internal, symbols_used_by
 from payload_ir.ir.diagnostics import Refusal
-from payload_ir.ir.graph import Operation, UnregisteredOp
+from payload_ir.ir.graph import Operation
 from payload_ir.ir.reachability import reachable_from
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.schema.kinds import STRING
-from payload_ir.schema.symbols import Symbol, Symbols, SymbolTable, symbol_name
+from payload_ir.schema.symbols import Symbol, Symbols, SymbolTable
 from payload_ir.schema.traits import is_dead
 
 
@@ -68,33 +67,15 @@ def _members(op: Operation) -> list[Operation]:
     return [member for region in op.regions for block in region.blocks for member in block.ops]
 
 
-def _visibility(op: Operation) -> str:
-    """An op that is not known to be a symbol counts as public, since nothing need refer to it."""
-    stated = op.attributes.get("sym_visibility")
-    is_symbol = symbol_name(op) is not None and not isinstance(op, UnregisteredOp)
-    return STRING.decode(stated) if is_symbol and stated is not None and STRING.accepts(stated) else "public"
-
-
-def _is_hidden(table: Operation, root: Operation) -> bool:
-    """Whether nothing outside `root` can refer into a table."""
-    for op in (table, *table.ancestors()):
-        if op.parent is None or symbol_name(op) is None or _visibility(op) == "private":
-            return True
-        if op is root:
-            break
-    return False
-
-
 def _live_members(root: Operation) -> Collection[Operation]:
     symbols = Symbols()
 
     def kept_alive_by(op: Operation) -> Iterator[Operation]:
         if isinstance(op, SymbolTable):
-            discardable = ("private", "nested") if _is_hidden(op, root) else ("private",)
-            yield from (member for member in _members(op) if _visibility(member) not in discardable)
+            yield from (member for member in _members(op) if not is_internal(member, root))
         else:
             yield from _members(op)
         if op is not root:
-            yield from filter(None, (symbols.resolve(op, reference) for reference in symbol_references(op)))
+            yield from symbols_used_by(op, symbols)
 
     return reachable_from([root], kept_alive_by)

@@ -1,6 +1,7 @@
 """Other ways to compute structured ops, and the pattern sets and passes for all those of a function."""
 
 from payload_ir.dialects import linalg
+from payload_ir.ir.attributes import DictionaryAttr, StringAttr
 from payload_ir.ir.types import FloatType
 from tests.random_schedules.steps import step
 
@@ -24,6 +25,14 @@ def fold_unit_dims(schedule):
 def to_other_loops(schedule):
     schedule.pick(linalg.Structured, lambda op: not op.results)
     run_pass(schedule, f"convert-linalg-to-{schedule.random.choice(['affine', 'parallel'])}-loops")
+
+
+@step(buffers=2)
+def super_vectorize(schedule):
+    schedule.pick(linalg.Structured, lambda op: not op.results)
+    run_pass(schedule, "convert-linalg-to-affine-loops")
+    sizes = ",".join(str(schedule.random.randint(2, 4)) for _ in range(schedule.random.randint(1, 2)))
+    run_pass(schedule, "affine-super-vectorize", options=DictionaryAttr.of({"virtual-vector-size": StringAttr(sizes)}))
 
 
 @step(reshaping=3, tidying=1)

@@ -12,7 +12,7 @@ from __future__ import annotations
 from math import inf
 from typing import Literal
 
-from payload_ir.analysis.indices.bounds.divisibility import known_divisor
+from payload_ir.analysis.indices.bounds.divisibility import known_divisor, known_divisor_of_map
 from payload_ir.analysis.indices.bounds.facts import (
     Assumption,
     Facts,
@@ -36,6 +36,7 @@ __all__ = [
     "each_result",
     "full_tile_bound",
     "known_divisor",
+    "known_divisor_of_map",
     "lower_bound",
     "proves",
     "stated_range",

@@ -30,10 +30,13 @@ def known_divisor(item: Mixed, depth: int = _DEPTH) -> int:
     if isinstance(item.producer, arith.MulI):
         return prod(known_divisor(factor, depth - 1) for factor in item.producer.operands)
     if isinstance(item.producer, affine.Apply):
-        map, operands = composed(item.producer.bound_map)
-        multiples = [
-            name * known_divisor(operand, depth - 1)
-            for name, operand in zip(dim_exprs(len(operands)), operands, strict=True)
-        ]
-        return map.results[0].substitute(multiples[: map.num_dims], multiples[map.num_dims :]).largest_known_divisor
+        return known_divisor_of_map(item.producer.bound_map, depth - 1)
     return 1
+
+
+def known_divisor_of_map(bound: affine.BoundMap, depth: int = _DEPTH) -> int:
+    """`known_divisor` for the one result of a map."""
+    map, operands = composed(bound)
+    names = dim_exprs(len(operands))
+    multiples = [name * known_divisor(operand, depth) for name, operand in zip(names, operands, strict=True)]
+    return map.results[0].substitute(multiples[: map.num_dims], multiples[map.num_dims :]).largest_known_divisor

@@ -1,0 +1,1 @@
+"""Transforms of whole functions and of the calls between them."""
