@@ -27,10 +27,10 @@ def overlap(random, module):
     pipeline(Rewriter(), random.choice(module.walk(scf.For)), random.randint(1, 3), random.randint(0, 4))
 
 
-def transformed(transform, seed):
+def transformed(transform, seed, dialects=("scf", "affine")):
     """The program, and the text that the transform makes of it. None if it refuses, which must change nothing."""
     random = Random(seed)
-    program = DependentLoops(random, dialect="scf" if transform is overlap else random.choice(["scf", "affine"]))
+    program = DependentLoops(random, dialect="scf" if transform is overlap else random.choice(dialects))
     module = payload_ir.parse(program.text)
     before = str(module)
     try:
@@ -62,7 +62,8 @@ def test_results_are_kept(transform, seeds=range(60)):
 @needs_mlir_runner
 @pytest.mark.parametrize("transform", [jam, overlap])
 def test_mlir_runner_agrees(transform, count=3):
-    outcomes = (transformed(transform, seed) for seed in range(20 * count))
+    """On scf.for alone, since MLIR cannot bufferize an affine.for that carries a tensor."""
+    outcomes = (transformed(transform, seed, ["scf"]) for seed in range(20 * count))
     applied = list(islice(((program, text) for program, text in outcomes if text), count))
     assert len(applied) == count
     for program, text in applied:
