@@ -297,6 +297,15 @@ class Operation:
         if is_user:
             self._join_use_lists()
 
+    def swap_operand(self, old: Value, new: Value) -> None:
+        """`relink` for all uses of one value by this user, without a step for each of its other operands."""
+        operands, position = list(self.operands), 0
+        for _ in range(operands.count(old)):
+            operands[position := operands.index(old, position)] = new
+        del old._users[self]
+        self.operands = tuple(operands)
+        new._users[self] = None
+
     def set_erased(self, erased: bool) -> None:
         """Takes this op and all inside it out of the use lists, or puts them back."""
         for op in self.walk() if self.regions else (self,):
@@ -504,7 +513,10 @@ def _rank_from(op: Operation, floor: int) -> None:
 
 
 class Region:
-    __slots__ = ("blocks", "op")
+    __slots__ = ("blocks", "op", "symbol_hints")
+
+    symbol_hints: dict[str, Operation]
+    """In a symbol table, where `resolve_once` last saw each name. It is set on first use, and may be out of date."""
 
     def __init__(self, *blocks: Block) -> None:
         self.op: Operation | None = None

@@ -283,9 +283,14 @@ class Rewriter:
             return
         if where is None:
             self.announce(events.ReplacingValue(old, new))
+            for user in old.users:
+                edit = self._making(events.OpModified(user, user.operands, user.successors, user.attributes))
+                user.swap_operand(old, new)
+                self._made(edit)
+            return
         for user in old.users:
             operands = tuple(
-                new if operand is old and (where is None or where(Use(user, position))) else operand
+                new if operand is old and where(Use(user, position)) else operand
                 for position, operand in enumerate(user.operands)
             )
             if operands != user.operands:

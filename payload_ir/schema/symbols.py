@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from itertools import count
 from typing import ClassVar
 
 from payload_ir.ir.attributes import StringAttr, SymbolRefAttr
@@ -62,18 +63,16 @@ class SymbolUser(Op):
         """Checks the op against what it refers to, once everything else is valid."""
 
 
-def resolve_once(user: Operation, reference: SymbolRefAttr) -> Operation | None:
-    """Builds no index, but searches outwards from `user`, so a near symbol is found quickly in a table of any size."""
-    if reference.nested:
+def resolve_once(user: Operation, reference: str | SymbolRefAttr) -> Operation | None:
+    """For code that has no `Symbols` at hand. Unless the name is new or missing, it takes constant time."""
+    table = user.enclosing(SymbolTable)
+    if table is None or (isinstance(reference, SymbolRefAttr) and reference.nested):
         return Symbols().resolve(user, reference)
-    below: Operation | None = next((op for op in (user, *user.ancestors()) if isinstance(op.parent, SymbolTable)), None)
-    above = below
-    while above or below:
-        for candidate in (above, below):
-            if candidate and symbol_name(candidate) == reference.root:
-                return candidate
-        above, below = above and above.previous, below and below.next
-    return None
+    name, body = reference if isinstance(reference, str) else reference.root, table.regions[0]
+    found = getattr(body, "symbol_hints", {}).get(name)
+    if found is None or found.parent is not table or symbol_name(found) != name:
+        body.symbol_hints = Symbols().members(table)
+    return body.symbol_hints.get(name)
 
 
 class Symbols:
@@ -113,10 +112,12 @@ class Symbols:
         return False
 
     def fresh_name(self, table: Operation, wanted: str) -> str:
-        if wanted not in (taken := self.members(table)):
-            return wanted
-        suffix = self._first_free_suffix.get((table, wanted), 0)
-        while f"{wanted}_{suffix}" in taken:
-            suffix += 1
-        self._first_free_suffix[table, wanted] = suffix
-        return f"{wanted}_{suffix}"
+        return f"{wanted}_{self.free_suffix(table, wanted)}" if wanted in self.members(table) else wanted
+
+    def free_suffix(self, table: Operation, stem: str, least: int = 0) -> int:
+        """The lowest number from `least` on that gives a name which is not taken."""
+        taken, first_free = self.members(table), self._first_free_suffix.get((table, stem), 0)
+        suffix = next(each for each in count(max(least, first_free)) if f"{stem}_{each}" not in taken)
+        if least <= first_free:
+            self._first_free_suffix[table, stem] = suffix
+        return suffix

@@ -14,6 +14,10 @@ def is_buffer(value: Value) -> bool:
     return isinstance(value.type, AnyMemRefType)
 
 
+def holds_buffers(value: Value) -> bool:
+    return isinstance(value.type, AnyMemRefType) and isinstance(value.type.element, AnyMemRefType)
+
+
 def buffers_among(values: Iterable[Value]) -> list[Value]:
     return [value for value in values if isinstance(value.type, AnyMemRefType)]
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
-from payload_ir.analysis.buffers.accesses import is_buffer
+from payload_ir.analysis.buffers.accesses import holds_buffers, is_buffer
 from payload_ir.analysis.buffers.aliasing import AliasAnalysis, Definition
 from payload_ir.analysis.buffers.summaries import FunctionSummaries
 from payload_ir.ir.attributes import SymbolRefAttr
@@ -23,7 +23,7 @@ from payload_ir.rewriting.events import (
 )
 from payload_ir.schema import ConstantLike, GlobalAccess, Terminator
 from payload_ir.schema.functions import CallLike, FunctionLike
-from payload_ir.schema.symbols import SymbolTable, SymbolUser
+from payload_ir.schema.symbols import Symbol, SymbolTable, SymbolUser
 
 
 class CachedAliasing(CachedAnalysis):
@@ -31,6 +31,8 @@ class CachedAliasing(CachedAnalysis):
 
     def __init__(self) -> None:
         self._functions: dict[Operation, _GrowingAliasAnalysis] = {}
+        self.unlinked: set[Hashable] = set()
+        """The questions that `Provenance` has put to callers, and to which the answer was no."""
 
     def of(self, function: Operation) -> AliasAnalysis:
         if function not in self._functions:
@@ -38,10 +40,26 @@ class CachedAliasing(CachedAnalysis):
         return self._functions[function]
 
     def follow(self, edit: Edit) -> None:
+        is_harmless = False
         for op in edited_ops(edit) if self._functions else ():
-            for scope in (op, *op.ancestors()):
-                if scope in self._functions and not self._functions[scope].survives(edit):
+            for scope in filter(self._functions.__contains__, (op, *op.ancestors())):
+                if not (is_harmless := self._functions[scope].survives(edit)):
                     del self._functions[scope]
+                    self.unlinked.clear()
+        if self.unlinked and not (is_harmless and _is_local(edit)):
+            self.unlinked.clear()
+
+
+def _is_local(edit: Edit) -> bool:
+    """Whether an edit that leaves a function's aliasing alone can't link buffers through calls or memory either."""
+    if isinstance(edit, BlockMoved):
+        return edit.block.first is None
+    if isinstance(edit, (TypeChanged, ArgumentsChanged)):
+        return True
+    return not any(
+        isinstance(op, (CallLike, Symbol, GlobalAccess)) or any(map(holds_buffers, op.operands))
+        for op in edit.op.walk()
+    )
 
 
 class _GrowingAliasAnalysis(AliasAnalysis):
@@ -167,7 +185,7 @@ class CachedSummaries(FunctionSummaries, CachedAnalysis):
             self._known, self._graphs, self._dependents = {}, {}, {}
         elif self._calls_changed:
             for graph in self._graphs.values():
-                graph.forget_callers()
+                graph.forget_calls()
         if self._known:
             self.forget_with_callers(each for op in self._edited for each in (op, *op.ancestors()))
         self._edited.clear()

@@ -17,6 +17,7 @@ class CallGraph:
     def __init__(self, root: Operation) -> None:
         self._root = root
         self._symbols = Symbols()
+        self._calls: dict[Operation, list[CallLike]] = {}
 
     def callees(self, call: CallLike) -> list[FunctionLike]:
         """Only those that have a body."""
@@ -37,9 +38,15 @@ class CallGraph:
         """The constants that name the function."""
         return self._used_as_values.get(function, [])
 
-    def forget_callers(self) -> None:
+    def forget_calls(self) -> None:
         """For after calls were added or erased."""
         vars(self).pop("_callers", None)
+        self._calls.clear()
+
+    def calls_in(self, function: Operation) -> list[CallLike]:
+        if function not in self._calls:
+            self._calls[function] = function.walk(CallLike)
+        return self._calls[function]
 
     @cached_property
     def _callers(self) -> dict[Operation, list[CallLike]]:

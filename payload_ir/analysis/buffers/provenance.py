@@ -11,12 +11,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from payload_ir.analysis.buffers.accesses import accessed, loaded_from
+from payload_ir.analysis.buffers.accesses import accessed, holds_buffers, loaded_from
 from payload_ir.analysis.buffers.aliasing import AliasAnalysis
 from payload_ir.analysis.buffers.cached import CachedAliasing, CachedSummaries
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.reachability import explore, reachable_from
-from payload_ir.ir.types import AnyMemRefType
 from payload_ir.rewriting.analyses import AnalysisManager, CachedSymbols
 from payload_ir.schema import WRITE, GlobalAccess, GlobalBuffer, SharesMemory
 from payload_ir.schema.functions import CallLike, FunctionLike
@@ -37,13 +36,19 @@ class Provenance:
 
     def __init__(self, function: Operation, analyses: AnalysisManager) -> None:
         self._function, self._symbols, self._summaries = function, analyses[CachedSymbols], analyses[CachedSummaries]
-        self._aliasing_of = analyses[CachedAliasing].of
+        self._aliasing_of, self._unlinked = analyses[CachedAliasing].of, analyses[CachedAliasing].unlinked
         self._contents: dict[Operation, dict[Value, list[Value]]] = {}
 
     def links(self, left: Value, right: Value) -> bool:
         """Whether the two have a source in common, here or in some chain of callers."""
         first = _Question(self._function, self._sources([left]), self._sources([right]))
-        return any(not each.left.isdisjoint(each.right) for each in explore([first], self._ask_callers))
+        asked = []
+        for question in explore([first], lambda each: () if each in self._unlinked else self._ask_callers(each)):
+            if not question.left.isdisjoint(question.right):
+                return True
+            asked.append(question)
+        self._unlinked.update(asked[1:])
+        return False
 
     def _ask_callers(self, question: _Question) -> Iterator[_Question]:
         """The same question at each call of the function. Calls are kept apart, as two may pass buffers swapped."""
@@ -70,7 +75,7 @@ class Provenance:
         aliasing = self._aliasing_of(function)
         yield aliasing.base(source)
         yield from aliasing.sources(source)  # for a call all that it is given, as a callee without a body may return it
-        if _holds_buffers(source):
+        if holds_buffers(source):
             yield from self._contents_in(function).get(source, ())
         if isinstance(call := source.producer, CallLike):
             yield from self._returned(call, source.position)
@@ -88,7 +93,7 @@ class Provenance:
         yield from (call.results[earlier] for earlier in returned.earlier_results)
         yield from self._mutable_globals(call, summary.globals if returned.untraceable else returned.globals)
         if returned.untraceable:
-            yield from filter(_holds_buffers, call.passed)
+            yield from filter(holds_buffers, call.passed)
 
     def _mutable_globals(self, user: Operation, names: Iterable[str]) -> Iterator[GlobalBuffer]:
         """Buffers can disturb each other only if one is written, which a constant never is."""
@@ -100,13 +105,13 @@ class Provenance:
         if function not in self._contents:
             aliasing, contents = AliasAnalysis(function), defaultdict[Value, list[Value]](list)
             for op in aliasing.flow.ops:
-                if tables := [operand for operand in op.operands if _holds_buffers(operand)]:
+                if tables := [operand for operand in op.operands if holds_buffers(operand)]:
                     stored = [*self._summaries.stores(op, aliasing), *tables]
-                    for table in tables if isinstance(op, CallLike) else filter(_holds_buffers, accessed(op, WRITE)):
+                    for table in tables if isinstance(op, CallLike) else filter(holds_buffers, accessed(op, WRITE)):
                         contents[aliasing.base(table)] += stored
             accesses = defaultdict[str, list[Value]](list)
             for op in aliasing.flow.ops:
-                if isinstance(op, GlobalAccess) and _holds_buffers(op.results[0]):
+                if isinstance(op, GlobalAccess) and holds_buffers(op.results[0]):
                     accesses[op.global_name].append(op.results[0])
             for first, *others in accesses.values():  # they are one table
                 for other in others:
@@ -114,10 +119,6 @@ class Provenance:
                     contents[other].append(first)
             self._contents[function] = contents
         return self._contents[function]
-
-
-def _holds_buffers(value: Value) -> bool:
-    return isinstance(value.type, AnyMemRefType) and isinstance(value.type.element, AnyMemRefType)
 
 
 def function_around(op: Operation) -> Operation:

@@ -123,11 +123,12 @@ class OpOrder:
     def live_range(self, definition: Value, reader: Operation) -> range:
         """Covers every op that might run after the definition and before a read of it."""
         extent, start = self.extent(reader), self._extent_of_definer(definition)[:1]
+        homes = {region: block for block, region, _ in _regions_around(definition.block)}
         for block, region, op in _regions_around(reader.block):
-            if not region.contains(definition) and repeats_regions(op):
+            if region not in homes and repeats_regions(op):
                 extent = self.extent(op)
             elif len(region.blocks) > 1:
-                home = _block_in(region, definition.block) or region.entry
+                home = homes.get(region, region.entry)
                 order = self._block_order(region)
                 if not (order.is_reachable(home) and order.is_reachable(block)):
                     extent = self.extent(op)

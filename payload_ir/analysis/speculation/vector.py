@@ -6,8 +6,10 @@ from payload_ir.analysis.buffers import without_views
 from payload_ir.analysis.control_flow.op_order import parallel_loop_around
 from payload_ir.analysis.speculation.requirements import IS_VALID, are_natural, lies_inside
 from payload_ir.dialects import vector
+from payload_ir.ir.graph import Operation
 from payload_ir.ir.types import MemRefType
 from payload_ir.schema import Allocation, GlobalBuffer
+from payload_ir.schema.symbols import SymbolTable
 
 
 @IS_VALID.of(vector.Transfer)
@@ -28,4 +30,10 @@ def _may_be_off_limits(write: vector.TransferWrite) -> bool:
         return True
     if isinstance(without_views(write.base).producer, Allocation):
         return False
-    return any(definition.is_constant for definition in write.root.walk(GlobalBuffer))
+    return _has_constant_global(write.root)
+
+
+def _has_constant_global(op: Operation) -> bool:
+    if isinstance(op, SymbolTable):
+        return any(_has_constant_global(each) for block in op.regions[0].blocks for each in block.ops)
+    return isinstance(op, GlobalBuffer) and op.is_constant

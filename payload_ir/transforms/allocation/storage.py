@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from payload_ir.analysis.buffers import CachedSummaries
 from payload_ir.dialects import memref
 from payload_ir.ir.data_layout import buffer_bytes
 from payload_ir.ir.diagnostics import Refusal
@@ -11,8 +12,8 @@ from payload_ir.rewriting.analyses import CachedSymbols
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import AllocationScope, Loop, Terminator
-from payload_ir.schema.functions import CallLike, FunctionLike
-from payload_ir.schema.symbols import Symbols, SymbolTable
+from payload_ir.schema.functions import FunctionLike
+from payload_ir.schema.symbols import SymbolTable
 from payload_ir.transforms.buffers.dead_accesses import users_if_unread, views_of
 
 
@@ -53,7 +54,7 @@ def stack_to_global(rewriter: Rewriter, alloca: memref.Alloca) -> tuple[memref.G
         raise Refusal("no module around the buffer could hold a global", alloca.location)
     if alloca.operands:
         raise Refusal("a global needs a static shape and layout", alloca.location)
-    if users_if_unread(alloca.result) is None and (reason := _why_several_may_live(alloca, symbols)):
+    if users_if_unread(alloca.result) is None and (reason := _why_several_may_live(rewriter, alloca)):
         raise Refusal(f"one global cannot stand for several buffers that live at once: {reason}", alloca.location)
     name, members = symbols.fresh_name(table, "alloca"), table.regions[0].entry
     builder = rewriter.before(members.last) if isinstance(members.last, Terminator) else rewriter.at_end(members)
@@ -65,21 +66,23 @@ def stack_to_global(rewriter: Rewriter, alloca: memref.Alloca) -> tuple[memref.G
     return reference, declaration
 
 
-def _why_several_may_live(alloca: memref.Alloca, symbols: Symbols) -> str | None:
+def _why_several_may_live(rewriter: Rewriter, alloca: memref.Alloca) -> str | None:
     # A global in another memory space is how the memory that each group of GPU threads has to itself is declared.
     if alloca.type.memory_space is None and any(isinstance(op, Loop) and op.is_parallel for op in alloca.ancestors()):
         return "each iteration of a parallel loop has its own"
     if any(isinstance(user, Terminator) for view in views_of(alloca.result) for user in view.users):
         return "it is handed on, perhaps to the next iteration"
     function = alloca.enclosing(FunctionLike)
-    if function is not None and _may_call_itself(function, symbols):
+    if function is not None and _may_call_itself(rewriter, function):
         return f"@{function.sym_name} may call itself"
     return None
 
 
-def _may_call_itself(function: FunctionLike, symbols: Symbols) -> bool:
+def _may_call_itself(rewriter: Rewriter, function: FunctionLike) -> bool:
+    symbols, graph = rewriter.analyses[CachedSymbols], rewriter.analyses[CachedSummaries].call_graph(function)
+
     def callees(caller: Operation | None) -> list[Operation | None]:
-        return [call.resolve(symbols) for call in caller.walk(CallLike)] if caller else []
+        return [call.resolve(symbols) for call in graph.calls_in(caller)] if caller else []
 
     reached = reachable_from(callees(function), callees)
     return function in reached or None in reached

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -13,6 +14,7 @@ from payload_ir.ir.terms import Type
 from payload_ir.ir.types import AnyTensorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.functions import attribute_dictionaries
+from payload_ir.transforms.bufferization.alias_sets import AliasSet
 from payload_ir.transforms.bufferization.analysis import OneShotAnalysis
 from payload_ir.transforms.bufferization.explanations import refuse
 from payload_ir.transforms.bufferization.flow import TensorFlow
@@ -81,28 +83,34 @@ def summarize(function: func.Func, analysis: OneShotAnalysis) -> Summary:
         for argument in arguments
     }
 
-    def overlap(left: Sequence[Value], right: Sequence[Value]) -> bool:
-        return any(analysis.may_alias(a, b) for a in left for b in right)
+    results_in: defaultdict[AliasSet, dict[int, None]] = defaultdict(dict)
+    for i, values in returned.items():
+        for value in values:
+            results_in[analysis.alias_set(value)][i] = None
+    arguments_in: defaultdict[AliasSet, list[Value]] = defaultdict(list)
+    for argument in arguments:
+        arguments_in[analysis.alias_set(argument)].append(argument)
 
-    def is_read_only(value: Value) -> bool:
+    def is_read_only(aliases: AliasSet) -> bool:
         """Arguments do not count, since each caller knows whether what it passes is writable."""
-        members = analysis.alias_set(value).members
-        return any(not analysis.flow.is_writable(member) and member not in arguments for member in members)
+        return any(
+            not analysis.flow.is_writable(each) and each not in arguments_in[aliases] for each in aliases.members
+        )
 
     return Summary(
         *_read_and_written(accesses),
-        aliasing_results={
-            argument.position: [i for i, values in returned.items() if overlap([argument], values)]
-            for argument in arguments
-        },
+        aliasing_results={argument.position: list(results_in[analysis.alias_set(argument)]) for argument in arguments},
         equivalent_argument={
             i: argument.position
             for i, values in returned.items()
-            for argument in arguments
-            if values and all(analysis.are_equivalent(argument, value) for value in values)
+            if values
+            for argument in arguments_in[analysis.alias_set(values[0])]
+            if all(analysis.are_equivalent(argument, value) for value in values)
         },
-        shared_results=[(i, j) for i, j in combinations(returned, 2) if overlap(returned[i], returned[j])],
-        read_only_results=frozenset(i for i, values in returned.items() if any(map(is_read_only, values))),
+        shared_results=sorted({pair for results in results_in.values() for pair in combinations(results, 2)}),
+        read_only_results=frozenset(
+            i for aliases, results in results_in.items() if is_read_only(aliases) for i in results
+        ),
     )
 
 

@@ -11,7 +11,7 @@ from payload_ir.dialects import affine, linalg
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.cloning import ValueMap
 from payload_ir.ir.graph import Operation, Value
-from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.traits import has_no_effects
 from payload_ir.transforms.building.control import replace_partly
 
@@ -100,26 +100,39 @@ class _Fusion:
             iterator_types=consumer.iterator_types,
         )
         rewriter.before(consumer).insert(fused)
-        body = rewriter.add_block(fused.region, [access.argument.type for access in accesses])
-        values: ValueMap = {access.argument: new for access, new in zip(accesses, body.arguments, strict=True)}
-        builder = rewriter.at_end(body)
-        element = self._copy_producer(builder, values)
+        element = self._producer.yielded[consumer.operands[self._position].position]
+        values = (self._copy_producer if self._producer.index_ops else self._take_producer)(rewriter, fused, accesses)
         values[consumer.body.arguments[self._position]] = values.get(element, element)
+        builder = rewriter.at_end(fused.body)
         for step in consumer.body.ops[:-1]:
             builder.clone(step, values)
         builder.insert(linalg.Yield(values=[values.get(value, value) for value in self._yielded]))
         results = fused.results[len(fused.results) - len(consumer.results) :]
         replace_partly(rewriter, consumer, fused, dict(zip(consumer.results, results, strict=True)))
+        rewriter.erase(self._producer)
 
-    def _copy_producer(self, builder: Builder, values: ValueMap) -> Value:
-        """Gives the element that the consumer reads, as the producer's body knows it."""
+    def _take_producer(self, rewriter: Rewriter, fused: linalg.Generic, accesses: Sequence[_Access]) -> ValueMap:
+        """Starts the new body with the producer's own block, which grows with each op of a chain."""
+        body, count = self._producer.body, len(self._producer.body.arguments)
+        rewriter.erase(body.terminator)
+        rewriter.move_block(body, fused.region)
+        values: ValueMap = {each.argument: rewriter.add_argument(body, each.argument.type) for each in accesses}
+        for argument in filter(values.__contains__, body.arguments):
+            rewriter.replace_uses(argument, values[argument])
+        rewriter.erase_arguments(body, range(count))
+        return values
+
+    def _copy_producer(self, rewriter: Rewriter, fused: linalg.Generic, accesses: Sequence[_Access]) -> ValueMap:
+        """Starts the new body with a copy of the producer's, in which the indices are those of the consumer."""
         producer, counters = self._producer, self._counters
-        if producer.index_ops:
-            point = [builder.value(linalg.Index(dim=loop)) for loop in range(counters.num_dims)]
-            for index in producer.index_ops:
-                formula = counters.with_results([counters.results[index.dim]])
-                values[index.result] = builder.value(affine.Apply(map=formula, inputs=point))
+        body = rewriter.add_block(fused.region, [access.argument.type for access in accesses])
+        values: ValueMap = {access.argument: new for access, new in zip(accesses, body.arguments, strict=True)}
+        builder = rewriter.at_end(body)
+        point = [builder.value(linalg.Index(dim=loop)) for loop in range(counters.num_dims)]
+        for index in producer.index_ops:
+            formula = counters.with_results([counters.results[index.dim]])
+            values[index.result] = builder.value(affine.Apply(map=formula, inputs=point))
         for step in producer.body.ops[:-1]:
             if not isinstance(step, linalg.Index):
                 builder.clone(step, values)
-        return producer.yielded[self._consumer.operands[self._position].position]
+        return values

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from heapq import heappop, heappush
 
 from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.analysis.indices.footprints import Sweep
 from payload_ir.dialects import linalg, scf, tensor
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Use, Value, types_of
-from payload_ir.rewriting.events import ReplacingOp
+from payload_ir.rewriting.events import Event, OpInserted, OpModified, ReplacingOp
+from payload_ir.rewriting.listeners import Listener
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import DestinationStyle
 from payload_ir.transforms.tiling.carriers import find_carrier
@@ -28,20 +30,41 @@ def fuse_into(
     b = f(a)                  ->    for i
     for i: g(b[i : i + 4])            g(f(a[i : i + 4]))
     """
-    fusion, waiting = _Fusion(rewriter, container), list(dict.fromkeys(producers))
-    with rewriter.transaction():
-        while waiting:
-            producer = next((op for op in waiting if fusion.uses_of(op)), None)
+    fusion, queue = _Fusion(rewriter, container), _Producers(producers)
+    with rewriter.transaction(), rewriter.listening(queue):
+        while queue.waiting:
+            producer = next((op for op in queue.candidates() if fusion.uses_of(op)), None)
             if producer is None:
                 raise Refusal(
                     "could not find next producer to fuse into container: it uses none of those left",
-                    waiting[0].location,
+                    next(iter(queue.waiting)).location,
                 ).note("containing op", fusion.container.location)
             check_can_run_inside(producer, fusion.container)
             while uses := fusion.uses_of(producer):
                 fusion.fuse(producer, min(uses, key=fusion.priority))
-            waiting.remove(producer)
+            del queue.waiting[producer]
     return fusion.fused, fusion.container
+
+
+class _Producers(Listener):
+    """Those left to fuse. One that the container does not use is asked again only after it has gained a user."""
+
+    def __init__(self, producers: Sequence[Operation]) -> None:
+        self._all = list(dict.fromkeys(producers))
+        self.waiting = {op: position for position, op in enumerate(self._all)}
+        self._to_ask = list(range(len(self._all)))
+
+    def candidates(self) -> Iterator[Operation]:
+        while self._to_ask:
+            if (op := self._all[heappop(self._to_ask)]) in self.waiting:
+                yield op
+
+    def on_event(self, event: Event) -> None:
+        if isinstance(event, OpInserted | OpModified):
+            users = event.op.walk() if isinstance(event, OpInserted) else [event.op]
+            for producer in (operand.producer for user in users for operand in user.operands):
+                if producer is not None and producer in self.waiting:
+                    heappush(self._to_ask, self.waiting[producer])
 
 
 class _Fusion:

@@ -69,6 +69,8 @@ class ValueBounds:
 
     def is_invariant(self, carried: Value | Size, yielded: Quantity) -> bool:
         """Whether an iteration leaves a carried quantity as it found it. The proof may assume nothing of it."""
+        if isinstance(carried, Size) and isinstance(yielded, Size) and _is_updated_copy(yielded, carried):
+            return True
         if carried not in self._invariant and self._depth < _MAX_NESTED_PROOFS:
             self._invariant[carried] = False
             self._depth += 1
@@ -85,12 +87,18 @@ class Facts:
         self._search = search
         self._seen: set[Value | Size] = set()
         self._pending: deque[Value | Size] = deque()
+        self._subject: Value | Size | None = None
+        """What is being looked into."""
         self._choices: deque[tuple[Quantity, Sequence[Quantity]]] = deque()
 
     # For models
 
     def equal(self, lhs: Quantity, *addends: Quantity) -> None:
-        self.system.equate(self.row(lhs), combined(*((self.row(addend), 1) for addend in addends)))
+        left, rows = self.row(lhs), [self.row(addend) for addend in addends]
+        if lhs is self._subject and len(rows) == 1 and [*rows[0].items()] == [(addends[0], 1)]:
+            self.system.identify(lhs, addends[0])
+        else:
+            self.system.equate(left, combined(*((row, 1) for row in rows)))
 
     def at_most(self, lesser: Quantity, greater: Quantity, gap: int = 0) -> None:
         self.system.order(self.row(lesser), self.row(greater), gap)
@@ -173,6 +181,7 @@ class Facts:
         """Looks into all that has been mentioned, as far as that needs no distinction of cases."""
         while self._pending:
             self._look_into(self._pending.popleft())
+        self._subject = None
 
     def cases(self) -> list[Facts]:
         """Complete sets of facts, of which at least one holds."""
@@ -190,16 +199,16 @@ class Facts:
 
     def _assuming(self, quantity: Quantity, option: Quantity) -> Facts:
         case = Facts(self._search)
-        case.system = System(self.system.zeros, self.system.nonnegatives)
+        case.system = self.system.copy()
         case._seen, case._choices = set(self._seen), self._choices.copy()
         case.equal(quantity, option)
         return case
 
     def _look_into(self, quantity: Value | Size) -> None:
         value = quantity.shaped if isinstance(quantity, Size) else quantity
-        op = value.definer
+        op, self._subject = value.definer, quantity
         if isinstance(quantity, Size):
-            self.at_most(0, quantity)
+            self.system.nonnegatives.append({quantity: 1})
         elif value.type is not index:
             return
         if isinstance(op, Loop) and value in op.induction_variables and not self._search.knows_counters:
@@ -241,6 +250,14 @@ def stated_range(quantity: Quantity, assume: Assumption) -> tuple[float, float]:
     target = facts.name_difference(quantity, 0)
     assume(facts)
     return facts.system.range_of(target)
+
+
+def _is_updated_copy(size: Size, original: Size) -> bool:
+    """Whether a tensor is another with a part written, as what a tile loop yields is. That needs no proof."""
+    op = size.shaped.producer
+    if not isinstance(op, DestinationStyle) or size.dimension != original.dimension:
+        return False
+    return op.init_of(size.shaped).value is original.shaped and SIZE_FACTS.get(op) is None
 
 
 def _static_size(size: Size) -> int | None:

@@ -25,6 +25,19 @@ def combined(*terms: tuple[Row, int]) -> Row:
 class System:
     def __init__(self, zeros: Iterable[Row] = (), nonnegatives: Iterable[Row] = ()) -> None:
         self.zeros, self.nonnegatives = list(zeros), list(nonnegatives)
+        self._synonyms: dict[Hashable, Hashable] = {}
+
+    def copy(self) -> System:
+        copy = System(self.zeros, self.nonnegatives)
+        copy._synonyms = self._synonyms.copy()
+        return copy
+
+    def identify(self, unknown: Hashable, other: Hashable) -> None:
+        """`equate`, for an unknown that no projection keeps. A long chain of these costs next to nothing."""
+        if unknown == other or unknown in self._synonyms or other in self._synonyms:
+            self.equate({unknown: 1}, {other: 1})
+        else:
+            self._synonyms[unknown] = other
 
     def equate(self, lhs: Row, rhs: Row) -> None:
         self.zeros.append(combined((lhs, 1), (rhs, -1)))
@@ -50,9 +63,22 @@ class System:
             rows = _eliminate(rows, min(unknowns, key=lambda unknown: _growth(rows, unknown)))
         return rows
 
+    def _without_synonyms(self) -> tuple[list[Row], list[Row]]:
+        last: dict[Hashable, Hashable] = {}
+        for unknown, other in reversed(self._synonyms.items()):
+            last[unknown] = last.get(other, other)
+
+        def renamed(row: Row) -> Row:
+            if last.keys().isdisjoint(row):
+                return row
+            return combined(*[({last.get(unknown, unknown): factor}, 1) for unknown, factor in row.items()])
+
+        distinct = {tuple(row.items()): row for row in map(renamed, self.nonnegatives)}
+        return list(map(renamed, self.zeros)), list(distinct.values())
+
     def _without_equalities(self, kept: set[Hashable]) -> list[Row]:
         """Substitution keeps what is known of divisibility, which elimination would lose."""
-        zeros, rows = list(self.zeros), list(self.nonnegatives)
+        zeros, rows = self._without_synonyms()
         while zeros:
             zero = zeros.pop()
             pivot = next((key for key, factor in zero.items() if abs(factor) == 1 and key not in kept), None)

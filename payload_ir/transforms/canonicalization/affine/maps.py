@@ -13,7 +13,7 @@ from payload_ir.ir.graph import Operation
 from payload_ir.ir.types import index
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import constant_int
-from payload_ir.schema.symbols import Symbols
+from payload_ir.schema.symbols import resolve_once
 from payload_ir.transforms.canonicalization.affine.counters import simplified_in_loops
 from payload_ir.transforms.canonicalization.memref.casts import before_cast
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
@@ -144,7 +144,7 @@ def access_source_of_cast(op: Operation, rewriter: Rewriter) -> bool:
 @FOLDS.of(affine.Load)
 def _load_of_constant_global(op: affine.Load) -> Folded:
     getter = op.memref.producer
-    variable = Symbols().resolve(op, getter.symbol) if isinstance(getter, memref.GetGlobal) else None
+    variable = resolve_once(op, getter.symbol) if isinstance(getter, memref.GetGlobal) else None
     if not (isinstance(variable, memref.Global) and variable.constant):
         return None
     if not isinstance(contents := variable.initial_value, DenseElementsAttr):

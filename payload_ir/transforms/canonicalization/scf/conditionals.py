@@ -57,9 +57,14 @@ def combine_adjacent_ifs(op: scf.If, rewriter: Rewriter) -> bool:
     )
     for target, (early, late) in zip(combined.regions, pairs, strict=True):
         replace_uses_in(rewriter, late, dict(zip(first.results, _yielded(early), strict=True)))
+        values = list(_yielded(early))
+        if early.blocks:  # it moves whole, as it grows with each `if` that joins a chain
+            rewriter.erase(early.entry.terminator)
+            rewriter.erase_blocks(target.blocks)
+            rewriter.move_blocks(early, target)
         if target.blocks:
             builder = rewriter.at_end(target.entry)
-            values = [value for part in (early, late) if part.blocks for value in builder.inline_body(part.entry)]
+            values += builder.inline_body(late.entry) if late.blocks else ()
             builder.insert(scf.Yield(values=values))
     rewriter.replace(op, combined.results[len(first.results) :])
     rewriter.replace(first, combined.results[: len(first.results)])

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from payload_ir.dialects import scf
 from payload_ir.ir.graph import Operation, Use, Value, types_of
+from payload_ir.ir.reachability import explore
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import RegionBranch
 from payload_ir.transforms.building.control import replace_partly
@@ -23,15 +25,10 @@ def _senders(op: RegionBranch) -> dict[Value, list[Use]]:
     return senders
 
 
-def _origins(receiver: Value, senders: dict[Value, list[Use]]) -> list[Value]:
+def _origins(receiver: Value, senders: dict[Value, list[Use]]) -> Iterator[Value]:
     """The values that can reach a receiver, through any number of others."""
-    reached, seen = [receiver], {receiver}
-    for value in reached:
-        for use in senders.get(value, ()):
-            if use.value not in seen:
-                seen.add(use.value)
-                reached.append(use.value)
-    return [value for value in reached if value not in senders]
+    reached = explore([receiver], lambda value: [use.value for use in senders.get(value, ())])
+    return (value for value in reached if value not in senders)
 
 
 @_pattern
@@ -39,7 +36,8 @@ def forward_invariant_values(op: RegionBranch, rewriter: Rewriter) -> bool:
     """A result or block argument that only one value from outside can reach becomes that value."""
     senders, changed = _senders(op), False
     for receiver in senders:
-        if receiver.is_used and len(origins := _origins(receiver, senders)) == 1 and not op.contains(origins[0]):
+        origins = list(islice(_origins(receiver, senders), 2)) if receiver.is_used else []
+        if len(origins) == 1 and not op.contains(origins[0]):
             rewriter.replace_uses(receiver, origins[0])
             changed = True
     return changed or rewriter.no_match("no used result or argument is always one value from outside")
