@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.measuring import Cost, cheapest_run, seconds_to_clone_and_apply
+from benchmarks.shapes import SHAPES
 from benchmarks.tables import print_header, print_row
 from benchmarks.workloads import HOIST_AND_FREE, WORKLOADS, Workload, functions, payload
 
@@ -61,6 +62,11 @@ class Bench:
             growth = (f"{after / before:.1f}x" for after, before in zip(large, small, strict=True))
             print_row(workload.name, workload.size * _GROWTH, _print(large), *growth)
 
+    def grow_shapes(self, shapes: Sequence[Workload]) -> None:
+        for shape in shapes:
+            self.cost(_OURS, shape._replace(size=2))  # fills the caches
+        self.grow({shape: self.cost(_OURS, shape) for shape in shapes})
+
     def embed(self) -> None:
         print_header("one small function", "in process", "mlir-opt as a process", "time ratio")
         theirs = self.cost([self._mlir_opt], Workload("small", functions, 1)).seconds if self._mlir_opt else None
@@ -79,7 +85,9 @@ def _ratio(ours: float, theirs: float) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=[workload.name for workload in WORKLOADS], help="these workloads")
+    names = [workload.name for workload in (*WORKLOADS, *SHAPES)]
+    parser.add_argument("--only", nargs="+", choices=names, metavar="NAME", help="these workloads or shapes")
+    parser.add_argument("--shapes", action="store_true", help="measure how awkward shapes grow, and nothing else")
     parser.add_argument("--scale", type=float, default=1, help="multiplies every size (default: 1)")
     parser.add_argument("--repeats", type=int, default=5, help="the most runs of one command (default: 5)")
     parser.add_argument("--no-growth", action="store_true", help=f"skip the runs at {_GROWTH} times the size")
@@ -88,11 +96,14 @@ def main() -> None:
     options = parser.parse_args()
     workloads = [
         workload._replace(size=max(1, round(workload.size * options.scale)))
-        for workload in WORKLOADS
+        for workload in (SHAPES if options.shapes else WORKLOADS)
         if options.only is None or workload.name in options.only
     ]
     with TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch), options.repeats, shutil.which(options.mlir_opt), shutil.which(options.xdsl_opt))
+        if options.shapes:
+            bench.grow_shapes(workloads)
+            return
         costs = bench.compare(workloads)
         if not options.no_growth:
             bench.grow(costs)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import insort
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import combinations, product
 
 from payload_ir.analysis.buffers.accesses import is_buffer
@@ -34,7 +34,7 @@ def sharing_pairs(aliasing: AliasAnalysis, buffers: Sequence[Value]) -> Iterator
 def _are_apart(aliasing: AliasAnalysis, buffers: Iterable[Value]) -> bool:
     """Follows all the buffers back together, newest first, and fails if two become one. A rotation keeps them apart."""
     flow, pending, steps = aliasing.flow, [list(buffers)], 0
-    seen: dict[Value, list[set[Value]]] = {}
+    seen: dict[Hashable, list[set[Value]]] = {}
     while pending:
         group, newest_last = set[Value](), list[Value]()
         arriving: Iterable[Value] = pending.pop()
@@ -49,8 +49,11 @@ def _are_apart(aliasing: AliasAnalysis, buffers: Iterable[Value]) -> bool:
                 break
             group.remove(newest)
             arriving = set(map(aliasing.base, aliasing.sources(newest)))
-        if len(group) > 1 and not any(group <= earlier for earlier in seen.setdefault(newest, [])):
-            seen[newest].append(group)
+        if len(group) < 2:
+            continue
+        here = seen.setdefault((flow.slot_of[newest].junction, newest.block), [])
+        if not any(group <= earlier for earlier in here):
+            here.append(group)
             if (steps := steps + 1) > _MOST_JUNCTIONS:
                 return False
             pending += _before_junction(aliasing, group, newest)

@@ -6,7 +6,6 @@
 
 from __future__ import annotations
 
-from payload_ir.transforms.bufferization.options import Options
 from payload_ir.dialects import arith, builtin, memref
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.terms import Attribute
@@ -14,6 +13,7 @@ from payload_ir.ir.types import MemRefType
 from payload_ir.rewriting.analyses import CachedAnalysis, CachedSymbols, edited_ops
 from payload_ir.rewriting.events import ArgumentsChanged, BlockMoved, Edit, OpInserted, TypeChanged
 from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.transforms.bufferization.options import Options
 
 _Contents = tuple[MemRefType, Attribute | None, int | None]
 """The type, value and alignment of a global."""
