@@ -1,6 +1,6 @@
 """Applies transform scripts to payload IR."""
 
-from typing import TYPE_CHECKING
+TYPE_CHECKING = False  # importing `typing` would take longer than all else before Ctrl-C is caught
 
 if TYPE_CHECKING:
     from interpreter.api.applying import TransformError, apply

@@ -102,6 +102,7 @@ def _read_and_verify(source: Source, registry: Registry, allow_unregistered: boo
             block.unlink(module)
         else:
             module = Module(body=Region(block), location=FileLocation(source.locate(0).source, 0, 0))
+            module.is_implicit = True
         module.resources = reader.resources
         verify(module)
     return module

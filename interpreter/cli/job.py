@@ -178,8 +178,7 @@ class Job:
 
 def _only_op(module: Module) -> Operation:
     """The file's own top-level op. A module that the reader put around it stays, for all that needs a module."""
-    place = module.location.position
-    if place is None or place.line != 0:
+    if not module.is_implicit:
         return module
     ops = module.body.entry.ops
     if len(ops) != 1:

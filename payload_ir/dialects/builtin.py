@@ -40,6 +40,8 @@ class Module(
     default_dialect = "builtin"
     resources: Mapping[str, Any] = {}
     """The `{-# ... #-}` section of the file that the module came from."""
+    is_implicit: bool = False
+    """Whether the reader put it around the file's ops."""
 
     @property
     def contents(self) -> Block:

@@ -17,36 +17,10 @@ from payload_ir.syntax.bytecode.resources import ResourceWriter
 from payload_ir.syntax.bytecode.term_encoder import TermEncoder
 
 _PRODUCER = "transform-opt"
-_OTHER_DIALECTS_OF_MLIR = frozenset(
-    [
-        "acc",
-        "amdgpu",
-        "amx",
-        "arm_neon",
-        "arm_sme",
-        "arm_sve",
-        "async",
-        "emitc",
-        "gpu",
-        "irdl",
-        "mpi",
-        "nvgpu",
-        "nvvm",
-        "omp",
-        "pdl_interp",
-        "ptr",
-        "quant",
-        "rocdl",
-        "shape",
-        "shard",
-        "sparse_tensor",
-        "spirv",
-        "tosa",
-        "wasmssa",
-        "x86vector",
-        "xegpu",
-        "xevm",
-    ]
+_OTHER_DIALECTS_OF_MLIR = (
+    *("acc", "amdgpu", "amx", "arm_neon", "arm_sme", "arm_sve", "async", "emitc", "gpu", "irdl", "mpi", "nvgpu"),
+    *("nvvm", "omp", "pdl_interp", "ptr", "quant", "rocdl", "shape", "shard", "sparse_tensor", "spirv", "tosa"),
+    *("wasmssa", "x86vector", "xegpu", "xevm"),
 )
 """mlir-opt expects the properties of these ops in a layout that we don't know, but also takes them by name."""
 

@@ -41,6 +41,10 @@ def test_payload_script_and_library(run, compiled, monkeypatch):
     assert "in.mlir:1:1: remark: cleaned" in errors
 
 
+def test_a_module_that_was_implicit_when_written_is_the_files_own(run, compiled):
+    assert run(compiled("in", PAYLOAD), "--no-implicit-module")[1].startswith("module {")
+
+
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Self
 
-from payload_ir.ir.attributes import quote
+from payload_ir.ir.attributes import print_name, quote
 from payload_ir.ir.graph import Block, Region, Value
 from payload_ir.ir.terms import Attribute, NestedPrinter, TermReader, Type
 from payload_ir.schema import (
@@ -92,7 +92,7 @@ def _read_parts(reader: Reader) -> tuple[list[Value], list[str], Variadicities]:
     names, cases = [], []
 
     def read_part() -> Value:
-        names.append(reader.keyword())
+        names.append(reader.name())
         reader.expect(":")
         cases.append("single" if reader.peek("%") else read_case(reader, _VARIADICITIES))
         return reader.operand()
@@ -104,7 +104,7 @@ def _print_parts(
     printer: Printer, constraints: Sequence[Value], names: Sequence[str], variadicities: Variadicities | None = None
 ) -> str:
     cases = variadicities.cases if variadicities else ["single"] * len(names)
-    parts = zip(names, cases, map(printer.value, constraints), strict=True)
+    parts = zip(map(print_name, names), cases, map(printer.value, constraints), strict=True)
     texts = (f"{name}: {value}" if case == "single" else f"{name}: {case} {value}" for name, case, value in parts)
     return f"({', '.join(texts)})"
 
