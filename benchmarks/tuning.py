@@ -65,7 +65,7 @@ def seconds_side_by_side(commands: Sequence[Sequence[str]]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.tuning", description=__doc__)
     parser.add_argument("--trials", type=int, default=40, help="of each search (default: 40)")
-    parser.add_argument("--size", type=int, default=256, help="of the square payload (default: 256)")
+    parser.add_argument("--size", type=int, default=128, help="of the square payload (default: 128)")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
         (path := Path(scratch, "payload.mlir")).write_text(payload(options.size) + SCRIPT, encoding="utf-8")

@@ -15,13 +15,15 @@ from interpreter.tuning.trials import Candidate, Status, Trial
 from payload_ir.dialects import func
 from payload_ir.execution.equivalence.correspondence import Correspondence
 from payload_ir.execution.equivalence.runners import Runner
+from payload_ir.execution.equivalence.weights import with_weights_filled
 from payload_ir.native import Contender, TimeLimitReached, require_llvm, run_in_child, time_interleaved
 from payload_ir.native.benchmarking import contender
 from payload_ir.native.checking.running import CheckedKernel
 from payload_ir.native.isolation import Limited
 from payload_ir.native.preparation import find_definition
+from payload_ir.schema.symbols import qualified_name
 
-_SECONDS_IN_SEARCH, _SECONDS_FOR_LEADERS = 0.15, 0.6
+_SECONDS_IN_SEARCH, _SECONDS_FOR_LEADERS = 0.15, 0.5
 
 
 def cpu_name() -> str:
@@ -56,11 +58,12 @@ class Stopwatch:
         problem, original, first = self._bench.problem, self._bench.original, self.judge.runs[0]
         inputs = list(first.inputs.arrays)
         with rejecting(Status.REFUSED):
-            if isinstance(changed := find_definition(transformed.module, problem.function), func.Func):
+            changed = with_weights_filled(find_definition(transformed.module, problem.function), problem.seed)
+            if isinstance(changed, func.Func):
                 correspondence = Correspondence(original, Runner(changed, self.judge.settings), None)
                 blanks = correspondence.out_parameters(first.ending)
                 inputs += [np.zeros(blank.shape, bool) for blank in blanks]  # which convert to any type
-            return contender(transformed.module, problem.function, inputs, problem.threads, original)
+            return contender(changed.root, qualified_name(changed), inputs, problem.threads, original)
 
     def _time(self, rivals: Sequence[Contender], seconds_each: float) -> list[float]:
         """The quickest call of each, since other programs can only add to a time."""

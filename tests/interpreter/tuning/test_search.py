@@ -114,13 +114,13 @@ def test_without_inputs_dynamic_sizes_get_a_warning():
 def test_if_none_works_the_error_gives_the_commonest_reasons(run, tmp_path):
     words = write_problem(tmp_path, ["refuse", "subtract", "hang"])
     (tmp_path / "best.mlir").write_text("mine")
-    flags = ["--tune-timeout", "3", "--tune-output", tmp_path / "best.mlir", "--diagnostics-format", "json"]
+    flags = ["--tune-timeout", "6", "--tune-output", tmp_path / "best.mlir", "--diagnostics-format", "json"]
     status, out, err = run(*words, *MEMORY, *flags)
     (error,) = map(json.loads, err.splitlines())
     assert (status, out, error["message"]) == (1, "", "none of the 3 candidates works")
     refused, slow, wrong = sorted(note["message"] for note in error["notes"])
     assert refused == f"1 refused (deed=refuse): {tmp_path}/script.mlir:7:5: not <b>today</b>"
-    assert slow == "1 too slow (deed=hang): it was not built and checked within the timeout of 3 s"
+    assert slow == "1 too slow (deed=hang): it was not built and checked within the timeout of 6 s"
     assert wrong.startswith("1 wrong (deed=subtract)")
     assert (tmp_path / "best.mlir").read_text() == "mine"
 

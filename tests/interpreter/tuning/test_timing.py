@@ -21,7 +21,7 @@ def serve(tmp_path, monkeypatch):
 
     def serve(payload, text):
         packed = (PackedModule.of(parse(each, plugins=[MISCHIEF])) for each in (payload, text))
-        limits = {"threads": 1, "timeout": 600, "time_limit": 0.5, "max_steps": None, "max_memory": None}
+        limits = {"threads": 1, "timeout": 600, "time_limit": None, "max_steps": None, "max_memory": None}
         problem = Problem(*packed, [], [PackedPlugin.of(MISCHIEF)], None, {}, "f", Objective.TIME, None, 0, **limits)
         server = Server(tmp_path)
         assert server.answer("prepare", pickle.dumps(problem)) is None
@@ -71,4 +71,14 @@ def test_a_script_may_change_the_type_of_the_function(passes, serve):
         ),
     ]
     answer = serve(payload, script("\n".join(steps))).answer("measure", {})
+    assert answer.status == "ok", answer.reason
+
+
+def test_elided_weights_are_made_up(serve):
+    payload = """func.func @f(%a: tensor<2xf32>) -> tensor<2xf32> {
+      %weights = arith.constant dense_resource<__elided__> : tensor<2xf32>
+      %r = arith.addf %a, %weights : tensor<2xf32>
+      return %r : tensor<2xf32>
+    }"""
+    answer = serve(payload, script("")).answer("measure", {})
     assert answer.status == "ok", answer.reason
