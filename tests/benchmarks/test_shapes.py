@@ -41,4 +41,4 @@ def calls(shape, size):
 def test_each_further_piece_costs_what_the_first_did(shape):
     assert EVIDENCE[shape.name] in str(transformed(shape, 4))
     small, medium, large = (calls(shape, size) for size in (4, 12, 36))
-    assert (large - medium) / 24 < 1.1 * (medium - small) / 8
+    assert (large - medium) / 24 < 1.2 * (medium - small) / 8

@@ -112,7 +112,7 @@ def edges_split(rewriter: Rewriter, function: Operation) -> Iterator[None]:
     forks = [
         block.terminator for region in regions for block in reverse_post_order(region) if len(block.successors) > 1
     ]
-    edges = [(fork, i) for fork in forks for i, target in enumerate(fork.successors) if len(target.incoming) > 1]
+    edges = [(fork, i) for fork in forks for i, target in enumerate(fork.successors) if not target.only_edge]
     detours = [(fork, index, _split_edge(rewriter, fork, index)) for fork, index in reversed(edges)]
     yield
     for fork, index, detour in detours:
