@@ -153,7 +153,7 @@ def _merge_results(
     builder, basis = rewriter.before(op), op.padded_basis
     size = _merged_size(builder, basis[start:end]) if is_bounded else None
     coarse = _delinearize_into(builder, op.linear_index, [*basis[:start], size, *basis[end:]])
-    fine = _delinearize_into(builder, coarse[start], basis[start:end])
+    fine = _delinearize_into(builder, coarse[start], [basis[start] if is_bounded else None, *basis[start + 1 : end]])
     rewriter.replace(op, [*coarse[:start], *fine, *coarse[start + 1 :]])
     return size, coarse[start]
 

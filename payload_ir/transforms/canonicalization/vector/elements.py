@@ -71,8 +71,8 @@ def _insert_constants(op: vector.Insert) -> Folded:
     return constant_with(op.dest, span_of(op), op.value) if is_static(op) else None
 
 
-@FOLDS.of(vector.Insert, vector.InsertStridedSlice)
-def _insert_into_same_splat(op: vector.Insert | vector.InsertStridedSlice) -> Folded:
+@FOLDS.of(vector.InsertStridedSlice)
+def _slice_into_same_splat(op: vector.InsertStridedSlice) -> Folded:
     scalar = splat_source(op.dest)
     return op.dest if scalar is not None and scalar is splat_source(op.value) else None
 
@@ -93,6 +93,15 @@ def _insert_everything(op: vector.Insert, rewriter: Rewriter) -> bool:
     if not isinstance(op.value.type, VectorType) or any(dim != vector.UNIT_DIM for dim in leading):
         return rewriter.no_match("the value is not a vector that fills the destination")
     rewriter.replace(op, vector.Broadcast.of(op.value, op.dest.type_as(VectorType)))
+    return True
+
+
+@PATTERNS.of(vector.Insert)
+def _insert_into_same_splat(op: vector.Insert, rewriter: Rewriter) -> bool:
+    """`insert(broadcast(x), broadcast(x))` becomes `broadcast(x)`."""
+    if (scalar := splat_source(op.dest)) is None or scalar is not splat_source(op.value):
+        return rewriter.no_match("the value and the destination are not splats of one scalar")
+    rewriter.replace(op, vector.Broadcast.of(scalar, op.dest.type_as(VectorType)))
     return True
 
 

@@ -83,6 +83,8 @@ def _mask_without_trailing_units(op: vector.ShapeCast, rewriter: Rewriter) -> bo
     sizes, dims, rank = mask_sizes(op.source), vector.dims_of(op.source.type), op.type.rank
     if sizes is None or not rank or dims != vector.dims_of(op.type) + (vector.UNIT_DIM,) * (len(dims) - rank):
         return rewriter.no_match("it does not drop trailing unit dimensions of a mask with known sizes")
+    if rank > 1 and dims[rank - 1] == vector.UNIT_DIM:
+        return rewriter.no_match("it leaves a trailing unit dimension")
     if not all(size == 1 for size in sizes[rank:]):
         return rewriter.no_match("a dropped dimension is not known to be switched on")
     return _keep_dimensions(rewriter, op, range(rank))

@@ -12,7 +12,7 @@ from payload_ir.ir.attributes import FloatAttr, IntegerAttr
 from payload_ir.ir.elements import DenseElementsAttr, number_type
 from payload_ir.ir.graph import Value
 from payload_ir.ir.permutations import inverse
-from payload_ir.ir.types import VectorType
+from payload_ir.ir.types import VectorType, f16, f32
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.traits import constant_of
 from payload_ir.transforms.canonicalization.numbers import dense_constant, is_poison
@@ -116,6 +116,8 @@ def _widen_splat(op: vector.BitCast) -> Folded:
         return None
     width = scalar.type.width
     if not 0 < width < wide.width or wide.width % width:
+        return None
+    if isinstance(scalar, FloatAttr) and (scalar.type, wide) != (f16, f32):  # as far as mlir-opt goes
         return None
     bits = (scalar.bits if isinstance(scalar, FloatAttr) else scalar.value) % (1 << width)
     return DenseElementsAttr.of_numbers([sum(bits << shift for shift in range(0, wide.width, width))], op.type)

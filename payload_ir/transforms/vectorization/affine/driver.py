@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import inf
 
-from payload_ir.analysis.buffers import ModRef
-from payload_ir.analysis.indices.affine_dependences import ScalarAccess, is_memory_parallel
+from payload_ir.analysis.indices.footprints import Meetings
+from payload_ir.analysis.indices.trip_counts import trip_count
 from payload_ir.dialects import affine
 from payload_ir.ir.diagnostics import DiagnosticError, HarmlessError, Refusal, Severity
 from payload_ir.ir.elements import NumberType
@@ -14,6 +15,7 @@ from payload_ir.ir.types import MemRefType
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.patterns import apply_first
 from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.transforms.loops.dependences import Dependences
 from payload_ir.transforms.vectorization.affine.lanes import combiners_of, moving_dims
 from payload_ir.transforms.vectorization.affine.widening import vectorize_nest
 
@@ -35,12 +37,12 @@ def super_vectorize(
     loops = [op for op in function.walk_post_order() if isinstance(op, affine.For)]
     if not loops:
         return
-    memory = ModRef(function)
+    dependences = Dependences(function, rewriter.analyses)
     walked: dict[affine.For, int] = {}
     obstacles: dict[affine.For, str] = {}
     for loop in loops:
         try:
-            _check_parallel(loop, memory, vectorize_reductions)
+            _check_parallel(loop, dependences, vectorize_reductions)
             walked[loop] = _walked_dim(rewriter, loop)
         except Refusal as refusal:
             obstacles[loop] = refusal.diagnostics[0].message
@@ -73,12 +75,13 @@ def _check_options(function: Operation, sizes: Sequence[int], wanted: Sequence[i
         raise DiagnosticError(problem, function.location)
 
 
-def _check_parallel(loop: affine.For, memory: ModRef, reductions: bool) -> None:
+def _check_parallel(loop: affine.For, dependences: Dependences, reductions: bool) -> None:
     if loop.results and not reductions:
         raise Refusal("it carries values, and 'vectorize-reductions' is off")
     if combiners_of(loop) is None:
         raise Refusal("it carries a value that is no plain reduction")
-    if not is_memory_parallel(loop, memory):
+    meetings, conflicts = Meetings(loop), () if trip_count(loop).at_most_once else dependences.between(loop, loop)
+    if any(meetings.distance(early.access, late.access) != inf for early, late in conflicts):
         raise Refusal("its iterations may depend on each other through memory")
 
 
@@ -92,7 +95,7 @@ def _walked_dim(rewriter: Rewriter, loop: affine.For) -> int:
             raise Refusal(f"'{op.name}' does not work on scalars")
     walked = set()
     for op in ops:
-        if isinstance(op, ScalarAccess):
+        if isinstance(op, affine.Load | affine.Store):
             type = op.buffer.type_as(MemRefType)
             if type.layout is not None:
                 error = HarmlessError(Severity.ERROR, "NYI: non-trivial layout map; a loop stays scalar", op.location)

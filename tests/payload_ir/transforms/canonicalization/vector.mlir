@@ -102,3 +102,22 @@ func.func @step_against_bounds() -> (vector<3xi1>, vector<3xi1>, vector<3xi1>) {
   %some = arith.cmpi ult, %step, %two : vector<3xindex>
   return %all, %none, %some : vector<3xi1>, vector<3xi1>, vector<3xi1>
 }
+
+// CHECK-LABEL: func @mask_keeps_a_unit_dimension
+// CHECK: vector.shape_cast
+func.func @mask_keeps_a_unit_dimension(%size: index) -> vector<4x1xi1> {
+  %c1 = arith.constant 1 : index
+  %mask = vector.create_mask %size, %c1, %c1 : vector<4x1x1xi1>
+  %cast = vector.shape_cast %mask : vector<4x1x1xi1> to vector<4x1xi1>
+  return %cast : vector<4x1xi1>
+}
+
+// CHECK-LABEL: func @insert_into_the_same_splat
+// CHECK-NEXT: %[[SPLAT:.*]] = vector.broadcast %arg0 : i32 to vector<2x3xi32>
+// CHECK-NEXT: return %[[SPLAT]]
+func.func @insert_into_the_same_splat(%x: i32) -> vector<2x3xi32> {
+  %row = vector.broadcast %x : i32 to vector<3xi32>
+  %rows = vector.broadcast %x : i32 to vector<2x3xi32>
+  %0 = vector.insert %row, %rows[1] : vector<3xi32> into vector<2x3xi32>
+  return %0 : vector<2x3xi32>
+}
