@@ -1,6 +1,12 @@
-// The steps of docs/fast-matmul.md. Each is an entry point. A matmul's loops are (row, column, sum).
+// The steps of docs/fast-matmul.md. Each is an entry point, and the last is the default.
+// A matmul's loops are (row, column, sum).
 !op = !transform.any_op
 module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+    transform.include @threads failures(propagate) (%root) : (!op) -> ()
+    transform.yield
+  }
+
   transform.named_sequence @reorder(%root: !op {transform.readonly}) {
     %matmul = transform.structured.match ops{["linalg.matmul"]} in %root : (!op) -> !op
     %row, %loops:2 = transform.structured.tile_using_for %matmul tile_sizes [1, 0, 1] : (!op) -> (!op, !op, !op)
