@@ -15,5 +15,7 @@ class BufferLoopHoisting(EachOp, name="transform.bufferization.buffer_loop_hoist
     target: OpHandle = reads()
     bounded: bool = flag()
 
+    reports_lost_handles = False
+
     def apply_to(self, target: Operation, context: Context) -> None:
         hoist_buffers_from_loops(context.rewriter, target, bounded=self.bounded)

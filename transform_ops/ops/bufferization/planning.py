@@ -25,6 +25,7 @@ class PlanMemory(TransformOp, name="transform.bufferization.plan_memory", syntax
     limit: int | None = attribute(I64.where("whose value is non-negative", lambda number: number >= 0), default=None)
 
     failure = "memory planning failed"
+    reports_lost_handles = False
 
     def apply(self, context: Context) -> None:
         """Takes the functions together, as a callee's arena may become a part of its caller's."""

@@ -17,7 +17,7 @@ from payload_ir.ir.diagnostics import Diagnostic, Refusal
 from payload_ir.ir.graph import Operation, UnregisteredOp, Use, Value
 from payload_ir.ir.reachability import explore
 from payload_ir.schema import ALLOCATE, AsyncStart, IsolatedFromAbove, Loop, RegionBranch, Terminator
-from payload_ir.schema.functions import CallLike
+from payload_ir.schema.functions import CallLike, FunctionLike
 from payload_ir.schema.traits import has_no_effects
 from payload_ir.transforms.allocation.byte_views import Allocating, Room, room_for
 
@@ -43,7 +43,8 @@ class Temporaries:
         self._alignments = self._assumed_alignments()
         self.found: list[Temporary] = []
         self.unplanned: list[Diagnostic] = []
-        for op in aliasing.flow.ops:
+        unreachable = [op for op in self._function.walk() if op.block not in aliasing.flow.blocks]
+        for op in (*aliasing.flow.ops, *(op for op in unreachable if op.enclosing(FunctionLike) is self._function)):
             for buffer in accessed(op, ALLOCATE):
                 try:
                     self.found.append(self._temporary(op, buffer))
@@ -64,6 +65,8 @@ class Temporaries:
         return [op for op in frees if op not in shared], list(shared)
 
     def _temporary(self, op: Operation, buffer: Value) -> Temporary:
+        if op.block not in self._aliasing.flow.blocks:
+            raise Refusal("nothing reaches its block", op.location)
         if MANUAL in op.attributes:
             raise Refusal(f"it is marked '{MANUAL}'", op.location)
         for parent in self._parents(op):

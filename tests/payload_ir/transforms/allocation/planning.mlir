@@ -297,6 +297,10 @@ func.func @stays(%n: index, %c: i1, %slot: memref<memref<i8>>, %given: memref<i8
   %address = memref.extract_aligned_pointer_as_index %pointed_at : memref<i8> -> index
   // expected-note @below {{see this 'cf.br'}}
   cf.br ^next(%address : index)
+^nowhere:
+  // expected-remark @below {{nothing reaches its block}}
+  %never = memref.alloc() : memref<i8>
+  cf.br ^nowhere
 ^next(%passed: index):
   "test.use"(%passed) : (index) -> ()
   // expected-remark @below {{it is returned}}

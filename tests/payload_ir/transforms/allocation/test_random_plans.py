@@ -67,7 +67,7 @@ def test_after_the_pipeline_of_mlir(seed):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_without_calls_only_arenas_are_left(seed):
-    module, before = original(seed, (*CALLS, "regrown", "masked", "tiles"))
+    module, before = original(seed, (*CALLS, "regrown", "masked", "tiles", "graph"))
     once = after(module, FREE, PLAN)
     checked_run(once, before)
     kernel = next(each for each in once.walk(func.Func) if each.sym_name == "kernel")
@@ -78,7 +78,7 @@ def test_without_calls_only_arenas_are_left(seed):
 @needs_mlir_runner
 @pytest.mark.parametrize("seed", range(0, 27, 7))
 def test_mlir_compiles_the_plan(seed):
-    module, before = original(seed, ("scope",))  # MLIR can't lower control flow in an alloca_scope
+    module, before = original(seed, ("scope", "dma"))  # MLIR lowers no DMA, and no control flow in an alloca_scope
     text = str(transformed(module, seed)).replace("@main", "@checksum").rstrip().removesuffix("}")
     main = "func.func @main() {\n%sum = call @checksum() : () -> i64\nvector.print %sum : i64\nreturn\n}}"
     assert int(printed_text(text + main)) == before.results[0]

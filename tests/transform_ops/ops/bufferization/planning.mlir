@@ -21,9 +21,7 @@ func.func private @inner(%given: memref<8xf32>) {
 transform.sequence failures(propagate) {
 ^bb0(%root: !transform.any_op):
   %f = transform.structured.match ops{["func.func"]} in %root : (!transform.any_op) -> !transform.any_op
-  %allocs = transform.structured.match ops{["memref.alloc"]} in %root : (!transform.any_op) -> !transform.any_op
   transform.bufferization.plan_memory %f {arena = "argument", limit = 96} : !transform.any_op
-  transform.bufferization.buffer_loop_hoisting %f {bounded} : !transform.any_op
 }
 
 // -----
@@ -104,4 +102,25 @@ transform.sequence failures(propagate) {
 ^bb0(%root: !transform.any_op):
   // expected-error @below {{expected function target}}
   transform.bufferization.plan_memory %root : !transform.any_op
+}
+
+// -----
+
+// A handle to allocations keeps those that stay.
+func.func @handles(%n: index) -> memref<i8> {
+  %planned = memref.alloc() : memref<i8>
+  affine.for %i = 0 to 4 {
+    %enlarged = memref.alloc(%i) : memref<?xi8>
+  }
+  // expected-remark @below {{stays}}
+  %returned = memref.alloc() : memref<i8>
+  return %returned : memref<i8>
+}
+transform.sequence failures(propagate) {
+^bb0(%root: !transform.any_op):
+  %f = transform.structured.match ops{["func.func"]} in %root : (!transform.any_op) -> !transform.any_op
+  %allocs = transform.structured.match ops{["memref.alloc"]} in %root : (!transform.any_op) -> !transform.any_op
+  transform.bufferization.buffer_loop_hoisting %f {bounded} : !transform.any_op
+  transform.bufferization.plan_memory %f : !transform.any_op
+  transform.debug.emit_remark_at %allocs, "stays" : !transform.any_op
 }
