@@ -26,7 +26,7 @@ def hoist_all_subsets(schedule):
 
 @step(loops=1)
 def hoist_broadcasts(schedule):
-    schedule.pick(vector.Extract | vector.Broadcast, lambda op: isinstance(op.parent, scf.For))
+    schedule.pick(vector.Extract | vector.Broadcast | vector.Transfer, lambda op: isinstance(op.parent, scf.For))
     schedule.on_function("structured.hoist_redundant_vector_broadcasts")
 
 
