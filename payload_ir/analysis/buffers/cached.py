@@ -25,6 +25,8 @@ from payload_ir.schema import ConstantLike, GlobalAccess, Terminator
 from payload_ir.schema.functions import CallLike, FunctionLike
 from payload_ir.schema.symbols import Symbol, SymbolTable, SymbolUser
 
+_REACHING_OUT = CallLike, GlobalAccess, Symbol
+
 
 class CachedAliasing(CachedAnalysis):
     """An `AliasAnalysis` for each function. Its `flow` is not kept up to date, so ask it only what may alias."""
@@ -52,14 +54,10 @@ class CachedAliasing(CachedAnalysis):
 
 def _is_local(edit: Edit) -> bool:
     """Whether an edit that leaves a function's aliasing alone can't link buffers through calls or memory either."""
-    if isinstance(edit, BlockMoved):
-        return edit.block.first is None
     if isinstance(edit, (TypeChanged, ArgumentsChanged)):
         return True
-    return not any(
-        isinstance(op, (CallLike, Symbol, GlobalAccess)) or any(map(holds_buffers, op.operands))
-        for op in edit.op.walk()
-    )
+    ops = (member for op in (edit.block.ops if isinstance(edit, BlockMoved) else [edit.op]) for member in op.walk())
+    return not any(isinstance(op, _REACHING_OUT) or any(map(holds_buffers, op.operands)) for op in ops)
 
 
 class _GrowingAliasAnalysis(AliasAnalysis):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from itertools import accumulate, pairwise
 
 from payload_ir.analysis.control_flow.dominance import DominatorTree, reverse_post_order
@@ -46,13 +46,16 @@ class BlockOrder:
         self._tree, self._groups = tree, block_groups(region)
         self._group_of = {block: number for number, group in enumerate(self._groups) for block in group}
         self._blocks = list(self._group_of)
+        self._position = at = {block: position for position, block in enumerate(self._blocks)}
+        self._headers = sorted({at[each] for block in at for each in block.successors if at[each] <= at[block]})
+        """The positions to which an edge leads back."""
         self._dominators_of_rest = [*accumulate(reversed(self._blocks), tree.common_dominator)][::-1]
         breaks = (i for i, pair in enumerate(pairwise(self._blocks), 1) if not tree.dominates(*pair))
         self._chain = self._blocks[: next(breaks, None)]
         """The first blocks, as far as each dominates the next."""
 
     def is_reachable(self, block: Block) -> bool:
-        return block in self._group_of
+        return block in self._position
 
     def may_lead(self, start: Block, end: Block) -> bool:
         """False only if there is no path along at least one edge."""
@@ -61,14 +64,19 @@ class BlockOrder:
         first, last = self._group_of[start], self._group_of[end]
         return first < last or (first == last and is_cycle(self._groups[first]))
 
+    def cycle_around(self, block: Block, avoiding: Block) -> list[Block]:
+        """The ends of the block's group, if it may run again before the other does. Otherwise none."""
+        group = self._groups[self._group_of[block]]
+        before, up_to = (bisect_right(self._headers, self._position[each]) for each in (avoiding, block))
+        is_barred = before == up_to and self._tree.dominates(avoiding, block)
+        return [group[0], group[-1]] if is_cycle(group) and not is_barred else []
+
     def first_not_before(self, block: Block) -> list[Block]:
-        """The first block that does not dominate this one, if that comes in no later group."""
+        """The first block that does not dominate this one, if that comes earlier."""
         count = bisect_left(self._chain, True, key=lambda each: not self._tree.dominates(each, block))
-        return [each for each in self._blocks[count : count + 1] if self._group_of[each] <= self._group_of[block]]
+        return [self._blocks[count]] if count < self._position[block] else []
 
     def last_not_after(self, block: Block) -> list[Block]:
-        """The ends of the cycle that holds this block, and the last later block that it does not dominate."""
-        group = self._groups[self._group_of[block]]
+        """The last block that this one does not dominate, if that comes later."""
         count = bisect_left(self._dominators_of_rest, True, key=lambda each: self._tree.dominates(block, each))
-        later = [each for each in self._blocks[count - 1 : count] if self._group_of[each] > self._group_of[block]]
-        return [group[0], group[-1], *later] if is_cycle(group) else later
+        return [self._blocks[count - 1]] if count - 1 > self._position[block] else []

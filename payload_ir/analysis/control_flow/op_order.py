@@ -133,7 +133,7 @@ class OpOrder:
                 if not (order.is_reachable(home) and order.is_reachable(block)):
                     extent = self.extent(op)
                     continue
-                unordered = order.last_not_after(block)
+                unordered = order.last_not_after(block) + order.cycle_around(block, avoiding=home)
                 if definition.producer is None and definition.block is home:
                     start = self._extent_of_block(home)[:1]
                 else:
@@ -196,7 +196,7 @@ class OpOrder:
         writing, reading = _block_in(home.region, writer.block), _block_in(home.region, reader.block)
         if writing is None or writing is home:
             return writing is home
-        if reading is None or reading is writing:
-            return True
+        if reading is None or reading is writing or reading is home:
+            return reading is not home
         assert home.region is not None
         return self._block_order(home.region).may_lead(writing, reading) and reading in blocks_after(writing, home)

@@ -30,7 +30,7 @@ def multibuffer(rewriter: Rewriter, alloc: memref.Alloc, factor: int, *, assume_
       copy %in, %a                         copy %in, (subview %all[%i mod 2, 0])
     }                                    }
     """
-    loop = _find_loop(alloc, assume_scratch)
+    loop = _find_loop(rewriter, alloc, assume_scratch)
     if not loop.bounds or len(loop.bounds) != 1 or loop.induction_variables[0].type is not index:
         raise Refusal("the loop needs one induction variable of type index, with plain bounds", alloc.location)
     if loop.is_parallel:
@@ -55,8 +55,8 @@ def multibuffer(rewriter: Rewriter, alloc: memref.Alloc, factor: int, *, assume_
     return new
 
 
-def _find_loop(alloc: memref.Alloc, assume_scratch: bool) -> Loop:
-    users, dominance = users_but_frees(alloc), Dominance()
+def _find_loop(rewriter: Rewriter, alloc: memref.Alloc, assume_scratch: bool) -> Loop:
+    users, dominance = users_but_frees(alloc), rewriter.analyses[Dominance]
     for user in users:
         loop = user.enclosing(Loop)
         if loop is None or loop.contains(alloc) or any(other is loop or not loop.contains(other) for other in users):

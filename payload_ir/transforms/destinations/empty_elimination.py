@@ -16,6 +16,7 @@ from payload_ir.dialects.shaped.slices import dropped_unit_dims, without_dims
 from payload_ir.ir.graph import Operation, Use, Value
 from payload_ir.ir.reachability import reachable_from
 from payload_ir.ir.types import RankedType, TensorType, sizes_compatible
+from payload_ir.rewriting.analyses import AnalysisManager
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema import SubsetInsertion, Terminator
@@ -46,11 +47,12 @@ def eliminate_empty_tensors(rewriter: Rewriter, root: Operation) -> None:
 
     Any `SubsetInsertion` can be the op that inserts.
     """
+    on_buffers = AnalysisManager()  # not the rewriter's: only tensors change, so what it learns of buffers stays true
     for analysis in _analyses(root):
         for op in analysis.root.walk_post_order():
             if insertion := as_tensor_insertion(op):
                 for start in list(_starts(insertion.part_use, analysis, through_reshapes=False)):
-                    _compute_in_destination(rewriter, start, insertion)
+                    _compute_in_destination(rewriter, start, insertion, on_buffers)
 
 
 ELIMINATION = define_pass("eliminate-empty-tensors")(eliminate_empty_tensors)
@@ -113,7 +115,7 @@ def _has_sizes(start: _Start, op: Operation, sizes: Sequence[Value | int | Size]
 # Anchored on an insertion
 
 
-def _compute_in_destination(rewriter: Rewriter, start: _Start, op: SubsetInsertion) -> None:
+def _compute_in_destination(rewriter: Rewriter, start: _Start, op: SubsetInsertion, analyses: AnalysisManager) -> None:
     dest, empty = op.whole, start.use.value
     wanted, offered = empty.type_as(TensorType), (dest if op.replaces_whole else op.part).type
     if dest is empty or not isinstance(offered, RankedType):
@@ -121,7 +123,11 @@ def _compute_in_destination(rewriter: Rewriter, start: _Start, op: SubsetInserti
     if offered.element is not wanted.element or not sizes_compatible(offered.shape, wanted.shape):
         return
     sizes = _replaced_sizes(op, offered)
-    if sizes is None or not _has_sizes(start, op, sizes) or (is_buffer(dest) and not _may_write_early(start, op)):
+    if (
+        sizes is None
+        or not _has_sizes(start, op, sizes)
+        or (is_buffer(dest) and not _may_write_early(start, op, analyses))
+    ):
         return
     builder = _earliest_place(rewriter, start.use, [dest, *op.subset_operands])
     if builder is not None:
@@ -136,7 +142,7 @@ def _replaced_sizes(op: SubsetInsertion, part: RankedType) -> Sequence[Value | i
     return None if dropped is None or is_buffer(op.whole) else without_dims(subset.sizes, dropped)
 
 
-def _may_write_early(start: _Start, op: SubsetInsertion) -> bool:
+def _may_write_early(start: _Start, op: SubsetInsertion, analyses: AnalysisManager) -> bool:
     """Whether a destination buffer may be written from `start` on: nothing else may touch it in that time.
 
     For a destination tensor, bufferization would insert a copy where one is needed. For a buffer it does not check.
@@ -148,10 +154,13 @@ def _may_write_early(start: _Start, op: SubsetInsertion) -> bool:
         return False
     holders = reachable_from(tensors(start.use.op.results), _passed_on)
     users = [op.block.ancestor_of(user) for value in holders for user in value.users]
-    ops, memory = op.block.ops, ModRef(op)
-    last = max(ops.index(user) if user else len(ops) for user in (op, *users))
-    meanwhile = (member for each in ops[ops.index(first) : last + 1] for member in each.walk())
-    return not any(member is not op and memory.may_touch(member, op.whole) for member in meanwhile)
+    ahead, memory = {op, *(user or op.block.terminator for user in users)}, ModRef(op, analyses)
+    current: Operation | None = first
+    while current is not None and any(not user.is_before(current) for user in ahead):
+        if any(member is not op and memory.may_touch(member, op.whole) for member in current.walk()):
+            return False
+        current = current.next
+    return True
 
 
 def _passed_on(value: Value) -> list[Value]:

@@ -62,7 +62,11 @@ def _check_movable(op: Operation, host: FunctionLike) -> None:
     for alloca in op.walk(memref.Alloca):
         scope = alloca.enclosing(AllocationScope)
         is_local = scope is not None and op.contains(scope)
-        if not is_local and not AliasAnalysis(host).downstream(alloca.result).keys().isdisjoint(op.results):
+        if (
+            not is_local
+            and op.results
+            and not AliasAnalysis(host).downstream(alloca.result).keys().isdisjoint(op.results)
+        ):
             raise Refusal("it gives a stack buffer, which would not outlive the new function", op.location).note(
                 "allocated here", alloca.location
             )

@@ -151,7 +151,7 @@ class _Fusion:
         rewriter, loop, consumer = self._rewriter, self._outermost, self._consumer
         if make_available(rewriter, (use.value for use in captured_uses(consumer)), loop):
             return
-        dominance = Dominance()
+        dominance = rewriter.analyses[Dominance]
         early = [user for result in loop.results for user in result.users if not dominance.precedes(consumer, user)]
         if early or not has_no_effects(loop):
             refusal = self._tiling.refusal("it needs a value that is known only after the loop")

@@ -30,7 +30,7 @@ def hoist_redundant_transfers(rewriter: Rewriter, function: func.Func, *, only_i
     changed = True
     while changed:
         hoist_invariants_within(rewriter, function)
-        changed, memory = False, ModRef(function)
+        changed, memory = False, ModRef(function, rewriter.analyses)
         for read in function.walk(vector.TransferRead):
             loop = read.parent
             if isinstance(loop, CountingLoop) and _may_leave(loop, only_if_loop_runs):

@@ -47,7 +47,7 @@ class CastAndCall(
             raise self.silenceable("cast and call output values must be unique")
         if len(places := context[self.insertion_point]) != 1:
             raise self.silenceable("Only one op can be specified as an insertion point")
-        self._check_place(places[0], inputs, outputs)
+        self._check_place(context, places[0], inputs, outputs)
         callee, rewriter = self._callee(context, places[0]), context.rewriter
         signature = callee.function_type
         for noun, types, role, values in (
@@ -70,10 +70,12 @@ class CastAndCall(
                 rewriter.replace_uses(old, self._cast(builder, new, old.type, outwards), lambda use: use.op not in made)
         context[self.call] = [call]
 
-    def _check_place(self, place: Operation, inputs: Sequence[Value], outputs: Sequence[Value]) -> None:
+    def _check_place(
+        self, context: Context, place: Operation, inputs: Sequence[Value], outputs: Sequence[Value]
+    ) -> None:
         if place.enclosing(FunctionLike) is None or (self.insert_after and isinstance(place, Terminator)):
             raise self.silenceable("a call must go inside a function, and before the terminator of its block")
-        dominance = Dominance()
+        dominance = context.rewriter.analyses[Dominance]
         for user in (user for output in outputs for user in output.users):
             if not (dominance.precedes(place, user) or (not self.insert_after and place.contains(user))):
                 raise self.definite(f"User '{user.name}' is not dominated by insertion point '{place.name}'")
