@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 
 from payload_ir.analysis.control_flow.dominance import DominatorTree, reverse_post_order
 from payload_ir.ir.graph import Block, Region
-from payload_ir.ir.reachability import reachable_from
+from payload_ir.ir.reachability import blocks_after, reachable_from
 
 
 def block_groups(region: Region) -> list[list[Block]]:
@@ -63,6 +63,14 @@ class BlockOrder:
             return True
         first, last = self._group_of[start], self._group_of[end]
         return first < last or (first == last and is_cycle(self._groups[first]))
+
+    def share_cycle(self, one: Block, other: Block, avoiding: Block | None) -> bool:
+        """Whether each leads to the other without passing a third."""
+        if avoiding in (one, other) or not (self.may_lead(one, other) and self.may_lead(other, one)):
+            return False
+        if avoiding in self._position and one in self._position and not self.cycle_around(one, avoiding):
+            return False
+        return other in blocks_after(one, avoiding) and one in blocks_after(other, avoiding)
 
     def cycle_around(self, block: Block, avoiding: Block) -> list[Block]:
         """The ends of the block's group, if it may run again before the other does. Otherwise none."""

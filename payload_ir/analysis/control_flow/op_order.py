@@ -177,8 +177,7 @@ class OpOrder:
             is_defined_inside = region.contains(definition)
             if len(region.blocks) > 1 and (other := _block_in(region, writer.block)):
                 barrier = _block_in(region, definition.block)
-                may_cycle = barrier not in (block, other) and self._block_order(region).may_lead(other, block)
-                if may_cycle and other in blocks_after(block, barrier) and block in blocks_after(other, barrier):
+                if self._block_order(region).share_cycle(block, other, avoiding=barrier):
                     return True
             if is_defined_inside:
                 break
