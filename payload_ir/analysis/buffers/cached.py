@@ -8,7 +8,7 @@ from payload_ir.analysis.buffers.accesses import holds_buffers, is_buffer
 from payload_ir.analysis.buffers.aliasing import AliasAnalysis, Definition
 from payload_ir.analysis.buffers.summaries import FunctionSummaries
 from payload_ir.ir.attributes import SymbolRefAttr
-from payload_ir.ir.graph import Block, Operation, Value
+from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.reachability import explore
 from payload_ir.rewriting.analyses import CachedAnalysis, edited_ops
 from payload_ir.rewriting.events import (
@@ -42,22 +42,23 @@ class CachedAliasing(CachedAnalysis):
         return self._functions[function]
 
     def follow(self, edit: Edit) -> None:
-        is_harmless = False
-        for op in edited_ops(edit) if self._functions else ():
-            for scope in filter(self._functions.__contains__, (op, *op.ancestors())):
-                if not (is_harmless := self._functions[scope].survives(edit)):
-                    del self._functions[scope]
-                    self.unlinked.clear()
-        if self.unlinked and not (is_harmless and _is_local(edit)):
+        if not self._functions:
+            return
+        around = [[each for each in (op, *op.ancestors()) if each in self._functions] for op in edited_ops(edit)]
+        is_move_within = len(around) == 2 and around[0] == around[1]
+        scopes = dict.fromkeys(scope for each in around for scope in each)
+        outdated = [scope for scope in scopes if not self._functions[scope].survives(edit, is_move_within)]
+        for scope in outdated:
+            del self._functions[scope]
+        if outdated or not all(around) or (self.unlinked and not is_move_within and not _is_local(edit)):
             self.unlinked.clear()
 
 
 def _is_local(edit: Edit) -> bool:
     """Whether an edit that leaves a function's aliasing alone can't link buffers through calls or memory either."""
-    if isinstance(edit, (TypeChanged, ArgumentsChanged)):
+    if isinstance(edit, (TypeChanged, ArgumentsChanged, BlockMoved)):
         return True
-    ops = (member for op in (edit.block.ops if isinstance(edit, BlockMoved) else [edit.op]) for member in op.walk())
-    return not any(isinstance(op, _REACHING_OUT) or any(map(holds_buffers, op.operands)) for op in ops)
+    return not any(isinstance(op, _REACHING_OUT) or any(map(holds_buffers, op.operands)) for op in edit.op.walk())
 
 
 class _GrowingAliasAnalysis(AliasAnalysis):
@@ -69,13 +70,15 @@ class _GrowingAliasAnalysis(AliasAnalysis):
 
     def __init__(self, scope: Operation) -> None:
         super().__init__(scope)
-        self._depends_on_regions = any(
+        is_all_followed = len(self.flow.ops) == len(scope.walk()) - 1
+        self._depends_on_places = not is_all_followed or any(
             value.producer and value.producer.regions and is_buffer(value) and value not in self.flow.slot_of
             for value in self.definitions
         )
+        """With unreachable code, or an unknown op with regions that gives a buffer, it matters where each op is."""
 
-    def survives(self, edit: Edit) -> bool:
-        if self._depends_on_regions:
+    def survives(self, edit: Edit, is_move_within: bool) -> bool:
+        if self._depends_on_places:
             return False
         match edit:
             case OpInserted(op):
@@ -83,7 +86,7 @@ class _GrowingAliasAnalysis(AliasAnalysis):
             case OpErased(op):
                 return all(map(self._joins_nothing, op.walk()))
             case OpMoved(op):
-                return all(map(self._take_in, op.walk()))
+                return is_move_within and self._joins_nothing(op)
             case OpModified(op, old_operands, old_successors) if _passes_on(op):
                 return op.successors == old_successors and not self._follows_any((*old_operands, *op.operands))
             case OpModified(op):
@@ -92,7 +95,8 @@ class _GrowingAliasAnalysis(AliasAnalysis):
                 return not self._follows_any((*old_arguments, *block.arguments))
             case BlockMoved(block, old_region):
                 is_alone = not (old_region and old_region.blocks) and not (block.region and block.region.blocks[1:])
-                return is_alone and self._take_in_block(block)
+                is_inert = block.last is None or (is_move_within and self._joins_nothing(block.last))
+                return is_alone and is_inert and not self._follows_any(block.arguments)
         return False
 
     def _follows_any(self, values: Iterable[Value]) -> bool:
@@ -105,10 +109,6 @@ class _GrowingAliasAnalysis(AliasAnalysis):
         if op.regions and self._follows_any((*op.results, *arguments)):
             return False
         return all(len(self.sources(result)) < 2 for result in op.results)
-
-    def _take_in_block(self, block: Block) -> bool:
-        members = (member for op in block.ops for member in op.walk())
-        return not self._follows_any(block.arguments) and all(map(self._take_in, members))
 
     def _take_in(self, op: Operation, *, is_new: bool = False) -> bool:
         """Only the results of a new op can be added, since those of another may have users."""

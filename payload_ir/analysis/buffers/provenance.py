@@ -14,7 +14,7 @@ from typing import NamedTuple
 from payload_ir.analysis.buffers.accesses import accessed, holds_buffers, loaded_from
 from payload_ir.analysis.buffers.aliasing import AliasAnalysis
 from payload_ir.analysis.buffers.cached import CachedAliasing, CachedSummaries
-from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.graph import BlockArgument, Operation, Value
 from payload_ir.ir.reachability import explore, reachable_from
 from payload_ir.rewriting.analyses import AnalysisManager, CachedSymbols
 from payload_ir.schema import WRITE, GlobalAccess, GlobalBuffer, SharesMemory
@@ -37,11 +37,12 @@ class Provenance:
     def __init__(self, function: Operation, analyses: AnalysisManager) -> None:
         self._function, self._symbols, self._summaries = function, analyses[CachedSymbols], analyses[CachedSummaries]
         self._aliasing_of, self._unlinked = analyses[CachedAliasing].of, analyses[CachedAliasing].unlinked
+        self._known_sources: dict[Value, frozenset[_Source]] = {}
         self._contents: dict[Operation, dict[Value, list[Value]]] = {}
 
     def links(self, left: Value, right: Value) -> bool:
         """Whether the two have a source in common, here or in some chain of callers."""
-        first = _Question(self._function, self._sources([left]), self._sources([right]))
+        first = _Question(self._function, self._sources_of(left), self._sources_of(right))
         asked = []
         for question in explore([first], lambda each: () if each in self._unlinked else self._ask_callers(each)):
             if not question.left.isdisjoint(question.right):
@@ -53,8 +54,11 @@ class Provenance:
     def _ask_callers(self, question: _Question) -> Iterator[_Question]:
         """The same question at each call of the function. Calls are kept apart, as two may pass buffers swapped."""
         function, *sides = question
-        arguments = function.regions[0].entry.arguments
-        positions = [[argument.position for argument in arguments if argument in side] for side in sides]
+        entry = function.regions[0].entry
+        positions = [
+            [each.position for each in side if isinstance(each, BlockArgument) and each.owner is entry]
+            for side in sides
+        ]
         shared = [frozenset(each for each in side if isinstance(each, GlobalBuffer)) for side in sides]
         if any(positions) and all(own or common for own, common in zip(positions, shared, strict=True)):
             for call in self._summaries.call_graph(function).callers(function):
@@ -67,6 +71,11 @@ class Provenance:
     def _sources(self, buffers: Sequence[_Source]) -> frozenset[_Source]:
         """The values of their own function, and the globals, that some buffers may come from."""
         return frozenset(reachable_from(buffers, self._direct_sources))
+
+    def _sources_of(self, buffer: Value) -> frozenset[_Source]:
+        if buffer not in self._known_sources:
+            self._known_sources[buffer] = self._sources([buffer])
+        return self._known_sources[buffer]
 
     def _direct_sources(self, source: _Source) -> Iterator[_Source]:
         if not isinstance(source, Value) or (op := source.definer) is None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from payload_ir.dialects.vector.common import MASK, Dim, Maskable, bit_width, dims_of, transfer_mask_type
@@ -39,6 +40,12 @@ from payload_ir.syntax.reader import Reader
 def _transfer_rank(base: RankedType, vector: VectorType) -> int:
     """The dimensions of the vector that are not those of the base's elements."""
     return vector.rank - len(dims_of(base.element))
+
+
+@lru_cache
+def _window(permutation: AffineMap, vector: Type) -> tuple[Dim, ...]:
+    extents = dict(zip(permutation.dim_positions, dims_of(vector), strict=False))
+    return tuple(extents.get(dim, Dim(1)) for dim in range(permutation.num_dims))
 
 
 class Transfer(SubsetOp, Pure, Maskable, CustomSyntax):
@@ -86,8 +93,7 @@ class Transfer(SubsetOp, Pure, Maskable, CustomSyntax):
     @property
     def window(self) -> list[Dim]:
         """How far the transfer reaches along each dimension of the base."""
-        extents = dict(zip(self.permutation_map.dim_positions, dims_of(self.vector.type), strict=False))
-        return [extents.get(dim, Dim(1)) for dim in range(self.base_type.rank)]
+        return list(_window(self.permutation_map, self.vector.type))
 
     @property
     def subset(self) -> Slice | None:

@@ -6,7 +6,7 @@ far as mlir-opt's folds look.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
@@ -78,11 +78,13 @@ def _interval(offset: Mixed, size: Mixed, stride: Mixed) -> _Interval:
     return _Interval(first, last) if step >= 0 else _Interval(last, first)
 
 
-def _transfer_intervals(op: vector.Transfer) -> list[_Interval]:
-    return [
-        _Interval(folded(start), None) if extent.scalable else _interval(start, extent.size, 1)
-        for start, extent in zip(op.indices, op.window, strict=True)
-    ]
+def _transfer_intervals(op: vector.Transfer) -> Iterator[_Interval]:
+    for index, (size, is_scalable) in zip(op.indices, op.window, strict=True):
+        start = folded(index)
+        if is_scalable:
+            yield _Interval(start, None)
+        else:
+            yield _Interval(start, start + size - 1) if isinstance(start, int) else _interval(start, size, 1)
 
 
 def _moves_scalars(op: vector.Transfer) -> bool:
