@@ -181,7 +181,7 @@ class KnownConstants:
 
     def _is_taken(self, op: RegionBranch, flow: Flow) -> bool:
         source, enters = flow.source, flow.target is not None
-        if isinstance(op, affine.For | scf.For) and (trips := constant_trip_counts(op)[0]) is not None:
+        if isinstance(op, affine.For) and (trips := constant_trip_counts(op)[0]) is not None:
             return enters == (trips > 0) if source is op else trips > 1 or not enters
         if not isinstance(source, scf.If | scf.IndexSwitch | scf.Condition):
             return True

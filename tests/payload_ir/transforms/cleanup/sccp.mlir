@@ -66,3 +66,20 @@ func.func @regions(%x: i32, %n: i32) -> (i32, i32) {
   }
   return %0, %1 : i32, i32
 }
+
+// As in mlir-opt, the trip count of an affine loop counts, and that of an scf.for is left to canonicalization.
+// CHECK-LABEL: func @trip_counts
+// CHECK: %[[KEPT:.*]] = scf.for
+// CHECK-NOT: affine.for
+// CHECK: return %[[KEPT]], %c1
+func.func @trip_counts(%x: index) -> (index, index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %0 = scf.for %i = %c0 to %c1 step %c1 iter_args(%old = %x) -> index {
+    scf.yield %c1 : index
+  }
+  %1 = affine.for %i = 0 to 2 iter_args(%old = %x) -> index {
+    affine.yield %c1 : index
+  }
+  return %0, %1 : index, index
+}
