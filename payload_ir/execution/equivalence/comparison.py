@@ -6,6 +6,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from payload_ir.dialects import func, llvm
@@ -17,7 +18,7 @@ from payload_ir.execution.equivalence.recipes import SCHEDULE, Recipe
 from payload_ir.execution.equivalence.rounding import needs_second_look, not_explained_by_rounding
 from payload_ir.execution.equivalence.runners import Runner
 from payload_ir.execution.equivalence.settings import Function, Settings
-from payload_ir.execution.equivalence.trials import Trial, TrialSearch
+from payload_ir.execution.equivalence.trials import STEPS_FOR_TILES, Trial, TrialSearch
 from payload_ir.execution.equivalence.weights import with_weights_filled
 from payload_ir.execution.equivalence.widening import in_doubles, rounds_new_constants, wide_limits
 from payload_ir.execution.machine.cells import Array
@@ -115,8 +116,8 @@ class Baseline:
         verdict = Verdict(self.name)
         blindness: list[bool] = []
         try:
-            version = None
-            for trial in trials or self.trials():
+            version, search = None, trials or TrialSearch(self.function, self._settings, self._original)
+            for trial in search:
                 version = version or self._version(changed)
                 run, verdict.fault = self._repeat(trial, version, deallocated)
                 verdict.trials += 1
@@ -132,10 +133,26 @@ class Baseline:
         except ExecutionError as error:
             verdict.obstacle = error.diagnostics[0]
             return verdict
-        if blindness and all(blindness):
+        if version is not None and isinstance(search, TrialSearch):
+            self._judge_across_tiles(verdict, search, version, deallocated)
+        if blindness and all(blindness) and not verdict.fault:
             reason = "its results tell nothing: they are all NaN, infinite or undefined, whatever numbers were tried"
             verdict.obstacle, verdict.is_blind = Diagnostic(Severity.ERROR, reason, self.function.location), True
         return verdict
+
+    def _judge_across_tiles(
+        self, verdict: Verdict, search: TrialSearch, version: _Version, deallocated: Container[str]
+    ) -> None:
+        """Sizes that are too large to run end these trials, and take nothing from the others' verdict."""
+        wanted = self._settings.trials
+        trials = islice(search.across_tiles(version.runner.function), wanted and max(wanted - verdict.trials, 0))
+        with suppress(ExecutionError):
+            for trial in trials:
+                _, verdict.fault = self._repeat(trial, version, deallocated, STEPS_FOR_TILES)
+                verdict.trials += 1
+                if verdict.fault:
+                    verdict.witness = trial
+                    return
 
     def repeat(
         self, trial: Trial, changed: Function | None, deallocated: Container[str]
@@ -143,8 +160,10 @@ class Baseline:
         """Runs the changed function on the inputs of a trial. Raises ExecutionError if it can't."""
         return self._repeat(trial, self._version(changed), deallocated)
 
-    def _repeat(self, trial: Trial, changed: _Version, deallocated: Container[str]) -> tuple[Execution, Fault | None]:
-        rerun = _Rerun(self.function, trial.original, changed.runner, trial.inputs, self._settings)
+    def _repeat(
+        self, trial: Trial, changed: _Version, deallocated: Container[str], steps: int | None = None
+    ) -> tuple[Execution, Fault | None]:
+        rerun = _Rerun(self.function, trial.original, changed.runner, trial.inputs, self._settings, steps)
         if (run := rerun.execution).ending is None:
             return run, run.faults[-1]
         if difference := self._difference(rerun, changed, trial.inputs):
@@ -193,12 +212,19 @@ class _Rerun:
     """A changed function, run on the inputs of a run of the original that has ended."""
 
     def __init__(
-        self, original: func.Func, first: Execution, changed: Runner, inputs: Inputs, settings: Settings
+        self,
+        original: func.Func,
+        first: Execution,
+        changed: Runner,
+        inputs: Inputs,
+        settings: Settings,
+        steps: int | None = None,
     ) -> None:
         assert first.ending is not None
         self._first, self._correspondence = first, Correspondence(original, changed, settings.tolerance)
         arguments = [*inputs.arrays, *self._correspondence.out_parameters(first.ending)]
-        self.execution = changed.run(arguments, inputs.gap)
+        given = arguments, inputs.gap, None
+        self.execution = changed.run(*given) if steps is None else changed.attempt(*given, steps)
 
     def outputs(self) -> list[Output]:
         return _outputs(self._first, self.execution, self._correspondence)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from payload_ir.dialects import affine, arith, cf, index, scf
+from payload_ir.dialects import affine, arith, cf, index, math, scf
 from payload_ir.execution.machine.cells import Array, decode, number_of
 from payload_ir.execution.machine.core import LanesOf
 from payload_ir.ir.graph import Operation, Value
@@ -92,8 +92,29 @@ def _related(op: Operation, read: _Read, *relations: np.ufunc) -> Decision:
 @_DECISIONS.of(arith.CmpI, arith.CmpF, index.Cmp)
 def _compare(op: arith.CmpI | arith.CmpF | index.Cmp, read: _Read) -> Decision:
     """For an order, equality is a way of its own, since only that tells `<` from `<=`."""
+    if isinstance(op, arith.CmpF) and (decision := _tests_for_special_number(op, read)):
+        return decision
     unequal = (np.not_equal,) if op.predicate.endswith(("eq", "ne")) else (np.less, np.greater)
     return _related(op, read, np.equal, *unequal)
+
+
+def _tests_for_special_number(op: arith.CmpF, read: _Read) -> Decision | None:
+    """Only a function that asks for NaNs or infinities is given any."""
+    lhs, rhs = map(read, op.operands)
+    if op.predicate in ("ord", "uno") or op.lhs is op.rhs:
+        return _yes_or_no(np.isnan(lhs) | np.isnan(rhs), [Gap(0.0, np.nan)])
+    for operand, numbers in zip(op.operands, (lhs, rhs), strict=True):
+        if isinstance(operand.producer, arith.Constant) and numbers.size and np.isinf(numbers).all():
+            return _yes_or_no(lhs == rhs, [Gap(0.0, float(numbers.flat[0]))])
+    return None
+
+
+@_DECISIONS.of(math.IsNaN, math.IsInf, math.IsFinite)
+def _classify(op: Operation, read: _Read) -> Decision:
+    numbers = read(op.operands[0])
+    if isinstance(op, math.IsNaN):
+        return _yes_or_no(np.isnan(numbers), [Gap(0.0, np.nan)])
+    return _yes_or_no(np.isinf(numbers), [Gap(0.0, np.inf)])
 
 
 @_DECISIONS.of(arith.MaxSI, arith.MinSI, arith.MaxUI, arith.MinUI, index.MaxS, index.MinS, index.MaxU, index.MinU)

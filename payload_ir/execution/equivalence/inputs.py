@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from payload_ir.dialects import func
-from payload_ir.execution.equivalence.recipes import SCHEDULE, Recipe, Trips, schedule_for
+from payload_ir.execution.equivalence.recipes import NEGATIVE, POSITIVE, SCHEDULE, Recipe, Trips, schedule_for
 from payload_ir.execution.equivalence.sizing import Role, Size, Sizing, dims_of
 from payload_ir.execution.machine.cells import Array, CellType, decode, element_bytes, encode, number_of, shape_of_type
 from payload_ir.execution.machine.faults import ExecutionError, Unsupported
@@ -138,6 +138,10 @@ class _Draw:
             numbers = np.array(self._flag())
         elif isinstance(type, ShapedType | FloatType | ComplexType):
             numbers = self._numbers(number, self._shape(parameter))
+        elif self._recipe.is_bare and self._trips is Trips.NEGATIVE:
+            numbers = np.array(self._solve(parameter))
+            is_extent = self._generator.sizing.leader(parameter) in self._generator.extents
+            numbers = -numbers if is_extent else numbers
         else:
             numbers = np.array(self._solve(parameter))
         bits = encode(numbers, number)
@@ -165,6 +169,8 @@ class _Draw:
             return np.asarray(real + 1j * imaginary)
         if isinstance(number, FloatType):
             return np.asarray(self._random.integers(*multiples, shape, endpoint=True) * unit)
+        if number is i1 and self._recipe.palette in (POSITIVE, NEGATIVE) and not self._caution:
+            return np.full(shape, self._recipe.palette is POSITIVE)
         if integers is None and isinstance(number, IntegerType) and 1 < number.width <= 64:
             large = self._random.integers(1 << (number.width - 2), 1 << (number.width - 1))
             return np.asarray(large * (1 - 2 * (sum(np.indices(shape, sparse=True)) % 2)))

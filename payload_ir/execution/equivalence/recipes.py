@@ -72,7 +72,7 @@ class Recipe(NamedTuple):
     caution: int = 0
     """0 is free. 1 keeps numbers positive, 2 also makes all sizes equal, and 3 and 4 make sizes roomy."""
     is_bare: bool = False
-    """Whether a size may be too small for the accesses to it, as is fine if they are never reached."""
+    """Whether a size may be negative, or too small for the accesses to it, as is fine if they are never reached."""
     pins: Mapping[Hashable, Pin] = {}
 
     @property
@@ -87,7 +87,8 @@ class Recipe(NamedTuple):
 
     def fallbacks(self) -> list[Recipe]:
         """Itself, and then more and more cautious ones, for a function that faults."""
-        first = [self._replace(is_bare=True), self] if self.trips is Trips.ZERO else [self]
+        may_be_bare = self.trips is Trips.ZERO or (self.trips is Trips.NEGATIVE and self.trial % 2 == 0)
+        first = [self._replace(is_bare=True), self] if may_be_bare else [self]
         if self.is_risky:
             return first  # caution would take away what it is for
         return first + [self._replace(caution=caution, palette=it) for caution, it in enumerate(CAUTIOUS, 1)]

@@ -11,11 +11,12 @@ from functools import partial
 from math import prod
 from typing import Any
 
-from payload_ir.dialects import bufferization, func, linalg, memref, tensor, vector
+from payload_ir.dialects import affine, bufferization, func, linalg, memref, tensor, vector
 from payload_ir.dialects.shaped.reassociation import Expanding
 from payload_ir.dialects.shaped.sizes import DimLike
 from payload_ir.dialects.shaped.slices import Subset
-from payload_ir.ir.affine import AffineExpr
+from payload_ir.ir.affine import AffineExpr, AffineMap
+from payload_ir.ir.data_layout import element_stride
 from payload_ir.ir.graph import BlockArgument, Operation, Value
 from payload_ir.ir.types import DYNAMIC, MemRefType, RankedType, TensorType
 from payload_ir.schema import DestinationStyle, Elementwise
@@ -95,6 +96,9 @@ class Sizing:
 
     def mark(self, items: Sequence[Mixed], role: Role) -> None:
         self._roles += [(item, role) for item in items if isinstance(item, Value)]
+
+    def role_of(self, size: Size) -> Role | None:
+        return next((role for other, role in reversed(self._roles) if self.leader(other) == self.leader(size)), None)
 
     def solver(
         self, draw: Callable[[Size, Role | None], int], pinned: Mapping[Size, int], *, with_floors: bool = True
@@ -233,6 +237,20 @@ def _expand(op: Expanding, sizing: Sizing) -> None:
         sizing.derive(size, lambda *sizes: prod(sizes), *(op.output_shape[dim] for dim in group))
 
 
+@SIZING_RULES.of(tensor.Concat)
+def _concat(op: tensor.Concat, sizing: Sizing) -> None:
+    for dim, (total, *parts) in enumerate(zip(*map(dims_of, (op.result, *op.inputs)), strict=True)):
+        free = [part for part in parts if not isinstance(part, int)]
+        if dim != op.dim:
+            sizing.equate(parts, [total] * len(parts))
+        elif not isinstance(total, int):
+            sizing.derive(total, lambda *sizes: sum(sizes), *parts)
+        elif free:
+            room = total - sum(part for part in parts if isinstance(part, int))
+            for position, part in enumerate(free):
+                sizing.equate([part], [(room + position) // len(free)])
+
+
 @SIZING_RULES.of(tensor.Pad)
 def _pad(op: tensor.Pad, sizing: Sizing) -> None:
     for size, padded, low, high in zip(dims_of(op.source), dims_of(op.result), op.low, op.high, strict=True):
@@ -263,3 +281,23 @@ def _access(op: memref.Load | vector.Transfer, sizing: Sizing) -> None:
     for size, at, count in zip(dims_of(base), indices, lanes or [1] * len(indices), strict=False):
         if sizing.is_foreseeable(at):
             sizing.at_least(size, lambda at, count: at + count, at, count)
+
+
+@SIZING_RULES.of(affine.Load, affine.Store, affine.VectorLoad, affine.VectorStore)
+def _affine_access(op: affine.Access, sizing: Sizing) -> None:
+    map, operands = op.subscripts
+    if all(result.is_pure_affine for result in map.results) and all(sizing.is_foreseeable(it) for it in operands):
+        for dim, size in enumerate(dims_of(op.buffer)):
+            sizing.at_least(size, partial(_room_for, map, dim), *operands)
+
+
+def _room_for(map: AffineMap, dim: int, *point: int) -> int:
+    return map.evaluate(point)[dim] + 1
+
+
+@SIZING_RULES.of(memref.View)
+def _view(op: memref.View, sizing: Sizing) -> None:
+    (view,), (room,) = op.results, dims_of(op.source)
+    width = element_stride(view.type_as(MemRefType).element) or 1
+    sizing.equate([size for size in dims_of(view) if not isinstance(size, int)], op.dynamic_sizes)
+    sizing.at_least(room, lambda shift, *sizes: shift + width * prod(sizes), op.byte_shift, *dims_of(view))

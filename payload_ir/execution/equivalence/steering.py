@@ -8,7 +8,7 @@ This only guesses. A guess is kept if the original function, when it is run, doe
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from math import isfinite
 
@@ -17,6 +17,7 @@ from payload_ir.dialects.shaped.sizes import DimLike
 from payload_ir.execution.equivalence.coverage import Coverage, Gap, decides
 from payload_ir.execution.equivalence.inputs import InputGenerator, Inputs
 from payload_ir.execution.equivalence.recipes import Pin, Recipe
+from payload_ir.execution.equivalence.sizing import Sizing
 from payload_ir.execution.machine.cells import float_type_of, number_of
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import AnyMemRefType, i1
@@ -31,7 +32,8 @@ _GUESSES_PER_OP = 24
 class Steering:
     def __init__(self, generator: InputGenerator) -> None:
         self._generator = generator
-        self._knobs = _Influence(generator).on_decisions()
+        deciding = [op for function in generator.sizing.functions for op in function.walk() if decides(op)]
+        self._knobs = Influence(generator.sizing, generator.parameters, generator.extents).on(deciding)
         self._taken: dict[Operation, set[int]] = {}
         self._latest: dict[Operation, tuple[Inputs, Coverage]] = {}
         """The run to start from, for each op that has been reached."""
@@ -84,6 +86,9 @@ class Steering:
         """The knob may be either side of the comparison, or a term or a factor of it."""
         is_argument = isinstance(knob, Value) and knob in self._generator.parameters
         is_float = is_argument and isinstance(knob, Value) and float_type_of(number_of(knob.type))
+        if special := [side for side in gap if not isfinite(side)]:
+            yield from (Pin(special[0], share) for share in (0.5, 1.0) if is_float)
+            return
         now = self._generator.number_in(inputs, knob)
         sides = [gap, Gap(gap.rhs, gap.lhs)]
         sides.sort(key=lambda side: side.lhs != now)
@@ -106,21 +111,19 @@ def _is_flag(knob: Knob) -> bool:
     return isinstance(knob, Value) and knob.type is i1
 
 
-class _Influence:
+class Influence:
     """The knobs on which each value may depend. They are the keys of dicts, so that their order is repeatable."""
 
-    def __init__(self, generator: InputGenerator) -> None:
-        self._sizing = generator.sizing
-        self._extents = {size: None for size in generator.extents if not isinstance(size, int)}
+    def __init__(self, sizing: Sizing, parameters: Iterable[Value], extents: Iterable[Knob]) -> None:
+        self._sizing = sizing
+        self._extents = {size: None for size in extents if not isinstance(size, int)}
         self._knobs: defaultdict[Value, dict[Knob, None]] = defaultdict(dict)
-        self._knobs.update({parameter: {parameter: None} for parameter in generator.parameters})
+        self._knobs.update({parameter: {parameter: None} for parameter in parameters})
         self._stored: dict[Knob, None] = {}
         """Whatever has been written to any buffer."""
 
-    def on_decisions(self) -> dict[Operation, dict[Knob, None]]:
-        ops = [op for function in self._sizing.functions for op in function.walk()]
-        if not (deciding := [op for op in ops if decides(op)]):
-            return {}
+    def on(self, deciding: Sequence[Operation]) -> dict[Operation, dict[Knob, None]]:
+        ops = [op for function in self._sizing.functions for op in function.walk()] if deciding else []
         for op in ops * 3:  # again for what flows backwards: around a loop, or out of a region
             self._propagate(op)
         return {op: knobs for op in deciding if (knobs := self._of(_deciding_operands(op)))}

@@ -13,8 +13,9 @@ from payload_ir.execution.equivalence.information import Information, informatio
 from payload_ir.execution.equivalence.inputs import InputGenerator, Inputs
 from payload_ir.execution.equivalence.recipes import REMEDIES, Recipe
 from payload_ir.execution.equivalence.runners import Runner
-from payload_ir.execution.equivalence.settings import Settings
+from payload_ir.execution.equivalence.settings import Function, Settings
 from payload_ir.execution.equivalence.steering import Steering
+from payload_ir.execution.equivalence.tiles import pins_for_tiles
 from payload_ir.execution.machine.faults import ExecutionError, Fault
 from payload_ir.execution.machine.outcome import Ending, Execution
 
@@ -22,6 +23,8 @@ _TOLERABLY_SPOILT = 0.25
 _MAX_GUESSES = 200
 _STEPS_FOR_GUESSES = 50_000
 """Or as many as the scheduled trials took, if that is more."""
+STEPS_FOR_TILES = 200_000
+"""For one run of either version on large sizes."""
 
 
 class Trial(NamedTuple):
@@ -45,6 +48,8 @@ class TrialSearch:
         self._spoilt: list[Trial] = []
         self._rejections: list[Fault] = []
         self._steps = 0
+        self._model: Recipe | None = None
+        """The first that suited the function and made its loops run."""
 
     def __iter__(self) -> Iterator[Trial]:
         scheduled = len(self._generator.schedule)
@@ -55,10 +60,19 @@ class TrialSearch:
         found = False
         for trial in islice(trials, wanted):
             found = True
+            self._model = self._model or (None if trial.inputs.recipe.may_idle else trial.inputs.recipe)
             yield trial
         if not found:
             fault = self._rejections[0]
             raise ExecutionError(f"the original faults on every input tried, with {fault.summary}", fault.location)
+
+    def across_tiles(self, changed: Function) -> Iterator[Trial]:
+        """With sizes that fit the tiles of either version. To be asked for after the other trials."""
+        if self._model is not None:
+            for pins in pins_for_tiles(self._generator, (self._runner.function, changed)):
+                trial, _ = self._attempt(self._model._replace(pins={**self._model.pins, **pins}), STEPS_FOR_TILES)
+                if trial:
+                    yield trial
 
     def _run(self, inputs: Inputs, steps: int | None = None) -> tuple[Trial | None, bool]:
         """The trial, unless the function faults, and whether it went a new way."""

@@ -39,3 +39,29 @@ def test_a_result_is_found_in_an_argument(target):
         before, module_of(target, f"linalg.fill ins(%x : f32) outs({buffer} : memref<2xf32>)\nreturn")
     )
     assert compare(before, module_of(target, "return"))[0].fault.kind == "different behaviour"
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "arith.cmpf uno, %x, %x : f32",
+        "arith.cmpf une, %x, %x : f32",
+        "arith.cmpf oeq, %x, %lowest : f32",
+        "math.isnan %x : f32",
+        "math.isinf %x : f32",
+    ],
+)
+def test_a_function_that_tests_for_nan_or_infinity_is_given_one(test):
+    signature = "(%t: tensor<4xf32>) -> f32"
+    start = "%x = tensor.extract %t[%c1] : tensor<4xf32>\n%lowest = arith.constant 0xFF800000 : f32"
+    guarded = f"%zero = arith.constant 0.0 : f32\n%odd = {test}\n%r = arith.select %odd, %zero, %x : f32"
+    before = module_of(signature, f"{start}\n{guarded}\nreturn %r : f32")
+    assert_same_behaviour(before, before, strict=True)
+    assert compare(before, module_of(signature, f"{start}\nreturn %x : f32"))[0].fault
+
+
+@pytest.mark.parametrize(("kind", "usual"), [("and", "false"), ("or", "true")])
+def test_an_array_of_flags_is_tried_all_true_and_all_false(kind, usual):
+    signature = "(%v: vector<61xi1>) -> i1"
+    before = module_of(signature, f"%r = vector.reduction <{kind}>, %v : vector<61xi1> into i1\nreturn %r : i1")
+    assert compare(before, module_of(signature, f"%r = arith.constant {usual}\nreturn %r : i1"))[0].fault
