@@ -5,19 +5,18 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from enum import IntFlag, auto
+from functools import cached_property
 from typing import NamedTuple
 
 from payload_ir.analysis.buffers.accesses import accessed, buffers_among, choices, is_buffer, viewed, without_views
+from payload_ir.analysis.buffers.references import PassedReferences, passes_reference_on
 from payload_ir.analysis.control_flow.junctions import ValueFlow
-from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Operation, UnregisteredOp, Value
 from payload_ir.ir.reachability import reachable_from
-from payload_ir.ir.terms import Type
-from payload_ir.ir.types import OpaqueType, VectorType, element_type
+from payload_ir.ir.types import OpaqueType, element_type
 from payload_ir.schema import (
     ALLOCATE,
     ALLOCATE_ON_STACK,
-    AddressArithmetic,
     Cast,
     GlobalAccess,
     SharesMemory,
@@ -58,7 +57,7 @@ class AliasAnalysis:
 
     An op that says nothing of its results may give one of the buffers that it uses, or any other memory.
     `known` overrides that for the values of which the caller knows more. A tensor or an address that is taken from
-    a buffer counts as derived from it, as far as it is used directly.
+    a buffer counts as derived from it, as far as it is used directly; `references` follows it further.
     """
 
     def __init__(self, scope: Operation, known: Callable[[Value], Definition | None] = lambda _: None) -> None:
@@ -89,6 +88,10 @@ class AliasAnalysis:
             self._find_base(buffer)
 
     # Queries
+
+    @cached_property
+    def references(self) -> PassedReferences:
+        return PassedReferences(self)
 
     def sources(self, buffer: Value) -> Sequence[Value]:
         """The buffers that this one is directly taken from."""
@@ -175,7 +178,7 @@ class AliasAnalysis:
     def _definition_of(self, value: Value) -> Definition | None:
         if is_buffer(value):
             return self._define(value)
-        sources = self._referred_to(value.producer, value.type) if value.producer else None
+        sources = self._referred_to(value.producer, value) if value.producer else None
         return Definition(Origin.UNKNOWN, sources) if sources else None
 
     def _define(self, buffer: Value) -> Definition:
@@ -197,15 +200,15 @@ class AliasAnalysis:
         sources = [each for each in used if is_buffer(each) or each in self.definitions]
         return Definition(Origin.UNKNOWN, [each for each in sources if element_type(each.type) is not buffer.type])
 
-    def _referred_to(self, op: Operation, result: Type) -> list[Value]:
+    def _referred_to(self, op: Operation, result: Value) -> list[Value]:
         """The operands into whose memory a result that is no buffer may still lead."""
         if isinstance(op, SharesMemory):
             return list(op.operands)
         operands = [operand for operand in op.operands if operand in self.definitions]
-        if not operands or isinstance(op, Cast) or (isinstance(result, OpaqueType) and isinstance(op, UnregisteredOp)):
+        is_unknown = isinstance(result.type, OpaqueType) and isinstance(op, UnregisteredOp)
+        if not operands or isinstance(op, Cast) or is_unknown:
             return operands
-        passes_on = isinstance(op, AddressArithmetic) or not isinstance(result, NumberType | VectorType)
-        return [operand for operand in operands if passes_on and not is_buffer(operand)]
+        return [operand for operand in operands if passes_reference_on(op, result) and not is_buffer(operand)]
 
     def _find_base(self, buffer: Value) -> None:
         bases, (origin, sources) = self._bases, self.definitions[buffer]

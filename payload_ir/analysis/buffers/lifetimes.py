@@ -11,7 +11,8 @@ from payload_ir.analysis.buffers.summaries import FunctionSummaries
 from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.reachability import explore, reachable_from
-from payload_ir.schema import AsyncStart, Cast, Terminator
+from payload_ir.ir.types import AnyTensorType
+from payload_ir.schema import AsyncStart, Cast, SharesMemory, Terminator
 from payload_ir.schema.interfaces import exits
 
 
@@ -28,7 +29,7 @@ class Lifetimes:
         """The buffers that something may free."""
         self.stored = aliasing.upstream(*(b for op in aliasing.flow.ops for b in summaries.stores(op, aliasing)))
         """The buffers that may escape into memory."""
-        self._waits = used_by_waits(aliasing)
+        self._implied = implied_uses(aliasing)
         self._leaving: dict[Operation, dict[Value, None]] = {}
 
     def can_run(self, op: Operation) -> bool:
@@ -52,10 +53,10 @@ class Lifetimes:
         return explore([buffer], self.aliasing.derived)
 
     def users(self, buffer: Value) -> list[Operation]:
-        """The ops that use an alias of it, and those that wait for a DMA which does."""
+        """The ops that use an alias of it, and those that use it without naming one."""
         aliases = dict.fromkeys(self.aliases(buffer))
-        waits = (wait for wait, used in self._waits.items() if not aliases.keys().isdisjoint(used))
-        return [*(user for alias in aliases for user in alias.users), *waits]
+        others = (op for op, used in self._implied.items() if not aliases.keys().isdisjoint(used))
+        return [*(user for alias in aliases for user in alias.users), *others]
 
     def leaves(self, buffer: Value, parent: Operation) -> bool:
         """Whether a buffer that is allocated inside an op may be passed on at the end of one of its regions."""
@@ -78,18 +79,29 @@ class Lifetimes:
         return not any(argument in inside for argument in loop.regions[0].entry.arguments)
 
 
+def implied_uses(aliasing: AliasAnalysis) -> dict[Operation, list[Value]]:
+    """The buffers that ops use without naming an alias: in a DMA, or through a reference that was passed on."""
+    used = used_by_waits(aliasing)
+    for op, buffers in aliasing.references.used.items():
+        used.setdefault(op, []).extend(buffers)
+    return used
+
+
 def hidden_uses(function: Operation) -> dict[Operation, list[Value]]:
-    """The buffers that ops use without having them as operands: in a DMA, or through a cast to another kind of type."""
+    """The buffers that ops use without having them as operands: in a DMA, or through an address or a cast."""
     ops = function.walk()
-    casts = [
-        op for op in ops if isinstance(op, Cast) and len(buffers_among(op.operands)) > len(buffers_among(op.results))
-    ]
-    if not casts and not any(isinstance(op, AsyncStart) for op in ops):
+    takers = [op for op in ops if isinstance(op, Cast | SharesMemory) and _takes_address(op)]
+    if not takers and not any(isinstance(op, AsyncStart) for op in ops):
         return {}
     aliasing, dominance = AliasAnalysis(function), Dominance()
-    used = used_by_waits(aliasing)
-    for cast in casts:
-        for user in (user for alias in aliasing.downstream(*cast.results) for user in alias.users):
-            in_scope = (buffer for buffer in buffers_among(cast.operands) if dominance.is_available(buffer, user))
+    used = implied_uses(aliasing)
+    for taker in takers:
+        for user in (user for alias in aliasing.downstream(*taker.results) for user in alias.users):
+            in_scope = (buffer for buffer in buffers_among(taker.operands) if dominance.is_available(buffer, user))
             used.setdefault(user, []).extend(in_scope)
     return used
+
+
+def _takes_address(op: Operation) -> bool:
+    arrays = [result for result in op.results if is_buffer(result) or isinstance(result.type, AnyTensorType)]
+    return len(buffers_among(op.operands)) > len(arrays)

@@ -14,8 +14,8 @@ from payload_ir.analysis.buffers.dma import waits_for
 from payload_ir.analysis.buffers.frees import always_frees_argument, frees_only_new, never_runs
 from payload_ir.analysis.buffers.sharing import sharing_pairs
 from payload_ir.ir.graph import Operation, Value
-from payload_ir.ir.types import AnyMemRefType
-from payload_ir.schema import AsyncStart, ConditionalFree, GlobalAccess
+from payload_ir.ir.types import AnyMemRefType, AnyTensorType
+from payload_ir.schema import AsyncStart, ConditionalFree, GlobalAccess, ReturnLike
 from payload_ir.schema.functions import CallLike, FunctionLike
 from payload_ir.schema.mixed import constant_int
 
@@ -107,13 +107,20 @@ class FunctionSummaries:
         return [(op.passed[position], position in summary.always_frees) for position in sorted(summary.may_free)]
 
     def stores(self, op: Operation, aliasing: AliasAnalysis) -> list[Value]:
-        """The buffers and addresses that an op may put into memory, or leave to a DMA whose end is not known."""
+        """The buffers and addresses that an op may put into memory, or pass to where their last use is not known."""
+        return [*aliasing.references.escaping.get(op, ()), *self._put_away(op, aliasing)]
+
+    def _put_away(self, op: Operation, aliasing: AliasAnalysis) -> list[Value]:
         if isinstance(op, AsyncStart):
             return [] if waits_for(op, aliasing) else list(op.transferred)
         if _passes_buffers(op):
             assert isinstance(op, CallLike)
             return [op.passed[position] for position in sorted(self.of_call(op).stores)]
         followed = [operand for operand in op.operands if operand in aliasing.definitions]
+        if followed and isinstance(op, ReturnLike) and isinstance(function := op.parent, FunctionLike):
+            addresses = [it for it in followed if not isinstance(it.type, AnyMemRefType | AnyTensorType)]
+            new = [it for it in addresses if Origin.HEAP in aliasing.origins(it)]
+            return new if new and self.is_referenced(function) else []
         return [stored for stored in stored_by(op) if stored in followed] if len(followed) > 1 else []
 
     def is_referenced(self, function: FunctionLike) -> bool:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from payload_ir.analysis.indices.trip_counts import surely_runs
 from payload_ir.analysis.speculation.requirements import IS_VALID
-from payload_ir.dialects import scf
+from payload_ir.dialects.scf import While
 from payload_ir.ir.graph import Operation
 from payload_ir.schema import Loop
 
@@ -18,7 +18,7 @@ def may_leave(op: Operation, loop: Loop) -> bool:
     if cannot_fault(op):
         return True
     comes_first = loop.regions[0].entry.ancestor_of(op) is not None
-    if isinstance(loop, scf.While):
+    if isinstance(loop, While):
         return comes_first or surely_runs(loop)
     return comes_first and surely_runs(loop)
 

@@ -12,7 +12,7 @@ from payload_ir.analysis.indices.bounds import Quantity, Size, proves, upper_bou
 from payload_ir.ir.affine import AffineMap, symbol_exprs
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import AnyMemRefType, AnyTensorType, RankedType
-from payload_ir.schema import ALLOCATE, Allocation, Elementwise, Loop, ModelTable
+from payload_ir.schema import ALLOCATE, Allocation, Elementwise, ModelTable
 from payload_ir.schema.mixed import Mixed, constant_int
 from payload_ir.schema.subsets import Slice, SubsetOp
 
@@ -70,13 +70,9 @@ def _elementwise(op: Operation) -> bool:
 def _allocation(op: Allocation) -> bool:
     (buffer,) = op.results
     if accessed(op, ALLOCATE):
-        # A request that is too large faults only where the buffer is used. A counter is taken to be a valid size.
-        return are_natural(size for size in op.operands if not _is_counter(size))
+        # A request that is too large faults only where the buffer is used.
+        return are_natural(op.operands)
     if not isinstance(buffer.type, RankedType) or not are_natural(op.operands):
         return False
     limits = [upper_bound(Size(buffer, dim)) for dim in range(buffer.type.rank)]
     return None not in limits and prod(filter(None, limits)) <= _MOST_ON_STACK
-
-
-def _is_counter(value: Value) -> bool:
-    return isinstance(loop := value.definer, Loop) and value in loop.induction_variables

@@ -8,11 +8,16 @@ from payload_ir.analysis.buffers import CachedSummaries, FunctionSummaries, Life
 from payload_ir.analysis.control_flow.block_order import cyclic_blocks
 from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.analysis.control_flow.op_order import runs_one_region_once
+from payload_ir.analysis.indices.bounds import proves
+from payload_ir.analysis.speculation import cannot_fault
+from payload_ir.dialects import arith, scf
+from payload_ir.dialects.memref.allocation import AllocLike
 from payload_ir.ir.graph import Block, Operation, Region, Value
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import ALLOCATE, Allocation, IsolatedFromAbove, RegionBranch
 from payload_ir.schema.functions import FunctionLike
+from payload_ir.transforms.building.arith import index_constant
 
 
 @define_pass("buffer-hoisting")
@@ -23,6 +28,8 @@ def hoist_buffers(rewriter: Rewriter, root: Operation) -> None:
       %a = alloc       ->      %r = if %c {
       yield %a                   yield %a
     } else ...                 } else ...
+
+    A size that may be negative where the branch is not taken is raised to 0.
     """
     summaries = rewriter.analyses[CachedSummaries]
     for function in root.walk(FunctionLike):
@@ -44,7 +51,36 @@ class _BranchHoisting:
             # One that is freed already would leak on the paths that it is moved onto.
             if op.results[0] not in lifetimes.freed and op.results[0] not in lifetimes.stored:
                 anchor = self._destination(op)
-                rewriter.before(anchor).move(op)
+                if anchor is op or cannot_fault(op):
+                    rewriter.before(anchor).move(op)
+                elif isinstance(op, AllocLike):
+                    sizes = [self._valid_size(rewriter, size, anchor) for size in op.dynamic_sizes]
+                    rewriter.before(anchor).move(op)
+                    rewriter.update(op, dynamic_sizes=sizes)
+
+    def _valid_size(self, rewriter: Rewriter, size: Value, anchor: Operation) -> Value:
+        if self._is_valid_before(size, anchor) or self._is_valid_in(size, anchor, anchor):
+            return size
+        builder = rewriter.before(anchor)
+        return builder.value(arith.MaxSI(lhs=size, rhs=index_constant(builder, 0)))
+
+    def _is_valid_before(self, size: Value, anchor: Operation) -> bool:
+        requests = (user for user in size.users if _requests(user, size))
+        return proves(size, ">=", 0) or any(self._dominance.precedes(request, anchor) for request in requests)
+
+    def _is_valid_in(self, size: Value, op: Operation, anchor: Operation) -> bool:
+        """Whether each way through the op allocates with this size, or has seen that it equals a valid one."""
+        if not isinstance(op, scf.If) or op.else_block is None:
+            return _requests(op, size)
+        arms, test = [op.then_block, op.else_block], op.condition.producer
+        if (
+            isinstance(test, arith.CmpI)
+            and test.predicate in ("eq", "ne")
+            and size in test.operands
+            and any(self._is_valid_before(side, anchor) for side in test.operands)
+        ):
+            del arms[test.predicate == "ne"]
+        return all(any(self._is_valid_in(size, inner, anchor) for inner in arm.ops) for arm in arms)
 
     def _destination(self, op: Operation) -> Operation:
         anchor = op
@@ -87,3 +123,7 @@ class _BranchHoisting:
 
     def _are_available(self, values: Iterable[Value], at: Operation) -> bool:
         return all(self._dominance.is_available(value, at) for value in values)
+
+
+def _requests(op: Operation, size: Value) -> bool:
+    return isinstance(op, AllocLike) and size in op.dynamic_sizes

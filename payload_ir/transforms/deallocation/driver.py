@@ -12,7 +12,7 @@ from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.schema import AsyncStart
+from payload_ir.schema import AsyncStart, ReturnLike
 from payload_ir.schema.functions import CallLike, FunctionLike
 from payload_ir.transforms.deallocation.copies import Copies
 from payload_ir.transforms.deallocation.emission import carry_out
@@ -110,6 +110,12 @@ def refuse_escapes(aliasing: AliasAnalysis, summaries: FunctionSummaries) -> Non
                 if isinstance(op, AsyncStart):
                     raise Refusal("a DMA may be in flight when its buffer goes out of scope", op.location).advise(
                         "wait for it in the same block, or allocate the buffer at the top of the function that waits"
+                    )
+                if isinstance(op, ReturnLike) or op in aliasing.references.escaping:
+                    raise (
+                        Refusal("an address or a cast of a buffer may outlive the buffer's scope", op.location)
+                        .note("the buffer is allocated here", allocation.location)
+                        .advise("pass the buffer itself, or mark it 'bufferization.manual_deallocation' and free it")
                     )
                 how = "the callee stores it" if isinstance(op, CallLike) else "it is stored here"
                 raise (

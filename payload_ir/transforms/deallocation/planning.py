@@ -15,8 +15,8 @@ from functools import partial
 from typing import NamedTuple
 
 from payload_ir.analysis.buffers import FunctionSummaries, Origin, accessed, buffers_among, is_buffer
-from payload_ir.analysis.buffers.dma import used_by_waits
 from payload_ir.analysis.buffers.frees import always_frees_argument
+from payload_ir.analysis.buffers.lifetimes import implied_uses
 from payload_ir.analysis.control_flow.dominance import reverse_post_order
 from payload_ir.analysis.control_flow.junctions import Junction, Sender, Slot
 from payload_ir.analysis.control_flow.liveness import Liveness
@@ -71,7 +71,7 @@ class _Planner:
             for junction in junctions:
                 for sender in junction.senders:
                     self.senders.setdefault(sender.op, []).append((junction, sender))
-        self.liveness = Liveness(ownership.root, needed, used_by_waits(self.aliasing))
+        self.liveness = Liveness(ownership.root, needed, implied_uses(self.aliasing))
 
     def junctions_at(self, site: Block | Operation) -> list[tuple[Junction, list[Slot]]]:
         """Each with its slots that receive roots."""

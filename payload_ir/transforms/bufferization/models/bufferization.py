@@ -111,14 +111,17 @@ class ToBuffer(Model[bufferization.ToBuffer]):
         return not self.op.read_only
 
     def further_copies(self, analysis: OneShotAnalysisState) -> Iterator[tuple[Use, str]]:
-        """The analysis cannot follow a buffer into memory or into a caller, where writes to the tensor would show."""
+        """The analysis cannot follow a buffer into memory, a caller or a new tensor, where later writes would show."""
         use, aliases = Use(self.op, 0), analysis.alias_set(self.op.tensor)
         if not analysis.is_in_place(use):
             return
         is_stored = any(each in self._aliases for reader in self.readers for each in stored_by(reader))
         is_shared = any(map(_is_known_to_callers, aliases.members))
-        if is_stored and (is_shared or any(write != use for _, write in aliases.writes)):
+        may_change = is_shared or any(write != use for _, write in aliases.writes)
+        if is_stored and may_change:
             yield use, "its buffer is stored into memory"
+        elif may_change and any(map(_makes_tensor, self.readers)):
+            yield use, "its buffer becomes another tensor"
         elif is_shared and any(map(_returns_to_a_caller, self.readers)):
             yield use, "its buffer is returned to a caller, which may update the tensor"
 
@@ -126,6 +129,10 @@ class ToBuffer(Model[bufferization.ToBuffer]):
 def _is_known_to_callers(value: Value) -> bool:
     is_parameter = value.producer is None and isinstance(value.definer, func.Func)
     return is_parameter or any(isinstance(user, func.Return) for user in value.users)
+
+
+def _makes_tensor(op: Operation) -> bool:
+    return isinstance(op, bufferization.ToTensor) and op.result.is_used
 
 
 def _returns_to_a_caller(op: Operation) -> bool:
