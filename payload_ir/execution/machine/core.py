@@ -19,6 +19,7 @@ from payload_ir.execution.machine.faults import BoundReached, Fault, FaultKind, 
 from payload_ir.execution.machine.kernels import Kernel, Lanes
 from payload_ir.execution.machine.limits import Limits
 from payload_ir.execution.machine.memory import Memory
+from payload_ir.execution.machine.pointers import RandomGenerator, Text
 from payload_ir.execution.machine.printing import Token
 from payload_ir.ir.graph import Block, Operation, Region, Value
 from payload_ir.ir.location import Location
@@ -30,8 +31,8 @@ from payload_ir.schema.mixed import Mixed
 from payload_ir.schema.models import ModelTable
 from payload_ir.schema.symbols import Symbols
 
-Datum = int | Cells | Buffer | Operation
-"""A scalar, a tensor or vector, a memref, or a function. Cells are never changed once they are a value."""
+Datum = int | Cells | Buffer | Operation | Text | RandomGenerator
+"""A scalar, a tensor or vector, a memref, a function or a pointer. Cells are never changed once they are a value."""
 
 Results = Datum | list[Datum] | None
 

@@ -1,4 +1,4 @@
-"""Running the llvm ops that payloads mix with other dialects: those on numbers and vectors, and none on pointers.
+"""Running the llvm ops that payloads mix with other dialects: those on numbers and vectors, and calls of the runtime.
 
 Most have an evaluator. Here are the rest.
 """
@@ -12,9 +12,13 @@ from payload_ir.dialects.llvm import intr
 from payload_ir.execution.machine.cells import VSCALE, make_cells, number_of, shape_of_type, wrapped
 from payload_ir.execution.machine.constants import array_constant
 from payload_ir.execution.machine.core import SEMANTICS, Frame, Results
-from payload_ir.execution.machine.faults import FaultKind, Trap
+from payload_ir.execution.machine.faults import FaultKind, Trap, Unsupported
 from payload_ir.execution.machine.kernels import Lanes, choose, combiner_op
+from payload_ir.execution.machine.pointers import Text
+from payload_ir.execution.semantics.runtime import call_runtime
+from payload_ir.ir.attributes import StringAttr
 from payload_ir.ir.graph import Operation
+from payload_ir.ir.types import i8
 
 _KINDS: dict[type[Operation], str] = {
     intr.ReduceAdd: "add", intr.ReduceMul: "mul", intr.ReduceFAdd: "add", intr.ReduceFMul: "mul",
@@ -75,3 +79,30 @@ def _assume(op: intr.Assume, frame: Frame) -> None:
 @SEMANTICS.of(intr.Trap)
 def _trap(op: intr.Trap, frame: Frame) -> None:
     raise Trap(FaultKind.ASSERTION, "the run reaches a trap")
+
+
+@SEMANTICS.of(llvm.AddressOf)
+def _address(op: llvm.AddressOf, frame: Frame) -> Results:
+    target = frame.machine.resolve(op, op.global_name)
+    if not isinstance(target, llvm.Global) or not isinstance(target.value, StringAttr):
+        raise Unsupported("the machine has addresses only for strings")
+    return Text(target.value.value.encode(errors="surrogateescape"))
+
+
+@SEMANTICS.of(llvm.GetElementPtr)
+def _offset(op: llvm.GetElementPtr, frame: Frame) -> Results:
+    text, element = frame[op.base], op.element
+    strides = [element.length, 1] if isinstance(element, llvm.ArrayType) else [1]
+    is_bytes = (element.element if isinstance(element, llvm.ArrayType) else element) is i8
+    if not isinstance(text, Text) or not is_bytes or op.result.type is not op.base.type:
+        raise Unsupported("the machine has addresses only for strings")
+    steps = (frame.index(index) * stride for index, stride in zip(op.indices, strides, strict=False))
+    return Text(text.data, text.offset + sum(steps))
+
+
+@SEMANTICS.of(llvm.Call)
+def _call(op: llvm.Call, frame: Frame) -> Results:
+    callee = frame.machine.resolve(op, op.callee) if op.callee else None
+    if not isinstance(callee, llvm.Func) or not callee.is_declaration:
+        raise Unsupported("the machine does not run a function of the llvm dialect")
+    return call_runtime(callee, op.arguments, frame)

@@ -7,13 +7,14 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from payload_ir.dialects import arith, func, math
+from payload_ir.dialects import arith, func, llvm, math
 from payload_ir.execution.machine.access import check_same_shape
 from payload_ir.execution.machine.buffers import Buffer, check_bounds, row_major
 from payload_ir.execution.machine.cells import Array, Cells, decode, number_of, scalar_at
 from payload_ir.execution.machine.core import Frame, Results
-from payload_ir.execution.machine.faults import Unsupported
+from payload_ir.execution.machine.faults import FaultKind, Trap, Unsupported
 from payload_ir.execution.machine.kernels import scalar_op
+from payload_ir.execution.machine.pointers import RandomGenerator, Text
 from payload_ir.execution.machine.printing import PUNCTUATION, Printed, Token, memref_data, memref_header
 from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Operation, Value
@@ -26,7 +27,7 @@ _Function = Callable[[str, Sequence[Value], Frame], Results]
 _FUNCTIONS: list[tuple[re.Pattern[str], str, _Function]] = []
 
 
-def call_runtime(callee: func.Func, arguments: Sequence[Value], frame: Frame) -> Results:
+def call_runtime(callee: func.Func | llvm.Func, arguments: Sequence[Value], frame: Frame) -> Results:
     name, type = callee.sym_name.removeprefix("_mlir_ciface_"), callee.function_type
     declared = "->".join("".join(map(_letter, types)) for types in (type.inputs, type.results))
     for names, signature, function in _FUNCTIONS:
@@ -38,11 +39,11 @@ def call_runtime(callee: func.Func, arguments: Sequence[Value], frame: Frame) ->
 def _letter(type: Type) -> str:
     if isinstance(type, NumberType):
         return "f" if isinstance(type, FloatType) else "i"
-    return "a" if isinstance(type, ShapedType) else "?"
+    return "a" if isinstance(type, ShapedType) else "p" if isinstance(type, llvm.PointerType) else "?"
 
 
 def _provides(names: str, signature: str) -> Callable[[_Function], _Function]:
-    """A signature has a letter for each type: `f` for a float, `i` for an integer and `a` for an array."""
+    """A signature has a letter for each type: `f` a float, `i` an integer, `a` an array and `p` a pointer."""
 
     def register(function: _Function) -> _Function:
         _FUNCTIONS.append((re.compile(names), signature, function))
@@ -57,6 +58,24 @@ def _provides(names: str, signature: str) -> Callable[[_Function], _Function]:
 @_provides("|".join(PUNCTUATION), "->")
 def _print_punctuation(name: str, arguments: Sequence[Value], frame: Frame) -> None:
     frame.machine.output.append(PUNCTUATION[name])
+
+
+@_provides("printString", "p->")
+@_provides("puts", "p->i")
+def _print_string(name: str, arguments: Sequence[Value], frame: Frame) -> Results:
+    if not isinstance(text := frame[arguments[0]], Text):
+        raise Unsupported("it prints only string constants")
+    if (end := text.data.find(0, text.offset)) < 0 or text.offset < 0:
+        raise Trap(FaultKind.OUT_OF_BOUNDS, "this reads outside a string constant before it finds a zero byte")
+    frame.machine.output.append(text.data[text.offset : end].decode(errors="replace") + "\n" * (name == "puts"))
+    return end - text.offset + 1 if name == "puts" else None
+
+
+@_provides("putchar", "i->i")
+def _print_character(name: str, arguments: Sequence[Value], frame: Frame) -> Results:
+    code = scalar_at(_shown(arguments[0], frame)) % 256
+    frame.machine.output.append(chr(code))
+    return code
 
 
 def _shown(value: Value, frame: Frame) -> Cells:
@@ -112,6 +131,26 @@ def _nanoseconds(name: str, arguments: Sequence[Value], frame: Frame) -> Results
 def _print_flops(name: str, arguments: Sequence[Value], frame: Frame) -> None:
     flops = decode(_shown(arguments[0], frame)["bits"], number_of(arguments[0].type))
     frame.machine.error_output.append(f"{float(flops) / 1e9:f} GFLOPS\n")
+
+
+# Random numbers
+
+
+@_provides("rtsrand", "i->p")
+def _new_generator(name: str, arguments: Sequence[Value], frame: Frame) -> Results:
+    return RandomGenerator(int(_numbers(arguments[0], frame)))
+
+
+@_provides("rtrand", "pi->i")
+def _random(name: str, arguments: Sequence[Value], frame: Frame) -> Results:
+    if not isinstance(generator := frame[arguments[0]], RandomGenerator):
+        raise Unsupported("its generator does not come from @rtsrand")
+    return generator.up_to(int(_numbers(arguments[1], frame)) % (1 << number_of(arguments[1].type).width))
+
+
+@_provides("rtdrand", "p->")
+def _delete_generator(name: str, arguments: Sequence[Value], frame: Frame) -> None:
+    """The machine does not count its memory."""
 
 
 # Buffers

@@ -15,7 +15,7 @@ def without_addresses(text):
 
 
 @needs_mlir_runner
-@pytest.mark.parametrize("name", ["program.mlir", "runtime.mlir"])
+@pytest.mark.parametrize("name", ["program.mlir", "runtime.mlir", "pointers.mlir"])
 def test_the_output_is_that_of_mlir_runner(name):
     program = Path(__file__).with_name(name)
     assert without_addresses(execute(load(program), "main").printed) == without_addresses(
