@@ -30,6 +30,16 @@ def _affine_loop(op: affine.For) -> bool:
     return _has_positive_divisors(op.lower) and _has_positive_divisors(op.upper)
 
 
+@IS_VALID.of(affine.Parallel)
+def _affine_parallel(op: affine.Parallel) -> bool:
+    return all(_has_positive_divisors(limit) for limits in op.limits for limit in limits)
+
+
+@IS_VALID.of(affine.If)
+def _affine_if(op: affine.If) -> bool:
+    return _has_positive_divisors(BoundMap(op.condition.as_map, op.operands))
+
+
 @IS_VALID.of(affine.DelinearizeIndex)
 def _delinearize(op: affine.DelinearizeIndex) -> bool:
     return all(proves(size, ">", 0) for size in op.operands[1:])

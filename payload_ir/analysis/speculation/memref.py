@@ -2,7 +2,13 @@
 
 from __future__ import annotations
 
-from payload_ir.analysis.speculation.requirements import IS_VALID, has_static_shapes, keeps_sizes, slice_lies_inside
+from payload_ir.analysis.speculation.requirements import (
+    IS_VALID,
+    are_natural,
+    has_static_shapes,
+    keeps_sizes,
+    slice_lies_inside,
+)
 from payload_ir.dialects import memref
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.types import DYNAMIC, MemRefType
@@ -14,6 +20,11 @@ IS_VALID.of(memref.ExpandShape)(has_static_shapes)
 @IS_VALID.of(memref.SubView)
 def _subview(op: memref.SubView) -> bool:
     return slice_lies_inside(op.source, op.slice)
+
+
+@IS_VALID.of(memref.ReinterpretCast)
+def _reinterpret(op: memref.ReinterpretCast) -> bool:
+    return are_natural(op.sizes)
 
 
 @IS_VALID.of(memref.Cast)

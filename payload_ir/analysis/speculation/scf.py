@@ -1,4 +1,4 @@
-"""When branches and loops cannot fault: what they decide on is not poison."""
+"""When branches and loops cannot fault: they end, and what they decide on is not poison."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from payload_ir.dialects.arith.arithmetic import MaybeExact, Overflowing
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.reachability import explore
 from payload_ir.ir.types import IntegerType, element_type
+from payload_ir.schema import Loop
+from payload_ir.schema.mixed import constant_int
 
 
 @IS_VALID.of(scf.If, scf.IndexSwitch)
@@ -18,9 +20,12 @@ def _branch(op: Operation) -> bool:
     return _are_defined(op.operands)
 
 
-@IS_VALID.of(scf.For)
-def _loop(op: scf.For) -> bool:
-    return _are_defined(op.operands[:3])
+@IS_VALID.of(scf.For, scf.Forall, scf.Parallel, scf.While)
+def _loop(op: Loop) -> bool:
+    """One without bounds may never end."""
+    if op.bounds is None or not all(constant_int(it.step) == 1 or proves(it.step, ">", 0) for it in op.bounds):
+        return False
+    return _are_defined(item for bounds in op.bounds for item in bounds if isinstance(item, Value))
 
 
 def _are_defined(values: Iterable[Value]) -> bool:

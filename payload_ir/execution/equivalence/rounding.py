@@ -41,4 +41,6 @@ def not_explained_by_rounding(output: Output, in_doubles: Output) -> Array:
     # A few numbers say little about the original's rounding errors, which may have cancelled by luck.
     ulps = 1 / 4 if np.unique(exact).size >= _ENOUGH_SAMPLES else 16
     noise = ulps * 2.0 ** (1 - part.format.precision) * max(1, largest_finite(exact))
-    return np.asarray(wrong | output.wrong(None, exact, noise))
+    # In a product with a zero factor, the order decides whether the others overflow before they meet it.
+    met_zero_late = (exact == 0) & np.isnan(np.ma.getdata(output.actual)) & ~np.ma.getmaskarray(output.actual)
+    return np.asarray(wrong | (output.wrong(None, exact, noise) & ~met_zero_late))

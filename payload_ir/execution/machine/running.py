@@ -173,7 +173,7 @@ def _contents(datum: Datum, type: Type, machine: Machine) -> Contents:
     number = number_of(type)
     if isinstance(datum, Buffer):
         return Contents(number, machine.memory.read(datum))
-    assert not isinstance(datum, Operation)
+    assert isinstance(datum, int | np.ndarray)
     return Contents(number, splat(type, datum) if isinstance(datum, int) else datum)
 
 

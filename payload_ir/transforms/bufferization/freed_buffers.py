@@ -50,14 +50,18 @@ def _copy_late_uses(
         return _may_follow(op, end, view) if isinstance(end, memref.Dealloc) else op is end
 
     def is_served(use: Use) -> bool:
-        """By a copy before the end, or before the use if that comes first."""
+        """By a copy before the end, or before the use if that comes first. An unranked tensor can't be copied."""
+        if not isinstance(use.value.type, TensorType):
+            return False
         comes_after = use.op is end or dominance.precedes(end, use.op)
         return not is_late(use.op) or (comes_after and dominance.is_available(use.value, end))
 
     copies: dict[tuple[Value, Operation], Value] = {}
     late = list(_late_uses(view.result, is_late, flow))
+    if not isinstance(view.result.type, TensorType):
+        late = [use for use in late if isinstance(use.value.type, TensorType)]
     if not all(map(is_served, late)):
-        # The buffer is freed on some paths only, so no place near the free serves all uses.
+        # No place near the free serves all uses, as when the buffer is freed on some paths only.
         copy = rewriter.after(view).value(_copy_of(view.result))
         rewriter.replace_uses(view.result, copy, lambda use: use.op is not copy.producer)
         return
@@ -103,5 +107,4 @@ def _may_follow(op: Operation, free: Operation, view: Operation) -> bool:
 
 def _needs_buffer(use: Use, flow: TensorFlow) -> bool:
     """Whether the op will access the buffer. One that stays on tensors, as a `func.return` may, will not."""
-    is_ranked = isinstance(use.value.type, TensorType)
-    return is_ranked and flow.is_bufferizable(use.op) and not isinstance(use.op, tensor.Dim)
+    return flow.is_bufferizable(use.op) and not isinstance(use.op, tensor.Dim)

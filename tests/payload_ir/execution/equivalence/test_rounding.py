@@ -123,3 +123,15 @@ def test_plain_arrays_are_judged_by_a_reference():
     actual[0][3, 4] += 8
     assert results_difference(expected, actual, reference=reference).startswith("result #0 at [3, 4] is")
     assert results_difference(expected, [actual[0][1:]]) == "result #0 is 31x32, but was 32x32"
+
+
+def test_a_regrouped_product_may_overflow_before_it_meets_a_zero():
+    start = "%zero = arith.constant 0.0 : f16\n%large = arith.constant 1000.0 : f16\n%y = arith.addf %x, %large : f16"
+    before, after = (
+        module_of(
+            "(%x: f16) -> f16",
+            f"{start}\n%p = arith.mulf %y, {first} : f16\n%r = arith.mulf %p, {second} : f16\nreturn %r : f16",
+        )
+        for first, second in (("%zero", "%y"), ("%y", "%zero"))
+    )
+    assert_same_behaviour(before, after)

@@ -26,3 +26,15 @@ func.func @in_place(%first: i32, %x: i32) -> (i32, tensor<4xi32>) {
   %y = tensor.extract %old[%c0] : tensor<4xi32>
   return %y, %new : i32, tensor<4xi32>
 }
+
+// CHECK-LABEL: func @unranked_after_the_free
+// CHECK: memref.copy
+// CHECK: memref.dealloc
+func.func @unranked_after_the_free(%x: i32) -> tensor<*xi32> {
+  %m = memref.alloc() : memref<4xi32>
+  linalg.fill ins(%x : i32) outs(%m : memref<4xi32>)
+  %t = bufferization.to_tensor %m restrict writable : memref<4xi32> to tensor<4xi32>
+  %u = tensor.cast %t : tensor<4xi32> to tensor<*xi32>
+  memref.dealloc %m : memref<4xi32>
+  return %u : tensor<*xi32>
+}
