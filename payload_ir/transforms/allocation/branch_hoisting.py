@@ -13,6 +13,7 @@ from payload_ir.analysis.speculation import cannot_fault
 from payload_ir.dialects import arith, scf
 from payload_ir.dialects.memref.allocation import AllocLike
 from payload_ir.ir.graph import Block, Operation, Region, Value
+from payload_ir.ir.reachability import explore
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import ALLOCATE, Allocation, IsolatedFromAbove, RegionBranch
@@ -43,20 +44,27 @@ class _BranchHoisting:
         self._lifetimes = Lifetimes(function, summaries)
         self._dominance = Dominance()
         self._cyclic: dict[Region, set[Block]] = {}
+        self._covering: dict[Value, Block] = {}
+        """For an alias, a block that dominates the uses of all that it flows into."""
+        self._climbed: dict[tuple[Operation, Block, tuple[Value, ...]], Operation] = {}
 
     def run(self, rewriter: Rewriter) -> None:
         lifetimes = self._lifetimes
         on_heap = (op for op in self._function.walk(Allocation) if accessed(op, ALLOCATE))
-        for op in filter(lifetimes.can_run, on_heap):
-            # One that is freed already would leak on the paths that it is moved onto.
-            if op.results[0] not in lifetimes.freed and op.results[0] not in lifetimes.stored:
-                anchor = self._destination(op)
-                if anchor is op or cannot_fault(op):
-                    rewriter.before(anchor).move(op)
-                elif isinstance(op, AllocLike):
-                    sizes = [self._valid_size(rewriter, size, anchor) for size in op.dynamic_sizes]
-                    rewriter.before(anchor).move(op)
-                    rewriter.update(op, dynamic_sizes=sizes)
+        # One that is freed already would leak on the paths that it is moved onto.
+        movable = [
+            op
+            for op in filter(lifetimes.can_run, on_heap)
+            if op.results[0] not in lifetimes.freed and op.results[0] not in lifetimes.stored
+        ]
+        anchors = {op: self._destination(op) for op in reversed(movable)}  # so that each builds on those after it
+        for op in movable:
+            if (anchor := anchors[op]) is op or cannot_fault(op):
+                rewriter.before(anchor).move(op)
+            elif isinstance(op, AllocLike):
+                sizes = [self._valid_size(rewriter, size, anchor) for size in op.dynamic_sizes]
+                rewriter.before(anchor).move(op)
+                rewriter.update(op, dynamic_sizes=sizes)
 
     def _valid_size(self, rewriter: Rewriter, size: Value, anchor: Operation) -> Value:
         if self._is_valid_before(size, anchor) or self._is_valid_in(size, anchor, anchor):
@@ -83,17 +91,37 @@ class _BranchHoisting:
         return all(any(self._is_valid_in(size, inner, anchor) for inner in arm.ops) for arm in arms)
 
     def _destination(self, op: Operation) -> Operation:
-        anchor = op
-        for alias in self._lifetimes.aliases(op.results[0]):
+        anchor, visited = op, []
+
+        def still_to_cover(alias: Value) -> Iterable[Value]:
+            is_covered = alias in self._covering and self._dominates(anchor, self._covering[alias])
+            return () if is_covered else self._lifetimes.aliasing.derived(alias)
+
+        for alias in explore(list[Value](op.results[:1]), still_to_cover):
+            visited.append(alias)
             for block in filter(None, (alias.block, *(user.block for user in alias.users))):
-                while not self._dominates(anchor, block):
-                    higher = self._step_up(anchor)
-                    if higher is None or not self._are_available(op.operands, higher):
-                        return anchor
-                    anchor = higher
+                anchor = self._climb(anchor, block, op.operands)
+                if not self._dominates(anchor, block):
+                    return anchor
             if anchor.block is self._function.body.entry:
                 break
+        assert anchor.block is not None
+        for alias in visited:
+            self._covering.setdefault(alias, anchor.block)
         return anchor
+
+    def _climb(self, anchor: Operation, block: Block, operands: tuple[Value, ...]) -> Operation:
+        """Up to where the anchor dominates a block, or as far as the operands are available."""
+        passed = []
+        while (key := (anchor, block, operands)) not in self._climbed and not self._dominates(anchor, block):
+            higher = self._step_up(anchor)
+            if higher is None or not self._are_available(operands, higher):
+                break
+            passed.append(key)
+            anchor = higher
+        top = self._climbed.get(key, anchor)
+        self._climbed |= dict.fromkeys(passed, top)
+        return top
 
     def _step_up(self, anchor: Operation) -> Operation | None:
         block = anchor.block
