@@ -5,8 +5,8 @@ TYPE_CHECKING = False  # importing `typing` would take longer than all else befo
 if TYPE_CHECKING:
     from interpreter.api.applying import TransformError, apply
     from interpreter.api.builder import ScriptBuilder
+    from interpreter.api.checking import check_script
     from interpreter.api.session import Handle, Session
-    from interpreter.check.api import check_script
     from interpreter.check.report import CheckReport
     from interpreter.tuning.api import tune
     from interpreter.tuning.results import TuningResult
@@ -19,7 +19,7 @@ else:
         "TransformError": "interpreter.api.applying",
         "TuningResult": "interpreter.tuning.results",
         "apply": "interpreter.api.applying",
-        "check_script": "interpreter.check.api",
+        "check_script": "interpreter.api.checking",
         "tune": "interpreter.tuning.api",
     }
 

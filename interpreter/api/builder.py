@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from interpreter.api.fields import checked_fields
 from interpreter.api.methods import TransformMethods, unpacked
 from interpreter.core.scripts import DEFAULT_ENTRY_POINT
-from payload_ir import Block, DiagnosticError, Module, Operation, Region, Value, verify
+from payload_ir import Block, DiagnosticError, Module, Region, Value, verify
 from payload_ir.ir.attributes import UNIT, DictionaryAttr
 from payload_ir.ir.diagnostics import did_you_mean
 from payload_ir.ir.graph import types_of
@@ -22,13 +22,16 @@ from payload_ir.schema.slots import Arity, RegionSlot
 from transform_ops.checks.structure import consuming_uses
 from transform_ops.ops.handles import Cast
 from transform_ops.ops.sequences import CONSUMED, READONLY, NamedSequence, Yield
-from transform_ops.portability import foreign_ops, give_required_types, mistyped_handles, required_types
-from transform_ops.schema.handles import ANY_OP
+from transform_ops.portability import give_required_types, mistyped_handles, obstacles, required_types
+from transform_ops.schema import TransformOp
+from transform_ops.schema.handles import ANY_OP, ANY_PARAM, HandleType
 
 _Step = TypeVar("_Step", bound=Op)
 
 _OURS = ("interpreter.api.", "payload_ir.")
-_PREFIXES = ("transform.", "transform.apply_patterns.", "")
+_GROUPS = ("", "apply_patterns.", "apply_conversion_patterns.", "type_conversion.")
+_PREFIXES = (*(f"transform.{group}" for group in _GROUPS), "")
+"""What a name may leave out."""
 
 
 class ScriptBuilder(TransformMethods[Value]):
@@ -111,9 +114,8 @@ class ScriptBuilder(TransformMethods[Value]):
             found: type[Op] | None = self._registry.find("op", prefix + name)
             if found is not None:
                 return found
-        raise DiagnosticError(f"no transform op is named '{name}'", _caller()).advise(
-            did_you_mean(f"transform.{name.removeprefix('transform.')}", self._registry.names("op"))
-        )
+        advice = (did_you_mean(prefix + name, self._registry.names("op")) for prefix in _PREFIXES)
+        raise DiagnosticError(f"no transform op is named '{name}'", _caller()).advise(next(filter(None, advice), None))
 
     def _regions(self, kind: type[Op], slot: RegionSlot, given: Any, handles: Sequence[Value]) -> Region | list[Region]:
         if slot.arity is Arity.VARIADIC:
@@ -122,7 +124,8 @@ class ScriptBuilder(TransformMethods[Value]):
 
     def _region(self, kind: type[Op], contents: Callable[..., Any] | Iterable[str], handles: Sequence[Value]) -> Region:
         yields = kind.terminator_class if issubclass(kind, ImplicitTerminator) else None
-        outer, block = self._block, Block(types_of(handles) if yields else ())
+        types = kind.region_argument_types(types_of(handles)) if yields and issubclass(kind, TransformOp) else ()
+        outer, block = self._block, Block(types)
         self._block, yielded = block, None
         try:
             if callable(contents):
@@ -133,7 +136,7 @@ class ScriptBuilder(TransformMethods[Value]):
         finally:
             self._block = outer
         if yields:
-            given = {"handles": () if yielded is None else yielded}
+            given = {"handles": list(_flattened(yielded))}
             block.append(yields.create(checked_fields(Yield, (), given, _caller())["handles"]))
         return Region(block)
 
@@ -150,12 +153,17 @@ class ScriptBuilder(TransformMethods[Value]):
 
     def __str__(self) -> str:
         module = self.module
-        return "".join([*map(_obstacle, foreign_ops(module, self._registry)), str(module)])
+        notes = (f"{step.location}: {step.name}: {reason}" for step, reason in obstacles(module, self._registry))
+        return "".join([*(f"// {' '.join(note.splitlines())}\n" for note in notes), str(module)])
 
 
-def _obstacle(step: Operation) -> str:
-    reason = getattr(step, "why_no_text", "mlir-opt does not have this op")
-    return f"// {' '.join(str(step.location).splitlines())}: {step.name}: {reason}\n"
+def _flattened(yielded: Any) -> Iterator[object]:
+    """A region may end in a method that gives its results in groups."""
+    if isinstance(yielded, list | tuple):
+        for item in yielded:
+            yield from _flattened(item)
+    elif yielded is not None:
+        yield yielded
 
 
 def _narrow_types(kind: type[Op]) -> dict[str, Type]:
@@ -169,7 +177,8 @@ def _result_types(op: Op, results: int | Sequence[Type] | None) -> tuple[Type, .
     if isinstance(results, int):
         return (*inferred, *[ANY_OP] * results)[:results]
     if results is None and isinstance(op, ImplicitTerminator) and op.regions:
-        return types_of(op.regions[0].entry.terminator.operands)
+        yielded = types_of(op.regions[0].entry.terminator.operands)
+        return tuple(type if isinstance(type, HandleType) else ANY_PARAM for type in yielded)
     return inferred if results is None else tuple(results)
 
 

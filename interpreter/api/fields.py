@@ -8,7 +8,7 @@ from typing import Any
 
 from interpreter.api.text_forms import Sizes, declared_fields, text_forms
 from payload_ir import DiagnosticError, Value
-from payload_ir.ir.attributes import ArrayAttr, DictionaryAttr, FloatAttr, IntegerAttr, StringAttr, SymbolRefAttr
+from payload_ir.ir.attributes import UNIT, ArrayAttr, DictionaryAttr, FloatAttr, IntegerAttr, StringAttr, SymbolRefAttr
 from payload_ir.ir.diagnostics import did_you_mean
 from payload_ir.ir.location import Location
 from payload_ir.ir.terms import Attribute
@@ -62,7 +62,10 @@ def _as_operands(kind: type[Op], handles: Sequence[Value], location: Location) -
 def _checked(slot: Slot, value: Any) -> object:
     if isinstance(slot, AttributeSlot):
         return _attribute_value(slot, value)
-    items = value if slot.arity is Arity.VARIADIC and isinstance(value, list | tuple) else [value]
+    is_several = slot.arity is Arity.VARIADIC and isinstance(value, list | tuple)
+    if is_several and isinstance(slot, RegionSlot) and value and all(isinstance(item, str) for item in value):
+        is_several = False  # the names in one region
+    items = value if is_several else [value]
     if isinstance(slot, OperandSlot):
         if not all(isinstance(item, Value) or (item is None and slot.arity is Arity.OPTIONAL) for item in items):
             raise _Unfit("a handle of this script")
@@ -75,15 +78,21 @@ def _checked(slot: Slot, value: Any) -> object:
 
 def _attribute_value(slot: AttributeSlot, value: Any) -> object:
     """A value fits if it comes back unchanged from its attribute. Plain data may stand for an attribute."""
-    for convert in (_frozen, _as_attribute, _as_symbols):
+    for convert in (_frozen, _as_attribute, _as_symbols, _as_attributes):
         with suppress(TypeError, ValueError, AttributeError):
             attribute = slot.encode(candidate := convert(value))
             if attribute is None:
                 return candidate
             # Spelling it finds a string attribute that holds no string.
-            if slot.kind.accepts(attribute) and str(attribute) and _frozen(slot.kind.decode(attribute)) == candidate:
-                return candidate
+            if slot.kind.accepts(attribute) and str(attribute):
+                decoded = _frozen(slot.kind.decode(attribute))
+                if decoded == candidate or (isinstance(candidate, tuple) and _are_attributes(decoded)):
+                    return decoded
     raise _Unfit(slot.kind.description)
+
+
+def _are_attributes(value: object) -> bool:
+    return isinstance(value, tuple) and all(isinstance(item, Attribute) for item in value)
 
 
 def _frozen(value: Any) -> object:
@@ -93,6 +102,10 @@ def _frozen(value: Any) -> object:
 
 def _as_symbols(value: Any) -> object:
     return tuple(map(_as_symbols, value)) if isinstance(value, list | tuple) else SymbolRefAttr(value.removeprefix("@"))
+
+
+def _as_attributes(value: Any) -> object:
+    return tuple(map(_as_attribute, value)) if isinstance(value, list | tuple) else value
 
 
 def _as_attribute(value: object) -> Attribute:
@@ -110,5 +123,5 @@ def _as_attribute(value: object) -> Attribute:
         case list() | tuple():
             return ArrayAttr(tuple(map(_as_attribute, value)))
         case dict():
-            return DictionaryAttr.of({key: _as_attribute(item) for key, item in value.items()})
+            return DictionaryAttr.of({key: UNIT if it is None else _as_attribute(it) for key, it in value.items()})
     raise TypeError(value)

@@ -10,7 +10,7 @@ import numpy as np
 from interpreter.check.blame import Bisector, Blame
 from interpreter.check.history import History, Step
 from interpreter.check.report import CheckReport, Finding, FunctionReport, MemoryRecord, SiteRecord, Status, StepRecord
-from interpreter.cli.progress import Progress
+from interpreter.progress import Progress
 from interpreter.records import DiagnosticRecord, Place, as_text
 from payload_ir import Diagnostic, Module, Severity
 from payload_ir.execution.equivalence.comparison import Baseline, Settings, Trial, Verdict

@@ -9,9 +9,9 @@ from interpreter.check.checker import Checker
 from interpreter.check.report import CheckReport
 from interpreter.cli.arguments import Arguments
 from interpreter.cli.arrays import print_run, read_arrays
-from interpreter.cli.progress import Progress
 from interpreter.cli.watching import Watch
 from interpreter.core.engine import StepObserver
+from interpreter.progress import Progress
 from payload_ir import Module, Severity
 from payload_ir.dialects import func
 from payload_ir.execution.equivalence.comparison import Settings

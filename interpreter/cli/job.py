@@ -68,7 +68,7 @@ class Job:
         self._instrumentation.stopped()
         self._watch.stopped(self.diagnostics)
         if self._arguments.verify_diagnostics:
-            from interpreter.testing.expectations import unmet_expectations
+            from interpreter.cli.expectations import unmet_expectations
 
             self.diagnostics = unmet_expectations(
                 self._sources, self.diagnostics, only_expected=self._arguments.only_expected

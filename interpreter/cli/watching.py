@@ -9,8 +9,8 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from interpreter.cli.outputs import Output
-from interpreter.cli.progress import Progress
 from interpreter.core.engine import Engine, StepObserver
+from interpreter.progress import Progress
 from payload_ir import Diagnostic, Module
 from payload_ir.rewriting.rewriter import Rewriter
 from transform_ops.schema import TransformOp

@@ -18,6 +18,7 @@ from payload_ir.rewriting.events import Event, PassFinished, PassStarted
 from payload_ir.rewriting.listeners import Listener
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.symbols import symbol_name
+from transform_ops.ops.tune import TunedAlternatives
 from transform_ops.schema import Silenceable, TransformOp
 
 
@@ -85,6 +86,8 @@ class StepLog(Listener, StepObserver):
             blocks.append(as_text(f"@{symbol}"))
         elif isinstance(owner, TransformOp) and owner.repeats:
             blocks.append(f"iteration {len(blocks) + 1}")
+        elif isinstance(owner, TunedAlternatives):  # as `--knob` makes the choice
+            blocks.append(as_text(f"{owner.key}={list(owner.regions).index(block.region)}"))
         elif len(owner.regions) > 1:
             blocks.append(f"region {list(owner.regions).index(block.region) + 1}")
 

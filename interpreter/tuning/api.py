@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from interpreter.api.applying import ScriptSource, TransformError, check_arguments, read_script
-from interpreter.cli.progress import Progress
 from interpreter.core.scripts import Script
+from interpreter.progress import Progress
 from interpreter.tuning.importance import importances
 from interpreter.tuning.problem import PackedModule, PackedPlugin, Problem
 from interpreter.tuning.results import TuningResult, commonest_reasons

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from interpreter.cli.progress import Progress
+from interpreter.progress import Progress
 from interpreter.tuning import machine_lock
 from interpreter.tuning.cluster import WorkerDied, Workers
 from interpreter.tuning.sampling import Sampler

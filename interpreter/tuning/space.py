@@ -39,12 +39,14 @@ class Space:
         self._callees = cache(self._find_callees)
         self.options: dict[str, dict[Plain, None]] = {}
         """Of all open knobs by each name, in order."""
-        for choice in choices_in(script.modules):
+        for choice in (choices := choices_in(script.modules)):
             if choice.key not in fixed and choice.selection is None:
                 self.options.setdefault(choice.key, {}).update(dict.fromkeys(choice.plain_options))
         if self.node({}).next is None:
             raise DiagnosticError("the script leaves no choice open", self._entry.location).advise(
-                "state one with transform.tune.knob or transform.tune.alternatives"
+                "each that a run reaches is selected in the script, or by --knob"
+                if choices
+                else "state one with transform.tune.knob or transform.tune.alternatives"
             )
 
     def node(self, chosen: Candidate) -> Node:
@@ -55,7 +57,7 @@ class Space:
             if not (choice := stop.choice).listed_options:
                 raise DiagnosticError(
                     f"cannot search {quote(choice.key)}: it lists no options", choice.location
-                ).advise(f"write them as an array, or choose with --knob {choice.key}=VALUE") from None
+                ).advise(f"write them as an array, or choose with {choice.flag}") from None
             return Node(choice, walk.is_feasible)
         return Node(None, walk.is_feasible)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
@@ -9,7 +10,7 @@ from payload_ir.ir.attributes import ArrayAttr, DenseArrayAttr, FloatAttr, Integ
 from payload_ir.ir.diagnostics import DiagnosticError, did_you_mean
 from payload_ir.ir.graph import Operation, Region, Value
 from payload_ir.ir.location import Source
-from payload_ir.ir.terms import Attribute
+from payload_ir.ir.terms import Attribute, Type
 from payload_ir.ir.types import IntegerType, i1, index
 from payload_ir.rewriting import Rewriter
 from payload_ir.schema import attribute, variadic_region
@@ -58,6 +59,11 @@ class Choice(TransformOp):
         raise NotImplementedError
 
     @property
+    def flag(self) -> str:
+        """How to make the choice in a shell."""
+        return f"--knob {shlex.quote(f'{self.key}=VALUE')}"
+
+    @property
     def plain_options(self) -> dict[Plain, Attribute]:
         options = dict.fromkeys(self.listed_options or ())
         plain = {_plain(option): option for option in options}
@@ -99,7 +105,7 @@ class Choice(TransformOp):
     def _still_open(self, remedy: str) -> Definite:
         message = f"non-deterministic choice {quote(self.key)} is only resolved through providing a {remedy}"
         return self.definite(f"{message}; {self._describe_options()}").advise(
-            f"choose with --knob {self.key}=VALUE, or search with --tune FUNCTION"
+            f"choose with {self.flag}, or search with --tune FUNCTION"
         )
 
 
@@ -175,6 +181,10 @@ class TunedAlternatives(
     alternatives: Sequence[Region] = variadic_region()
 
     region_number = Directive(_read_selection, _print_selection)
+
+    @classmethod
+    def region_argument_types(cls, operands: Sequence[Type]) -> Sequence[Type]:
+        return ()
 
     @property
     def listed_options(self) -> Sequence[Attribute]:

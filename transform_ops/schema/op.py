@@ -135,6 +135,11 @@ class TransformOp(Op):
         """The fields that a script built from Python may leave out, since they follow from the others."""
         return {}
 
+    @classmethod
+    def region_argument_types(cls, operands: Sequence[Type]) -> Sequence[Type]:
+        """For a region that is built from Python, given the types of the op's operands."""
+        return operands
+
     def infer_result_types(self) -> Sequence[Type]:
         handles = [slot for slot in self.definition.results.slots if isinstance(slot, _HandleResult)]
         return [slot.usual_type for slot in handles if slot.arity is Arity.ONE or slot.field in self.usually_one]

@@ -16,6 +16,7 @@ from payload_ir.schema.slots import Arity, AttributeSlot, OperandSlot
 from tests.support.markers import needs_mlir_opt
 from transform_ops import EachOp, OpHandle, PatternsOp, TransformOp, reads
 from transform_ops.lint import lint
+from transform_ops.schema.handles import ANY_PARAM
 
 MATMUL = """
 func.func @f(%a: tensor<8x4xf32>, %b: tensor<4x8xf32>, %c: tensor<8x8xf32>) -> tensor<8x8xf32> {
@@ -158,11 +159,123 @@ def test_mlir_opt_repeats_a_session():
     session.structured.pack(matmul, packed_sizes=[2, 2, 2])
     pad, *_ = session.structured.lower_pack(session.structured.match(session.root, ops=["linalg.pack"]))
     session.merge_handles(pad, session.root)
-    text = MATMUL + session.script
-    done = subprocess.run(["mlir-opt-22", "--transform-interpreter"], input=text, capture_output=True, text=True)
+    done = run_mlir_opt(session.script)
     assert "tensor.expand_shape" in done.stdout, done.stderr
     apply(again := payload_ir.parse(MATMUL), session.script)
     assert str(again) == str(session.module)
+
+
+def run_mlir_opt(script):
+    command = ["mlir-opt-22", "--transform-interpreter"]
+    return subprocess.run(command, input=MATMUL + script, capture_output=True, text=True, check=False)
+
+
+@needs_mlir_opt
+@pytest.mark.parametrize("from_knob", [False, True])
+@pytest.mark.parametrize(
+    ("op", "sizes", "made"),
+    [
+        ("tile_using_for", lambda size: {"tile_sizes": [size]}, "scf.for"),
+        ("fuse", lambda size: {"tile_sizes": [size]}, "scf.for"),
+        ("vectorize", lambda size: {"vector_sizes": [size, 8, 4]}, "vector<16x8x4xf32>"),
+        (
+            "pad",
+            lambda size: {"pad_to_multiple_of": [size], "padding_dimensions": [0], "padding_values": [0.0] * 3},
+            "tensor<16x4xf32>",
+        ),
+    ],
+)
+def test_mlir_opt_takes_a_parameter_as_a_size(op, sizes, made, from_knob):
+    session, matmul = start(knobs={"rows": 16})
+    size = session.tune.knob(name="rows", options=[2, 16]) if from_knob else session.param.constant(value=16)
+    session.apply(f"structured.{op}", matmul, **sizes(size))
+    done = run_mlir_opt(session.script)
+    assert made in done.stdout, done.stderr
+
+
+def pack_by_parameter(script):
+    script.structured.pack(script.root, packed_sizes=[script.param.constant(value=2)])
+
+
+def tile_by_count(script):
+    script.structured.tile_using_for(
+        script.root, tile_sizes=[script.num_associations(script.root, results=[ANY_PARAM])]
+    )
+
+
+def convert_without_types(script):
+    script.apply_conversion_patterns(script.root, body=["scf.scf_to_control_flow"])
+
+
+@pytest.mark.parametrize(
+    ("build", "reason"),
+    [
+        (pack_by_parameter, "takes no parameter"),
+        (tile_by_count, "'!transform.param<i64>' for 'dynamic_sizes'"),
+        (convert_without_types, "needs a type converter"),
+    ],
+)
+def test_the_text_and_the_lint_say_what_mlir_opt_cannot_run(build, reason):
+    build(script := ScriptBuilder())
+    assert reason in str(script).splitlines()[0]
+    assert any(reason in finding.message for finding in lint(script.module, REGISTRY))
+
+
+def test_conversion_patterns_and_their_converter_go_by_name():
+    session, _ = start()
+    session.apply_conversion_patterns(
+        session.root,
+        body=["scf.structural_conversions"],
+        type_converter=["memref.memref_to_llvm_type_converter"],
+        partial_conversion=True,
+    )
+    assert "with type_converter {\n      transform.apply_conversion_patterns.memref." in session.script
+    with pytest.raises(TransformError, match=r"did you mean 'transform\.apply_patterns\.canonicalization'"):
+        (fresh := Session(session.module)).apply_patterns(fresh.root, body=["canonicalisation"])
+
+
+@pytest.mark.parametrize(("value", "text"), [(-0.0, "-0.000000e+00"), (1e22, "9.99999977E+21"), ("0.0", "0.0000")])
+def test_padding_values_take_the_type_of_their_operand(value, text):
+    script = ScriptBuilder()
+    script.structured.pad(script.root, padding_values=[value])
+    (given,) = script.module.walk(TransformOp)[-1].padding_values
+    assert text in str(payload_ir.parse(f"%0 = arith.constant {given.value} : f32"))
+
+
+def test_a_region_may_end_in_any_method():
+    session, matmul = start()
+    tiles, rows = session.foreach(matmul, body=lambda op: session.structured.tile_using_for(op, tile_sizes=[2]))
+    assert tiles.ops[0].parent is rows.ops[0]
+
+
+def test_none_in_a_dictionary_is_a_unit_attribute():
+    session, matmul = start()
+    session.annotate(matmul, name="hot")
+    assert session.structured.match(session.root, attributes={"hot": None}).ops == matmul.ops
+
+
+def test_a_constraint_from_python_gives_parameters():
+    session, _ = start()
+
+    def halve(size):
+        two, zero = (session.apply("smt.int.constant", value=value) for value in (2, 0))
+        session.apply("smt.assert", session.apply("smt.eq", session.apply("smt.int.mod", size, two), zero))
+        return session.apply("smt.int.div", size, two)
+
+    (half,) = session.smt.constrain_params(session.param.constant(value=6), body=halve)
+    assert [each.value for each in half.payload] == [3]
+    assert "cannot run it" in session.script.splitlines()[0]
+    with pytest.raises(TransformError, match="do not satisfy"):
+        session.smt.constrain_params(half, body=halve)
+
+
+def test_alternatives_follow_a_parameter():
+    session, matmul = start()
+    second = session.param.constant(value=1)
+    (op,) = session.tune.alternatives(
+        second, name="form", alternatives=[lambda: matmul, lambda: session.structured.generalize(matmul)]
+    )
+    assert op.ops[0].name == "linalg.generic"
 
 
 SAMPLES = (1, "name", ["name"], True, "eq", "propagate", "F_2_3")
@@ -185,7 +298,7 @@ NEEDED = {
 NOT_BUILT_ALONE = {
     *("yield", "match.structured.yield", "named_sequence"),  # the builder makes these itself
     *("include", "collect_matching", "foreach_match", "pdl_match", "with_pdl_patterns"),  # they need definitions
-    "structured.replace",  # its region holds payload
+    *("structured.replace", "irdl.collect_matching"),  # their regions hold ops of other dialects
 }
 
 
@@ -211,7 +324,7 @@ def script_with(kind):
     return script
 
 
-TAKES_OPS = ("target", "targets", "handles", "bounded_values")
+TAKES_OPS = ("target", "targets", "handles", "bounded_values", "params")
 
 
 def fits(slot, sample):

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from interpreter import check_script
-from interpreter.cli.progress import Progress
+from interpreter.progress import Progress
 from payload_ir import parse
 
 PLUGIN = Path(__file__).with_name("faulty_ops.py")

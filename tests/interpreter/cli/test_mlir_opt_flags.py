@@ -111,7 +111,7 @@ def test_a_round_trip_finds_a_syntax_that_loses_something(run_on, monkeypatch):
 
 
 def test_only_the_notes_that_mlir_opt_gives_must_be_expected():
-    from interpreter.testing.expectations import unmet_expectations
+    from interpreter.cli.expectations import unmet_expectations
     from payload_ir import DiagnosticError
     from payload_ir.ir.location import Source
 

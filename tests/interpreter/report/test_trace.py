@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from interpreter import Session
-from interpreter.cli.progress import Progress
 from interpreter.cli.watching import Watch
+from interpreter.progress import Progress
 from interpreter.report.payload import PayloadHistory
 from interpreter.report.places import Places
 from interpreter.report.trace import Trace
@@ -142,6 +142,12 @@ def test_a_copy_is_explained_once_and_in_print_only_on_request(command, record, 
         (remark,) = run.steps[0].remarks
         assert [run.ops[op].name for op in remark.about] == ["memref.alloc", "memref.copy"]
         assert run.ops[run.ops[remark.about[1]].made_for].name == "tensor.insert"
+
+
+def test_a_chosen_region_is_named_as_the_knob_flag_has_it(record, files):
+    choice = 'transform.tune.alternatives<"pack"> { transform.yield }, { transform.yield }'
+    run = record(*files("module {}", choice), "--knob", "pack=1")
+    assert [step.blocks for step in run.steps] == [["pack=1"]]
 
 
 def test_passes_are_steps(record):

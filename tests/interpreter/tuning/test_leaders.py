@@ -2,8 +2,8 @@
 
 import pytest
 
-from interpreter.cli.progress import Progress
 from interpreter.core.scripts import Script
+from interpreter.progress import Progress
 from interpreter.tuning.cluster import WorkerDied
 from interpreter.tuning.search import Search
 from interpreter.tuning.space import Space

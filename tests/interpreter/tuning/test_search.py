@@ -31,7 +31,7 @@ def outcomes(result):
 def test_only_a_candidate_that_is_right_wins(tmp_path, monkeypatch):
     deeds = [64, 16, "subtract", "break-other", "refuse", "crash", "loop"]
     monkeypatch.setattr(sys, "stderr", Terminal())
-    monkeypatch.setattr("interpreter.cli.progress._REDRAW_SECONDS", 0)
+    monkeypatch.setattr("interpreter.progress._REDRAW_SECONDS", 0)
     module, script, study = parse(PAYLOAD), mischievous_script(tmp_path, deeds), tmp_path / "what? 100%.db"
     options = {"objective": "peak-memory", "plugins": [MISCHIEF], "workers": 1, "max_steps": 1000, "study": study}
     result = interpreter.tune(module, script, "f", **options)

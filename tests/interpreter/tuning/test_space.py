@@ -105,3 +105,20 @@ def test_a_knob_is_not_credited_with_the_effect_of_its_alternative():
     trials = [Trial(candidate, Status.OK, 1 + candidate["way"]) for candidate in FEASIBLE]
     trials.append(Trial({"way": 2, "never_works": 1}, Status.WRONG))
     assert importances(trials, Objective.TIME) == pytest.approx({"way": 1, "a": 0, "b": 0, "never_works": 0}, abs=0.01)
+
+
+def test_a_script_whose_choices_are_all_made_says_so():
+    with pytest.raises(DiagnosticError, match="selected in the script, or by --knob"):
+        space_of(NESTED, a=1, way=0)
+
+
+def test_the_lint_tries_the_first_candidate_that_meets_the_constraints(run, tmp_path):
+    (tmp_path / "script.mlir").write_text(script(NESTED))
+    words = "examples/scratch.mlir", "--transform", tmp_path / "script.mlir", "--knob", "way=1", "--knob", "a=2"
+    status, _, errors = run(*words, "--lint")
+    assert status == 0 and "the script was tried with b=4" in errors
+
+
+def test_the_advice_for_an_open_knob_can_be_pasted_into_a_shell(run, tmp_path):
+    (tmp_path / "script.mlir").write_text(script('%a = transform.tune.knob<"tile size"> options = [1] -> !any'))
+    assert "--knob 'tile size=VALUE'" in run(tmp_path / "script.mlir")[2]

@@ -27,6 +27,11 @@ class ConstrainParams(
     body: Region = region()
 
     terminator_class = terms.Yield
+    why_no_text = "mlir-opt reads a constraint, but cannot run it"
+
+    @classmethod
+    def region_argument_types(cls, operands: Sequence[Type]) -> Sequence[Type]:
+        return [terms.BoolType() if type is IntegerParam(i1) else terms.IntType() for type in operands]
 
     def apply(self, context: Context) -> None:
         held = [context[param] for param in self.params]

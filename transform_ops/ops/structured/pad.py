@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from math import isfinite
 
 from payload_ir.dialects import linalg, ub
 from payload_ir.ir.attributes import StringAttr, TypedAttr
@@ -13,7 +14,7 @@ from payload_ir.ir.location import Source
 from payload_ir.ir.permutations import is_permutation
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.schema import attribute, flag
-from payload_ir.schema.kinds import ANY_ATTR, DENSE_I64S, I64, STRING, array_of
+from payload_ir.schema.kinds import ANY_ATTR, DENSE_I64S, I64, STRING, Kind, array_of
 from payload_ir.schema.mixed import verify_mixed
 from payload_ir.syntax.term_reader import TermParser
 from payload_ir.transforms.padding.iteration_space import pad_loops
@@ -21,6 +22,22 @@ from payload_ir.transforms.padding.operands import COPY_BACK_OPS, MATERIALIZE, P
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, consumes, produces, reads
 from transform_ops.schema.signatures import FUNCTIONAL
 from transform_ops.schema.sizes import known_sizes, verify_size_list
+
+
+def _as_padding_value(value: Attribute | str | float) -> Attribute:
+    """A number from Python has no type, so it is kept as the text that each target reads in its own."""
+    if isinstance(value, float) and isfinite(value):
+        value = repr(value) if "." in repr(value) else repr(value).replace("e", ".0e")
+    if isinstance(value, int | str):
+        return StringAttr(str(value if isinstance(value, str) else int(value)))
+    if isinstance(value, Attribute):
+        return value
+    raise ValueError(value)
+
+
+_PADDING_VALUES = array_of(
+    Kind[Attribute]("finite number, string or attribute", ANY_ATTR.accepts, ANY_ATTR.decode, _as_padding_value)
+)
 
 
 class Pad(
@@ -35,7 +52,7 @@ class Pad(
     target: OpHandle = consumes()
     pad_to_multiple_of: Sequence[Value] = reads()
     static_pad_to_multiple_of: Sequence[int] = attribute(DENSE_I64S, default=(), stored=False)
-    padding_values: Sequence[Attribute] = attribute(array_of(ANY_ATTR), default=())
+    padding_values: Sequence[Attribute] = attribute(_PADDING_VALUES, default=())
     padding_dimensions: Sequence[int] = attribute(array_of(I64), default=())
     nofold_flags: Sequence[int] = attribute(array_of(I64), default=())
     transpose_paddings: Sequence[Sequence[int]] = attribute(array_of(array_of(I64)), default=())
@@ -95,7 +112,7 @@ class PadTilingInterface(
     target: OpHandle = consumes()
     padding_sizes: Sequence[Value] = reads()
     static_padding_sizes: Sequence[int] = attribute(DENSE_I64S, default=(), stored=False)
-    padding_values: Sequence[Attribute] = attribute(array_of(ANY_ATTR), default=())
+    padding_values: Sequence[Attribute] = attribute(_PADDING_VALUES, default=())
     pad_to_multiple_of: bool = flag()
     padded: OpHandle = produces(hint="padded")
     pad: OpHandle = produces(hint="pad")
