@@ -59,6 +59,18 @@ def _reduction(op: intr.Reduction | intr.OrderedReduction, frame: Frame) -> Resu
     return kernel.fold(Lanes.of(terms[0, ...]), Lanes.of(terms[1:])).as_cells(number)
 
 
+@SEMANTICS.of(intr.StackSave)
+def _save_stack(op: intr.StackSave, frame: Frame) -> Results:
+    return frame.memory.stack_height
+
+
+@SEMANTICS.of(intr.StackRestore)
+def _restore_stack(op: intr.StackRestore, frame: Frame) -> None:
+    if not isinstance(op.address.producer, intr.StackSave) or not isinstance(height := frame[op.address], int):
+        raise Unsupported("the machine restores the stack only to the direct result of an 'llvm.intr.stacksave'")
+    frame.memory.unwind(height, op)
+
+
 @SEMANTICS.of(intr.VScale)
 def _vscale(op: intr.VScale, frame: Frame) -> Results:
     return VSCALE

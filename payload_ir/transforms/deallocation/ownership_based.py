@@ -36,6 +36,7 @@ from payload_ir.transforms.deallocation.driver import refuse_escapes, refuse_uno
 from payload_ir.transforms.deallocation.guards import both, either, negation
 from payload_ir.transforms.deallocation.helper_calls import inline_helper_calls
 from payload_ir.transforms.deallocation.ownership import Ownership
+from payload_ir.transforms.deallocation.planned import needing_no_owner
 from payload_ir.transforms.deallocation.reallocation import expand_reallocs
 from payload_ir.transforms.deallocation.rewiring import NewSlot, add_results, add_slots, replace_stand_ins
 from payload_ir.transforms.deallocation.stripping import strip_deallocations
@@ -78,14 +79,16 @@ def _prepare(rewriter: Rewriter, functions: Sequence[FunctionLike]) -> None:
         for call in function.walk(CallLike):
             if any(Origin.HEAP in aliasing.origins(buffer) for buffer, _ in summaries.frees(call)):
                 raise Refusal("the callee may free a buffer that this call passes", call.location)
-        _refuse_merged_windows(function, aliasing)
-        strip_deallocations(rewriter, aliasing)
+        planned = needing_no_owner(function)
+        _refuse_merged_windows(function, aliasing, planned)
+        strip_deallocations(rewriter, aliasing, planned)
 
 
-def _refuse_merged_windows(function: FunctionLike, aliasing: AliasAnalysis) -> None:
+def _refuse_merged_windows(function: FunctionLike, aliasing: AliasAnalysis, planned: Container[Value]) -> None:
     """`bufferization.dealloc` tells allocations apart by address, which a `memref.view` changes."""
     windows = [buffer for buffer in aliasing.definitions if buffer.producer and shifts_address(buffer.producer)]
-    if not (windows := [buffer for buffer in windows if Origin.HEAP in aliasing.origins(buffer)]):
+    windows = [buffer for buffer in windows if Origin.HEAP in aliasing.origins(buffer) and buffer not in planned]
+    if not windows:
         return
     ownership = Ownership(aliasing)
     returned = aliasing.upstream(*(value for op in function.returns for value in op.operands))
@@ -129,6 +132,7 @@ class _Insertion:
         self.flagged = flagged
         self.symbols = symbols
         self.flow = ValueFlow(function)
+        self.planned = needing_no_owner(function)
         self.liveness = Liveness(lambda value: value if is_buffer(value) else None, implied=hidden_uses(function))
         self.new_slots = {s: NewSlot.of(s.junction, i1) for s in self.flow.slots if is_buffer(s.receivers[0])}
         self.sent_by: dict[Operation, list[tuple[Slot, Sender]]] = {}
@@ -214,14 +218,20 @@ class _BlockInsertion:
         work.owned_after_definition |= {value: own for value, own in self._owned.items() if value.block is block}
 
     def _ownership(self, buffer: Value) -> _Owned:
-        """The constant goes into the function's first block, as the region of an op like `vector.mask` takes none."""
         if buffer not in self._owned:
-            self._owned[buffer] = bool_constant(self._rewriter.at_start(self._work.function.body.entry), False)
+            self._owned[buffer] = self._false()
         return self._owned[buffer]
 
+    def _false(self) -> Value:
+        """It goes into the function's first block, as the region of an op like `vector.mask` takes no constant."""
+        return bool_constant(self._rewriter.at_start(self._work.function.body.entry), False)
+
     def _take(self, buffer: Value, owned: _Owned) -> None:
-        self._owned[buffer] = owned
-        self._to_free.append(buffer)
+        if buffer in self._work.planned:
+            self._owned[buffer] = self._false()
+        else:
+            self._owned[buffer] = owned
+            self._to_free.append(buffer)
 
     def _constant(self, truth: bool, before: Operation) -> Value:
         return bool_constant(self._rewriter.before(before), truth)

@@ -5,7 +5,7 @@ This undoes exactly what `emission` adds, which is why a second run gives the sa
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from payload_ir.analysis.buffers import AliasAnalysis, Origin, is_buffer, viewed
 from payload_ir.analysis.buffers.frees import frees_only_new
@@ -24,12 +24,12 @@ from payload_ir.transforms.deallocation.rewiring import remove_slots
 _Node = Operation | Slot
 
 
-def strip_deallocations(rewriter: Rewriter, aliasing: AliasAnalysis) -> bool:
-    """Keeps the deallocations of buffers that the function never allocates. Says whether it changed anything."""
+def strip_deallocations(rewriter: Rewriter, aliasing: AliasAnalysis, kept: Container[Value] = ()) -> bool:
+    """Leaves those of the `kept` buffers, and of any that the function never allocates. Says whether it changed any."""
     function = aliasing.flow.scope
 
     def may_be_ours(buffer: Value) -> bool:
-        return Origin.HEAP in aliasing.origins(buffer)
+        return Origin.HEAP in aliasing.origins(buffer) and buffer not in kept
 
     ops = [op for op in aliasing.flow.ops if MANUAL not in op.attributes]
     compound = [op for op in ops if isinstance(op, bufferization.Dealloc) and any(map(may_be_ours, op.memrefs))]

@@ -22,13 +22,18 @@ from payload_ir.schema.interfaces import exits
 from payload_ir.schema.symbols import SymbolTable
 from payload_ir.transforms.allocation.byte_views import bytes_type
 from payload_ir.transforms.allocation.planning.plan import ArenaPlan
+from payload_ir.transforms.allocation.planning.stack import most_runs, pop_after_each_iteration
+
+_HARMLESS_PILE = 1 << 16
+"""The bytes that a loop's arenas may take on the stack all together, where there is no limit to keep."""
 
 
 class Arenas:
     """Makes the arenas of one module."""
 
-    def __init__(self, rewriter: Rewriter, calls: CallGraph, root: Operation) -> None:
+    def __init__(self, rewriter: Rewriter, calls: CallGraph, root: Operation, *, has_limit: bool) -> None:
         self._rewriter, self._calls, self._root = rewriter, calls, root
+        self._harmless_pile = 0 if has_limit else _HARMLESS_PILE
         self._symbols = rewriter.analyses[CachedSymbols]
 
     def make(self, builder: Builder, plan: ArenaPlan) -> Value:
@@ -42,6 +47,8 @@ class Arenas:
         if plan.kind == "stack":
             if not any(isinstance(op, AllocationScope) for op in (plan.scope, *plan.scope.ancestors())):
                 raise Refusal(f"'{plan.scope.name}' has no stack frame", plan.scope.location)
+            if (runs := most_runs(plan.scope)) is None or (runs - 1) * plan.size > self._harmless_pile:
+                pop_after_each_iteration(builder, plan.scope)
             return builder.value(memref.Alloca.of(type, alignment=plan.alignment))
         assert isinstance(plan.scope, FunctionLike)
         if plan.kind == "global":

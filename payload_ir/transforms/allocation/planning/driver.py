@@ -52,7 +52,8 @@ def plan_functions(rewriter: Rewriter, functions: Sequence[FunctionLike], kind: 
         raise Refusal(f"the limit is a number of bytes, and can't be {limit}", functions[0].location)
     summaries = rewriter.analyses[CachedSummaries]
     calls = summaries.call_graph(functions[0])
-    planner = _Planner(rewriter, summaries, Arenas(rewriter, calls, functions[0].root), kind, limit)
+    arenas = Arenas(rewriter, calls, functions[0].root, has_limit=limit is not None)
+    planner = _Planner(rewriter, summaries, arenas, kind, limit)
     with rewriter.transaction():
         plans = [planner.plan(each) for each in (_callees_first(functions, calls) if kind == "argument" else functions)]
     for plan in plans:

@@ -6,14 +6,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import payload_ir
-from payload_ir.dialects import func
+from payload_ir.dialects import func, memref
 from payload_ir.execution import execute
 from payload_ir.execution.equivalence.widening import execute_in_doubles
 from payload_ir.execution.machine.faults import FaultKind
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.transforms.allocation.planning import placement
 from payload_ir.transforms.allocation.planning.lifetimes import conflicts_among, members, peak_among
-from tests.support.passes import after
+from tests.support.markers import needs_mlir_runner
+from tests.support.mlir_runner import printed_text
+from tests.support.passes import after, checked_run
 
 BUFFERS = st.lists(
     st.tuples(st.integers(1, 99), st.sampled_from([1, 4, 64]), st.integers(0, 2**12)), min_size=1, max_size=12
@@ -96,3 +98,56 @@ def test_a_plan_holds_in_doubles():
     (planned,) = after(payload_ir.parse(TWO_ALIVE), "plan-memory").walk(func.Func)
     run = execute_in_doubles(planned, [np.float32(3)])
     assert (run.faults, run.results) == ([], [3.0])
+
+
+PARALLEL = """func.func @main() {{
+  %out = memref.alloca() : memref<{trips}xindex>
+  scf.forall (%i) in ({trips}) {{
+    %a = memref.alloc() : memref<4096xindex>
+    affine.for %j = 0 to 2 {{ memref.store %i, %a[%j] : memref<4096xindex> }}
+    %x = affine.load %a[1] : memref<4096xindex>
+    memref.store %x, %out[%i] : memref<{trips}xindex>
+  }}
+  %last = affine.load %out[{trips} - 1] : memref<{trips}xindex>
+  vector.print %last : index
+  return
+}}"""
+
+
+@pytest.mark.parametrize(("trips", "options", "pops"), [(3, {}, False), (4, {}, True), (2, {"limit": "32768"}, True)])
+def test_the_stack_is_popped_where_arenas_would_pile_up(trips, options, pops):
+    planned = after(payload_ir.parse(PARALLEL.format(trips=trips)), "plan-memory", arena="stack", **options)
+    assert ("stackrestore" in str(planned)) == pops
+    run = execute(planned, "main")
+    assert (run.faults, run.printed) == ([], f"{trips - 1}\n")
+
+
+@needs_mlir_runner
+def test_a_long_parallel_loop_fits_the_stack_when_mlir_lowers_it():
+    planned = after(payload_ir.parse(PARALLEL.format(trips=10_000)), "plan-memory", arena="stack")
+    assert printed_text(str(planned)) == "9999\n"
+
+
+CARRIED = """func.func @main() -> i8 {
+  %one = arith.constant 1 : i8
+  %first = memref.alloc() : memref<i8>
+  memref.store %one, %first[] : memref<i8>
+  cf.br ^loop(%first, %first : memref<i8>, memref<i8>)
+^loop(%a: memref<i8>, %b: memref<i8>):
+  %next = memref.alloc() : memref<i8>
+  linalg.add ins(%a, %b : memref<i8>, memref<i8>) outs(%next : memref<i8>)
+  %sum = memref.load %next[] : memref<i8>
+  %most = arith.constant 50 : i8
+  %more = arith.cmpi slt, %sum, %most : i8
+  cf.cond_br %more, ^loop(%b, %next : memref<i8>, memref<i8>), ^done
+^done:
+  return %sum : i8
+}"""
+
+
+@pytest.mark.parametrize("arena", ["heap", "stack", "global"])
+def test_the_deallocation_pipeline_adds_nothing_to_a_plan(arena):
+    module = payload_ir.parse(CARRIED)
+    freed = after(after(module, "plan-memory", arena=arena), "buffer-deallocation-pipeline")
+    checked_run(freed, execute(module, "main"))
+    assert len(freed.walk(memref.Alloc)) == len(freed.walk(memref.Dealloc)) == (arena == "heap")

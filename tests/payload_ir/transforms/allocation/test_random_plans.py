@@ -66,6 +66,12 @@ def test_after_the_pipeline_of_mlir(seed):
 
 
 @pytest.mark.parametrize("seed", range(4))
+def test_before_the_pipeline_of_mlir(seed):
+    module, before = original(seed, (*CALLS, "window"))
+    checked_run(after(module, PLAN, "ownership-based-buffer-deallocation"), before)
+
+
+@pytest.mark.parametrize("seed", range(4))
 def test_without_calls_only_arenas_are_left(seed):
     module, before = original(seed, (*CALLS, "regrown", "masked", "tiles", "graph"))
     once = after(module, FREE, PLAN)
