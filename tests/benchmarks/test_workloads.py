@@ -19,6 +19,7 @@ EVIDENCE = {
     "buffers": "bufferization.dealloc",
     "handles": "@smooth2",
     "tensors": "memref.store",
+    "weights": "memref.get_global",
 }
 
 

@@ -1,5 +1,6 @@
 """Compiles a program with MLIR's own tools, and runs it."""
 
+import platform
 import re
 import shutil
 import subprocess
@@ -23,6 +24,9 @@ LOWERING = [
     "--reconcile-unrealized-casts",
 ]
 
+# Without optimization, LLVM 22 crashes on some copies of AVX-512's mask registers.
+_CPU_FLAGS = ["--mattr=-avx512f"] if platform.machine() == "x86_64" else []
+
 
 class NotCompiled(Exception):
     """MLIR accepts the program, but `LOWERING` does not bring it down to LLVM."""
@@ -45,7 +49,7 @@ def output_of_lowered(text):
     """What the `@main` of a module in the llvm dialect prints."""
     lib = Path(RUNNER).resolve().parents[1] / "lib"
     libraries = f"{lib}/libmlir_c_runner_utils.so,{lib}/libmlir_runner_utils.so"
-    run = _run([RUNNER, "--entry-point-result=void", f"--shared-libs={libraries}"], text)
+    run = _run([RUNNER, *_CPU_FLAGS, "--entry-point-result=void", f"--shared-libs={libraries}"], text)
     assert run.returncode == 0, f"mlir-runner ended with {run.returncode}: {run.stderr}"
     return run.stdout
 

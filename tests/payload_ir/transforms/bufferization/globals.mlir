@@ -1,5 +1,5 @@
-// RUN: transform-opt %s --cse --one-shot-bufferize=bufferize-function-boundaries --check --check-strict 2>/dev/null | FileCheck %s
-// RUN: transform-opt %s --one-shot-bufferize --check --check-strict -o /dev/null
+// RUN: transform-opt %s --cse --one-shot-bufferize=bufferize-function-boundaries --check-strict 2>/dev/null | FileCheck %s
+// RUN: transform-opt %s --one-shot-bufferize --check-strict -o /dev/null
 // RUN: transform-opt %s --run main | FileCheck %s --check-prefix=RAN
 // RUN: transform-opt %s --run main --native | FileCheck %s --check-prefix=RAN
 // RUN: not transform-opt %s -p 'builtin.module(func.func(one-shot-bufferize))' 2>&1 | FileCheck %s --check-prefix=ALONE

@@ -1,4 +1,4 @@
-// RUN: transform-opt %s --canonicalize --check --check-strict 2>/dev/null | FileCheck %s
+// RUN: transform-opt %s --canonicalize --check-strict 2>/dev/null | FileCheck %s
 
 !c = complex<f32>
 

@@ -1,4 +1,4 @@
-// RUN: transform-opt %s --transform-interpreter --check --check-strict 2>/dev/null | FileCheck %s
+// RUN: transform-opt %s --transform-interpreter --check-strict 2>/dev/null | FileCheck %s
 
 // CHECK: %[[ZERO:.*]] = complex.constant [0.000000e+00 : f32, 0.000000e+00 : f32]
 // CHECK: tensor.pad %arg0
