@@ -78,12 +78,20 @@ def keep_for_ever(thing: _Thing) -> _Thing:
     return thing
 
 
+@cache
+def _lower_matrix_intrinsics() -> None:
+    """No code generator knows them, and LLVM's pipeline lowers them only under an option of the whole process."""
+    require_llvm().set_option("transform-opt", "-enable-matrix")
+
+
 @contextmanager
 def _optimized(texts: Sequence[str]) -> Iterator[Any]:
     """The texts as one module, in a context of its own, which takes all of their types and constants with it."""
     llvm = require_llvm()
     with _lock, llvm.create_context() as context:
         machine = _target_machine()
+        if "@llvm.matrix." in texts[0]:
+            _lower_matrix_intrinsics()
         header = f'target datalayout = "{machine.target_data}"\ntarget triple = "{machine.triple}"\n'
         with _rejections():
             module = llvm.parse_assembly(header + texts[0], context)

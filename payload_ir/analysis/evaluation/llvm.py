@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from operator import add, sub
 from typing import Any
 
-from payload_ir.analysis.evaluation.integers import wrap
+from payload_ir.analysis.evaluation.integers import signed, wrap
 from payload_ir.analysis.evaluation.table import EVALUATORS, Evaluator, Poisoned, evaluator_of, format_of, width_of
 from payload_ir.dialects import arith, llvm, math
 from payload_ir.dialects.llvm import intr
@@ -43,9 +44,23 @@ def _funnel_left(width: int, high: int, low: int, count: int) -> int:
     return wrap(width, (high << width | low) << count % width >> width)
 
 
+def _saturating(combine: Callable[[int, int], int], *, is_signed: bool) -> Callable[[int, int, int], int]:
+    def evaluate(width: int, lhs: int, rhs: int) -> int:
+        lowest = -(1 << width - 1) * is_signed
+        numbers = (signed(width, bits) if is_signed else bits for bits in (lhs, rhs))
+        return wrap(width, min(max(combine(*numbers), lowest), lowest + (1 << width) - 1))
+
+    return evaluate
+
+
 _ON_BITS: dict[type[Operation], Callable[..., int]] = {
     intr.BitReverse: lambda width, bits: int(f"{bits:0{width}b}"[::-1], 2),
     intr.BSwap: lambda width, bits: int.from_bytes(bits.to_bytes((width + 7) // 8, "little"), "big"),
+    intr.Expect: lambda width, bits, expected: bits,
+    intr.SAddSat: _saturating(add, is_signed=True),
+    intr.UAddSat: _saturating(add, is_signed=False),
+    intr.SSubSat: _saturating(sub, is_signed=True),
+    intr.USubSat: _saturating(sub, is_signed=False),
     intr.FShl: _funnel_left,
     intr.FShr: lambda width, high, low, count: wrap(width, (high << width | low) >> count % width),
 }

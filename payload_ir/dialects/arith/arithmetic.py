@@ -9,7 +9,7 @@ from payload_ir.dialects.arith.flags import FAST_MATH, OVERFLOW, FastMath, Overf
 from payload_ir.ir.attributes import FloatAttr, IntegerAttr, TypedAttr
 from payload_ir.ir.elements import DenseElementsAttr, ElementsAttr
 from payload_ir.ir.graph import Value
-from payload_ir.ir.types import AnyTensorType, IntegerType, VectorType, element_type, i1, index, with_element
+from payload_ir.ir.types import AnyTensorType, IntegerType, VectorType, i1, index, with_element
 from payload_ir.schema import (
     AddressArithmetic,
     Commutative,
@@ -45,8 +45,8 @@ class Constant(ConstantLike, name="arith.constant", syntax="attr-dict $value"):
         return (f"c{value.value}" if value.type is index else f"c{value.value}_{value.type}",)
 
     def verify(self) -> None:
-        value, element = self.value, element_type(self.result.type)
-        if isinstance(element, IntegerType) and element.signedness:
+        value, type = self.value, self.result.type
+        if isinstance(type, IntegerType) and type.signedness:  # the elements of a vector or a tensor may have a sign
             raise self.error("integer return type must be signless")
         if not isinstance(value, IntegerAttr | FloatAttr | ElementsAttr):
             raise self.error("value must be an integer, float, or elements attribute")

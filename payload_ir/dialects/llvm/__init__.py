@@ -1,4 +1,4 @@
-"""The llvm dialect, as far as lowering produces it. The intrinsics are in `llvm.intr`."""
+"""The llvm dialect, as far as lowering produces it and payloads use it. The intrinsics are in `intr` and `vp`."""
 
 from payload_ir.dialects.llvm import intr
 from payload_ir.dialects.llvm.aggregates import ExtractElement, ExtractValue, InsertElement, InsertValue, ShuffleVector

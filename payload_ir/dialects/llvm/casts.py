@@ -33,10 +33,6 @@ class Conversion(Pure, syntax=f"$input {_CAST}"):
         if self.widening and (_width(target) - _width(source)) * self.widening <= 0:
             raise self.error(f"expected '{target}' to be {'wider' if self.widening > 0 else 'narrower'}")
 
-    @property
-    def _keepslanes_of(self) -> bool:
-        return isinstance(self, Bitcast) or lanes_of(self.input.type) == lanes_of(self.result.type)
-
 
 class Trunc(Conversion, name="llvm.trunc", syntax=f"$input {OVERFLOW_SYNTAX} {_CAST}"):
     overflow: frozenset[str] = attribute(OVERFLOW, key="overflowFlags", default=NO_FLAGS)

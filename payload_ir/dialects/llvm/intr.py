@@ -9,7 +9,7 @@ from payload_ir.dialects.llvm.arithmetic import WithFastMath
 from payload_ir.dialects.llvm.types import COMPATIBLE, FLOATS, INTEGERS, POINTER, POINTERS, VECTOR, StructType
 from payload_ir.ir.graph import Value
 from payload_ir.ir.terms import Type
-from payload_ir.ir.types import i1, i8, i32, i64, with_element
+from payload_ir.ir.types import VectorType, element_type, i1, i8, i32, i64, with_element
 from payload_ir.schema import READ, WRITE, Effect, Op, Pure, attribute, operand, result_of, variadic_operand
 from payload_ir.schema.constraints import (
     BOOL,
@@ -58,7 +58,7 @@ class IntegerFunction(Lanewise, syntax=f"`(` $inputs `)` {_TYPES}"):
     result: Value = result_of(_INTEGERS)
 
 
-class PowI(Intrinsic, WithFastMath, name="llvm.intr.powi", syntax=f"`(` $base `,` $power `)` {_TYPES}"):
+class WithExponent(Intrinsic, WithFastMath, syntax=f"`(` $base `,` $power `)` {_TYPES}"):
     base: Value = operand(_FLOATS)
     power: Value = operand(SIGNLESS_INTEGER)
     result: Value = result_of(_FLOATS)
@@ -101,7 +101,9 @@ class CountZeros(Intrinsic, Pure):
     immediates = ("is_zero_poison",)
 
 
-class UAddWithOverflow(Intrinsic, Pure, name="llvm.intr.uadd.with.overflow"):
+class WithOverflow(Intrinsic, Pure):
+    """Gives a struct of the wrapped result and of whether it overflowed."""
+
     lhs: Value = operand(_INTEGERS)
     rhs: Value = operand(_INTEGERS)
     result: Value = result_of(COMPATIBLE)
@@ -110,6 +112,19 @@ class UAddWithOverflow(Intrinsic, Pure, name="llvm.intr.uadd.with.overflow"):
 
     def infer_result_types(self) -> Sequence[Type]:
         return [StructType((self.lhs.type, with_element(self.lhs.type, i1)))]
+
+
+class ToInteger(Intrinsic, Pure, syntax=f"`(` $input `)` {_TYPES}"):
+    input: Value = operand(FLOATS)
+    result: Value = result_of(INTEGERS)
+
+    overloaded_on = ("result", "input")
+
+
+class Expect(Intrinsic, Pure, name="llvm.intr.expect", syntax="$value `,` $expected attr-dict `:` type($value)"):
+    value: Value = operand(SIGNLESS_INTEGER)
+    expected: Value = operand(type_of("value"))
+    result: Value = result_of(type_of("value"))
 
 
 class Reduction(Intrinsic, Pure):
@@ -138,6 +153,62 @@ class VScale(Intrinsic, Pure, name="llvm.intr.vscale"):
 
 class StepVector(Intrinsic, Pure, name="llvm.intr.stepvector", syntax="attr-dict `:` type($result)"):
     result: Value = result_of(VECTOR)
+
+
+class ActiveLaneMask(
+    Intrinsic,
+    Pure,
+    name="llvm.intr.get.active.lane.mask",
+    syntax="$first `,` $end attr-dict `:` type($first) `,` type($end) `to` type($result)",
+):
+    first: Value = operand(_INTEGERS)
+    end: Value = operand(_INTEGERS)
+    result: Value = result_of(BOOL_LIKE)
+
+    overloaded_on = ("result", "first")
+
+
+class MatrixMultiply(Intrinsic, Pure, name="llvm.intr.matrix.multiply", syntax=f"$lhs `,` $rhs {_TYPES}"):
+    """Each vector holds a matrix, column by column."""
+
+    lhs: Value = operand(VECTOR)
+    rhs: Value = operand(VECTOR)
+    lhs_rows: int = attribute(I32)
+    lhs_columns: int = attribute(I32)
+    rhs_columns: int = attribute(I32)
+    result: Value = result_of(VECTOR)
+
+    overloaded_on = ("result", "lhs", "rhs")
+    immediates = ("lhs_rows", "lhs_columns", "rhs_columns")
+
+    def verify(self) -> None:
+        _check_matrix(self, self.lhs, self.lhs_rows, self.lhs_columns)
+        _check_matrix(self, self.rhs, self.lhs_columns, self.rhs_columns)
+        _check_matrix(self, self.result, self.lhs_rows, self.rhs_columns)
+
+
+class MatrixTranspose(
+    Intrinsic,
+    Pure,
+    name="llvm.intr.matrix.transpose",
+    syntax="$matrix attr-dict `:` type($matrix) `into` type($result)",
+):
+    matrix: Value = operand(VECTOR)
+    rows: int = attribute(I32)
+    columns: int = attribute(I32)
+    result: Value = result_of(VECTOR)
+
+    immediates = ("rows", "columns")
+
+    def verify(self) -> None:
+        _check_matrix(self, self.matrix, self.rows, self.columns)
+        _check_matrix(self, self.result, self.columns, self.rows)
+
+
+def _check_matrix(op: Op, matrix: Value, rows: int, columns: int) -> None:
+    element = element_type(op.operands[0].type)
+    if min(rows, columns) < 1 or matrix.type is not VectorType((rows * columns,), element):
+        raise op.error(f"expected '{matrix.type}' to hold a {rows}x{columns} matrix of '{element}'")
 
 
 class Interleave(Intrinsic, Pure, name="llvm.intr.vector.interleave2"):
@@ -184,17 +255,17 @@ class InsertVector(
     immediate_type = i64
 
 
-class _Reading(Intrinsic):
+class Reading(Intrinsic):
     def effects(self) -> Sequence[Effect]:
         return [Effect(READ)]
 
 
-class _Writing(Intrinsic):
+class Writing(Intrinsic):
     def effects(self) -> Sequence[Effect]:
         return [Effect(WRITE)]
 
 
-class MaskedRead(_Reading, syntax=f"$address `,` $mask `,` $pass_through {_TYPES}"):
+class MaskedRead(Reading, syntax=f"$address `,` $mask `,` $pass_through {_TYPES}"):
     address: Value = operand(POINTERS)
     mask: Value = operand(BOOL_LIKE)
     pass_through: Value = operand(VECTOR)
@@ -205,7 +276,7 @@ class MaskedRead(_Reading, syntax=f"$address `,` $mask `,` $pass_through {_TYPES
 
 
 class MaskedWrite(
-    _Writing, syntax="$value `,` $address `,` $mask attr-dict `:` type($value) `,` type($mask) `into` type($address)"
+    Writing, syntax="$value `,` $address `,` $mask attr-dict `:` type($value) `,` type($mask) `into` type($address)"
 ):
     value: Value = operand(VECTOR)
     address: Value = operand(POINTERS)
@@ -215,14 +286,14 @@ class MaskedWrite(
     overloaded_on = ("value", "address")
 
 
-class ExpandLoad(_Reading, name="llvm.intr.masked.expandload"):
+class ExpandLoad(Reading, name="llvm.intr.masked.expandload"):
     address: Value = operand(POINTER)
     mask: Value = operand(BOOL_LIKE)
     pass_through: Value = operand(VECTOR)
     result: Value = result_of(type_of("pass_through"))
 
 
-class CompressStore(_Writing, name="llvm.intr.masked.compressstore"):
+class CompressStore(Writing, name="llvm.intr.masked.compressstore"):
     value: Value = operand(VECTOR)
     address: Value = operand(POINTER)
     mask: Value = operand(BOOL_LIKE)
@@ -240,7 +311,7 @@ class Copy(Intrinsic):
     immediates = ("volatile",)
 
 
-class Memset(_Writing, name="llvm.intr.memset"):
+class Memset(Writing, name="llvm.intr.memset"):
     target: Value = operand(POINTER)
     byte: Value = operand(i8)
     length: Value = operand(SIGNLESS_INTEGER)
@@ -265,6 +336,12 @@ class StackSave(Intrinsic, name="llvm.intr.stacksave", syntax="attr-dict `:` typ
 
 
 class StackRestore(Intrinsic, name="llvm.intr.stackrestore", syntax="$address attr-dict `:` type($address)"):
+    address: Value = operand(POINTER)
+
+    overloaded_on = ("address",)
+
+
+class LifetimeMarker(Intrinsic, syntax="$address attr-dict `:` type($address)"):
     address: Value = operand(POINTER)
 
     overloaded_on = ("address",)
@@ -326,6 +403,14 @@ class Minimum(FloatFunction, _TwoInputs, name="llvm.intr.minimum"): ...
 class FMA(FloatFunction, _ThreeInputs, name="llvm.intr.fma"): ...
 class FMulAdd(FloatFunction, _ThreeInputs, name="llvm.intr.fmuladd"): ...
 
+class PowI(WithExponent, name="llvm.intr.powi"): ...
+class LdExp(WithExponent, name="llvm.intr.ldexp"): ...
+
+class LRound(ToInteger, name="llvm.intr.lround"): ...
+class LLRound(ToInteger, name="llvm.intr.llround"): ...
+class LRint(ToInteger, name="llvm.intr.lrint"): ...
+class LLRint(ToInteger, name="llvm.intr.llrint"): ...
+
 class CtPop(IntegerFunction, name="llvm.intr.ctpop"): ...
 class BitReverse(IntegerFunction, name="llvm.intr.bitreverse"): ...
 class BSwap(IntegerFunction, name="llvm.intr.bswap"): ...
@@ -334,6 +419,18 @@ class SMax(IntegerFunction, _TwoInputs, name="llvm.intr.smax"): ...
 class SMin(IntegerFunction, _TwoInputs, name="llvm.intr.smin"): ...
 class UMax(IntegerFunction, _TwoInputs, name="llvm.intr.umax"): ...
 class UMin(IntegerFunction, _TwoInputs, name="llvm.intr.umin"): ...
+
+class SAddSat(IntegerFunction, _TwoInputs, name="llvm.intr.sadd.sat"): ...
+class UAddSat(IntegerFunction, _TwoInputs, name="llvm.intr.uadd.sat"): ...
+class SSubSat(IntegerFunction, _TwoInputs, name="llvm.intr.ssub.sat"): ...
+class USubSat(IntegerFunction, _TwoInputs, name="llvm.intr.usub.sat"): ...
+
+class SAddWithOverflow(WithOverflow, name="llvm.intr.sadd.with.overflow"): ...
+class UAddWithOverflow(WithOverflow, name="llvm.intr.uadd.with.overflow"): ...
+class SSubWithOverflow(WithOverflow, name="llvm.intr.ssub.with.overflow"): ...
+class USubWithOverflow(WithOverflow, name="llvm.intr.usub.with.overflow"): ...
+class SMulWithOverflow(WithOverflow, name="llvm.intr.smul.with.overflow"): ...
+class UMulWithOverflow(WithOverflow, name="llvm.intr.umul.with.overflow"): ...
 
 class FShl(IntegerFunction, _ThreeInputs, name="llvm.intr.fshl"): ...
 class FShr(IntegerFunction, _ThreeInputs, name="llvm.intr.fshr"): ...
@@ -367,4 +464,7 @@ class Scatter(MaskedWrite, name="llvm.intr.masked.scatter"): ...
 
 class Memcpy(Copy, name="llvm.intr.memcpy"): ...
 class Memmove(Copy, name="llvm.intr.memmove"): ...
+
+class LifetimeStart(LifetimeMarker, name="llvm.intr.lifetime.start"): ...
+class LifetimeEnd(LifetimeMarker, name="llvm.intr.lifetime.end"): ...
 # fmt: on

@@ -8,17 +8,17 @@ from __future__ import annotations
 import numpy as np
 
 from payload_ir.dialects import llvm
-from payload_ir.dialects.llvm import intr
-from payload_ir.execution.machine.cells import VSCALE, make_cells, number_of, shape_of_type, wrapped
+from payload_ir.dialects.llvm import intr, vp
+from payload_ir.execution.machine.cells import VSCALE, Array, Cells, make_cells, number_of, shape_of_type, wrapped
 from payload_ir.execution.machine.constants import array_constant
 from payload_ir.execution.machine.core import SEMANTICS, Frame, Results
 from payload_ir.execution.machine.faults import FaultKind, Trap, Unsupported
-from payload_ir.execution.machine.kernels import Lanes, choose, combiner_op
+from payload_ir.execution.machine.kernels import Lanes, choose, combiner_op, scalar_op
 from payload_ir.execution.machine.pointers import Text
 from payload_ir.execution.semantics.runtime import call_runtime
 from payload_ir.ir.attributes import StringAttr
 from payload_ir.ir.graph import Operation
-from payload_ir.ir.types import i8
+from payload_ir.ir.types import element_type, i8
 
 _KINDS: dict[type[Operation], str] = {
     intr.ReduceAdd: "add", intr.ReduceMul: "mul", intr.ReduceFAdd: "add", intr.ReduceFMul: "mul",
@@ -69,6 +69,66 @@ def _restore_stack(op: intr.StackRestore, frame: Frame) -> None:
     if not isinstance(op.address.producer, intr.StackSave) or not isinstance(height := frame[op.address], int):
         raise Unsupported("the machine restores the stack only to the direct result of an 'llvm.intr.stacksave'")
     frame.memory.unwind(height, op)
+
+
+def _within_length(op: vp.Lanewise | vp.Reduction | vp.Choice, frame: Frame) -> Array:
+    (lanes,), length = shape_of_type(op.mask.type), frame.bits(op.length, "a vector length")
+    if length > lanes:
+        raise Trap(FaultKind.UNDEFINED, f"the vector length {length} is more than the {lanes} lanes")
+    return np.arange(lanes) < length
+
+
+def _active(op: vp.Lanewise | vp.Reduction, frame: Frame) -> Array:
+    return _within_length(op, frame) & frame.proper(op.mask, "a mask").astype(bool)
+
+
+def _left_out(op: vp.Lanewise | vp.Select, frame: Frame) -> Cells:
+    type = op.result.type
+    return frame.filled(type, -frame.machine.poison("the lane is not active"), shape_of_type(type))
+
+
+@SEMANTICS.of(vp.Lanewise)
+def _predicated(op: vp.Lanewise, frame: Frame) -> Results:
+    active, cells = _active(op, frame), _left_out(op, frame).copy()
+    plain = scalar_op(op.plain, *(element_type(value.type) for value in (op.result, *op.inputs)))
+    computed = frame.machine.compute(plain, *(Lanes.of(frame.cells(value)[active]) for value in op.inputs))
+    cells[active] = computed.as_cells(op.result.type)
+    return cells
+
+
+@SEMANTICS.of(vp.Reduction)
+def _predicated_reduction(op: vp.Reduction, frame: Frame) -> Results:
+    number, terms = number_of(op.result.type), frame.cells(op.vector)[_active(op, frame)]
+    kernel = frame.machine.known_kernel(combiner_op(_KINDS[op.plain], number))
+    return kernel.fold(Lanes.of(frame.cells(op.start)), Lanes.of(terms)).as_cells(number)
+
+
+@SEMANTICS.of(vp.Choice)
+def _predicated_choice(op: vp.Choice, frame: Frame) -> Results:
+    chosen = choose(*(Lanes.of(frame.cells(value)) for value in (op.mask, op.true_value, op.false_value)))
+    beyond = _left_out(op, frame) if isinstance(op, vp.Select) else frame.cells(op.false_value)
+    return choose(Lanes(_within_length(op, frame)), chosen, Lanes.of(beyond)).as_cells(op.result.type)
+
+
+@SEMANTICS.of(intr.ActiveLaneMask)
+def _active_lane_mask(op: intr.ActiveLaneMask, frame: Frame) -> Results:
+    first, end = (frame.bits(bound, "a mask") for bound in op.operands)
+    return make_cells(op.result.type, np.arange(*shape_of_type(op.result.type)) < end - first)
+
+
+@SEMANTICS.of(intr.MatrixTranspose)
+def _matrix_transpose(op: intr.MatrixTranspose, frame: Frame) -> Results:
+    return frame.cells(op.matrix).reshape(op.columns, op.rows).T.ravel()
+
+
+@SEMANTICS.of(intr.MatrixMultiply)
+def _matrix_multiply(op: intr.MatrixMultiply, frame: Frame) -> Results:
+    number, machine = number_of(op.result.type), frame.machine
+    lhs = frame.cells(op.lhs).reshape(op.lhs_columns, 1, op.lhs_rows)
+    rhs = frame.cells(op.rhs).reshape(op.rhs_columns, op.lhs_columns).T[..., None]
+    terms = machine.compute(combiner_op("mul", number), Lanes.of(lhs), Lanes.of(rhs)).as_cells(number)
+    total = machine.known_kernel(combiner_op("add", number)).fold(Lanes.of(terms[0]), Lanes.of(terms[1:]))
+    return total.as_cells(number).ravel()
 
 
 @SEMANTICS.of(intr.VScale)

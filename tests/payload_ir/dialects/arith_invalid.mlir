@@ -1,5 +1,7 @@
 // RUN: transform-opt %s --split-input-file --verify-diagnostics
 
+%lanes = arith.constant dense<[1, 255]> : vector<2xui8>
+%elements = arith.constant dense<-1> : tensor<2xsi8>
 // expected-error @below {{integer return type must be signless}}
 %0 = arith.constant 1 : ui8
 

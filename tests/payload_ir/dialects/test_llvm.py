@@ -8,6 +8,7 @@ from payload_ir.syntax.printer import print_op
 from tests.support.markers import needs_mlir_opt
 
 EVERY_OP = Path(__file__).with_name("llvm.mlir")
+PARAMETERS = "%i: i64, %s: !llvm.struct<(ptr, i64)>, %v: !v, %m: vector<4xi1>, %n: i32"
 
 
 @needs_mlir_opt
@@ -30,10 +31,13 @@ def test_every_op_prints_as_in_mlir_opt(generic):
         ("llvm.mlir.addressof @g : !llvm.ptr", "must reference a global"),
         ("llvm.mlir.constant(1 : index) : index", "LLVM dialect-compatible"),
         ('llvm.mlir.zero : !llvm.struct<"node", (i8)>', "named LLVM structs are not supported"),
+        ('"llvm.intr.vp.fadd"(%v, %v, %m, %n) : (!v, !v, vector<4xi1>, i32) -> !v', "cannot make"),
+        ('"llvm.intr.vp.sext"(%v, %m, %n) : (!v, vector<4xi1>, i32) -> vector<2xi16>', "as many lanes"),
+        ("llvm.intr.matrix.transpose %v {rows = 3 : i32, columns = 2 : i32} : !v into !v", "a 3x2 matrix"),
         ("llvm.intr.smax(%i) : (i64) -> i64", "expected 2 operands"),
     ],
 )
 def test_invalid_ops_are_errors_on_their_line(line, message):
     with pytest.raises(payload_ir.DiagnosticError, match=message) as caught:
-        payload_ir.parse(f"llvm.func @f(%i: i64, %s: !llvm.struct<(ptr, i64)>) {{\n{line}\nllvm.return\n}}")
+        payload_ir.parse(f"!v = vector<4xi8> llvm.func @f({PARAMETERS}) {{\n{line}\nllvm.return\n}}")
     assert caught.value.diagnostics[0].location.line == 2

@@ -93,3 +93,36 @@ def test_a_resource_without_data_is_an_error():
     )
     with pytest.raises(DiagnosticError, match="no data for the resource 'gone'"):
         jit(module, "f")
+
+
+def test_intrinsics_that_only_compiled_code_runs():
+    overflowing = ["sadd", "uadd", "ssub", "usub", "smul", "umul"]
+    lines = [
+        f"""%{name} = "llvm.intr.{name}.with.overflow"(%a, %b) : (i8, i8) -> !llvm.struct<(i8, i1)>
+        %r{name} = llvm.extractvalue %{name}[1] : !llvm.struct<(i8, i1)>"""
+        for name in overflowing
+    ]
+    rounding = ["lround", "llround", "lrint", "llrint"]
+    lines += ["%y = llvm.intr.ldexp(%x, %n) : (f32, i32) -> f32"]
+    lines += [f"%r{name} = llvm.intr.{name}(%y) : (f32) -> i64" for name in rounding]
+    types = ", ".join(["i1"] * len(overflowing) + ["i64"] * len(rounding))
+    lines += [f"return {', '.join(f'%r{name}' for name in overflowing + rounding)} : {types}"]
+    kernel = jit(module_of(f"(%a: i8, %b: i8, %x: f32, %n: i32) -> ({types})", "\n".join(lines)), "f")
+    assert kernel(100, -100, 0.625, 2) == (False, True, True, True, True, True, 3, 3, 2, 2)
+
+
+def test_predicated_accesses_touch_only_their_lanes():
+    text = """llvm.func @f(%from: !llvm.ptr, %to: !llvm.ptr, %mask: vector<4xi1>, %n: i32) {
+      %slot = llvm.alloca %n x f32 : (i32) -> !llvm.ptr
+      llvm.intr.lifetime.start %slot : !llvm.ptr
+      %v = "llvm.intr.vp.load"(%from, %mask, %n) : (!llvm.ptr, vector<4xi1>, i32) -> vector<4xf32>
+      "llvm.intr.vp.store"(%v, %to, %mask, %n) : (vector<4xf32>, !llvm.ptr, vector<4xi1>, i32) -> ()
+      llvm.intr.lifetime.end %slot : !llvm.ptr
+      llvm.return
+    }"""
+    kernel, (source, target) = jit(parse(text), "f"), np.float32([[1, 2, 3, 4], [0, 0, 0, 0]])
+    kernel(source, target, [True, False, True, True], 3)
+    assert list(target) == [1, 0, 3, 0]
+    target.flags.writeable = False
+    with pytest.raises(DiagnosticError, match=r"argument #1 .* read-only"):
+        kernel(source, target, [True] * 4, 3)
