@@ -17,6 +17,7 @@ from payload_ir.ir.types import i64
 from payload_ir.rewriting import Rewriter
 from payload_ir.transforms.bufferization.to_allocation import ALLOC_OPS, MEMCPY_OPS, Allocation, bufferize_to_allocation
 from payload_ir.transforms.functions.signatures import deduplicate_arguments, permute_signature
+from tests.generators import complex_programs
 from tests.generators.affine_nests import BUFFER, LONGEST, SIDE, affine_nest, vectorizer_options
 from tests.generators.calling_programs import calling_program
 from tests.generators.leaky_programs import leaky_program
@@ -114,7 +115,29 @@ def check_affine_nests(seed, *, runner=False):
     return steps
 
 
-CHECKS = {"tensors": check_tensors, "buffers": check_buffers, "calls": check_calls, "affine": check_affine_nests}
+def check_complex_numbers(seed, *, runner=False):
+    random = Random(seed)
+    text, expected = complex_programs.complex_program(random)
+    with _noting(seed, text) as steps:
+        module = payload_ir.parse(text + _COMPLEX_MAIN * runner)
+        names = ["linalg-fuse-elementwise-ops", "canonicalize", "cse", "sccp", "convert-complex-to-standard"]
+        for name in random.sample(names, random.randint(1, len(names))):
+            module = _after(module, steps, name)
+        module = _after(module, steps, "one-shot-bufferize", **{"bufferize-function-boundaries": ""})
+        np.testing.assert_allclose(_sound_run(module, *complex_programs.INPUTS).results, expected, atol=1e-8)
+        if runner:
+            printed = printed_numbers(str(_after(module, steps, "test-lower-to-llvm")))
+            np.testing.assert_allclose(printed, expected[-1].view(float), rtol=1e-5, atol=1e-8)
+    return steps
+
+
+CHECKS = {
+    "tensors": check_tensors,
+    "buffers": check_buffers,
+    "calls": check_calls,
+    "affine": check_affine_nests,
+    "complex": check_complex_numbers,
+}
 
 _LAYOUT = "function-boundary-type-conversion"
 
@@ -265,5 +288,27 @@ func.func @main() {{
 %r = call @f(%g0, %g1, %g2, %n, %x) : ({BUFFER}, {BUFFER}, {BUFFER}, index, i32) -> i32
 vector.print %r : i32
 {_for_each_grid(f"call @show(%g{{number}}) : ({BUFFER}) -> ()")}
+return
+}}"""
+
+
+def _complex_constant(numbers):
+    pairs = ", ".join(f"({number.real}, {number.imag})" for number in numbers)
+    return f"arith.constant dense<[{pairs}]> : {complex_programs.TENSOR}"
+
+
+_COMPLEX_MAIN = f"""
+!t = {complex_programs.TENSOR}
+func.func @main() {{
+%a = {_complex_constant(complex_programs.INPUTS[0])}
+%b = {_complex_constant(complex_programs.INPUTS[1])}
+%r:3 = call @f(%a, %b) : (!t, !t) -> (!t, !t, !t)
+affine.for %i = 0 to 3 {{
+  %z = tensor.extract %r#2[%i] : !t
+  %re = complex.re %z : complex<f64>
+  %im = complex.im %z : complex<f64>
+  vector.print %re : f64
+  vector.print %im : f64
+}}
 return
 }}"""

@@ -10,39 +10,11 @@ import payload_ir
 from payload_ir.analysis.evaluation import evaluator_of
 from payload_ir.execution.equivalence.arrays import results_difference
 from payload_ir.execution.machine.cells import decode, encode, number_of
+from tests.generators.complex_programs import BINARY, COMPARISONS, NAMES, OPS, TO_REAL
 from tests.support import mlir_runner
 from tests.support.markers import needs_mlir_runner
 from tests.support.passes import after
 
-OPS = {
-    "complex.re": np.real,
-    "complex.im": np.imag,
-    "complex.abs": np.abs,
-    "complex.angle": np.angle,
-    "complex.neg": np.negative,
-    "complex.conj": np.conj,
-    "complex.sign": lambda z: np.where(z == 0, z, z / np.abs(z)),
-    "complex.sqrt": np.sqrt,
-    "complex.rsqrt": lambda z: 1 / np.sqrt(z),
-    "complex.exp": np.exp,
-    "complex.expm1": np.expm1,
-    "complex.log": np.log,
-    "complex.log1p": lambda z: np.where(abs(z) < 1e-10, z, np.log1p(z)),
-    "complex.sin": np.sin,
-    "complex.cos": np.cos,
-    "complex.tan": np.tan,
-    "complex.tanh": np.tanh,
-    "complex.eq": np.equal,
-    "complex.neq": np.not_equal,
-    "complex.add": np.add,
-    "complex.sub": np.subtract,
-    "complex.mul": np.multiply,
-    "complex.div": np.divide,
-    "complex.pow": np.power,
-    "complex.atan2": lambda y, x: -1j * np.log((x + 1j * y) / np.sqrt(x * x + y * y)),
-}
-NAMES = list(OPS)
-TO_REAL, COMPARISONS, BINARY = NAMES[:4], NAMES[17:19], NAMES[17:]
 DTYPES = {"f32": np.complex64, "f64": np.complex128}
 
 

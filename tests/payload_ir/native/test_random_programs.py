@@ -8,6 +8,7 @@ import pytest
 from payload_ir import execute, jit, parse
 from payload_ir.native.inputs import generate_inputs
 from payload_ir.native.preparation import find_definition
+from tests.generators.complex_programs import INPUTS, complex_program
 from tests.generators.leaky_programs import leaky_program
 from tests.generators.tensor_programs import tensor_program
 from tests.random_schedules.__main__ import main
@@ -32,6 +33,12 @@ def test_buffer_programs(seed):
     module, allocator = parse(leaky_program(seed, without=("freed", "regrown", "consumed"))), CountingAllocator()
     assert [jit(module, "main", threads=2, allocator=allocator)()] == execute(module, "main").results
     assert (allocator.live, allocator.invalid_frees) == ({}, [])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_complex_programs(seed):
+    text, expected = complex_program(Random(seed))
+    np.testing.assert_allclose(jit(parse(text), "f")(*INPUTS), expected, atol=1e-8)
 
 
 def test_schedules():
