@@ -14,7 +14,8 @@ from payload_ir.ir.attributes import IntegerAttr
 from payload_ir.ir.graph import Operation, Region
 from payload_ir.ir.runtime import bulk_work
 from payload_ir.ir.types import i64
-from payload_ir.native.kernel import Kernel, lower_function
+from payload_ir.native.kernel import Kernel
+from payload_ir.native.lowering import lower_function
 from payload_ir.rewriting.rewriter import Rewriter
 
 _COUNTER = "flops.counter"

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from ctypes import CFUNCTYPE, c_char, c_char_p, c_int32, c_void_p
-from typing import Any, NamedTuple
+from typing import Any
 
-from payload_ir.dialects import affine, func, llvm
+from payload_ir.dialects import llvm
 from payload_ir.dialects.builtin import Module
 from payload_ir.execution.machine.cells import Array
 from payload_ir.ir.graph import Operation
@@ -18,19 +17,15 @@ from payload_ir.native.calling.descriptors import aligned_bytes
 from payload_ir.native.calling.entry import ENTRY, entry_text
 from payload_ir.native.calling.lowered import LoweredSignatures
 from payload_ir.native.calling.pointers import PointerFlow
-from payload_ir.native.calling.signatures import Interface, Signature, signature_of
-from payload_ir.native.preparation import bring_to_buffers, extract, find_definition, refuse_returned_stack_buffers
+from payload_ir.native.calling.signatures import Signature, signature_of
+from payload_ir.native.lowering import Lowered, lower_function
 from payload_ir.native.runtime.allocation import ROLES, Allocator, allocator_callbacks, replacement_name, system_free
 from payload_ir.native.runtime.failures import FAIL_DECLARATION, AssertionFailed, intercept_aborts
 from payload_ir.native.runtime.symbols import address_of, check_symbols, definitions_for, function_address
-from payload_ir.native.splitting import split_long_functions
-from payload_ir.native.threads import launch_on_threads, outline_parallel_loops
+from payload_ir.native.threads import launch_on_threads
 from payload_ir.native.translation.modules import is_external, translate
 from payload_ir.native.translation.weights import Weights
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.schema.symbols import Symbols
-from payload_ir.transforms.conversion.affine_to_standard import lower_affine
-from payload_ir.transforms.conversion.pipeline import lower_to_llvm
 
 _ENTRY = CFUNCTYPE(None, c_char_p, c_void_p)
 _GUARD = CFUNCTYPE(c_int32, c_void_p, c_char_p, c_void_p)
@@ -55,41 +50,6 @@ def jit(
         return Kernel(lower_function(module, name, threads, free_buffers), allocator)
 
 
-class Lowered(NamedTuple):
-    """A function and what it needs, in a module of their own in the llvm dialect."""
-
-    module: Module
-    function: llvm.Func
-    interface: Interface | None
-    """None if the function came lowered."""
-    parallel_loops: Sequence[str]
-    threads: int
-
-
-def lower_function(root: Operation, name: str, threads: int | None, free_buffers: bool = True) -> Lowered:
-    if threads is None:
-        threads = len(os.sched_getaffinity(0))
-    if not isinstance(threads, int) or threads < 1:
-        raise ValueError(f"threads must be a whole number of at least 1, but is {threads!r}")
-    original = find_definition(root, name)
-    module, rewriter, interface = extract([original]), Rewriter(), None
-    function = Symbols().members(module)[original.sym_name]
-    bring_to_buffers(rewriter, module, [function], free=free_buffers)
-    if isinstance(original, func.Func):
-        assert isinstance(function, func.Func)
-        refuse_returned_stack_buffers(function)
-        interface = Interface.of(original, function)
-        rewriter.update(function, sym_visibility=None)
-    split_long_functions(rewriter, module)
-    if threads > 1 and module.walk(affine.Parallel):
-        lower_affine.function(rewriter, module)
-    loops = outline_parallel_loops(rewriter, module) if threads > 1 else []
-    lower_to_llvm(rewriter, module)
-    function = Symbols().members(module)[original.sym_name]
-    assert isinstance(function, llvm.Func)
-    return Lowered(module, function, interface, loops, threads)
-
-
 class Kernel:
     """A compiled function. Its code and its globals go with it. Several threads may call it at once."""
 
@@ -105,7 +65,7 @@ class Kernel:
         `generate` makes object code of LLVM IR.
         """
         module, function, rewriter = lowered.module, lowered.function, Rewriter()
-        self.name = function.sym_name
+        self.name = lowered.name
         self._signature_for = _signatures(lowered)
         self._faults = intercept_aborts(rewriter, module)
         addresses = dict(symbols or {})

@@ -9,15 +9,18 @@ from payload_ir.dialects import bufferization, builtin, func, llvm, memref
 from payload_ir.dialects.builtin import Module
 from payload_ir.execution.machine.faults import ExecutionError
 from payload_ir.execution.machine.running import find_function
-from payload_ir.ir.attributes import FALSE, SymbolRefAttr
+from payload_ir.ir.attributes import FALSE, StringAttr, SymbolRefAttr
 from payload_ir.ir.cloning import clone
 from payload_ir.ir.graph import Block, Operation, Region
 from payload_ir.ir.reachability import reachable_from
+from payload_ir.ir.terms import Attribute
+from payload_ir.native.runtime.symbols import is_offered
+from payload_ir.native.runtime.utilities import only_reads_buffers
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.functions import attribute_dictionaries
 from payload_ir.schema.symbols import Symbols, qualified_name
 from payload_ir.transforms.allocation.hoisting import hoist_buffers_from_loops
-from payload_ir.transforms.bufferization.functions import LAYOUT, WRITABLE, tensor_positions
+from payload_ir.transforms.bufferization.functions import ACCESS, LAYOUT, WRITABLE, tensor_positions
 from payload_ir.transforms.bufferization.one_shot import one_shot_bufferize
 from payload_ir.transforms.bufferization.options import Options
 from payload_ir.transforms.bufferization.tensors import tensors
@@ -57,6 +60,18 @@ def extract(roots: Sequence[Operation]) -> Module:
     return Module(body=Region(Block(ops=members)), location=table.location)
 
 
+def avoid_runtime_names(rewriter: Rewriter, module: Module) -> None:
+    """Renames what the module defines under a name that lowered code may call, such as an `@erf` of `math.erf`."""
+    defined = (op for op in module.contents.ops if isinstance(op, func.Func | memref.Global) and not op.is_declaration)
+    for definition in [op for op in defined if is_offered(op.sym_name)]:
+        name = Symbols().fresh_name(module, f"{definition.sym_name}.own")
+        old, new = SymbolRefAttr(definition.sym_name), SymbolRefAttr(name)
+        for user in module.walk():
+            for key in [key for key, value in user.attributes.items() if value is old]:
+                rewriter.set_attribute(user, key, new)
+        rewriter.update(definition, sym_name=name)
+
+
 def bring_to_buffers(rewriter: Rewriter, module: Module, entries: Sequence[Operation], *, free: bool = True) -> None:
     """The tensor arguments of the `entries` are never written. Without `free`, only new buffers are freed."""
     functions = module.walk(func.Func)
@@ -64,7 +79,10 @@ def bring_to_buffers(rewriter: Rewriter, module: Module, entries: Sequence[Opera
     if on_tensors:
         for entry in entries:
             if isinstance(entry, func.Func):
-                _protect_tensor_arguments(rewriter, entry)
+                _annotate_tensor_arguments(rewriter, entry, WRITABLE, FALSE)  # so those that it writes are copied
+        for function in functions:
+            if function.is_declaration and only_reads_buffers(function.sym_name):
+                _annotate_tensor_arguments(rewriter, function, ACCESS, StringAttr("read"))
         _bufferize(rewriter, module)
     unmanaged = [each for each in functions if each in on_tensors or (free and not _manages_memory(each))]
     for function in unmanaged:
@@ -90,12 +108,12 @@ def _has_tensors(function: func.Func) -> bool:
     return any(op.dialect == "ml_program" for op in ops) or any(tensors(op.results) for op in ops)
 
 
-def _protect_tensor_arguments(rewriter: Rewriter, function: func.Func) -> None:
-    """Bufferization then copies just those that it would have written."""
+def _annotate_tensor_arguments(rewriter: Rewriter, function: func.Func, key: str, value: Attribute) -> None:
+    """It also drops their layouts: the caller is ours, or the callee takes any."""
     attributes = [function.argument_attributes(position) for position in range(len(function.function_type.inputs))]
     for position in tensor_positions(function.function_type.inputs):
         attributes[position].pop(LAYOUT, None)
-        attributes[position][WRITABLE] = FALSE
+        attributes[position][key] = value
     rewriter.update(function, arg_attrs=attribute_dictionaries(attributes))
 
 

@@ -8,15 +8,16 @@ from functools import cache, cached_property
 
 from payload_ir.dialects import llvm
 from payload_ir.dialects.builtin import Module
-from payload_ir.dialects.llvm import intr
+from payload_ir.dialects.llvm import intr, vp
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.reachability import explore, reachable_from
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import ComplexType, FloatType, VectorType, element_type, i64
+from payload_ir.native.runtime.utilities import only_reads_buffers
 from payload_ir.schema import Branch
 from payload_ir.schema.symbols import Symbols
 
-_READ_ONLY_CALLEES = ("print", "verifyMemRef", "puts", "free", "strlen", "memcmp")
+_READ_ONLY_CALLEES = ("printf", "free", "strlen", "memcmp")
 _WRITTEN_ARGUMENT = {"memrefCopy": 2, "memcpy": 0, "memmove": 0, "memset": 0}
 
 Node = tuple[Value | llvm.Global, int | None]
@@ -134,7 +135,14 @@ class PointerFlow:
                     self._pass(op.passed(at), successor.arguments)
             case llvm.Store() if _holds_pointers(op.value.type):
                 self._flow(op.value, _base_of(op.address))
-            case llvm.Store() | llvm.AtomicRMW() | llvm.CmpXchg() | intr.MaskedWrite() | intr.CompressStore():
+            case (
+                llvm.Store()
+                | llvm.AtomicRMW()
+                | llvm.CmpXchg()
+                | intr.MaskedWrite()
+                | intr.CompressStore()
+                | vp.Store()
+            ):
                 self._writes.append(op.address)
                 self._note_access(op.address, op.value.type)
             case intr.Copy() if _moves_descriptor(op):
@@ -169,7 +177,7 @@ class PointerFlow:
             self._writes += op.passed[_WRITTEN_ARGUMENT[name] :][:1]
         elif name.endswith("alloc") and op.result and op.passed:
             self._sizes.append((op.result, op.passed[-1]))
-        elif not name.startswith(_READ_ONLY_CALLEES):
+        elif name not in _READ_ONLY_CALLEES and not only_reads_buffers(name):
             self._writes += (value for value in op.passed if _holds_pointers(value.type))
 
 

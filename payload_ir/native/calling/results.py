@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 from numpy.lib.array_utils import byte_bounds
 
 from payload_ir.execution.machine.cells import Array
+from payload_ir.execution.machine.faults import ExecutionError
+from payload_ir.ir.location import Location
 from payload_ir.ir.types import AnyMemRefType, MemRefType
 from payload_ir.native.calling.descriptors import (
     GLOBAL_MARK,
@@ -18,7 +20,7 @@ from payload_ir.native.calling.descriptors import (
 
 class BufferResult:
     def __init__(self, type: AnyMemRefType, is_tensor: bool, may_be_constant: bool) -> None:
-        """A tensor is a value, so it shares its memory with nothing. Nor does what may be part of a constant global."""
+        """A tensor, and what may be part of a constant global, is copied unless its array is the only one over it."""
         self.type, self.is_tensor, self.may_be_constant = type, is_tensor, may_be_constant
         self.size = descriptor_size(type)
 
@@ -34,9 +36,11 @@ class _Allocation:
 class Returns:
     """The buffers that one call returns."""
 
-    def __init__(self, memrefs: Sequence[Array], kernel: object, free: Callable[[int], object]) -> None:
+    def __init__(
+        self, memrefs: Sequence[Array], kernel: object, free: Callable[[int], object], location: Location
+    ) -> None:
         """`memrefs` are the arguments that are used in place. The kernel owns the globals."""
-        self._memrefs, self._kernel, self._free = memrefs, kernel, free
+        self._memrefs, self._kernel, self._free, self._location = memrefs, kernel, free, location
         self._heap: dict[int, tuple[_Allocation, BufferResult]] = {}
 
     def array(self, result: BufferResult, data: bytes) -> Array:
@@ -46,6 +50,8 @@ class Returns:
         else:
             descriptor = Descriptor.at(words[1], rank=words[0])
             self._free(words[1])
+        if not descriptor.aligned and all(descriptor.sizes):
+            raise ExecutionError(f"there is not enough memory for a result, a '{result.type}'", self._location)
         if not descriptor.allocated:
             return self._of_argument(descriptor, result)
         if descriptor.allocated == GLOBAL_MARK:

@@ -40,7 +40,7 @@ class Extent(NamedTuple):
 
 
 class Signature:
-    """It holds on to no IR."""
+    """Checks and packs the arguments of a call, and unpacks its results. It keeps no IR alive."""
 
     def __init__(
         self,
@@ -115,7 +115,7 @@ class Signature:
                     break
             else:
                 if isinstance(result, BufferResult):
-                    returns = returns or Returns([arguments[at] for at in self._memrefs], kernel, free)
+                    returns = returns or Returns([arguments[at] for at in self._memrefs], kernel, free, self._location)
                     values.append(returns.array(result, data))
                 else:
                     values.append(result.unpack(data))
@@ -125,11 +125,12 @@ class Signature:
 class Interface(NamedTuple):
     """What lowering forgets of a function."""
 
+    name: str
     type: FunctionType
     """As it was written, perhaps on tensors."""
     on_buffers: FunctionType
     uses: Sequence[BufferUse]
-    """Not yet with `is_written`."""
+    """Their `is_written` is found only after lowering."""
     locations: Sequence[Location]
     equal_extents: Sequence[tuple[Extent, Extent]]
 
@@ -138,7 +139,8 @@ class Interface(NamedTuple):
         written, arguments = original.function_type, bufferized.body.entry.arguments
         uses = [_use_of(*pair) for pair in zip(arguments, written.inputs, strict=True)]
         locations = [argument.location for argument in original.body.entry.arguments]
-        return cls(written, bufferized.function_type, uses, locations, list(dict.fromkeys(_equal_extents(original))))
+        extents = list(dict.fromkeys(_equal_extents(original)))
+        return cls(original.sym_name, written, bufferized.function_type, uses, locations, extents)
 
 
 def _equal_extents(function: func.Func) -> Iterator[tuple[Extent, Extent]]:
@@ -179,7 +181,7 @@ def signature_of(function: llvm.Func, interface: Interface, flow: PointerFlow | 
         result_format(function, at, type, isinstance(written, AnyTensorType), flow, len(interface.type.results) > 1)
         for at, (type, written) in enumerate(zip(interface.on_buffers.results, interface.type.results, strict=True))
     ]
-    return Signature(function.sym_name, function.location, parameters, results, interface.equal_extents)
+    return Signature(interface.name, function.location, parameters, results, interface.equal_extents)
 
 
 def returned_nodes(function: llvm.Func, member: int | None) -> list[Node]:

@@ -32,7 +32,8 @@ from payload_ir.native.calling.descriptors import Descriptor, element_of
 from payload_ir.native.calling.formats import ArgumentError
 from payload_ir.native.checking.guarded_heap import GuardedHeap
 from payload_ir.native.isolation import Crash, InvalidAccess, Limited, TimeLimitReached, run_in_child
-from payload_ir.native.kernel import Kernel, lower_function
+from payload_ir.native.kernel import Kernel
+from payload_ir.native.lowering import lower_function
 from payload_ir.native.preparation import extract
 from payload_ir.native.runtime.failures import AssertionFailed
 from payload_ir.rewriting.rewriter import Rewriter

@@ -53,7 +53,7 @@ def _is_memref_copy(op: Operation) -> bool:
 def check_symbols(module: Module, provided: Collection[str]) -> None:
     """Refuses a use of what neither the module nor the runtime defines, even where it would never be reached."""
     external = (op for op in module.contents.ops if isinstance(op, llvm.Func | llvm.Global) and is_external(op))
-    unknown = {op.sym_name for op in external if not (_is_memref_copy(op) or _is_offered(op.sym_name))} - {*provided}
+    unknown = {op.sym_name for op in external if not (_is_memref_copy(op) or is_offered(op.sym_name))} - {*provided}
     for op in module.walk() if unknown else ():
         if (name := _symbol_used_by(op)) in unknown:
             raise DiagnosticError(f"@{name} has no definition, and the runtime has no such symbol", op.location).advise(
@@ -65,7 +65,7 @@ def _symbol_used_by(op: Operation) -> str | None:
     return op.callee if isinstance(op, llvm.Call) else op.global_name if isinstance(op, llvm.AddressOf) else None
 
 
-def _is_offered(name: str) -> bool:
+def is_offered(name: str) -> bool:
     if name in (*ROLES, *_FROM_SUPPORT, *_FROM_LIBC) or utility(name):
         return True
     return _address_in(_LIBM, name) not in (None, _address_in("libc.so.6", name))  # a search goes on into libc

@@ -80,6 +80,11 @@ _ON_NUMBERS: dict[str, tuple[Any, Callable[..., object]]] = {
 }
 
 
+def only_reads_buffers(name: str) -> bool:
+    """Whether it is one of those that print or compare buffers."""
+    return utility(name) is not None and name.removeprefix(_C_INTERFACE) not in _SORTED
+
+
 @cache
 def utility(name: str) -> Any | None:
     """A C function that lives as long as the process."""

@@ -9,27 +9,22 @@ from payload_ir.ir.terms import Type
 from payload_ir.rewriting.rewriter import Builder
 
 Rule = Callable[[Type], Type | Sequence[Type] | None]
-"""Gives the type or the types that stand for one, or None to leave it to the rules that were added earlier."""
+"""Gives the type or the types that stand for one, or None to leave it to the rules before it."""
 
 Materialization = Callable[[Builder, Type, Sequence[Value]], Value | None]
 """Builds a value of the type from the values, or builds nothing and gives None."""
 
 
 class TypeConverter:
-    """Without rules it keeps every type. With rules, a type that none of them knows can't be converted."""
+    """Asks its rules from the last to the first, and can't convert what none knows. Without rules it keeps all."""
 
     def __init__(self, *rules: Rule) -> None:
-        self._rules = list(rules)
+        self._rules = rules
         self._known: dict[Type, tuple[Type, ...] | None] = {}
         self.source_materializations: list[Materialization] = []
         """From converted values back to the original type. Where none applies, an unrealized cast is built."""
         self.target_materializations: list[Materialization] = []
         """From an original value to its converted type, likewise."""
-
-    def add_rule(self, rule: Rule) -> None:
-        """It goes before those that are there."""
-        self._rules.append(rule)
-        self._known.clear()
 
     @property
     def has_rules(self) -> bool:

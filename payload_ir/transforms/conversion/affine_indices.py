@@ -29,7 +29,7 @@ def check_divisors(op: Operation) -> None:
             raise Refusal(f"{noun} by non-positive value is not supported", op.location)
 
 
-def extremum(builder: Builder, kind: type[arith.IntegerBinary], bound: BoundMap) -> Value:
+def expand_extremum(builder: Builder, kind: type[arith.IntegerBinary], bound: BoundMap) -> Value:
     return reduce(lambda lhs, rhs: builder.value(kind(lhs=lhs, rhs=rhs)), expand_map(builder, *bound))
 
 
@@ -61,7 +61,7 @@ def _strides(builder: Builder, sizes: Sequence[Mixed], flags: arith.Overflow) ->
     return strides[::-1]
 
 
-def delinearize(builder: Builder, value: Value, sizes: Sequence[Mixed]) -> list[Value]:
+def expand_delinearize(builder: Builder, value: Value, sizes: Sequence[Mixed]) -> list[Value]:
     """`sizes` leaves out that of the outermost digit."""
     if not (strides := _strides(builder, sizes, _NO_WRAP)):
         return [value]
@@ -73,7 +73,7 @@ def delinearize(builder: Builder, value: Value, sizes: Sequence[Mixed]) -> list[
     return digits
 
 
-def linearize(builder: Builder, digits: Sequence[Value], sizes: Sequence[Mixed], *, disjoint: bool) -> Value:
+def expand_linearize(builder: Builder, digits: Sequence[Value], sizes: Sequence[Mixed], *, disjoint: bool) -> Value:
     """`sizes` leaves out that of the outermost digit."""
     if not digits:
         return index_constant(builder, 0)

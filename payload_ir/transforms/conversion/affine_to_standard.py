@@ -11,7 +11,12 @@ from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.transforms.building.affine_expansion import expand_map
 from payload_ir.transforms.building.arith import bool_constant, index_constant
 from payload_ir.transforms.building.reductions import can_reduce, combine, neutral_element
-from payload_ir.transforms.conversion.affine_indices import check_divisors, delinearize, extremum, linearize
+from payload_ir.transforms.conversion.affine_indices import (
+    check_divisors,
+    expand_delinearize,
+    expand_extremum,
+    expand_linearize,
+)
 
 AFFINE_TO_STANDARD = ConversionPatterns()
 
@@ -44,25 +49,25 @@ def _apply(op: affine.Apply, builder: ConversionBuilder) -> bool:
 @AFFINE_TO_STANDARD.of(affine.Extremum)
 def _extremum(op: affine.Extremum, builder: ConversionBuilder) -> bool:
     return builder.replace(
-        [extremum(builder, arith.MaxSI if isinstance(op, affine.Max) else arith.MinSI, op.bound_map)]
+        [expand_extremum(builder, arith.MaxSI if isinstance(op, affine.Max) else arith.MinSI, op.bound_map)]
     )
 
 
 @AFFINE_TO_STANDARD.of(affine.DelinearizeIndex)
 def _delinearize(op: affine.DelinearizeIndex, builder: ConversionBuilder) -> bool:
-    return builder.replace(delinearize(builder, op.linear_index, op.inner_basis) if op.results else ())
+    return builder.replace(expand_delinearize(builder, op.linear_index, op.inner_basis) if op.results else ())
 
 
 @AFFINE_TO_STANDARD.of(affine.LinearizeIndex)
 def _linearize(op: affine.LinearizeIndex, builder: ConversionBuilder) -> bool:
-    return builder.replace([linearize(builder, op.digits, op.inner_basis, disjoint=op.disjoint)])
+    return builder.replace([expand_linearize(builder, op.digits, op.inner_basis, disjoint=op.disjoint)])
 
 
 # Control flow
 
 
 def _limits(builder: Builder, lower: BoundMap, upper: BoundMap) -> tuple[Value, Value]:
-    return extremum(builder, arith.MaxSI, lower), extremum(builder, arith.MinSI, upper)
+    return expand_extremum(builder, arith.MaxSI, lower), expand_extremum(builder, arith.MinSI, upper)
 
 
 def _take_regions(builder: Builder, new: Operation, old: Operation) -> Operation:

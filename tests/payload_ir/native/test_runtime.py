@@ -109,3 +109,51 @@ def test_a_program_may_call_memref_copy_itself():
     source, target = np.arange(12, dtype=np.int16).reshape(2, 3, 2), np.zeros((2, 3, 2), np.int16)
     kernel(2, source.T, target)
     assert np.array_equal(target, source.T)
+
+
+def test_a_function_may_have_the_name_of_one_that_its_code_calls():
+    text = """
+    memref.global "private" constant @free : memref<f64> = dense<2.0>
+    func.func private @malloc(%x: f64) -> memref<f64> {
+      %m = memref.alloc() : memref<f64>
+      memref.store %x, %m[] : memref<f64>
+      return %m : memref<f64>
+    }
+    func.func private @exp(%x: f64) -> f64 attributes {no_inline} {
+      %two = memref.get_global @free : memref<f64>
+      %factor = memref.load %two[] : memref<f64>
+      %y = math.exp %x : f64
+      %r = arith.mulf %y, %factor : f64
+      return %r : f64
+    }
+    func.func @erf(%x: f64) -> f64 {
+      %y = math.erf %x : f64
+      %z = call @exp(%y) : (f64) -> f64
+      %m = call @malloc(%z) : (f64) -> memref<f64>
+      %r = memref.load %m[] : memref<f64>
+      return %r : f64
+    }"""
+    kernel = jit(parse(text), "erf")
+    assert (kernel.name, kernel(0.5)) == ("erf", pytest.approx(2 * math.exp(math.erf(0.5))))
+    with pytest.raises(DiagnosticError, match="argument #0 of @erf is"):
+        kernel("half")
+
+
+def test_a_tensor_can_be_read_after_it_is_printed(capsys):
+    text = """
+    func.func private @printMemrefF32(tensor<*xf32>)
+    func.func @f(%t: tensor<2xf32>) -> tensor<2xf32> {
+      %any = tensor.cast %t : tensor<2xf32> to tensor<*xf32>
+      call @printMemrefF32(%any) : (tensor<*xf32>) -> ()
+      %r = arith.addf %t, %t : tensor<2xf32>
+      return %r : tensor<2xf32>
+    }"""
+    assert list(jit(parse(text), "f")([1, 2])) == [2, 4]
+    assert "[1,  2]" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("attributes", ["", "{alignment = 64}"])
+def test_a_result_that_could_not_be_allocated_is_an_error(attributes):
+    body = f"%m = memref.alloc(%n) {attributes} : memref<?xi8>\nreturn %m : memref<?xi8>"
+    with pytest.raises(DiagnosticError, match="not enough memory for a result"):
+        jit(module_of("(%n: index) -> memref<?xi8>", body), "f")(1 << 60)

@@ -68,7 +68,7 @@ def _strided_count(builder: LLVMBuilder, offset: Value, sizes: Sequence[Value], 
     return count
 
 
-def _round_up(builder: LLVMBuilder, number: Value, multiple: Value) -> Value:
+def _align_up(builder: LLVMBuilder, number: Value, multiple: Value) -> Value:
     bumped = builder.binary(llvm.Add, number, builder.binary(llvm.Sub, multiple, builder.index(1)))
     return builder.binary(llvm.Sub, bumped, builder.binary(llvm.URem, bumped, multiple))
 
@@ -99,7 +99,7 @@ def _with_malloc(builder: LLVMBuilder, op: memref.Alloc, size: Value) -> tuple[V
     allocated = _call_allocator(builder, op.type, "malloc", [size])
     if not alignment:
         return allocated, allocated
-    address = _round_up(builder, builder.cast(llvm.PtrToInt, allocated, builder.types.index_type), alignment)
+    address = _align_up(builder, builder.cast(llvm.PtrToInt, allocated, builder.types.index_type), alignment)
     return allocated, builder.cast(llvm.IntToPtr, address, allocated.type)
 
 
@@ -110,7 +110,7 @@ def _with_aligned_alloc(builder: LLVMBuilder, op: memref.Alloc, size: Value) -> 
     bytes = _stated_alignment(op) or max(_MALLOC_ALIGNMENT, 1 << (stride - 1).bit_length())
     alignment = builder.index(bytes)
     if op.type.layout or stride * prod(size for size in op.type.shape if size != DYNAMIC) % bytes:
-        size = _round_up(builder, size, alignment)
+        size = _align_up(builder, size, alignment)
     allocated = _call_allocator(builder, op.type, "aligned_alloc", [alignment, size])
     return allocated, allocated
 

@@ -50,7 +50,7 @@ def _masked_reduction(op: vector.Mask, builder: LLVMBuilder) -> bool:
     if not isinstance(reduction := op.masked, vector.Reduction):
         return builder.no_match("the op inside has to be lowered first")
     lanes = builder.converted(reduction.source)
-    neutral = -0.0 if _kind(reduction).op is arith.AddF else _neutral(builder, reduction)
+    neutral = -0.0 if _kind(reduction).op is arith.AddF else _starting_number(builder, reduction)
     lanes = builder.select(builder.converted(op.mask), lanes, builder.number(neutral, lanes.type))
     return builder.replace([_reduce(builder, reduction, lanes)])
 
@@ -61,7 +61,7 @@ def _kind(op: vector.Reduction) -> ReductionKind:
     return kind
 
 
-def _neutral(builder: LLVMBuilder, op: vector.Reduction) -> float:
+def _starting_number(builder: LLVMBuilder, op: vector.Reduction) -> float:
     check_floats(op)
     type = builder.converted_type(op.result.type)
     assert isinstance(type, NumberType)
@@ -76,7 +76,7 @@ def _reduce(builder: LLVMBuilder, op: vector.Reduction, lanes: Value) -> Value:
     if combiner in _ORDERED:
         if builder.types.options.reassociate_fp_reductions:
             flags |= {"reassoc"}
-        start = acc or builder.number(_neutral(builder, op), builder.converted_type(op.result.type))
+        start = acc or builder.number(_starting_number(builder, op), builder.converted_type(op.result.type))
         return builder.value(_ORDERED[combiner](start=start, vector=lanes, fastmath=llvm.FastMath(flags)))
     reduce, combine = _UNORDERED[combiner]
     if issubclass(reduce, llvm.intr.FloatReduction):
