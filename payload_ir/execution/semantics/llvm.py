@@ -79,7 +79,7 @@ def _within_length(op: vp.Lanewise | vp.Reduction | vp.Choice, frame: Frame) -> 
 
 
 def _active(op: vp.Lanewise | vp.Reduction, frame: Frame) -> Array:
-    return _within_length(op, frame) & frame.proper(op.mask, "a mask").astype(bool)
+    return np.where(_within_length(op, frame), frame.proper(op.mask, "a mask").astype(bool), False)
 
 
 def _left_out(op: vp.Lanewise | vp.Select, frame: Frame) -> Cells:
