@@ -76,7 +76,7 @@ def _with_weights(text: str, weights: Sequence[Weights]) -> bytes:
     names = {spelling for each in weights for spelling in (global_name(each.name), f"@{each.name}")}
     parts = [line.encode() for line in text.splitlines(keepends=True) if line.partition(" = ")[0] not in names]
     for each in weights:
-        kind = "private " * (not each.is_exported) + ("constant" if each.is_constant else "global")
+        kind = "private " * (not each.is_exported) + each.kind
         head = f'{global_name(each.name)} = {kind} [{each.data.size} x i8] c"'
         parts += [head.encode(), _escaped(each, b"\\%02X"), f'", align {each.alignment}\n'.encode()]
     return b"".join(parts)

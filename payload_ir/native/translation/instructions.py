@@ -101,7 +101,7 @@ class BodyTranslator:
                 numbers = enumerate((number for number, _ in op.cases), 1)
                 cases = (f"{type_text(op.flag.type)} {number}, {self._edge(op, at)}" for at, number in numbers)
                 return f"switch {typed(op.flag)}, {self._edge(op, 0)} [ {' '.join(cases)} ]"
-        return self._memory_instruction(op) + (f", align {size}" if (size := getattr(op, "alignment", None)) else "")
+        return self._memory_instruction(op) + _placement(op)
 
     def _memory_instruction(self, op: Operation) -> str:
         typed = self._typed
@@ -151,6 +151,12 @@ class BodyTranslator:
             arguments.append(f"{'i1' if isinstance(immediate, bool) else op.immediate_type} {int(immediate)}")
         type = type_text(op.results[0].type if op.results else llvm.VOID)
         return f"call{_flags(op)} {type} @{op.name.replace('.intr.', '.')}{suffixes}({', '.join(arguments)})"
+
+
+def _placement(op: Operation) -> str:
+    text = f", align {size}" if (size := getattr(op, "alignment", None)) else ""
+    space = op.result.type_as(llvm.PointerType).address_space if isinstance(op, llvm.Alloca) else 0
+    return text + f", addrspace({space})" * bool(space)
 
 
 def _flags(op: Operation) -> str:

@@ -16,6 +16,7 @@ from payload_ir.native.translation.terms import (
     aggregate_text,
     constant_text,
     global_name,
+    kind_text,
     members_of,
     type_text,
 )
@@ -62,8 +63,8 @@ def translate(
 
 
 def _declaration(weights: Weights) -> str:
-    kind = "constant" if weights.is_constant else "global"
-    return f"{global_name(weights.name)} = external {kind} [{weights.data.size} x i8], align {weights.alignment}"
+    type = f"[{weights.data.size} x i8]"
+    return f"{global_name(weights.name)} = external {weights.kind} {type}, align {weights.alignment}"
 
 
 def is_external(op: llvm.Func | llvm.Global) -> bool:
@@ -117,7 +118,7 @@ def _global(op: llvm.Global, linkage: str, naming: Naming) -> str:
     else:
         contents = "" if is_external(op) else "undef"
     words = ("external " if is_external(op) else _linkage_text(op, linkage)) + "thread_local " * op.thread_local
-    words += f"addrspace({op.address_space}) " * bool(op.address_space) + ("constant" if op.constant else "global")
+    words += kind_text(op.address_space, op.constant)
     alignment = f", align {op.alignment}" if op.alignment else ""
     return f"{naming(op.sym_name)} = {words} {type_text(op.type)} {contents}{alignment}"
 

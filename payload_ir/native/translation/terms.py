@@ -46,6 +46,11 @@ def type_text(type: Type) -> str:
     raise Untranslatable(f"LLVM has no type '{type}'")
 
 
+def kind_text(address_space: int, is_constant: bool) -> str:
+    """The words before the type of a global."""
+    return f"addrspace({address_space}) " * bool(address_space) + ("constant" if is_constant else "global")
+
+
 def mangled(type: Type) -> str:
     """The type as part of an intrinsic's name."""
     if isinstance(type, VectorType):

@@ -11,7 +11,7 @@ from payload_ir.dialects import llvm
 from payload_ir.ir.data_layout import layout_of
 from payload_ir.ir.elements import ElementsAttr, element_size
 from payload_ir.ir.types import VectorType
-from payload_ir.native.translation.terms import as_dense, is_zero
+from payload_ir.native.translation.terms import as_dense, is_zero, kind_text
 
 _LARGEST_IN_TEXT = 1024
 """In bytes. Loads from a smaller constant are worth folding."""
@@ -27,6 +27,12 @@ class Weights(NamedTuple):
     alignment: int
     is_constant: bool
     is_exported: bool
+    address_space: int
+
+    @property
+    def kind(self) -> str:
+        """As LLVM IR says it, before the type."""
+        return kind_text(self.address_space, self.is_constant)
 
 
 def weights_of(op: llvm.Global, is_exported: bool) -> Weights | None:
@@ -49,4 +55,4 @@ def weights_of(op: llvm.Global, is_exported: bool) -> Weights | None:
     if padding := layout.stride - layout.size_in_bytes:
         items = np.pad(items, ((0, 0), (0, padding)))
     alignment = max(op.alignment or 1, layout.alignment, _CACHE_LINE)
-    return Weights(op.sym_name, items.ravel(), alignment, op.constant, is_exported)
+    return Weights(op.sym_name, items.ravel(), alignment, op.constant, is_exported, op.address_space)

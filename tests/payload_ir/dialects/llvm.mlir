@@ -174,4 +174,78 @@ module {
     "llvm.intr.memmove"(%arg4, %arg4, %arg1) <{isVolatile = true}> : (!llvm.ptr, !llvm.ptr, i32) -> ()
     llvm.return
   }
+  llvm.func @intrinsics_of_payloads(%arg0: vector<4xf32>, %arg1: vector<4xf32>, %arg2: vector<4xi16>, %arg3: vector<4xi16>, %arg4: f32, %arg5: i32, %arg6: vector<4xi1>, %arg7: i32, %arg8: i16, %arg9: !llvm.ptr) {
+    %0 = llvm.intr.sadd.sat(%arg2, %arg3) : (vector<4xi16>, vector<4xi16>) -> vector<4xi16>
+    %1 = llvm.intr.uadd.sat(%arg2, %arg3) : (vector<4xi16>, vector<4xi16>) -> vector<4xi16>
+    %2 = llvm.intr.ssub.sat(%arg2, %arg3) : (vector<4xi16>, vector<4xi16>) -> vector<4xi16>
+    %3 = llvm.intr.usub.sat(%arg2, %arg3) : (vector<4xi16>, vector<4xi16>) -> vector<4xi16>
+    %4 = llvm.intr.expect %arg8, %arg8 : i16
+    %5 = llvm.intr.get.active.lane.mask %arg7, %arg5 : i32, i32 to vector<4xi1>
+    %6 = llvm.intr.matrix.transpose %arg0 {columns = 2 : i32, rows = 2 : i32} : vector<4xf32> into vector<4xf32>
+    %7 = llvm.intr.matrix.multiply %arg0, %arg1 {lhs_columns = 2 : i32, lhs_rows = 2 : i32, rhs_columns = 2 : i32} : (vector<4xf32>, vector<4xf32>) -> vector<4xf32>
+    %8 = "llvm.intr.vp.reduce.add"(%arg8, %arg3, %arg6, %arg7) : (i16, vector<4xi16>, vector<4xi1>, i32) -> i16
+    %9 = "llvm.intr.vp.reduce.mul"(%arg8, %arg3, %arg6, %arg7) : (i16, vector<4xi16>, vector<4xi1>, i32) -> i16
+    %10 = "llvm.intr.vp.reduce.and"(%arg8, %arg3, %arg6, %arg7) : (i16, vector<4xi16>, vector<4xi1>, i32) -> i16
+    %11 = "llvm.intr.vp.reduce.or"(%arg8, %arg3, %arg6, %arg7) : (i16, vector<4xi16>, vector<4xi1>, i32) -> i16
+    %12 = "llvm.intr.vp.reduce.xor"(%arg8, %arg3, %arg6, %arg7) : (i16, vector<4xi16>, vector<4xi1>, i32) -> i16
+    %13 = "llvm.intr.vp.reduce.smax"(%arg8, %arg2, %arg6, %arg7) : (i16, vector<4xi16>, vector<4xi1>, i32) -> i16
+    %14 = "llvm.intr.vp.reduce.smin"(%arg8, %arg2, %arg6, %arg7) : (i16, vector<4xi16>, vector<4xi1>, i32) -> i16
+    %15 = "llvm.intr.vp.reduce.umax"(%arg8, %arg2, %arg6, %arg7) : (i16, vector<4xi16>, vector<4xi1>, i32) -> i16
+    %16 = "llvm.intr.vp.reduce.umin"(%arg8, %arg2, %arg6, %arg7) : (i16, vector<4xi16>, vector<4xi1>, i32) -> i16
+    %17 = "llvm.intr.vp.reduce.fadd"(%arg4, %arg0, %arg6, %arg7) : (f32, vector<4xf32>, vector<4xi1>, i32) -> f32
+    %18 = "llvm.intr.vp.reduce.fmul"(%arg4, %arg0, %arg6, %arg7) : (f32, vector<4xf32>, vector<4xi1>, i32) -> f32
+    %19 = "llvm.intr.vp.reduce.fmax"(%arg4, %arg0, %arg6, %arg7) : (f32, vector<4xf32>, vector<4xi1>, i32) -> f32
+    %20 = "llvm.intr.vp.reduce.fmin"(%arg4, %arg0, %arg6, %arg7) : (f32, vector<4xf32>, vector<4xi1>, i32) -> f32
+    %21 = "llvm.intr.vp.merge"(%arg6, %arg0, %arg1, %arg7) : (vector<4xi1>, vector<4xf32>, vector<4xf32>, i32) -> vector<4xf32>
+    %22 = "llvm.intr.vp.add"(%arg2, %arg3, %arg6, %arg7) : (vector<4xi16>, vector<4xi16>, vector<4xi1>, i32) -> vector<4xi16>
+    %23 = "llvm.intr.vp.sub"(%arg2, %arg3, %arg6, %arg7) : (vector<4xi16>, vector<4xi16>, vector<4xi1>, i32) -> vector<4xi16>
+    %24 = "llvm.intr.vp.mul"(%arg2, %arg3, %arg6, %arg7) : (vector<4xi16>, vector<4xi16>, vector<4xi1>, i32) -> vector<4xi16>
+    %25 = "llvm.intr.vp.sdiv"(%arg2, %arg3, %arg6, %arg7) : (vector<4xi16>, vector<4xi16>, vector<4xi1>, i32) -> vector<4xi16>
+    %26 = "llvm.intr.vp.udiv"(%arg2, %arg3, %arg6, %arg7) : (vector<4xi16>, vector<4xi16>, vector<4xi1>, i32) -> vector<4xi16>
+    %27 = "llvm.intr.vp.srem"(%arg2, %arg3, %arg6, %arg7) : (vector<4xi16>, vector<4xi16>, vector<4xi1>, i32) -> vector<4xi16>
+    %28 = "llvm.intr.vp.urem"(%arg2, %arg3, %arg6, %arg7) : (vector<4xi16>, vector<4xi16>, vector<4xi1>, i32) -> vector<4xi16>
+    %29 = "llvm.intr.vp.and"(%arg2, %arg3, %arg6, %arg7) : (vector<4xi16>, vector<4xi16>, vector<4xi1>, i32) -> vector<4xi16>
+    %30 = "llvm.intr.vp.or"(%arg2, %arg3, %arg6, %arg7) : (vector<4xi16>, vector<4xi16>, vector<4xi1>, i32) -> vector<4xi16>
+    %31 = "llvm.intr.vp.xor"(%arg2, %arg3, %arg6, %arg7) : (vector<4xi16>, vector<4xi16>, vector<4xi1>, i32) -> vector<4xi16>
+    %32 = "llvm.intr.vp.shl"(%arg2, %arg3, %arg6, %arg7) : (vector<4xi16>, vector<4xi16>, vector<4xi1>, i32) -> vector<4xi16>
+    %33 = "llvm.intr.vp.lshr"(%arg2, %arg3, %arg6, %arg7) : (vector<4xi16>, vector<4xi16>, vector<4xi1>, i32) -> vector<4xi16>
+    %34 = "llvm.intr.vp.ashr"(%arg2, %arg3, %arg6, %arg7) : (vector<4xi16>, vector<4xi16>, vector<4xi1>, i32) -> vector<4xi16>
+    %35 = "llvm.intr.vp.smax"(%arg2, %arg3, %arg6, %arg7) : (vector<4xi16>, vector<4xi16>, vector<4xi1>, i32) -> vector<4xi16>
+    %36 = "llvm.intr.vp.smin"(%arg2, %arg3, %arg6, %arg7) : (vector<4xi16>, vector<4xi16>, vector<4xi1>, i32) -> vector<4xi16>
+    %37 = "llvm.intr.vp.umax"(%arg2, %arg3, %arg6, %arg7) : (vector<4xi16>, vector<4xi16>, vector<4xi1>, i32) -> vector<4xi16>
+    %38 = "llvm.intr.vp.umin"(%arg2, %arg3, %arg6, %arg7) : (vector<4xi16>, vector<4xi16>, vector<4xi1>, i32) -> vector<4xi16>
+    %39 = "llvm.intr.vp.fadd"(%arg0, %arg1, %arg6, %arg7) : (vector<4xf32>, vector<4xf32>, vector<4xi1>, i32) -> vector<4xf32>
+    %40 = "llvm.intr.vp.fsub"(%arg0, %arg1, %arg6, %arg7) : (vector<4xf32>, vector<4xf32>, vector<4xi1>, i32) -> vector<4xf32>
+    %41 = "llvm.intr.vp.fmul"(%arg0, %arg1, %arg6, %arg7) : (vector<4xf32>, vector<4xf32>, vector<4xi1>, i32) -> vector<4xf32>
+    %42 = "llvm.intr.vp.fdiv"(%arg0, %arg1, %arg6, %arg7) : (vector<4xf32>, vector<4xf32>, vector<4xi1>, i32) -> vector<4xf32>
+    %43 = "llvm.intr.vp.frem"(%arg0, %arg1, %arg6, %arg7) : (vector<4xf32>, vector<4xf32>, vector<4xi1>, i32) -> vector<4xf32>
+    %44 = "llvm.intr.vp.fneg"(%arg0, %arg6, %arg7) : (vector<4xf32>, vector<4xi1>, i32) -> vector<4xf32>
+    %45 = "llvm.intr.vp.fma"(%arg0, %arg1, %arg0, %arg6, %arg7) : (vector<4xf32>, vector<4xf32>, vector<4xf32>, vector<4xi1>, i32) -> vector<4xf32>
+    %46 = "llvm.intr.vp.fmuladd"(%arg0, %arg1, %arg0, %arg6, %arg7) : (vector<4xf32>, vector<4xf32>, vector<4xf32>, vector<4xi1>, i32) -> vector<4xf32>
+    %47 = "llvm.intr.vp.trunc"(%arg2, %arg6, %arg7) : (vector<4xi16>, vector<4xi1>, i32) -> vector<4xi8>
+    %48 = "llvm.intr.vp.zext"(%arg2, %arg6, %arg7) : (vector<4xi16>, vector<4xi1>, i32) -> vector<4xi32>
+    %49 = "llvm.intr.vp.sext"(%arg2, %arg6, %arg7) : (vector<4xi16>, vector<4xi1>, i32) -> vector<4xi32>
+    %50 = "llvm.intr.vp.fptrunc"(%arg0, %arg6, %arg7) : (vector<4xf32>, vector<4xi1>, i32) -> vector<4xf16>
+    %51 = "llvm.intr.vp.fpext"(%arg0, %arg6, %arg7) : (vector<4xf32>, vector<4xi1>, i32) -> vector<4xf64>
+    %52 = "llvm.intr.vp.fptoui"(%arg1, %arg6, %arg7) : (vector<4xf32>, vector<4xi1>, i32) -> vector<4xi16>
+    %53 = "llvm.intr.vp.fptosi"(%arg1, %arg6, %arg7) : (vector<4xf32>, vector<4xi1>, i32) -> vector<4xi16>
+    %54 = "llvm.intr.vp.uitofp"(%arg2, %arg6, %arg7) : (vector<4xi16>, vector<4xi1>, i32) -> vector<4xf32>
+    %55 = "llvm.intr.vp.sitofp"(%arg2, %arg6, %arg7) : (vector<4xi16>, vector<4xi1>, i32) -> vector<4xf32>
+    %56 = "llvm.intr.vp.select"(%arg6, %arg0, %arg1, %arg7) : (vector<4xi1>, vector<4xf32>, vector<4xf32>, i32) -> vector<4xf32>
+    %57 = "llvm.intr.sadd.with.overflow"(%arg8, %arg8) : (i16, i16) -> !llvm.struct<(i16, i1)>
+    %58 = "llvm.intr.ssub.with.overflow"(%arg8, %arg8) : (i16, i16) -> !llvm.struct<(i16, i1)>
+    %59 = "llvm.intr.usub.with.overflow"(%arg8, %arg8) : (i16, i16) -> !llvm.struct<(i16, i1)>
+    %60 = "llvm.intr.smul.with.overflow"(%arg8, %arg8) : (i16, i16) -> !llvm.struct<(i16, i1)>
+    %61 = "llvm.intr.umul.with.overflow"(%arg8, %arg8) : (i16, i16) -> !llvm.struct<(i16, i1)>
+    %62 = llvm.intr.lround(%arg4) : (f32) -> i64
+    %63 = llvm.intr.llround(%arg4) : (f32) -> i64
+    %64 = llvm.intr.lrint(%arg4) : (f32) -> i64
+    %65 = llvm.intr.llrint(%arg4) : (f32) -> i64
+    %66 = llvm.intr.ldexp(%arg4, %arg5) : (f32, i32) -> f32
+    %67 = "llvm.intr.vp.load"(%arg9, %arg6, %arg5) : (!llvm.ptr, vector<4xi1>, i32) -> vector<4xf32>
+    "llvm.intr.vp.store"(%arg0, %arg9, %arg6, %arg5) : (vector<4xf32>, !llvm.ptr, vector<4xi1>, i32) -> ()
+    llvm.intr.lifetime.start %arg9 : !llvm.ptr
+    llvm.intr.lifetime.end %arg9 : !llvm.ptr
+    llvm.return
+  }
 }

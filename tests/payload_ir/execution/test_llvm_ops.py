@@ -1,12 +1,9 @@
 """The machine computes what LLVM does for the llvm ops that payloads mix with other dialects."""
 
-import subprocess
-
 import numpy as np
 import pytest
 
 import payload_ir
-from tests.support.markers import needs_mlir_opt
 
 F, I, B = "vector<4xf32>", "vector<4xi16>", "vector<4xi1>"  # noqa: E741
 TYPES = {"%x": F, "%y": F, "%i": I, "%j": I, "%s": "f32", "%n": "i32", "%m": B, "%length": "i32", "%k": "i16"}
@@ -102,12 +99,6 @@ def test_the_machine_agrees_with_compiled_code(lines, lanes):
     )
     for (line, _), (ours, llvms) in zip(lines, results, strict=True):
         np.testing.assert_allclose(np.ma.filled(ours, 99)[lanes], np.asarray(llvms)[lanes], 1e-6, err_msg=line)
-
-
-@needs_mlir_opt
-def test_they_print_as_in_mlir_opt():
-    text = str(function(LINES + ON_ACTIVE_LANES + SELECT))
-    assert subprocess.check_output(["mlir-opt-22"], input=text, text=True).strip() == text.strip()
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from payload_ir import jit, parse
+from payload_ir import DiagnosticError, jit, parse
 from payload_ir.native import ArgumentError, emit
 from payload_ir.rewriting.pipelines import compile_flag
 from payload_ir.rewriting.rewriter import Rewriter
@@ -93,3 +93,23 @@ def test_the_equal_ops_of_a_long_function_are_compiled_once():
     assert emit(module, "llvm-ir").count(b"\ndefine ") == 3
     jit(module, "f")(np.frombuffer(np.arange(3, dtype=np.int32).tobytes(), np.int32), sums := np.zeros(3, np.int32))
     assert sums.tolist() == [0, 60, 120]
+
+
+@pytest.mark.parametrize("allocation", ["memref.alloca()", "memref.alloc()", "memref.get_global @g"])
+def test_buffers_in_other_memory_spaces(allocation):
+    text = f"""
+    memref.global "private" @g : memref<300xi32, 3> = dense<{list(range(300))}>
+    func.func @f(%m: memref<300xi32, 1>, %i: index) -> i32 {{
+      %buffer = {allocation} : memref<300xi32, 3>
+      memref.copy %m, %buffer : memref<300xi32, 1> to memref<300xi32, 3>
+      %r = memref.load %buffer[%i] : memref<300xi32, 3>
+      return %r : i32
+    }}"""
+    assert jit(parse(text), "f")(np.arange(300, dtype=np.int32) * 2, 21) == 42
+
+
+def test_the_symbols_of_a_layout_map_are_not_taken_for_strides():
+    type = "memref<4xf32, affine_map<(i)[s] -> (i * s * 2)>>"
+    module = parse(f"func.func @f(%s: index) -> {type} {{ %m = memref.alloc()[%s] : {type} return %m : {type} }}")
+    with pytest.raises(DiagnosticError, match="symbols of its layout map"):
+        jit(module, "f")

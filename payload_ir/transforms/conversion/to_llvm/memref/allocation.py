@@ -14,6 +14,7 @@ from payload_ir.ir.elements import DenseElementsAttr, DenseResourceAttr
 from payload_ir.ir.graph import Value
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import DYNAMIC, FloatType, IndexType, IntegerType, MemRefType
+from payload_ir.rewriting.conversion import NotConvertible
 from payload_ir.schema.mixed import Mixed, merge_mixed
 from payload_ir.transforms.conversion.llvm_common import TO_LLVM, Descriptor, LLVMBuilder, UnrankedDescriptor
 from payload_ir.transforms.conversion.llvm_common.descriptors import ALLOCATED, SIZES, STRIDES
@@ -46,6 +47,8 @@ def _extent(builder: LLVMBuilder, type: MemRefType, operands: Sequence[Value] = 
     sizes = [builder.index(size) for size in merge_mixed(type.shape, dynamic)]
     if type.layout is not None:
         layout = strided_layout_of(type)
+        if layout is not type.layout and DYNAMIC in (layout.offset, *layout.strides):
+            raise NotConvertible("the symbols of its layout map need not be its strides: write 'strided<...>'")
         offset, *strides = (builder.index(each) for each in merge_mixed((layout.offset, *layout.strides), dynamic))
         return _Extent(offset, sizes, strides, _strided_count(builder, offset, sizes, strides))
     strides, count, known = [], builder.index(1), 1
