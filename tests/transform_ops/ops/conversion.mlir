@@ -35,6 +35,33 @@ module attributes {transform.with_named_sequence} {
 
 // -----
 
+// Each function is a target of its own, and they call each other.
+// CHECK-LABEL: llvm.func @first(
+// CHECK: llvm.call @second(
+// CHECK: llvm.func @second(
+// CHECK: llvm.call @first(
+func.func @first(%m: memref<2xf32>) {
+  call @second(%m) : (memref<2xf32>) -> ()
+  return
+}
+func.func @second(%m: memref<2xf32>) {
+  call @first(%m) : (memref<2xf32>) -> ()
+  return
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %f = transform.structured.match ops{["func.func"]} in %root : (!transform.any_op) -> !transform.any_op
+    transform.apply_conversion_patterns to %f {
+      transform.apply_conversion_patterns.func.func_to_llvm
+    } with type_converter {
+      transform.apply_conversion_patterns.memref.memref_to_llvm_type_converter
+    } {legal_dialects = ["llvm"]} : !transform.any_op
+    transform.yield
+  }
+}
+
+// -----
+
 // CHECK-LABEL: func @handles_follow
 // CHECK: %[[NEW:.*]] = "test.new_op"() {followed} : () -> memref<2xf32>
 // CHECK: %[[LAST:.*]] = scf.while (%[[A:.*]] = %[[NEW]]) : (memref<2xf32>) -> memref<2xf32>

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 
 from payload_ir.analysis.verifier import verify
 from payload_ir.ir.diagnostics import DiagnosticError
@@ -52,12 +52,20 @@ class ApplyConversionPatterns(
                 if target.erased:
                     continue
                 self.check_outside(target)
-                try:
+                with self._blaming(target):
                     conversion.apply(rewriter, target, full=not self.partial_conversion)
-                    verify(target if not target.erased else context.root)
-                except DiagnosticError as cause:
-                    failure = self.silenceable("dialect conversion failed").note("target op", target.location)
-                    raise Silenceable.of([*cause.diagnostics, *failure.diagnostics]) from None
+            # Only now, since a call is invalid while its callee is converted and it is not.
+            for scope, target in {context.root if each.erased else each: each for each in targets}.items():
+                with self._blaming(target):
+                    verify(scope)
+
+    @contextmanager
+    def _blaming(self, target: Operation) -> Iterator[None]:
+        try:
+            yield
+        except DiagnosticError as cause:
+            failure = self.silenceable("dialect conversion failed").note("target op", target.location)
+            raise Silenceable.of([*cause.diagnostics, *failure.diagnostics]) from None
 
     def _conversion(self) -> Conversion:
         target = ConversionTarget().legal(*self.legal_dialects or ()).illegal(*self.illegal_dialects or ())
