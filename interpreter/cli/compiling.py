@@ -12,7 +12,8 @@ from interpreter.cli.arrays import print_run, read_arrays
 from payload_ir import Diagnostic, DiagnosticError, Module
 from payload_ir.execution.machine.cells import Array
 from payload_ir.execution.machine.limits import Limits
-from payload_ir.native import benchmark, emit, jit, require_llvm, run_in_child
+from payload_ir.native import benchmark, emit, jit, run_in_child
+from payload_ir.native.backend import require_llvm
 from payload_ir.native.calling.descriptors import dtype_of
 from payload_ir.native.inputs import arguments_for, generate_inputs
 from payload_ir.native.isolation import DEFAULT_TIME_LIMIT, Limited
@@ -65,7 +66,7 @@ class Compilation:
             dtypes = map(dtype_of, types) if len(types) == len(results) else [None] * len(results)
             return [np.asarray(result, dtype) for result, dtype in zip(results, dtypes, strict=True)]
 
-        outcome = run_in_child(call, self._time_limit, function.location)
+        outcome = run_in_child(call, self._time_limit, location=function.location)
         for diagnostic in outcome.error.diagnostics if outcome.error else ():
             self._report(diagnostic)
         return print_run(outcome.printed, outcome.value or [])

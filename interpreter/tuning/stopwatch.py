@@ -16,7 +16,8 @@ from payload_ir.dialects import func
 from payload_ir.execution.equivalence.correspondence import Correspondence
 from payload_ir.execution.equivalence.runners import Runner
 from payload_ir.execution.equivalence.weights import with_weights_filled
-from payload_ir.native import Contender, TimeLimitReached, require_llvm, run_in_child, time_interleaved
+from payload_ir.native import Contender, TimeLimitReached, run_in_child, time_interleaved
+from payload_ir.native.backend import require_llvm
 from payload_ir.native.benchmarking import contender
 from payload_ir.native.checking.running import CheckedKernel
 from payload_ir.native.isolation import Limited
@@ -72,7 +73,7 @@ class Stopwatch:
             return [timing.best for timing in time_interleaved(rivals, seconds_each, limited)]
 
         with machine_lock.timing():
-            outcome = run_in_child(take_turns, self.judge.settings.time_limit, self._bench.original.location)
+            outcome = run_in_child(take_turns, self.judge.settings.time_limit, location=self._bench.original.location)
         if error := outcome.error:
             status = Status.TOO_SLOW if isinstance(error, TimeLimitReached) else Status.CRASHED
             raise rejection(status, error.diagnostics[0])

@@ -1,6 +1,6 @@
 """Compiles payload functions for this CPU, and calls them on numpy arrays. It needs the extra `native`."""
 
-from payload_ir.native.backend import NotInstalled, require_llvm
+from payload_ir.native.backend import NotInstalled
 from payload_ir.native.benchmarking import Benchmark, benchmark
 from payload_ir.native.calling.formats import ArgumentError
 from payload_ir.native.emission import emit
@@ -24,7 +24,6 @@ __all__ = [
     "benchmark",
     "emit",
     "jit",
-    "require_llvm",
     "run_in_child",
     "time_interleaved",
 ]

@@ -34,7 +34,7 @@ class NotInstalled(DiagnosticError):
 
 
 def require_llvm() -> Any:
-    """llvmlite's binding."""
+    """Gives llvmlite's binding, or raises the error that says what to install."""
     if sys.platform != "linux":
         raise DiagnosticError("compiling works only on Linux")
     try:
@@ -57,7 +57,7 @@ def _target_machine() -> Any:
 
 
 def refuse_scalable_vectors(module: Operation, text: str) -> None:
-    """On a CPU without them, LLVM would end the process. `text` is the module's LLVM IR."""
+    """On a CPU without scalable vectors, LLVM would end the process. `text` is the module's LLVM IR."""
     if "vscale" not in text or any(require_llvm().get_host_cpu_features().get(name) for name in ("sve", "v")):
         return
     for op in module.walk():
@@ -73,7 +73,7 @@ def _linker() -> Any:
 
 
 def keep_for_ever(thing: _Thing) -> _Thing:
-    """Even while Python shuts down, and frees what is left in any order."""
+    """Keeps an object alive even while Python shuts down, when it frees what is left in any order."""
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(thing))
     return thing
 

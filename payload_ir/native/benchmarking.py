@@ -77,4 +77,4 @@ def benchmark(
         old, new = time_interleaved(contenders, seconds_each, limited)
         return Benchmark(name.removeprefix("@"), old, new, flops)
 
-    return run_in_child(measure, time_limit, function.location).result()
+    return run_in_child(measure, time_limit, location=function.location).result()

@@ -53,7 +53,7 @@ def emit(module: Operation, format: Format) -> bytes:
 
 
 def _definitions(root: Operation) -> Sequence[Operation]:
-    """Those of the one module that holds the payload, which leaves out a script."""
+    """The functions and globals of the payload, which must all be in one module."""
     found = [
         op
         for op in root.walk()
@@ -72,7 +72,7 @@ def _escaped(weights: Weights, spelling: bytes) -> bytes:
 
 
 def _with_weights(text: str, weights: Sequence[Weights]) -> bytes:
-    """Each declaration gives way to a definition."""
+    """Replaces the declaration of each of the weights by a definition."""
     names = {spelling for each in weights for spelling in (global_name(each.name), f"@{each.name}")}
     parts = [line.encode() for line in text.splitlines(keepends=True) if line.partition(" = ")[0] not in names]
     for each in weights:
@@ -83,7 +83,7 @@ def _with_weights(text: str, weights: Sequence[Weights]) -> bytes:
 
 
 def _directives(weights: Weights) -> list[str]:
-    """What comes before the bytes."""
+    """The lines of assembly that come before the bytes."""
     name = quote(weights.name)
     return [
         ".pushsection .rodata" if weights.is_constant else ".pushsection .data",

@@ -41,7 +41,7 @@ class Crash(DiagnosticError):
 
 
 class InvalidAccess(Crash):
-    """It touched memory that it may not."""
+    """The child process died of touching memory that is not its own."""
 
 
 class TimeLimitReached(DiagnosticError):
@@ -64,6 +64,7 @@ class Outcome(NamedTuple, Generic[_Result]):
 def run_in_child(
     work: Callable[[Limited], _Result],
     time_limit: float = DEFAULT_TIME_LIMIT,
+    *,
     location: Location = UNKNOWN,
     waiting: Callable[[], None] | None = None,
 ) -> Outcome[_Result]:
@@ -127,7 +128,7 @@ def _serve(
 
 
 def _redirected(descriptor: int, file: IO[bytes]) -> Any:
-    """Line by line, so that little is lost in a crash."""
+    """Sends a standard stream to the file, line by line, so that little is lost in a crash."""
     os.dup2(file.fileno(), descriptor)
     return open(descriptor, "w", buffering=1, encoding="utf-8", errors="replace", closefd=False)
 

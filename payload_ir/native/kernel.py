@@ -22,7 +22,7 @@ from payload_ir.native.lowering import Lowered, lower_function
 from payload_ir.native.runtime.allocation import ROLES, Allocator, allocator_callbacks, replacement_name, system_free
 from payload_ir.native.runtime.failures import FAIL_DECLARATION, AssertionFailed, intercept_aborts
 from payload_ir.native.runtime.symbols import address_of, check_symbols, definitions_for, function_address
-from payload_ir.native.threads import launch_on_threads
+from payload_ir.native.threads.launching import launch_on_threads
 from payload_ir.native.translation.modules import is_external, translate
 from payload_ir.native.translation.weights import Weights
 from payload_ir.rewriting.rewriter import Rewriter

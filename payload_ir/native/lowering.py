@@ -18,7 +18,7 @@ from payload_ir.native.preparation import (
     refuse_returned_stack_buffers,
 )
 from payload_ir.native.splitting import split_long_functions
-from payload_ir.native.threads import outline_parallel_loops
+from payload_ir.native.threads.outlining import outline_parallel_loops
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.symbols import Symbols
 from payload_ir.transforms.conversion.affine_to_standard import lower_affine

@@ -40,7 +40,7 @@ _BUFFERIZATION = Options(
 
 
 def find_definition(root: Operation, name: str) -> Function:
-    """A C interface stands for the function that it wraps."""
+    """The function of that name, at any stage. `_mlir_ciface_f` finds the `f` that it wraps."""
     lowered = {qualified_name(op): op for op in root.walk(llvm.Func) if not op.is_declaration}
     name = name.removeprefix("@")
     return lowered.get(name.removeprefix("_mlir_ciface_")) or lowered.get(name) or find_function(root, name)
@@ -73,7 +73,10 @@ def avoid_runtime_names(rewriter: Rewriter, module: Module) -> None:
 
 
 def bring_to_buffers(rewriter: Rewriter, module: Module, entries: Sequence[Operation], *, free: bool = True) -> None:
-    """The tensor arguments of the `entries` are never written. Without `free`, only new buffers are freed."""
+    """Bufferizes so that the tensor arguments of the `entries` are never written, and frees the buffers.
+
+    Without `free`, a function that was on memrefs already is left as it is.
+    """
     functions = module.walk(func.Func)
     on_tensors = [function for function in functions if _has_tensors(function)]
     if on_tensors:
@@ -109,7 +112,7 @@ def _has_tensors(function: func.Func) -> bool:
 
 
 def _annotate_tensor_arguments(rewriter: Rewriter, function: func.Func, key: str, value: Attribute) -> None:
-    """It also drops their layouts: the caller is ours, or the callee takes any."""
+    """Sets an attribute of each, and drops its stated layout, so that all get the identity layout."""
     attributes = [function.argument_attributes(position) for position in range(len(function.function_type.inputs))]
     for position in tensor_positions(function.function_type.inputs):
         attributes[position].pop(LAYOUT, None)

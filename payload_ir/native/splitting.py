@@ -22,7 +22,7 @@ MOST_OPS_LEFT_TOGETHER = 64
 
 
 def split_long_functions(rewriter: Rewriter, module: Module) -> None:
-    """For a module on buffers. Ops inside loops stay where they are."""
+    """Turns the linalg ops of long functions on buffers into calls. Ops inside loops stay where they are."""
     symbols, names = Symbols(), dict[str, str]()
     for function in module.walk(func.Func):
         ops = [op for block in function.body.blocks for op in block.ops if isinstance(op, linalg.Structured)]

@@ -34,7 +34,7 @@ class Constant(ConstantLike, name="llvm.mlir.constant", syntax="`(` $value `)` a
 
 
 class Special(Pure, syntax="attr-dict `:` type($result)"):
-    """A value that every type has."""
+    """Zero, undef or poison, which every type has."""
 
     result: Value = result_of(COMPATIBLE)
 

@@ -102,6 +102,6 @@ class Bitcast(Conversion, name="llvm.bitcast"):
 
 
 def _width(type: Type) -> int:
-    """Of a number or a lane. A pointer's is not known here."""
+    """The bits of a number or a lane. For a pointer, whose width is not known here, 0."""
     element = element_type(type)
     return element.width if isinstance(element, IntegerType | FloatType) else 0

@@ -13,7 +13,7 @@ _MAX_NESTING = 64
 
 
 class LLVMType(Type):
-    """Inside another, one is written without its `!llvm.`."""
+    """A type of this dialect. Inside another such type, it is written without its `!llvm.`."""
 
     @classmethod
     def read(cls, reader: TermReader) -> Self:

@@ -27,8 +27,6 @@ from payload_ir.ir.types import (
 )
 
 WORD = 8
-GLOBAL_MARK = 0xDEADBEEF
-"""The `allocated` of a global's descriptor."""
 
 _LOWEST_ADDRESS = 16
 """A buffer can't start at 0."""

@@ -45,11 +45,11 @@ class ArgumentError(ExecutionError, TypeError, ValueError):
 
 
 class Misfit(Exception):
-    """The argument says what was given, as in "the shape 2x3"."""
+    """An unfit argument. The message says what was given, as in "the shape 2x3"."""
 
 
 class Format:
-    """`size` is the number of bytes in a frame."""
+    """How one type of argument is passed. `size` is the number of bytes that it takes in a frame."""
 
     size: int
 
@@ -167,7 +167,7 @@ class BufferUse(NamedTuple):
 
 
 class BufferFormat(Format):
-    """A descriptor whose `allocated` is null: so freeing it does nothing, and a view of it is known as one."""
+    """Passes an array as a descriptor with a null `allocated`, so freeing it does nothing and its views are known."""
 
     def __init__(self, type: AnyMemRefType, element: Element, use: BufferUse) -> None:
         self.type, self.use, self._element = type, use, element

@@ -117,7 +117,7 @@ class LoweredSignatures:
         return _Group(type, start, count) if bare or types[1:count] == (types[0], *[i64] * (count - 2)) else None
 
     def _element(self, dtype: np.dtype[Any], position: int) -> Type:
-        """Where none fits the dtype, the likeliest, for the error to name."""
+        """The element type that fits the dtype, or else the likeliest one, which the error will name."""
         candidates = self._flow.elements((self._parameters[position], None)) or _NUMBERS
         signed = np.dtype(f"i{dtype.itemsize}") if dtype.kind == "u" else dtype
         return next((each for each in candidates if (held := element_of(each)) and held.dtype == signed), candidates[0])

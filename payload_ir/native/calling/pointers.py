@@ -61,7 +61,10 @@ def _nodes(value: Value) -> list[Node]:
 
 
 class PointerFlow:
-    """It does not tell the calls of a function apart, nor memory from the addresses that are stored in it."""
+    """A graph of where each pointer may come from.
+
+    It merges all calls of a function, and treats memory as one with the addresses that are stored in it.
+    """
 
     def __init__(self, module: Module) -> None:
         self._symbols = Symbols()
@@ -79,7 +82,7 @@ class PointerFlow:
         return any(isinstance(source, llvm.Global) and source.constant for source, _ in self._upstream([node]))
 
     def relatives(self, node: Node) -> Iterator[Node]:
-        """All that flow connects it with, whichever way. The nearest come first."""
+        """The nodes that flow to or from this one, directly or not. The nearest come first."""
         return explore([node], lambda each: self._neighbours.get(each, ()))
 
     def elements(self, node: Node) -> list[Type]:
@@ -182,7 +185,7 @@ class PointerFlow:
 
 
 def _moves_descriptor(op: intr.Copy) -> bool:
-    """That of an unranked memref is copied to the heap to be returned, and from there to the caller's stack."""
+    """Whether it copies the descriptor of an unranked result, to the heap or from there to the caller's stack."""
     neighbours = filter(None, [*op.target.users, op.source.producer])
     return any(
         isinstance(each, llvm.InsertValue | llvm.ExtractValue) and each.container.type is UNRANKED

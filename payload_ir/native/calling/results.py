@@ -10,12 +10,8 @@ from payload_ir.execution.machine.cells import Array
 from payload_ir.execution.machine.faults import ExecutionError
 from payload_ir.ir.location import Location
 from payload_ir.ir.types import AnyMemRefType, MemRefType
-from payload_ir.native.calling.descriptors import (
-    GLOBAL_MARK,
-    Descriptor,
-    descriptor_size,
-    unpack_words,
-)
+from payload_ir.native.calling.descriptors import Descriptor, descriptor_size, unpack_words
+from payload_ir.transforms.conversion.llvm_common.descriptors import NOT_ALLOCATED
 
 
 class BufferResult:
@@ -54,7 +50,7 @@ class Returns:
             raise ExecutionError(f"there is not enough memory for a result, a '{result.type}'", self._location)
         if not descriptor.allocated:
             return self._of_argument(descriptor, result)
-        if descriptor.allocated == GLOBAL_MARK:
+        if descriptor.allocated == NOT_ALLOCATED:
             view = descriptor.view(element, self._kernel)
             return view.copy() if result.is_tensor or result.may_be_constant else view
         if descriptor.allocated not in self._heap:

@@ -152,7 +152,7 @@ def _equal_extents(function: func.Func) -> Iterator[tuple[Extent, Extent]]:
 
 
 def _use_of(argument: Value, written: Type) -> BufferUse:
-    """With what the function takes for granted on every path."""
+    """The alignment and the ranked type that the function assumes of an argument on every path."""
     users = [user for user in argument.users if user.block is argument.block]
     casts = (user.result.type for user in users if isinstance(user, memref.Cast))
     ranked = next((type for type in casts if isinstance(type, MemRefType) and type.strided), None)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ctypes import CDLL, CFUNCTYPE, c_size_t, c_void_p
 from typing import Any, Protocol
 
-_MALLOC_ALIGNMENT = 16
+from payload_ir.transforms.conversion.llvm_common.descriptors import MALLOC_ALIGNMENT
 
 ROLES = {
     **dict.fromkeys(("malloc", "mlirAlloc", "_mlir_memref_to_llvm_alloc"), "malloc"),
@@ -34,7 +34,7 @@ def replacement_name(role: str) -> str:
 
 def allocator_callbacks(allocator: Allocator) -> dict[str, Any]:
     def malloc(size: int) -> int:
-        return allocator.allocate(size, _MALLOC_ALIGNMENT)
+        return allocator.allocate(size, MALLOC_ALIGNMENT)
 
     def aligned_alloc(alignment: int, size: int) -> int:
         return allocator.allocate(size, alignment)

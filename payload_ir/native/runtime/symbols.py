@@ -37,7 +37,7 @@ os.register_at_fork(
 
 
 def definitions_for(module: Module) -> list[str]:
-    """LLVM IR to compile along with the module."""
+    """The LLVM IR of the runtime functions that are compiled along with the module: `memrefCopy`."""
     return [
         _read("memref_copy.ll").replace("@memrefCopy", f"@{op.sym_name}")
         for op in module.walk(llvm.Func)
@@ -72,7 +72,7 @@ def is_offered(name: str) -> bool:
 
 
 def address_of(name: str) -> int:
-    """Of a symbol that `check_symbols` lets pass, or that the code generator calls."""
+    """The address of a symbol that `check_symbols` lets pass, or that the code generator calls."""
     if name in _FROM_SUPPORT:
         with _support_lock:
             return _support().addresses[name]
@@ -89,7 +89,7 @@ def function_address(function: Any) -> int:
 
 @cache
 def _address_in(library: str | None, name: str) -> int | None:
-    """None stands for the process itself."""
+    """A library of None stands for the process itself."""
     with suppress(OSError, AttributeError, ValueError):
         return function_address(ctypes.CDLL(library)[name])
     return None

@@ -81,13 +81,13 @@ _ON_NUMBERS: dict[str, tuple[Any, Callable[..., object]]] = {
 
 
 def only_reads_buffers(name: str) -> bool:
-    """Whether it is one of those that print or compare buffers."""
+    """Whether the name is that of a function here that writes to no buffer."""
     return utility(name) is not None and name.removeprefix(_C_INTERFACE) not in _SORTED
 
 
 @cache
 def utility(name: str) -> Any | None:
-    """A C function that lives as long as the process."""
+    """The function of that name, if there is one, as a C function that lives as long as the process."""
     bare = name.removeprefix(_C_INTERFACE)
     if bare in _ON_NUMBERS:
         prototype, function = _ON_NUMBERS[bare]
@@ -123,7 +123,7 @@ def _taking_buffers(function: Callable[..., int], count: int, rank: int | None, 
 
 
 def _print_buffer(element: Type | None, is_ranked: bool, descriptor: Descriptor) -> int:
-    """Without an element type, only the header."""
+    """Without an element type, it prints only the header."""
     tokens = memref_header(is_ranked, *descriptor[1:])
     if element is not None:
         array = descriptor.view(element)

@@ -19,7 +19,7 @@ Naming = Callable[[str], str]
 
 
 def inline_text(op: Operation, naming: Naming) -> str | None:
-    """For the ops that are no instructions in LLVM, but operands."""
+    """The text of an op that LLVM IR writes in place as an operand, such as a constant. None for other ops."""
     if isinstance(op, llvm.Constant):
         return constant_text(op.value, op.result.type)
     return naming(op.global_name) if isinstance(op, llvm.AddressOf) else _SPECIAL_VALUES.get(type(op))

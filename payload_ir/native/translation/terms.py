@@ -59,7 +59,7 @@ def mangled(type: Type) -> str:
 
 
 def members_of(type: Type) -> Sequence[Type]:
-    """Of a struct, an array or a vector."""
+    """The type of each member of a struct, an array or a vector."""
     if isinstance(type, llvm.StructType):
         return type.members
     if isinstance(type, llvm.ArrayType):
@@ -130,7 +130,7 @@ def _elements_text(numbers: Iterator[int], type: Type) -> str:
 
 
 def _number_text(number: int, type: Type) -> str:
-    """Of an integer, or of the bits of a float."""
+    """The literal of an integer, or of a float that is given by its bits."""
     if isinstance(type, IntegerType):
         half = 1 << type.width >> 1
         return str((number + half) % (1 << type.width) - half)

@@ -34,7 +34,7 @@ class ConversionTarget:
         return self
 
     def is_legal(self, op: Operation) -> bool | None:
-        """None for an unknown op."""
+        """None for an op that is declared neither legal nor illegal."""
         if op.name not in self._found:
             classes = [kind for kind in type(op).__mro__ if kind is not Operation]
             keys: list[Ops] = [op.name, *classes, op.dialect, Operation]

@@ -38,7 +38,7 @@ def _multiply(builder: Builder, lhs: Value, rhs: Value, flags: arith.Overflow = 
 
 
 def _remainder(builder: Builder, value: Value, divisor: Value, zero: Value) -> Value:
-    """Never negative."""
+    """`value mod divisor`, which is never negative."""
     rest = builder.value(arith.RemSI(lhs=value, rhs=divisor))
     is_negative = builder.value(arith.CmpI(predicate="slt", lhs=rest, rhs=zero))
     corrected = builder.value(arith.AddI(lhs=rest, rhs=divisor, overflow=_NO_SIGNED_WRAP))

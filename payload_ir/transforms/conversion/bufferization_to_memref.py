@@ -44,7 +44,7 @@ def _clone(op: bufferization.Clone, builder: ConversionBuilder) -> bool:
 
 
 def _allocate_unranked(builder: Builder, like: Value) -> Value:
-    """A flat buffer of as many elements, reshaped."""
+    """Allocates a flat buffer of as many elements, and reshapes it."""
     type = like.type_as(UnrankedMemRefType)
     zero, one = index_constant(builder, 0), index_constant(builder, 1)
     rank = builder.value(memref.Rank(source=like))

@@ -73,7 +73,7 @@ def _jump_instead(rewriter: Rewriter, yields: Sequence[Operation], target: Block
 
 
 def _loop_annotations(loop: Op) -> dict[str, Attribute]:
-    """LLVM looks for them on the branch that goes back."""
+    """The loop's `#llvm` attributes, which LLVM looks for on the branch that goes back."""
     return {key: attr for key, attr in loop.discardable_attributes.items() if str(attr).startswith("#llvm.")}
 
 

@@ -38,7 +38,7 @@ def keep_stack_scope(rewriter: Rewriter, scope: Operation) -> None:
 
 
 def _runs_at_most_once(op: Operation, scope: Operation) -> bool:
-    """In each run of the one block of an op around it."""
+    """Whether the op runs at most once each time the body of `scope` does."""
     between = takewhile(lambda ancestor: ancestor is not scope, op.ancestors())
     return all(isinstance(ancestor, scf.If | scf.IndexSwitch) for ancestor in between)
 

@@ -44,7 +44,7 @@ class _Descriptor(NamedTuple):
     strides: Sequence[Mixed]
 
     def refined_by(self, type: MemRefType) -> _Descriptor:
-        """With the numbers that a type states."""
+        """The same descriptor, with constants wherever the type states a number."""
         layout = layout_of(type)
         (offset,) = _refined([layout.offset], [self.offset])
         return _Descriptor(self.base, offset, _refined(type.shape, self.sizes), _refined(layout.strides, self.strides))

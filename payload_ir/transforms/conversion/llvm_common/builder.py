@@ -93,7 +93,7 @@ class LLVMBuilder(ConversionBuilder):
         return self.instruction(kind, (lhs, rhs), lhs.type)
 
     def compare(self, predicate: str, lhs: Value, rhs: Value) -> Value:
-        """Of integers or pointers."""
+        """Compares integers or pointers."""
         return self.instruction(llvm.ICmp, (lhs, rhs), with_element(lhs.type, i1), predicate=predicate)
 
     def select(self, condition: Value, if_true: Value, if_false: Value) -> Value:

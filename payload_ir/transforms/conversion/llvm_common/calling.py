@@ -26,7 +26,7 @@ from payload_ir.transforms.conversion.llvm_common.descriptors import ALIGNED, AL
 
 @dataclass(frozen=True)
 class CallingConvention:
-    """The types that its methods take are those before conversion."""
+    """How values cross a call. The types that its methods take are those before conversion."""
 
     builder: LLVMBuilder
     bare: bool
@@ -114,7 +114,7 @@ class CallingConvention:
 
 
 def _has_two_pointers(buffer: Value, descriptor: Value) -> bool:
-    """Whether its allocated and its aligned pointer are known to be made apart."""
+    """Whether its allocated and its aligned pointer are known to be computed separately, so that they may differ."""
     made = buffer.producer
     if isinstance(made, memref.GetGlobal | memref.View) or (isinstance(made, memref.Alloc) and made.alignment):
         return True

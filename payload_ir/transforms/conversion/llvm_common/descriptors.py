@@ -22,6 +22,11 @@ ALLOCATED, ALIGNED, OFFSET, SIZES, STRIDES = range(5)
 
 _POINTER_BYTES = 8
 
+NOT_ALLOCATED = 0xDEADBEEF
+"""The allocated pointer of a global, which stands out when it is freed by mistake."""
+
+MALLOC_ALIGNMENT = 16
+
 
 class Descriptor:
     """Reads the fields of a ranked memref. Each method builds the ops that do so."""
@@ -33,12 +38,12 @@ class Descriptor:
 
     @classmethod
     def of(cls, builder: LLVMBuilder, memref: Value) -> Descriptor:
-        """Of a value that is not converted yet."""
+        """The descriptor of a memref that is not converted yet."""
         return cls(builder, memref.type_as(MemRefType), builder.converted(memref))
 
     @classmethod
     def new(cls, builder: LLVMBuilder, type: MemRefType, allocated: Value, aligned: Value, offset: Mixed) -> Descriptor:
-        """Its sizes and strides are still to be set."""
+        """A descriptor whose sizes and strides are still to be set."""
         made = cls(builder, type, builder.struct(builder.converted_type(type), [allocated, aligned]))
         made.set(offset, OFFSET)
         return made
@@ -69,7 +74,7 @@ class Descriptor:
         return self.builder.member(self.struct, STRIDES, dim)
 
     def fields(self) -> list[Value]:
-        """All of them, in the order in which a function takes them."""
+        """All its pointers and numbers, in the order in which a function takes them."""
         dims = range(self.type.rank)
         return [self.allocated(), self.aligned(), self.offset(), *map(self.size, dims), *map(self.stride, dims)]
 
@@ -88,7 +93,7 @@ class Descriptor:
         return self.builder.converted_type(self.type.element)
 
     def first_address(self) -> Value:
-        """Of the element whose indices are all zero."""
+        """The address of the element whose indices are all zero."""
         aligned, offset = self.aligned(), self.mixed_offset()
         return aligned if offset == 0 else self.builder.advance(aligned, self.builder.index(offset), self.element)
 
@@ -157,7 +162,7 @@ class UnrankedDescriptor:
         return builder.load(builder.advance(offset, builder.binary(llvm.Add, builder.index(1), dim), index), index)
 
     def byte_count(self) -> Value:
-        """Of the ranked descriptor: two pointers, and 1 + 2 * rank indices."""
+        """The size of the ranked descriptor: two pointers, and 1 + 2 * rank indices."""
         builder = self.builder
         index_bytes = -(-builder.types.index_type.width // 8)
         one, two, index_size, pointer_size = map(builder.index, (1, 2, index_bytes, _POINTER_BYTES))
@@ -185,7 +190,7 @@ class UnrankedDescriptor:
 
 
 def pointers_of(builder: LLVMBuilder, memref: Value, fields: Sequence[int] = (ALLOCATED, ALIGNED)) -> list[Value]:
-    """Of a ranked or an unranked memref that is not converted yet."""
+    """The allocated and the aligned pointer of a memref, ranked or not, that is not converted yet."""
     if isinstance(memref.type, MemRefType):
         return [builder.member(builder.converted(memref), field) for field in fields]
     descriptor = UnrankedDescriptor.of(builder, memref)

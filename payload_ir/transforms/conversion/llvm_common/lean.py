@@ -10,7 +10,7 @@ from payload_ir.transforms.conversion.llvm_common.builder import LLVMBuilder, in
 
 
 class _Constants(dict[tuple[Block, Attribute, Type], Value]):
-    """Those at the start of each function."""
+    """The constants that have been made, by the entry block that holds them, their value and their type."""
 
 
 class LeanBuilder(LLVMBuilder):
@@ -30,7 +30,7 @@ class LeanBuilder(LLVMBuilder):
 
 
 def erase_unused_arrays(rewriter: Rewriter, root: Operation) -> None:
-    """Those of rows that their users took directly."""
+    """Erases the arrays that were built for n-D vectors whose users took the rows directly."""
     for op in reversed(root.walk()):
         is_array = isinstance(op, llvm.InsertValue | llvm.Poison) and isinstance(op.result.type, llvm.ArrayType)
         if is_array and not op.results[0].is_used:

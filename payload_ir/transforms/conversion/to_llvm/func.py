@@ -81,7 +81,7 @@ def _function(op: func.Func, builder: LLVMBuilder) -> bool:
 
 
 def _converted(builder: LLVMBuilder, attributes: dict[str, Attribute]) -> dict[str, Attribute]:
-    """Such as `llvm.byval`, which names a type."""
+    """Converts the types that attributes such as `llvm.byval` name."""
     return {
         key: TypeAttr(builder.converted_type(attr.value))
         if key.startswith("llvm.") and isinstance(attr, TypeAttr)

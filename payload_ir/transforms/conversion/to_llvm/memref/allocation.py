@@ -17,12 +17,13 @@ from payload_ir.ir.types import DYNAMIC, FloatType, IndexType, IntegerType, MemR
 from payload_ir.rewriting.conversion import NotConvertible
 from payload_ir.schema.mixed import Mixed, merge_mixed
 from payload_ir.transforms.conversion.llvm_common import TO_LLVM, Descriptor, LLVMBuilder, UnrankedDescriptor
-from payload_ir.transforms.conversion.llvm_common.descriptors import ALLOCATED, SIZES, STRIDES
-
-_MALLOC_ALIGNMENT = 16
-
-_NOT_ALLOCATED = 0xDEADBEEF
-"""The allocated pointer of a global, which stands out when it is freed by mistake."""
+from payload_ir.transforms.conversion.llvm_common.descriptors import (
+    ALLOCATED,
+    MALLOC_ALIGNMENT,
+    NOT_ALLOCATED,
+    SIZES,
+    STRIDES,
+)
 
 
 class _Extent(NamedTuple):
@@ -62,7 +63,7 @@ def _extent(builder: LLVMBuilder, type: MemRefType, operands: Sequence[Value] = 
 
 
 def _strided_count(builder: LLVMBuilder, offset: Value, sizes: Sequence[Value], strides: Sequence[Value]) -> Value:
-    """Up to and with the element that lies furthest on."""
+    """The number of elements up to and including the one with the highest address."""
     zero, one = builder.index(0), builder.index(1)
     count = builder.binary(llvm.Add, offset, one)
     for size, stride in zip(sizes, strides, strict=True):
@@ -91,7 +92,7 @@ def _alloc(op: memref.Alloc, builder: LLVMBuilder) -> bool:
 
 
 def _with_malloc(builder: LLVMBuilder, op: memref.Alloc, size: Value) -> tuple[Value, Value]:
-    """An alignment is had by asking for that many bytes more, and skipping some."""
+    """To align the buffer, it asks for that many bytes more and skips some."""
     alignment = None
     if stated := _stated_alignment(op):
         alignment = builder.index(stated)
@@ -110,7 +111,7 @@ def _with_aligned_alloc(builder: LLVMBuilder, op: memref.Alloc, size: Value) -> 
     """C wants the size to be a multiple of the alignment."""
     layout = layout_of(op.type.element)
     stride = layout.stride if layout else 1
-    bytes = _stated_alignment(op) or max(_MALLOC_ALIGNMENT, 1 << (stride - 1).bit_length())
+    bytes = _stated_alignment(op) or max(MALLOC_ALIGNMENT, 1 << (stride - 1).bit_length())
     alignment = builder.index(bytes)
     if op.type.layout or stride * prod(size for size in op.type.shape if size != DYNAMIC) % bytes:
         size = _align_up(builder, size, alignment)
@@ -193,5 +194,5 @@ def _get_global(op: memref.GetGlobal, builder: LLVMBuilder) -> bool:
     builder.size_of(builder.converted_type(type.element), extent.length)  # unused, but mlir-opt prints it
     array = builder.value(llvm.AddressOf(global_name=op.symbol, result_types=[pointer]))
     first = builder.value(llvm.GetElementPtr.of(array, [0] * (type.rank + 1), _array_type(builder, type)))
-    allocated = builder.cast(llvm.IntToPtr, builder.index(_NOT_ALLOCATED), pointer)
+    allocated = builder.cast(llvm.IntToPtr, builder.index(NOT_ALLOCATED), pointer)
     return builder.replace([extent.describe(builder, type, allocated, first)])

@@ -50,7 +50,7 @@ class _Access:
         return self.op.alignment or (layout.alignment if layout else 1)
 
     def address(self, row: Sequence[int]) -> Value:
-        """Of the first lane of a row."""
+        """The address of the first lane of a row."""
         builder, indices = self.builder, list(self.indices)
         for dim, step in enumerate(row, len(indices) - len(row) - 1):
             if step and dim < 0:

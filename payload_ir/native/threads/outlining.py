@@ -1,17 +1,13 @@
-"""Runs the outermost parallel loops on threads.
+"""Makes each outermost parallel loop a function of a range of its iterations.
 
-Before lowering, each becomes a function of a range of its iterations:
+forall (i, j) in (n, m) { body }   ->   call @parallel(0, n * m, captured...)
 
-    forall (i, j) in (n, m) { body }   ->   call @parallel(0, n * m, captured...)
-
-    func @parallel(first, end, captured...) { for k = first to end { i = k / m; j = k % m; body } }
-
-After lowering, a launcher takes the place of each callee. It hands the pool of threads a task that makes the call.
+func @parallel(first, end, captured...) { for k = first to end { i = k / m; j = k % m; body } }
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from payload_ir.dialects import arith, func, llvm, scf, vector
 from payload_ir.dialects.builtin import Module
@@ -19,7 +15,6 @@ from payload_ir.ir.graph import Block, Operation, Region, Value, types_of
 from payload_ir.ir.reachability import explore
 from payload_ir.ir.types import FunctionType, index
 from payload_ir.native.runtime.utilities import utility
-from payload_ir.native.translation.terms import global_name, type_text
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.functions import CallLike
 from payload_ir.schema.mixed import Mixed, constant_int
@@ -118,40 +113,7 @@ def _run_range(rewriter: Rewriter, loop: _Loop, first: Value, end: Value) -> Non
 
 
 def _enter_loop(builder: Builder, lower: Mixed, upper: Mixed) -> tuple[Builder, Mixed]:
-    """The place inside a new loop, and its counter."""
+    """Builds a loop, and gives a builder for its body and its counter."""
     loop = builder.insert(scf.For.of(as_value(builder, lower), as_value(builder, upper), as_value(builder, 1)))
     end = builder.rewriter.at_end(loop.body.entry).insert(scf.Yield())
     return builder.rewriter.before(end), loop.induction_variable
-
-
-def launch_on_threads(rewriter: Rewriter, module: Module, names: Sequence[str], threads: int) -> str:
-    """Redirects the calls of the outlined functions, and gives the LLVM IR of their launchers."""
-    launchers = {}
-    for call in module.walk(llvm.Call) if names else ():
-        if call.callee and call.callee in names:
-            launchers[call.callee] = _launcher_text(call.callee, call.passed[2:], threads)
-            rewriter.update(call, callee=f"{call.callee}.launch")
-    return "".join(["declare void @runtime.parallel_for(ptr, ptr, i64, i64)\n", *launchers.values()])
-
-
-def _launcher_text(name: str, captured: Sequence[Value], threads: int) -> str:
-    context = type_text(llvm.StructType(types_of(captured)))
-    types = [type_text(value.type) for value in captured]
-    parameters = "".join(f", {type} %value{at}" for at, type in enumerate(types))
-    places = [f"  %place{at} = getelementptr {context}, ptr %context, i32 0, i32 {at}\n" for at in range(len(types))]
-    stores = [f"  store {type} %value{at}, ptr %place{at}\n" for at, type in enumerate(types)]
-    loads = [f"  %value{at} = load {type}, ptr %place{at}\n" for at, type in enumerate(types)]
-    task = global_name(f"{name}.task")
-    return f"""\
-define private void {global_name(f"{name}.launch")}(i64 %zero, i64 %count{parameters}) {{
-  %context = alloca {context}
-{"".join(places + stores)}\
-  call void @runtime.parallel_for(ptr {task}, ptr %context, i64 %count, i64 {threads})
-  ret void
-}}
-define private void {task}(ptr %context, i64 %first, i64 %end) {{
-{"".join(places + loads)}\
-  call void {global_name(name)}(i64 %first, i64 %end{parameters})
-  ret void
-}}
-"""

@@ -1,0 +1,1 @@
+"""Runs the outermost parallel loops on threads: `outlining` comes before lowering, and `launching` after it."""
