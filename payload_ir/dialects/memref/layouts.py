@@ -90,13 +90,12 @@ def _group_stride(shape: Shape, layout: StridedLayout, group: Sequence[int]) -> 
     return DYNAMIC if shape[innermost] == DYNAMIC and innermost != group[0] else layout.strides[innermost]
 
 
-def with_canonical_layout(type: MemRefType, *, is_contiguous: bool = False) -> MemRefType:
-    """Without its strides if they are the default ones, and else with them as a map: `canonicalizeStridedLayout`.
-
-    Dynamic strides are the default ones only where the caller knows that the buffer `is_contiguous`.
-    """
+def with_canonical_layout(type: MemRefType) -> MemRefType:
+    """Without its strides if they are the default ones, and else with them as a map: `canonicalizeStridedLayout`."""
     layout = layout_of(type)
-    if layout is StridedLayout.row_major(type.shape) and (is_contiguous or DYNAMIC not in layout.strides):
+    if (layout.offset, layout.strides) == (0, (1,)):  # its map is the identity, which MLIR leaves as it is spelled
+        return type
+    if layout is StridedLayout.row_major(type.shape) and DYNAMIC not in layout.strides:
         return type.replace(layout=None)
     if not type.rank:
         return type

@@ -20,14 +20,16 @@ CANONICALIZATION = PatternSet(PATTERNS)
 
 
 class CanonicalizationOf:
-    """A part of canonicalization: all patterns of some kinds of ops, and some further patterns."""
+    """A part of canonicalization: the patterns of some kinds of ops but those `without`, and some further ones."""
 
-    def __init__(self, *kinds: type[Operation], patterns: Collection[Pattern] = ()) -> None:
-        self._kinds, self._patterns = kinds, patterns
+    def __init__(
+        self, *kinds: type[Operation], patterns: Collection[Pattern] = (), without: Collection[Pattern] = ()
+    ) -> None:
+        self._kinds, self._patterns, self._without = kinds, patterns, without
 
     def all(self, op: Operation) -> Sequence[Pattern]:
         if isinstance(op, self._kinds):
-            return CANONICALIZATION.all(op)
+            return [pattern for pattern in CANONICALIZATION.all(op) if pattern not in self._without]
         return [pattern for pattern in CANONICALIZATION.all(op) if pattern in self._patterns] if self._patterns else ()
 
 

@@ -17,14 +17,13 @@ from payload_ir.transforms.building import shapes
 from payload_ir.transforms.canonicalization.driver import apply_patterns
 from payload_ir.transforms.canonicalization.linalg.fills import FILL_PATTERNS
 from payload_ir.transforms.canonicalization.tables import CanonicalizationOf
-from payload_ir.transforms.canonicalization.tensor import elements
+from payload_ir.transforms.canonicalization.tensor.elements import EMPTY_PATTERNS
 from payload_ir.transforms.canonicalization.tensor.empty import fold_empty_patterns
 from payload_ir.transforms.result_shapes.resolution import RESOLVE_RESULT_DIMS
 from payload_ir.transforms.structured.unit_dims import ViaReshapes, ViaSlices, sizes_with_units, unit_dim_patterns
 
-_OF_EMPTY = (elements.inline_constant_sizes, elements.make_empty_of_cast_type, elements.use_size_of_empty)
 _CLEANUPS = PatternSet(
-    CanonicalizationOf(patterns=[*FILL_PATTERNS, *_OF_EMPTY]), fold_empty_patterns(), RESOLVE_RESULT_DIMS
+    CanonicalizationOf(patterns=[*FILL_PATTERNS, *EMPTY_PATTERNS]), fold_empty_patterns(), RESOLVE_RESULT_DIMS
 )
 _RESHAPE_CLEANUPS = PatternSet(CanonicalizationOf(tensor.CollapseShape, tensor.ExpandShape))
 

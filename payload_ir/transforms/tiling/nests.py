@@ -120,7 +120,9 @@ def insert_parts(
 
 def sequential_nest(builder: Builder, axes: Sequence[Axis], carried: Sequence[Value]) -> Nest:
     loops = []
-    for lower, upper, step in [as_values(builder, axis.bounds(builder)) for axis in axes]:
+    bounds = [axis.bounds(builder) for axis in axes]
+    lowers_uppers_steps = [as_values(builder, column) for column in zip(*bounds, strict=True)]
+    for lower, upper, step in zip(*lowers_uppers_steps, strict=True):
         loops.append(loop := builder.insert(scf.For.of(lower, upper, step, carried)))
         builder, carried = builder.rewriter.at_end(loop.body.entry), loop.iter_args
     return Nest(loops, [loop.induction_variable for loop in loops], carried, builder)

@@ -56,7 +56,7 @@ def drop_all_unit_dims(op: vector.Transfer, rewriter: Rewriter) -> bool:
             type = _reduced_vector(op, dropped).with_element(i1)
             mask = builder.value(vector.CreateMask(sizes=sizes, result_types=[type]))
     whole = Slice.at_origin(shapes.sizes(builder, op.base))
-    view_type = with_canonical_layout(subview_type(base, whole, dropped), is_contiguous=base.layout is None)
+    view_type = with_canonical_layout(subview_type(base, whole, dropped))
     view = builder.value(memref.SubView(source=op.base, **whole.fields(), result_types=[view_type]))
     indices = [index_constant(builder, 0)] * view_type.rank
     _move_through(builder, op, dropped, outer_mask, base=view, indices=indices, mask=mask)

@@ -229,3 +229,7 @@ def extract_size_of_reshape(op: tensor.Dim, rewriter: Rewriter) -> bool:
     size = builder.value(tensor.Extract(tensor=reshape.shape, indices=[op.index]))
     rewriter.replace(op, [convert(builder, size, index)])
     return True
+
+
+EMPTY_PATTERNS = (inline_constant_sizes, make_empty_of_cast_type, use_size_of_empty)
+"""What MLIR counts as the canonicalization of `tensor.empty`, though some of it starts from a user."""

@@ -67,25 +67,22 @@ def _before_broadcast(op: vector.Extract, source: Value) -> Place | None:
 
 
 def _before_inserts(op: vector.Extract) -> Place | None:
-    """Goes back through inserts and transposes, as far as one position still names the elements."""
+    """Goes back through transposes and inserts elsewhere, to the inserted value or the vector that they start from."""
     kept = [-1 - dim for dim in range(len(shape_of(op.result)))]  # whole dimensions, told from indices by their sign
-    source, where, found = op.source, [*op.static_position, *kept], None
-    while True:
-        producer = source.producer
+    source, where = op.source, [*op.static_position, *kept]
+    while isinstance(producer := source.producer, vector.Transpose | vector.Insert):
         if isinstance(producer, vector.Transpose):
             source, where = producer.source, [where[dim] for dim in inverse(producer.permutation)]
-        elif isinstance(producer, vector.Insert) and is_static(producer):
-            inserted = list(producer.static_position)
-            if where[: len(inserted)] == inserted:
-                source, where = producer.value, where[len(inserted) :]
-            elif any(0 <= ours != theirs for ours, theirs in zip(where, inserted, strict=False)):
-                source = producer.dest
-            else:
-                return found
-        else:
-            return found
-        if where[(depth := len(where) - len(kept)) :] == kept:
-            found = source, where[:depth]
+            continue
+        inserted = list(producer.static_position)
+        if is_static(producer) and where[: len(inserted)] == inserted:
+            source, where = producer.value, where[len(inserted) :]
+            break
+        if not any(0 <= ours != theirs >= 0 for ours, theirs in zip(where, inserted, strict=False)):
+            return None
+        source = producer.dest
+    depth = len(where) - len(kept)
+    return (source, where[:depth]) if where[depth:] == kept else None
 
 
 def _before_shape_cast(op: vector.Extract, cast: vector.ShapeCast) -> Place | None:
@@ -129,8 +126,8 @@ def _extract_from_broadcast(op: vector.Extract, rewriter: Rewriter) -> bool:
 @PATTERNS.of(vector.Extract)
 def _extract_from_shape_cast(op: vector.Extract, rewriter: Rewriter) -> bool:
     cast, type = op.source.producer, op.result.type
-    if not isinstance(cast, vector.ShapeCast) or not is_static(op):
-        return rewriter.no_match("the source is not a shape cast, or the position is not static")
+    if not isinstance(cast, vector.ShapeCast):
+        return rewriter.no_match("the source is not a shape cast")
     leading = vector.dims_of(cast.type)[: len(op.static_position)]
     if not isinstance(type, VectorType) or any(dim != vector.UNIT_DIM for dim in leading):
         return rewriter.no_match("the result is not all of the cast's source")

@@ -35,7 +35,8 @@ def _of_constant(op: vector.Broadcast | vector.ShapeCast | vector.Transpose) -> 
     return ub.POISON if is_poison(op.source) else None
 
 
-@IN_PLACE_FOLDS.of(vector.Broadcast, vector.ShapeCast, vector.BitCast)
+@PATTERNS.of(vector.Broadcast)
+@IN_PLACE_FOLDS.of(vector.ShapeCast, vector.BitCast)
 def _skip_intermediate(op: vector.Broadcast | vector.ShapeCast | vector.BitCast, rewriter: Rewriter) -> bool:
     """`broadcast(broadcast(v))` becomes `broadcast(v)`, and likewise for shape casts and bitcasts."""
     producer = op.source.producer

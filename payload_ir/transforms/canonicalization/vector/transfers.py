@@ -104,7 +104,7 @@ def _write_after_read(op: vector.TransferWrite) -> Folded:
         return None
     if op.is_masked or read.is_masked or not same_lanes(read, op):
         return None
-    return read.base if read.base is op.base or covers_base(op) else None
+    return read.base if read.base is op.base or (read.is_in_bounds and covers_base(op)) else None
 
 
 @PATTERNS.of(vector.TransferWrite)
