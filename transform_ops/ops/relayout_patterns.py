@@ -7,7 +7,8 @@ from payload_ir.schema import attribute
 from payload_ir.schema.kinds import BOOLEAN
 from payload_ir.transforms.packing.decomposition import DECOMPOSE_RELAYOUTS
 from payload_ir.transforms.packing.folding import FOLD_INTO_RELAYOUTS, fold_empty_relayout_patterns
-from payload_ir.transforms.vectorization.patterns.pads import DECOMPOSE_PADS, FOLD_PADS_INTO_TRANSFERS
+from payload_ir.transforms.padding.decomposition import DECOMPOSE_PADS
+from payload_ir.transforms.vectorization.pads import FOLD_PADS_INTO_TRANSFERS
 from transform_ops.schema.patterns import PatternsOp
 
 

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from payload_ir.rewriting.patterns import PatternSet
+from payload_ir.transforms.subsets.transfers import FOLD_SLICES_INTO_TRANSFERS
+from payload_ir.transforms.vector.contraction_recognition import FOLD_EXTENSIONS, REDUCTION_TO_CONTRACT
 from payload_ir.transforms.vector.leading_unit_dims import DROP_LEADING_UNIT_DIMS
 from payload_ir.transforms.vector.memory_sinking import SINK_MEMORY_OPS
 from payload_ir.transforms.vector.narrow_types import REWRITE_NARROW_TYPES
 from payload_ir.transforms.vector.outer_product_recognition import ELEMENTWISE_TO_VECTOR
+from payload_ir.transforms.vector.sinking import SINK_OPS
+from payload_ir.transforms.vector.transfer_permutations import TRANSFER_PERMUTATIONS
 from payload_ir.transforms.vector.unit_dims import DROP_UNIT_DIMS
-from payload_ir.transforms.vectorization.patterns.contractions import FOLD_EXTENSIONS, REDUCTION_TO_CONTRACT
-from payload_ir.transforms.vectorization.patterns.masks import LOWER_MASKED_TRANSFERS
-from payload_ir.transforms.vectorization.patterns.permutations import TRANSFER_PERMUTATIONS
-from payload_ir.transforms.vectorization.patterns.sinking import SINK_OPS
-from payload_ir.transforms.vectorization.patterns.subsets import FOLD_SLICES_INTO_TRANSFERS
+from payload_ir.transforms.vector.unmasking import LOWER_MASKED_TRANSFERS
 from transform_ops.schema.patterns import PatternsOp
 
 

@@ -11,7 +11,8 @@ from payload_ir.schema.kinds import BOOLEAN, numbered_enum
 from payload_ir.transforms.vector import rows
 from payload_ir.transforms.vector.broadcasts import LOWER_BROADCASTS
 from payload_ir.transforms.vector.contractions import ContractionStrategy, lower_contractions
-from payload_ir.transforms.vector.mask_creation import LOWER_MASK_CREATION, materialize_masks
+from payload_ir.transforms.vector.mask_creation import LOWER_MASK_CREATION
+from payload_ir.transforms.vector.mask_materialization import materialize_masks
 from payload_ir.transforms.vector.multi_reductions import MultiReductionStrategy, lower_multi_reductions
 from payload_ir.transforms.vector.outer_products import LOWER_OUTER_PRODUCTS
 from payload_ir.transforms.vector.scans import LOWER_SCANS

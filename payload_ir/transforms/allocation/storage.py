@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from payload_ir.analysis.buffers import CachedSummaries
+from payload_ir.analysis.buffers.unread import users_if_unread, views_of
 from payload_ir.dialects import memref
 from payload_ir.ir.data_layout import buffer_bytes
 from payload_ir.ir.diagnostics import Refusal
@@ -14,7 +15,6 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import AllocationScope, Loop, Terminator
 from payload_ir.schema.functions import FunctionLike
 from payload_ir.schema.symbols import SymbolTable
-from payload_ir.transforms.buffers.dead_accesses import users_if_unread, views_of
 
 
 def heap_to_stack_patterns(size_limit: int | None = None) -> PatternSet:

@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from payload_ir.analysis.buffers import AliasAnalysis
+from payload_ir.analysis.buffers.unread import users_if_unread
 from payload_ir.analysis.control_flow.op_order import runs_one_region_once
-from payload_ir.analysis.indices.footprints import transfers_are_disjoint
+from payload_ir.analysis.indices.footprints import is_transfer_beside
 from payload_ir.analysis.vector.transfers import same_lanes
 from payload_ir.dialects import vector
 from payload_ir.ir.graph import Block, Operation, Value
-from payload_ir.ir.reachability import reachable_from
 from payload_ir.ir.types import MemRefType
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.schema import FREE, MEMORY, READ, WRITE, Allocation, Op, RecursiveEffects, View
+from payload_ir.schema import FREE, MEMORY, READ, WRITE, Allocation, RecursiveEffects
 from payload_ir.schema.effects import Access
 from payload_ir.schema.traits import all_effects
 
@@ -39,28 +39,6 @@ def erase_dead_accesses(rewriter: Rewriter, root: Operation) -> None:
     for allocation in root.walk(Allocation):
         if allocation is not root and (users := users_if_unread(allocation.results[0])) is not None:
             rewriter.erase_together([*reversed(users), allocation])
-
-
-def views_of(buffer: Value) -> list[Value]:
-    """The buffer, and the results of each chain of views that starts at it."""
-
-    def taken_from(value: Value) -> list[Value]:
-        return [result for op in value.users if isinstance(op, View) and op.viewed is value for result in op.results]
-
-    return list(reachable_from([buffer], taken_from))
-
-
-def users_if_unread(buffer: Value) -> list[Operation] | None:
-    """The ops that use a buffer or its views, if they do nothing but view, fill and free it."""
-    views = dict.fromkeys(views_of(buffer))
-    users = list(dict.fromkeys(user for view in views for user in view.users))
-    for user in users:
-        if isinstance(user, View) and user.viewed in views:
-            continue
-        effects = user.effects() if isinstance(user, Op) and not user.results and not user.regions else None
-        if not effects or not all(effect.access in (WRITE, FREE) and effect.value in views for effect in effects):
-            return None
-    return users
 
 
 @dataclass(frozen=True)
@@ -102,14 +80,8 @@ class _Sweep:
             write
             for write in known
             if not any(buffer is None or self.may_alias(buffer, write.base) for buffer in touched)
-            or _lies_elsewhere(op, write)
+            or is_transfer_beside(op, write, constants_only=True)
         ]
-
-
-def _lies_elsewhere(op: Operation, write: vector.TransferWrite) -> bool:
-    if not isinstance(op, vector.Transfer) or op.base is not write.base:
-        return False
-    return transfers_are_disjoint(op, write, constants_only=True)
 
 
 def _only_branches(op: Operation) -> bool:

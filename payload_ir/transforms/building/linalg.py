@@ -1,15 +1,17 @@
-"""Generic ops with a body that a function computes."""
+"""Fills, transposes, and generic ops with a body that a function computes."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from payload_ir.dialects import linalg, tensor
+from payload_ir.dialects import linalg, memref, tensor
 from payload_ir.dialects.linalg.scalars import Scalars
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.graph import Block, Region, Value
-from payload_ir.ir.types import Shape
+from payload_ir.ir.types import MemRefType, Shape
 from payload_ir.rewriting.rewriter import Builder
+from payload_ir.schema.mixed import Mixed, split_mixed
+from payload_ir.transforms.building import shapes
 
 
 def generic(
@@ -39,3 +41,17 @@ def gather(builder: Builder, source: Value, subscripts: AffineMap, shape: Shape)
 
 def filled(builder: Builder, value: Value, init: Value) -> Value:
     return builder.value(linalg.Fill(inputs=[value], inits=[init]))
+
+
+def transposed(builder: Builder, source: Value, order: Sequence[int], sizes: Sequence[Mixed] | None = None) -> Value:
+    """A new tensor or buffer whose i-th dimension is `order[i]` of the source. Give its `sizes` if they are at hand."""
+    if sizes is None:
+        sizes = [shapes.dim(builder, source, dim) for dim in order]
+    if isinstance(source.type, MemRefType):
+        shape, dynamic = split_mixed(sizes)
+        type = source.type.replace(shape=shape, layout=None)
+        init = builder.value(memref.Alloc(dynamic_sizes=dynamic, result_types=[type]))
+    else:
+        init = builder.value(tensor.Empty.of(sizes, linalg.scalar_type(source)))
+    transpose = builder.insert(linalg.Transpose(inputs=[source], inits=[init], permutation=order))
+    return transpose.results[0] if transpose.results else init

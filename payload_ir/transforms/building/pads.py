@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from payload_ir.dialects import linalg, tensor
+from payload_ir.dialects import tensor
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.graph import Value
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema.mixed import folded
 from payload_ir.transforms.building import affine, shapes
 from payload_ir.transforms.building.arith import as_value
+from payload_ir.transforms.building.linalg import filled
 
 
 def padding_outside(builder: Builder, pad: tensor.Pad) -> Value:
@@ -34,7 +35,7 @@ def empty_like_pad(builder: Builder, pad: tensor.Pad) -> Value:
 
 def filled_with_padding(builder: Builder, pad: tensor.Pad) -> Value:
     """A tensor of the result's shape, for a pad whose padding is uniform."""
-    return builder.value(linalg.Fill(inputs=[padding_outside(builder, pad)], inits=[empty_like_pad(builder, pad)]))
+    return filled(builder, padding_outside(builder, pad), empty_like_pad(builder, pad))
 
 
 def insert_source(builder: Builder, pad: tensor.Pad, padding: Value) -> tensor.InsertSlice:

@@ -16,16 +16,17 @@ from payload_ir.transforms.canonicalization.vector.masks import empty_mask_as_se
 from payload_ir.transforms.conversion.llvm_common import TO_LLVM, LLVMOptions, convert_to_llvm
 from payload_ir.transforms.vector.broadcasts import LOWER_BROADCASTS
 from payload_ir.transforms.vector.contractions import ContractionStrategy, lower_contractions
-from payload_ir.transforms.vector.mask_creation import LOWER_MASK_CREATION, materialize_masks
+from payload_ir.transforms.vector.mask_creation import LOWER_MASK_CREATION
+from payload_ir.transforms.vector.mask_materialization import materialize_masks
 from payload_ir.transforms.vector.multi_reductions import lower_multi_reduction
 from payload_ir.transforms.vector.outer_products import LOWER_OUTER_PRODUCTS
 from payload_ir.transforms.vector.scans import LOWER_SCANS
 from payload_ir.transforms.vector.shape_casts import LOWER_SHAPE_CASTS
+from payload_ir.transforms.vector.steps import LOWER_STEPS
 from payload_ir.transforms.vector.strided_slices import LOWER_STRIDED_SLICES
 from payload_ir.transforms.vector.transfer_lowering import transfer_lowering_patterns
 from payload_ir.transforms.vector.transposes import TransposeStrategy, lower_transposes
-from payload_ir.transforms.vectorization.patterns.masks import LOWER_MASKED_TRANSFERS
-from payload_ir.transforms.vectorization.patterns.steps import LOWER_STEPS
+from payload_ir.transforms.vector.unmasking import LOWER_MASKED_TRANSFERS
 
 _TRANSPOSE_STRATEGIES: dict[str, TransposeStrategy] = {
     "eltwise": "eltwise",

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.dialects import linalg, tensor
 from payload_ir.dialects.shaped.reassociation import Reassociation, collapse_sizes, groups_of_lengths
 from payload_ir.dialects.shaped.slices import static_part
 from payload_ir.ir.affine import AffineMap, dim_exprs, symbol_exprs
-from payload_ir.ir.graph import Operation, Value, types_of
+from payload_ir.ir.graph import Value, types_of
 from payload_ir.ir.types import Shape, TensorType
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed
-from payload_ir.schema.traits import is_pure
 from payload_ir.transforms.building import affine, shapes
 from payload_ir.transforms.building.arith import as_value
+from payload_ir.transforms.building.motion import make_available
 from payload_ir.transforms.elementwise.fusion import has_one_use
 from payload_ir.transforms.structured.generalization import generic_like
 from payload_ir.transforms.structured.ranges import loop_ranges
@@ -42,23 +41,9 @@ def expand_before_producer(reshape: tensor.ExpandShape, rewriter: Rewriter) -> b
     expansion = _Expansion(op, op.init_positions[number], reshape.reassociation)
     if not expansion.fits(reshape.result_type.shape) or static_part(reshape.sizes) != reshape.result_type.shape:
         return rewriter.no_match("the other operands can't share its groups")
-    if not _make_available(rewriter, reshape.dynamic_output_shape, op):
+    if not make_available(rewriter, reshape.dynamic_output_shape, op):
         return rewriter.no_match("its sizes are not known before the producer runs")
     rewriter.replace(reshape, [expansion.apply(rewriter, reshape.sizes).results[number]])
-    return True
-
-
-def _make_available(rewriter: Rewriter, values: Sequence[Value], op: Operation) -> bool:
-    """Moves the pure ops that compute the values before `op`, if they don't depend on it."""
-    dominance, pending, late = rewriter.analyses[Dominance], list(values), set[Operation]()
-    while pending:
-        if not dominance.is_available(value := pending.pop(), op) and (step := value.producer) not in late:
-            if step is None or step is op or step.block is not op.block or step.regions or not is_pure(step):
-                return False
-            late.add(step)
-            pending += step.operands
-    for step in [step for step in op.block.ops if step in late] if late and op.block else ():
-        rewriter.before(op).move(step)
     return True
 
 

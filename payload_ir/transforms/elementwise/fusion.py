@@ -84,7 +84,11 @@ class _Fusion:
 
     @property
     def keeps_ranges(self) -> bool:
-        """A dimension under `i + k` may be longer than it need be, so it must not come to give `i` its range."""
+        """Whether the fused op's operands give its loops the same ranges.
+
+        A dimension with the subscript `i + k` may be longer than the loops reach, so that subscript must not become
+        a plain `i`, which would take its range from the dimension.
+        """
         for old, new in zip(self._producer.indexing_maps, self._maps, strict=True):
             if any(a is None and b is not None for a, b in zip(old.dim_positions, new.dim_positions, strict=True)):
                 return False

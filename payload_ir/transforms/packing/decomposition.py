@@ -10,6 +10,7 @@ from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed, folded
 from payload_ir.transforms.building import affine, shapes
+from payload_ir.transforms.building.linalg import transposed
 
 DECOMPOSE_RELAYOUTS = PatternSet()
 
@@ -19,11 +20,6 @@ _MANY_TILES = "a tiled dimension is not known to have just one tile"
 def _has_one_tile(op: linalg.Relayout) -> bool:
     counts = op.in_unpacked_order(op.packed_shape)
     return all(counts[dim] == 1 for dim in op.inner_dims_pos)
-
-
-def _transposed(builder: Builder, source: Value, permutation: list[int], sizes: list[Mixed]) -> Value:
-    empty = builder.value(tensor.Empty.of(sizes, linalg.scalar_type(source)))
-    return builder.value(linalg.Transpose(inputs=[source], inits=[empty], permutation=permutation))
 
 
 def _with_sizes(builder: Builder, value: Value, sizes: list[Mixed]) -> Value:
@@ -44,7 +40,7 @@ def _pad_transpose_insert(op: linalg.Pack, rewriter: Rewriter) -> bool:
     source = _padded_to_tile(builder, op, tiles)
     sizes = {dim: shapes.dim(builder, source, dim) for dim in untiled} | tiles
     source = _with_sizes(builder, source, [sizes[dim] for dim in sorted(sizes)])
-    tile = _transposed(builder, source, list(sizes), list(sizes.values()))
+    tile = transposed(builder, source, list(sizes), list(sizes.values()))
     written = [*(1 if dim in tiles else sizes[dim] for dim in op.outer_order), *tiles.values()]
     rewriter.replace(op, tensor.InsertSlice.of(tile, op.dest, Slice.at_origin(written)))
     return True
@@ -71,7 +67,7 @@ def _extract_transpose_trim(op: linalg.UnPack, rewriter: Rewriter) -> bool:
     read = Slice.at_origin([*outer.values(), *tiles.values()])
     tile = builder.value(tensor.ExtractSlice.of(op.source, read, static_part(kept.values())))
     dims = sorted(kept)
-    tile = _transposed(builder, tile, [list(kept).index(dim) for dim in dims], [kept[dim] for dim in dims])
+    tile = transposed(builder, tile, [list(kept).index(dim) for dim in dims], [kept[dim] for dim in dims])
     sizes = [shapes.dim(builder, op.dest, dim) if dim in kept else 1 for dim in range(len(outer))]
     trimmed = builder.value(tensor.ExtractSlice.of(tile, Slice.at_origin([sizes[dim] for dim in dims])))
     rewriter.replace(op, tensor.InsertSlice.of(trimmed, op.dest, Slice.at_origin(sizes)))

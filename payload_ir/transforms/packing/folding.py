@@ -75,7 +75,7 @@ def _unpack_without_padding(op: tensor.ExtractSlice, rewriter: Rewriter) -> bool
 
 
 def _needs_all_tiles(op: linalg.Relayout, shape: Shape) -> bool:
-    """Whether an unpacked tensor of this shape would plainly have as many tiles as the op has now."""
+    """Whether an unpacked tensor of this shape is known to have as many tiles as the op has now."""
     counts = op.in_unpacked_order(op.packed_shape)
     return all(
         DYNAMIC not in (shape[dim], tile) and -(-shape[dim] // tile) == counts[dim]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 from payload_ir.dialects import linalg, tensor
+from payload_ir.dialects.shaped.reassociation import groups_of_lengths
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import TensorType
 from payload_ir.rewriting.rewriter import Builder
@@ -50,16 +50,22 @@ class TiledLayout(NamedTuple):
         }
 
 
+def packed_dims_of_each(op: linalg.Relayout) -> list[list[int]]:
+    """For each unpacked dimension, the packed ones that make it up: the outer one, and its tile if it has one."""
+    rank = len(op.unpacked_shape)
+    groups = [[outer] for outer in op.in_unpacked_order(range(rank))]
+    for inner, dim in enumerate(op.inner_dims_pos, rank):
+        groups[dim].append(inner)
+    return groups
+
+
 class Strips:
-    """The shape between the two layouts, in which each tile's dimension follows the one that counts those tiles."""
+    """The packed shape, ordered so that it collapses to the unpacked one: 3x4x8, where 12x8 packs to 3x8x4."""
 
     def __init__(self, op: linalg.Relayout) -> None:
-        rank = len(op.unpacked_shape)
-        groups = [[outer] for outer in op.in_unpacked_order(range(rank))]
-        for number, dim in enumerate(op.inner_dims_pos):
-            groups[dim].append(rank + number)
+        groups = packed_dims_of_each(op)
         self.packed_dims = [dim for group in groups for dim in group]
         """For each dimension of this shape, its position in the packed tensor."""
         self.shape = tuple(op.packed_shape[dim] for dim in self.packed_dims)
-        starts = accumulate(map(len, groups), initial=0)
-        self.groups = [[*range(start, start + len(group))] for start, group in zip(starts, groups, strict=False)]
+        self.groups = groups_of_lengths(map(len, groups))
+        """The reassociation between this shape and the unpacked one."""

@@ -1,19 +1,18 @@
-"""Gives tensor ops a destination to write into, and makes the copies that ops imply explicit."""
+"""Gives tensor ops a destination to write into."""
 
 from __future__ import annotations
 
 from itertools import product
 
-from payload_ir.dialects import bufferization, linalg, memref, tensor
+from payload_ir.dialects import bufferization, linalg, tensor
 from payload_ir.dialects.tensor.elements import ElementBody
-from payload_ir.dialects.tensor.shaping import SliceInsertion
 from payload_ir.ir.affine import AffineMap
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
-from payload_ir.ir.types import MemRefType, TensorType, element_type
+from payload_ir.ir.types import TensorType, element_type
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import folded
-from payload_ir.transforms.building import pads, shapes
+from payload_ir.transforms.building import pads
 from payload_ir.transforms.building.arith import index_constant
 
 
@@ -73,30 +72,3 @@ def _fill_and_insert(builder: Builder, pad: tensor.Pad) -> Operation:
     else:
         padding = pads.filled_with_padding(builder, pad)
     return pads.insert_source(builder, pad, padding)
-
-
-def insert_slice_to_copy(rewriter: Rewriter, op: SliceInsertion) -> linalg.Copy:
-    """Copies the source into the slice that it is to replace, and inserts the result. A source that is a copy stays.
-
-    insert_slice x into d[s]    ->    insert_slice copy(x to d[s]) into d[s]
-    """
-    if isinstance(op.source.producer, linalg.Copy):
-        return op.source.producer
-    builder = rewriter.before(op.parent if isinstance(op, tensor.ParallelInsertSlice) and op.parent else op)
-    place = shapes.take_slice(builder, op.dest, op.slice, op.part_type.shape)
-    copy = builder.insert(linalg.Copy(inputs=[op.source], inits=[shapes.cast(builder, place, op.source.type)]))
-    rewriter.update(op, source=copy.results[0])
-    return copy
-
-
-def copy_to_memref_copy(rewriter: Rewriter, op: linalg.Copy) -> memref.Copy:
-    """Replaces a `linalg.copy` between buffers of one element type."""
-    source, dest = op.operands
-    if op.results:
-        raise Refusal("cannot transform a linalg.copy on tensors into a memref.copy", op.location)
-    if not isinstance(source.type, MemRefType):
-        raise Refusal("cannot transform a linalg.copy which input has no shape", op.location)
-    if source.type.element is not element_type(dest.type):
-        raise Refusal("cannot transform a linalg.copy with different source and destination element types", op.location)
-    rewriter.replace(op, copy := memref.Copy(source=source, target=dest))
-    return copy

@@ -70,7 +70,7 @@ def _dim_along(map: AffineMap, loops: Sequence[int]) -> int:
 
 
 def _first_along(builder: Builder, whole: Value, dim: int) -> Slice:
-    """An image may be longer than its one window."""
+    """The slice at index 0 of one dimension, which in an image may be longer than its one window."""
     sizes = shapes.sizes(builder, whole)
     return Slice.at_origin([*sizes[:dim], 1, *sizes[dim + 1 :]])
 

@@ -94,7 +94,7 @@ def _add_product(scalars: Scalars, lhs: Value, rhs: Value, total: Value) -> Valu
 
 
 def _without_excess(builder: Builder, image: Value, subscripts: AffineMap, ranges: Sequence[int]) -> Value:
-    """An image may be longer than its windows reach, but not where a bare counter runs over it."""
+    """Cuts off what the windows do not reach, in each dimension whose size must now equal a loop's range."""
     shape = linalg.shape_of(image)
     visited = tuple(
         old if loop is None else ranges[loop] for old, loop in zip(shape, subscripts.dim_positions, strict=True)

@@ -1,4 +1,4 @@
-"""The promises of a reduction that hold only for its own order of terms."""
+"""Drops the flags of a reduction that hold only for its own order of terms, such as `nsw` and `ninf`."""
 
 from __future__ import annotations
 

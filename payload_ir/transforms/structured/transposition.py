@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from payload_ir.analysis.linalg.overlap import overlapping_buffers
-from payload_ir.dialects import func, linalg, memref, tensor
+from payload_ir.dialects import func, linalg, memref
 from payload_ir.dialects.linalg import convolutions
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.elements import DenseElementsAttr
-from payload_ir.ir.graph import Operation, Value
-from payload_ir.ir.types import MemRefType, TensorType, i64
-from payload_ir.rewriting.rewriter import Builder, Rewriter
-from payload_ir.schema.mixed import split_mixed
-from payload_ir.transforms.building import shapes
+from payload_ir.ir.graph import Operation
+from payload_ir.ir.types import TensorType, i64
+from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.transforms.building.linalg import transposed
 
 _FEATURES_LAST: dict[type[Operation], type[linalg.StridedConvolution]] = {
     convolutions.Conv2DNhwcFhwc: convolutions.Conv2DNhwcHwcf,
@@ -32,7 +29,7 @@ def transpose_matmul(rewriter: Rewriter, op: Operation, position: int) -> linalg
     if (rank := len(maps[position].results)) != len(maps[-1].results):
         raise Refusal(f"operand #{position} is broadcast", op.location)
     order = [*range(rank - 2), rank - 1, rank - 2]
-    inputs[position] = _transposed(rewriter.before(op), inputs[position], order)
+    inputs[position] = transposed(rewriter.before(op), inputs[position], order)
     maps[position] = maps[position].with_results(maps[position].results[dim] for dim in order)
     new = rewriter.rebuild(op, inputs=inputs, indexing_maps=maps)
     rewriter.replace(op, new)
@@ -46,7 +43,7 @@ def transpose_filter(rewriter: Rewriter, op: Operation) -> linalg.Structured:
     if overlap := overlapping_buffers(op, [1], rewriter.analyses):
         raise Refusal(f"{overlap}, and a copy would miss writes to it", op.location)
     builder, (image, filter, *zero_points) = rewriter.before(op), op.inputs
-    filter = _transposed(builder, filter, [1, 2, 3, 0])
+    filter = transposed(builder, filter, [1, 2, 3, 0])
     ones = DenseElementsAttr.of_numbers([1, 1], TensorType((2,), i64))
     steps = {key: op.attributes.get(key, ones) for key in ("strides", "dilations")}
     new = builder.insert(kind(inputs=[image, filter, *zero_points], inits=op.inits, attributes=steps))
@@ -55,15 +52,3 @@ def transpose_filter(rewriter: Rewriter, op: Operation) -> linalg.Structured:
         builder.insert(memref.Dealloc(memref=filter))
     rewriter.replace(op, new)
     return new
-
-
-def _transposed(builder: Builder, value: Value, order: Sequence[int]) -> Value:
-    sizes, element = [shapes.dim(builder, value, dim) for dim in order], linalg.scalar_type(value)
-    if isinstance(value.type, MemRefType):
-        shape, dynamic = split_mixed(sizes)
-        type = value.type.replace(shape=shape, layout=None)
-        init = builder.value(memref.Alloc(dynamic_sizes=dynamic, result_types=[type]))
-    else:
-        init = builder.value(tensor.Empty.of(sizes, element))
-    transpose = builder.insert(linalg.Transpose(inputs=[value], inits=[init], permutation=order))
-    return transpose.results[0] if transpose.results else init

@@ -106,7 +106,11 @@ def drop_unit_loops(op: linalg.Generic, rewriter: Rewriter, reduction: RankReduc
 
 
 def _visited_part(builder: Builder, op: linalg.Generic, position: int, new_map: AffineMap) -> Slice | None:
-    """A dimension may be longer than `i + k` reaches, but not longer than a bare `i` does. None if none is."""
+    """The slice of an operand that the op visits, or None for all of it.
+
+    A dimension with the subscript `i + k` may be longer than the loops reach. Once the loop `k` is gone and the
+    subscript is `i`, the dimension must be exactly as long as that loop.
+    """
     operand, old_map = op.operands[position], op.indexing_maps[position]
     kept, longer = [loop for loop, extent in enumerate(op.static_loop_ranges) if extent != 1], {}
     for dim, (old, new) in enumerate(zip(old_map.dim_positions, new_map.dim_positions, strict=True)):

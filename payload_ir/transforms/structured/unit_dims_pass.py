@@ -72,8 +72,7 @@ def insert_without_unit_dims(op: tensor.InsertSlice | tensor.ParallelInsertSlice
     units, groups = _unit_dims_and_groups(op.part_type.shape)
     if not units:
         return rewriter.no_match("the slice has no dimension of size 1")
-    place = op.parent if isinstance(op, tensor.ParallelInsertSlice) and op.parent else op
-    part = rewriter.before(place).value(tensor.CollapseShape(source=op.source, reassociation=groups))
+    part = shapes.before_insertion(rewriter, op).value(tensor.CollapseShape(source=op.source, reassociation=groups))
     rewriter.replace(op, op.of(part, op.dest, op.slice))
     return True
 

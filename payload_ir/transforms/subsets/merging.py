@@ -9,13 +9,13 @@ from payload_ir.ir.graph import Operation
 from payload_ir.ir.types import DYNAMIC
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.patterns import PatternSet
-from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import folded
 from payload_ir.transforms.building import affine
 from payload_ir.transforms.building.arith import as_values
-from payload_ir.transforms.building.shapes import slice_in_whole
+from payload_ir.transforms.building.shapes import before_insertion, slice_in_whole
 from payload_ir.transforms.canonicalization.driver import apply_patterns
-from payload_ir.transforms.vectorization.patterns.subsets import FOLD_SLICES_INTO_TRANSFERS
+from payload_ir.transforms.subsets.transfers import FOLD_SLICES_INTO_TRANSFERS
 
 MERGE_CONSECUTIVE_SLICES, DROP_RANK_EXPANSION = PatternSet(), PatternSet()
 FOLD_SUBSET_OPS = PatternSet(FOLD_SLICES_INTO_TRANSFERS)
@@ -47,10 +47,10 @@ def _join_extractions(op: tensor.ExtractSlice, rewriter: Rewriter) -> bool:
 
 
 @MERGE_CONSECUTIVE_SLICES.of(tensor.SliceInsertion)
-def _skip_static_filling(op: tensor.SliceInsertion, rewriter: Rewriter) -> bool:
+def _skip_rank_expansion(op: tensor.SliceInsertion, rewriter: Rewriter) -> bool:
     """Inserts `%s` itself in place of `insert_slice %s into %t`, where `%s` is all of `%t`."""
     inner = op.source.producer
-    if not isinstance(inner, tensor.InsertSlice) or not _adds_unit_dims(inner):
+    if not isinstance(inner, tensor.InsertSlice) or not _types_show_rank_expansion(inner):
         return rewriter.no_match("its source is not an insertion that only adds dimensions of size 1")
     if not op.slice.has_unit_strides:
         return rewriter.no_match("its strides are not all 1")
@@ -60,7 +60,7 @@ def _skip_static_filling(op: tensor.SliceInsertion, rewriter: Rewriter) -> bool:
 
 @FOLD_SUBSET_OPS.of(tensor.SliceInsertion)
 def _join_insertions(op: tensor.SliceInsertion, rewriter: Rewriter) -> bool:
-    """Like `_skip_static_filling`, also where the sizes are the same values."""
+    """`insert(insert(s, t), d)` becomes `insert(s, d)`, if the inner insertion overwrites all of `t`."""
     inner = op.source.producer
     if not isinstance(inner, tensor.InsertSlice):
         return rewriter.no_match("its source is not a tensor.insert_slice")
@@ -68,7 +68,7 @@ def _join_insertions(op: tensor.SliceInsertion, rewriter: Rewriter) -> bool:
         return rewriter.no_match("the strides are not all 1")
     if list(map(folded, op.part_sizes)) != list(map(folded, inner.sizes)):
         return rewriter.no_match("the first insertion may leave some of its destination")
-    slice = slice_in_whole(_before_insertion(rewriter, op), op, inner.slice)
+    slice = slice_in_whole(before_insertion(rewriter, op), op, inner.slice)
     rewriter.replace(op, op.of(inner.source, op.dest, slice))
     return True
 
@@ -104,7 +104,7 @@ def _keep_dropped_dims(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
     return True
 
 
-def _adds_unit_dims(op: tensor.InsertSlice) -> bool:
+def _types_show_rank_expansion(op: tensor.InsertSlice) -> bool:
     """Whether the types alone show that the source is all of the result."""
     return DYNAMIC not in op.whole_type.shape and op.slice.shape == op.whole_type.shape and op.slice.has_unit_strides
 
@@ -112,8 +112,3 @@ def _adds_unit_dims(op: tensor.InsertSlice) -> bool:
 def _only_adds_unit_dims(op: tensor.InsertSlice) -> bool:
     is_full = (proves(size, "==", Size(op.dest, dim)) for dim, size in enumerate(op.sizes))
     return op.slice.has_unit_strides and all(is_full)
-
-
-def _before_insertion(rewriter: Rewriter, op: tensor.SliceInsertion) -> Builder:
-    """The region that holds a parallel insertion takes no other kind of op."""
-    return rewriter.before(op.parent if isinstance(op, tensor.ParallelInsertSlice) and op.parent else op)

@@ -14,7 +14,7 @@ def may_be_empty(size: Mixed) -> bool:
     return isinstance(size, Value) and isinstance(size.producer, affine_ops.Max)
 
 
-def empty_like(builder: Builder, derived: Mixed, size: Mixed) -> Mixed:
+def clamped_like(builder: Builder, derived: Mixed, size: Mixed) -> Mixed:
     """Wraps a size that was derived from `size` in `max(0, ...)` if that one is, so that `may_be_empty` sees it."""
     return affine.maximum(builder, [0, derived]) if may_be_empty(size) else derived
 

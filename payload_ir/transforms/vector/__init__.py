@@ -1,1 +1,1 @@
-"""Rewrites of vector ops: lowerings, and the removal of unit dimensions."""
+"""Rewrites of vector ops: simplifications, hoisting, the removal of unit dimensions, and lowerings."""

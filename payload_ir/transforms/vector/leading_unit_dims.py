@@ -28,7 +28,7 @@ def _unit_count(type: Type) -> int:
     return len(dims) - len(without_leading_units(dims))
 
 
-def _trimmed(type: Type, count: int) -> VectorType:
+def _trimmed_type(type: Type, count: int) -> VectorType:
     return vector.vector_of(vector.dims_of(type)[count:], vector.lane_type(type))
 
 
@@ -38,7 +38,7 @@ def _trim(builder: Builder, value: Value, count: int) -> Value:
     return builder.value(vector.Extract.of(value, [0] * count))
 
 
-def _replace(rewriter: Rewriter, op: Operation, trimmed: Value) -> bool:
+def _replace_with_broadcast(rewriter: Rewriter, op: Operation, trimmed: Value) -> bool:
     rewriter.replace(op, vector.Broadcast.of(trimmed, op.results[0].type_as(VectorType)))
     return True
 
@@ -50,8 +50,8 @@ def trim_elementwise(op: Operation, rewriter: Rewriter) -> bool:
         return rewriter.no_match(_NO_UNITS)
     builder = rewriter.before(op)
     operands = [_trim(builder, operand, count) for operand in op.operands]
-    trimmed = op.like(operands=operands, result_types=[_trimmed(op.results[0].type, count)])
-    return _replace(rewriter, op, builder.value(trimmed))
+    trimmed = op.like(operands=operands, result_types=[_trimmed_type(op.results[0].type, count)])
+    return _replace_with_broadcast(rewriter, op, builder.value(trimmed))
 
 
 @DROP_LEADING_UNIT_DIMS.of(vector.ConstantMask)
@@ -59,8 +59,8 @@ def trim_constant_mask(op: vector.ConstantMask, rewriter: Rewriter) -> bool:
     """constant_mask [1, 3] : vector<1x4xi1>    ->    broadcast (constant_mask [3])"""
     if not (count := _unit_count(op.result.type)):
         return rewriter.no_match(_NO_UNITS)
-    mask = vector.ConstantMask(sizes=op.sizes[count:], result_types=[_trimmed(op.result.type, count)])
-    return _replace(rewriter, op, rewriter.before(op).value(mask))
+    mask = vector.ConstantMask(sizes=op.sizes[count:], result_types=[_trimmed_type(op.result.type, count)])
+    return _replace_with_broadcast(rewriter, op, rewriter.before(op).value(mask))
 
 
 @DROP_LEADING_UNIT_DIMS.of(vector.ExtractStridedSlice)
@@ -70,7 +70,7 @@ def trim_slice(op: vector.ExtractStridedSlice, rewriter: Rewriter) -> bool:
         return rewriter.no_match(_NO_UNITS)
     builder = rewriter.before(op)
     slice = vector.ExtractStridedSlice.of(_trim(builder, op.source, count), op.offsets[count:], op.sizes[count:])
-    return _replace(rewriter, op, builder.value(slice))
+    return _replace_with_broadcast(rewriter, op, builder.value(slice))
 
 
 @DROP_LEADING_UNIT_DIMS.of(vector.Insert, vector.InsertStridedSlice)
@@ -82,9 +82,11 @@ def trim_insertion(op: vector.Insert | vector.InsertStridedSlice, rewriter: Rewr
     builder = rewriter.before(op)
     value, dest = _trim(builder, op.value, of_value), _trim(builder, op.dest, of_dest)
     if isinstance(op, vector.InsertStridedSlice):
-        return _replace(rewriter, op, builder.value(vector.InsertStridedSlice.of(value, dest, op.offsets[of_dest:])))
+        return _replace_with_broadcast(
+            rewriter, op, builder.value(vector.InsertStridedSlice.of(value, dest, op.offsets[of_dest:]))
+        )
     position = [*op.position, *[0] * of_value][of_dest:]
-    return _replace(rewriter, op, builder.value(vector.Insert.of(value, dest, position)))
+    return _replace_with_broadcast(rewriter, op, builder.value(vector.Insert.of(value, dest, position)))
 
 
 @DROP_LEADING_UNIT_DIMS.of(vector.Transfer)
@@ -100,7 +102,7 @@ def trim_transfer(op: vector.Transfer, rewriter: Rewriter) -> bool:
     is_safe = [fits or dim is None for fits, dim in zip(op.in_bounds, op.permutation_map.dim_positions, strict=True)]
     if not (count := [*is_safe[:units], False].index(False)):
         return rewriter.no_match("its leading unit dimension may be out of bounds")
-    builder, type, map = rewriter.before(op), _trimmed(op.vector.type, count), op.permutation_map
+    builder, type, map = rewriter.before(op), _trimmed_type(op.vector.type, count), op.permutation_map
     map = map.drop_results(range(count))
     written = {} if isinstance(op, vector.TransferRead) else {"vector": _trim(builder, op.vector, count)}
     mask = op.mask and _fit_mask(builder, op.mask, vector.transfer_mask_type(type, map))
@@ -108,13 +110,13 @@ def trim_transfer(op: vector.Transfer, rewriter: Rewriter) -> bool:
     if written:
         rewriter.replace(op, rewriter.rebuild(op, None, **written, **fields))
         return True
-    return _replace(rewriter, op, rewriter.rebuild(op, [type], **fields).vector)
+    return _replace_with_broadcast(rewriter, op, rewriter.rebuild(op, [type], **fields).vector)
 
 
 def _fit_mask(builder: Builder, mask: Value, type: VectorType) -> Value:
     """A mask is in memory order, so the unit dimensions that it loses need not lead."""
     count = mask.type_as(VectorType).rank - type.rank
-    return _trim(builder, mask, count) if _trimmed(mask.type, count) is type else shape_cast(builder, mask, type)
+    return _trim(builder, mask, count) if _trimmed_type(mask.type, count) is type else shape_cast(builder, mask, type)
 
 
 @DROP_LEADING_UNIT_DIMS.of(vector.Contract)
@@ -140,7 +142,7 @@ def trim_contraction(op: vector.Contract, rewriter: Rewriter) -> bool:
     _, attributes = op.with_fields(indexing_maps=maps, iterator_types=iterators)
     mask = mask and _without_loop(builder, mask, range(len(op.iterator_types)), loop)
     trimmed = insert_masked(builder, vector.Contract.create(operands, [operands[2].type], attributes), mask)
-    return _replace(rewriter, outer, trimmed.results[0])
+    return _replace_with_broadcast(rewriter, outer, trimmed.results[0])
 
 
 def _without_loop(builder: Builder, value: Value, loops: Sequence[int | None], loop: int) -> Value:

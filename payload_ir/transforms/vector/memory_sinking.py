@@ -15,11 +15,11 @@ from payload_ir.transforms.building.arith import as_value
 
 SINK_MEMORY_OPS = PatternSet()
 
-_NOT_LIKE_AN_ARRAY = "its vector is scalable, is one element of the buffer, or lies otherwise than an array of lanes"
+_NOT_LIKE_AN_ARRAY = "its vector is scalable, is one element of the buffer, or has lanes that are packed into bytes"
 
 
-def _lies_like_an_array(op: vector.Load | vector.Store) -> bool:
-    """The lanes of a vector follow each other bit by bit, while the elements of a buffer are aligned."""
+def _has_layout_of_array(op: vector.Load | vector.Store) -> bool:
+    """Whether lane i is element i of the buffer. A vector packs narrow lanes bit by bit, and a buffer does not."""
     type = op.vector.type_as(VectorType)
     lane = layout_of(type.element)
     is_dense = lane is not None and (lane.size_in_bits == 8 * lane.stride or isinstance(op, vector.Store))
@@ -32,7 +32,7 @@ def load_only_the_part(op: vector.Extract, rewriter: Rewriter) -> bool:
     load = op.source.producer
     if not isinstance(load, vector.Load) or not load.vector.has_one_use:
         return rewriter.no_match("its source is not a load that nothing else uses")
-    if not _lies_like_an_array(load):
+    if not _has_layout_of_array(load):
         return rewriter.no_match(_NOT_LIKE_AN_ARRAY)
     if not all(rewriter.analyses[Dominance].is_available(index, load) for index in op.dynamic_position):
         return rewriter.no_match("its position is computed after the load")
@@ -57,7 +57,7 @@ def store_only_the_source(op: vector.Store, rewriter: Rewriter) -> bool:
     broadcast = op.vector.producer
     if not isinstance(broadcast, vector.Broadcast) or not op.vector.has_one_use or broadcast.type.element_count != 1:
         return rewriter.no_match("it does not store a broadcast to one lane that nothing else uses")
-    if not _lies_like_an_array(op):
+    if not _has_layout_of_array(op):
         return rewriter.no_match(_NOT_LIKE_AN_ARRAY)
     if isinstance(broadcast.source.type, VectorType):
         rewriter.update(op, vector=broadcast.source)

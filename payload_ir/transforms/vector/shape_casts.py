@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from math import gcd, prod
 
+from payload_ir.analysis.vector.positions import position_at
 from payload_ir.dialects import vector
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import VectorType
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Builder, Rewriter
-from payload_ir.transforms.canonicalization.vector.positions import position_at
 from payload_ir.transforms.vector.pieces import check_size, extract, insert, part_type, poison, positions
 
 LOWER_SHAPE_CASTS = PatternSet()

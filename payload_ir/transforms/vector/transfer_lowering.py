@@ -12,7 +12,7 @@ from payload_ir.transforms.building.vector import broadcast
 
 
 def transfer_lowering_patterns(max_rank: int | None = None) -> PatternSet:
-    """MLIR's `populateVectorTransferLoweringPatterns`."""
+    """With `max_rank`, transfers of more dimensions stay."""
     patterns = PatternSet()
 
     @patterns.of(vector.Transfer)

@@ -30,7 +30,7 @@ _LEAST_ALIGNMENT = 32
 
 
 def split_transfer_patterns(strategy: SplitStrategy) -> PatternSet:
-    """MLIR's `populateVectorTransferFullPartialPatterns`."""
+    """`_Split` shows what becomes of a transfer. `force-in-bounds` only marks it as in bounds."""
     patterns = PatternSet()
 
     @patterns.of(vector.Transfer)
@@ -59,7 +59,7 @@ def split_transfer_patterns(strategy: SplitStrategy) -> PatternSet:
 
 
 def _assume_in_bounds(op: vector.Transfer, rewriter: Rewriter) -> bool:
-    """The script's word is taken, unless the indices and sizes contradict it."""
+    """Marks the transfer as in bounds, unless constant indices and sizes show that it is not."""
     for index, extent, size in zip(op.indices, op.window, op.base_type.shape, strict=True):
         if not op.is_masked and size != DYNAMIC and (constant_int(index) or 0) + extent.size > size:
             return rewriter.no_match("it is certain to be out of bounds")
@@ -68,7 +68,7 @@ def _assume_in_bounds(op: vector.Transfer, rewriter: Rewriter) -> bool:
 
 
 def _scope_outside_loops(op: Operation) -> Operation | None:
-    """A sequential loop may not free its stack until it ends."""
+    """Where to allocate: in a sequential loop, each iteration would take more of the stack."""
     scopes = (each for each in op.ancestors() if isinstance(each, AllocationScope))
     return next((each for each in scopes if not isinstance(each, scf.For | affine.For)), None)
 
@@ -162,7 +162,7 @@ class _Split:
             builder.clone(self.op)
 
     def _as_one_vector(self, builder: Builder) -> Value | None:
-        """None where a vector lies otherwise than an array: its rows are padded, or its lanes packed."""
+        """The stack buffer as one vector. None if that vector's rows are padded, or its lanes packed."""
         type, scalars = self.op.vector_type, self.stack.type_as(MemRefType)
         lane, row = data_layout.layout_of(type.element), data_layout.layout_of(type.with_shape(type.shape[-1:]))
         if lane is None or row is None or lane.size_in_bits != 8 * lane.stride or row.stride != row.size_in_bytes:

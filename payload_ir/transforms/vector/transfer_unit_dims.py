@@ -32,7 +32,7 @@ def _plain_buffer(op: vector.Transfer) -> MemRefType | None:
 
 @RANK_REDUCING_SUBVIEWS.of(vector.Transfer)
 def drop_all_unit_dims(op: vector.Transfer, rewriter: Rewriter) -> bool:
-    """MLIR's `TransferReadDropUnitDimsPattern` and its counterpart for writes.
+    """For a transfer at index 0 whose vector has the same unit dimensions as its buffer.
 
     transfer_read %m[0, 0, 0]                 ->    shape_cast (transfer_read (subview %m)[0, 0]
       : memref<3x1x4xf32>, vector<3x1x4xf32>          : memref<3x4xf32>, vector<3x4xf32>)
@@ -65,7 +65,7 @@ def drop_all_unit_dims(op: vector.Transfer, rewriter: Rewriter) -> bool:
 
 @DROP_INNERMOST_UNIT_DIMS.of(vector.Transfer)
 def drop_innermost_unit_dims(op: vector.Transfer, rewriter: Rewriter) -> bool:
-    """MLIR's `DropInnerMostUnitDimsTransferRead` and its counterpart for writes.
+    """Drops the trailing unit dimensions that the vector and the buffer share, at any index.
 
     transfer_read %m[%i, %j]              ->    shape_cast (transfer_read (subview %m)[%i]
       : memref<8x1xf32>, vector<4x1xf32>          : memref<8xf32, strided<[1]>>, vector<4xf32>)

@@ -20,17 +20,17 @@ def _has_units(type: Type) -> bool:
     return len(dims := vector.dims_of(type)) > 1 and vector.UNIT_DIM in dims
 
 
-def _squeezed(type: Type) -> VectorType:
-    """One dimension always stays."""
+def _squeezed_type(type: Type) -> VectorType:
+    """The type without its unit dimensions. One dimension always stays."""
     dims = [dim for dim in vector.dims_of(type) if dim != vector.UNIT_DIM]
     return vector.vector_of(dims or [vector.UNIT_DIM], vector.lane_type(type))
 
 
 def _squeeze(builder: Builder, value: Value) -> Value:
-    return shape_cast(builder, value, _squeezed(value.type)) if isinstance(value.type, VectorType) else value
+    return shape_cast(builder, value, _squeezed_type(value.type)) if isinstance(value.type, VectorType) else value
 
 
-def _replace(rewriter: Rewriter, op: Operation, squeezed: Operation) -> bool:
+def _replace_with_cast_of(rewriter: Rewriter, op: Operation, squeezed: Operation) -> bool:
     rewriter.replace(op, vector.ShapeCast.of(rewriter.before(op).value(squeezed), op.results[0].type_as(VectorType)))
     return True
 
@@ -41,7 +41,9 @@ def squeeze_elementwise(op: Operation, rewriter: Rewriter) -> bool:
     if len(op.results) != 1 or op.regions or not op.operands or not _has_units(op.operands[0].type):
         return rewriter.no_match(_NO_UNITS)
     operands = [_squeeze(rewriter.before(op), operand) for operand in op.operands]
-    return _replace(rewriter, op, op.like(operands=operands, result_types=[_squeezed(op.results[0].type)]))
+    return _replace_with_cast_of(
+        rewriter, op, op.like(operands=operands, result_types=[_squeezed_type(op.results[0].type)])
+    )
 
 
 @DROP_UNIT_DIMS.of(vector.Transpose)
@@ -51,7 +53,7 @@ def squeeze_transpose(op: vector.Transpose, rewriter: Rewriter) -> bool:
         return rewriter.no_match(_NO_UNITS)
     kept = [at for at, dim in enumerate(vector.dims_of(op.source.type)) if dim != vector.UNIT_DIM]
     permutation = [kept.index(dim) for dim in op.permutation if dim in kept] or [0]
-    return _replace(
+    return _replace_with_cast_of(
         rewriter, op, vector.Transpose(source=_squeeze(rewriter.before(op), op.source), permutation=permutation)
     )
 
@@ -72,6 +74,6 @@ def squeeze_carried_value(op: scf.For, rewriter: Rewriter) -> bool:
 
 def _narrow(rewriter: Rewriter, value: Value, wide: VectorType) -> None:
     """Squeezes the type of a value, whose users see the old one through a cast."""
-    rewriter.set_type(value, _squeezed(wide))
+    rewriter.set_type(value, _squeezed_type(wide))
     cast = rewriter.after_definition(value).insert(vector.ShapeCast.of(value, wide))
     rewriter.replace_uses(value, cast.result, lambda use: use.op is not cast)

@@ -1,1 +1,1 @@
-"""Turning ops on tensors and buffers into ops on vectors, and the rewrites that tidy the result."""
+"""Turns ops on tensors and buffers into ops on vectors. The rewrites that tidy the result are in `vector`."""

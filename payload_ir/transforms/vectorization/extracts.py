@@ -30,7 +30,7 @@ def vectorize_extract(space: Space, op: tensor.Extract, indices: Sequence[Value]
     if not shape or not space.dims or (is_row and strides[-1] == 0):
         return _read(space, op.tensor, indices, AffineMap.of(len(shape), 0, [0] * len(space.dims)))
     if is_row and strides[-1] == 1 and moving == [space.loops[-1]]:
-        return _read_row(space, op.tensor, indices)
+        return _read_consecutive(space, op.tensor, indices)
     return _gather(space, op.tensor, indices)
 
 
@@ -62,13 +62,14 @@ def _read(space: Space, source: Value, indices: Sequence[Value], map: AffineMap,
     return lanes if space.dims else space.builder.value(vector.Extract.of(lanes))
 
 
-def _read_row(space: Space, source: Value, indices: Sequence[Value]) -> Value:
+def _read_consecutive(space: Space, source: Value, indices: Sequence[Value]) -> Value:
     rank, count = len(indices), min(len(indices), len(space.dims))
     map = AffineMap.of(rank, 0, [*[0] * (len(space.dims) - count), *dim_exprs(count, rank - count)])
     return _read(space, source, indices, map, space.mask(space.loops[-count:]))
 
 
-def _positions_in_whole(space: Space, part: tensor.ExtractSlice, indices: Sequence[Value]) -> list[Value]:
+def _lane_indices_in_whole(space: Space, part: tensor.ExtractSlice, indices: Sequence[Value]) -> list[Value]:
+    """Turns vectors of indices into a slice into vectors of indices into its source."""
     builder, remaining, positions = space.builder, iter(indices), []
     for dim, (offset, stride) in enumerate(zip(part.offsets, part.strides, strict=True)):
         position = space.spread(as_value(builder, offset))
@@ -83,7 +84,7 @@ def _positions_in_whole(space: Space, part: tensor.ExtractSlice, indices: Sequen
 def _gather(space: Space, source: Value, indices: Sequence[Value]) -> Value:
     builder, element = space.builder, source.type_as(TensorType).element
     while isinstance(part := source.producer, tensor.ExtractSlice):  # its buffer will have gaps between the rows
-        source, indices = part.source, _positions_in_whole(space, part, indices)
+        source, indices = part.source, _lane_indices_in_whole(space, part, indices)
     offset = space.spread(indices[0])
     for dim, value in enumerate(indices[1:], 1):
         scaled = builder.value(

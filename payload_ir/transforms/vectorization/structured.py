@@ -32,7 +32,7 @@ class _Reduction(NamedTuple):
 
 
 def vectorize_structured(builder: Builder, op: linalg.Structured, options: Options) -> Sequence[Value]:
-    """MLIR's `vectorizeAsLinalgGeneric`.
+    """Reads each operand, runs the body on vectors, and writes the inits: MLIR's `vectorizeAsLinalgGeneric`.
 
     linalg.generic ins(%a[i, k]) outs(%c[i]) {    ->    %x = vector.transfer_read %a : vector<4x8xf32>
       yield addf(%out, exp(%in))                        %y = vector.transfer_read %c : vector<4xf32>

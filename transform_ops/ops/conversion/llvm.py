@@ -14,7 +14,7 @@ from payload_ir.schema import attribute
 from payload_ir.schema.kinds import BOOLEAN, I64, STRING
 from payload_ir.transforms.conversion.llvm_common import TO_LLVM, LLVMOptions, LLVMTypeConverter
 from payload_ir.transforms.conversion.llvm_common.types import MAX_INDEX_BITS
-from payload_ir.transforms.vector.mask_creation import create_mask_as_comparison
+from payload_ir.transforms.vector.mask_materialization import create_mask_as_comparison
 from transform_ops.schema.patterns import ConversionPatternsOp, TypeConverterOp
 
 

@@ -7,11 +7,8 @@ from collections.abc import Sequence
 from payload_ir.dialects import linalg
 from payload_ir.dialects.tensor.shaping import SliceInsertion
 from payload_ir.ir.graph import Operation
-from payload_ir.transforms.structured.destinations import (
-    copy_to_memref_copy,
-    insert_slice_to_copy,
-    rewrite_in_destination_passing_style,
-)
+from payload_ir.transforms.structured.copies import copy_to_memref_copy, insert_slice_to_copy
+from payload_ir.transforms.structured.destinations import rewrite_in_destination_passing_style
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, consumes, produces
 from transform_ops.schema.signatures import FUNCTIONAL
 

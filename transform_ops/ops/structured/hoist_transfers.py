@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from payload_ir.dialects import func
 from payload_ir.ir.graph import Operation
 from payload_ir.schema import flag
-from payload_ir.transforms.vectorization.broadcast_hoisting import hoist_redundant_broadcasts
-from payload_ir.transforms.vectorization.hoisting import hoist_redundant_transfers
+from payload_ir.transforms.vector.broadcast_hoisting import hoist_redundant_broadcasts
+from payload_ir.transforms.vector.transfer_hoisting import hoist_redundant_transfers
 from transform_ops.schema import Context, EachOp, OpHandle, consumes, produces
 from transform_ops.schema.signatures import FUNCTIONAL
 

@@ -14,15 +14,15 @@ from payload_ir.schema import IsolatedFromAbove, attribute, flag
 from payload_ir.schema.kinds import DENSE_BOOLS, DENSE_I64S
 from payload_ir.transforms.canonicalization.driver import apply_patterns
 from payload_ir.transforms.canonicalization.vector.transfers import TRANSFER_FORWARDING
+from payload_ir.transforms.subsets.transfers import FOLD_SLICES_INTO_TRANSFERS
+from payload_ir.transforms.vector.contraction_recognition import FOLD_EXTENSIONS, REDUCTION_TO_CONTRACT
+from payload_ir.transforms.vector.sinking import SINK_OPS
+from payload_ir.transforms.vector.steps import LOWER_STEPS
+from payload_ir.transforms.vector.transfer_permutations import TRANSFER_PERMUTATIONS
 from payload_ir.transforms.vectorization.driver import vectorization_patterns, vectorize
 from payload_ir.transforms.vectorization.model import can_vectorize
 from payload_ir.transforms.vectorization.options import Options
-from payload_ir.transforms.vectorization.patterns.contractions import FOLD_EXTENSIONS, REDUCTION_TO_CONTRACT
-from payload_ir.transforms.vectorization.patterns.pads import VECTORIZE_PADS
-from payload_ir.transforms.vectorization.patterns.permutations import TRANSFER_PERMUTATIONS
-from payload_ir.transforms.vectorization.patterns.sinking import SINK_OPS
-from payload_ir.transforms.vectorization.patterns.steps import LOWER_STEPS
-from payload_ir.transforms.vectorization.patterns.subsets import FOLD_SLICES_INTO_TRANSFERS
+from payload_ir.transforms.vectorization.pads import VECTORIZE_PADS
 from transform_ops.schema import Context, EachOp, OpHandle, Silenceable, TransformOp, consumes, produces, reads
 from transform_ops.schema.signatures import FUNCTIONAL
 from transform_ops.schema.sizes import SCALABLE_LIST, known_sizes

@@ -5,10 +5,20 @@ A footprint is a `Slice`. Whether two values are the same buffer at all is for a
 
 from payload_ir.analysis.indices.footprints.disjointness import (
     are_disjoint,
+    is_transfer_beside,
     transfers_are_disjoint,
     views_are_disjoint,
 )
 from payload_ir.analysis.indices.footprints.meetings import Access, Meetings
 from payload_ir.analysis.indices.footprints.sweeps import KnownSize, Sweep
 
-__all__ = ["Access", "KnownSize", "Meetings", "Sweep", "are_disjoint", "transfers_are_disjoint", "views_are_disjoint"]
+__all__ = [
+    "Access",
+    "KnownSize",
+    "Meetings",
+    "Sweep",
+    "are_disjoint",
+    "is_transfer_beside",
+    "transfers_are_disjoint",
+    "views_are_disjoint",
+]

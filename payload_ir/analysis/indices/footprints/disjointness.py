@@ -15,7 +15,7 @@ from payload_ir.analysis.indices.bounds import Assumption, Quantity, proves
 from payload_ir.dialects import memref, vector
 from payload_ir.dialects.shaped.slices import Slice
 from payload_ir.ir.affine import AffineMap, symbol_exprs
-from payload_ir.ir.graph import Value
+from payload_ir.ir.graph import Operation, Value
 from payload_ir.schema.mixed import Mixed, constant_int, folded
 
 _OFFSET, _SIZE, _STRIDE = symbol_exprs(3)
@@ -41,6 +41,13 @@ def transfers_are_disjoint(first: vector.Transfer, second: vector.Transfer, *, c
     if first.vector.type is not second.vector.type or not _moves_scalars(first):
         return False
     return _lie_apart(_transfer_intervals(first), _transfer_intervals(second), None, constants_only)
+
+
+def is_transfer_beside(op: Operation, transfer: vector.Transfer, *, constants_only: bool = False) -> bool:
+    """Whether an op is a transfer of other elements of the same base."""
+    if not isinstance(op, vector.Transfer) or op.base is not transfer.base:
+        return False
+    return transfers_are_disjoint(op, transfer, constants_only=constants_only)
 
 
 def views_are_disjoint(first: Value, second: Value) -> bool:

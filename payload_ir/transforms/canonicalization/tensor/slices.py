@@ -85,10 +85,8 @@ def extract_slice_of_cast_type(cast: tensor.Cast, rewriter: Rewriter) -> bool:
 def inline_insertion_constants(op: tensor.SliceInsertion, rewriter: Rewriter) -> bool:
     if (slice := more_static_slice(op)) is None:
         return rewriter.no_match("it has no constants to inline, or they put it out of bounds")
-    # The region that holds a parallel insertion takes no other kind of op.
-    anchor = op.parent if isinstance(op, tensor.ParallelInsertSlice) and op.parent else op
     type = op.part_type.with_shape(without_dims(slice.shape, op.dropped_dims))
-    rewriter.replace(op, op.of(shapes.cast(rewriter.before(anchor), op.source, type), op.dest, slice))
+    rewriter.replace(op, op.of(shapes.cast(shapes.before_insertion(rewriter, op), op.source, type), op.dest, slice))
     return True
 
 

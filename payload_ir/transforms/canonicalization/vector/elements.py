@@ -7,6 +7,7 @@ from itertools import product
 from math import prod
 
 from payload_ir.analysis.vector.contents import splat_source
+from payload_ir.analysis.vector.positions import is_static, linear_position, shape_of, span_of
 from payload_ir.dialects import ub, vector
 from payload_ir.ir.attributes import FloatAttr, IntegerAttr
 from payload_ir.ir.elements import DenseElementsAttr
@@ -18,7 +19,6 @@ from payload_ir.schema.mixed import folded, split_mixed
 from payload_ir.schema.traits import constant_of
 from payload_ir.transforms.canonicalization.numbers import MAX_SPELLED_OUT, dense_constant, is_poison
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
-from payload_ir.transforms.canonicalization.vector.positions import is_static, linear_position, shape_of, span_of
 
 
 @FOLDS.of(vector.Extract, vector.Insert)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from payload_ir.analysis.vector.contents import broadcast_source
+from payload_ir.analysis.vector.positions import is_static, position_at, shape_of, span_of
 from payload_ir.dialects import vector
 from payload_ir.ir.graph import Value
 from payload_ir.ir.permutations import inverse
@@ -12,7 +13,6 @@ from payload_ir.ir.types import VectorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import Mixed, split_mixed
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
-from payload_ir.transforms.canonicalization.vector.positions import is_static, position_at, shape_of, span_of
 
 Place = tuple[Value, Sequence[Mixed]]
 """A vector and a position in it, or a scalar and no position."""

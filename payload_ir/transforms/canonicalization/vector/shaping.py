@@ -7,6 +7,7 @@ from itertools import product
 from math import prod
 
 from payload_ir.analysis.vector.contents import splat_source, without_leading_units
+from payload_ir.analysis.vector.positions import linear_position
 from payload_ir.dialects import ub, vector
 from payload_ir.ir.attributes import FloatAttr, IntegerAttr
 from payload_ir.ir.elements import DenseElementsAttr, number_type
@@ -17,7 +18,6 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.traits import constant_of
 from payload_ir.transforms.canonicalization.numbers import dense_constant, is_poison
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
-from payload_ir.transforms.canonicalization.vector.positions import linear_position
 
 
 @FOLDS.of(vector.Broadcast, vector.ShapeCast, vector.BitCast)

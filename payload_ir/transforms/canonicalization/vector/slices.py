@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from payload_ir.analysis.vector.positions import window_positions
 from payload_ir.dialects import vector
 from payload_ir.ir.elements import DenseElementsAttr
 from payload_ir.ir.types import VectorType
@@ -9,7 +10,6 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.canonicalization.numbers import dense_constant
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
 from payload_ir.transforms.canonicalization.vector.elements import constant_with
-from payload_ir.transforms.canonicalization.vector.positions import window_positions
 
 
 def full_offsets(op: vector.ExtractStridedSlice) -> list[int]:

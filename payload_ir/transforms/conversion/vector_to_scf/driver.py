@@ -16,7 +16,7 @@ from payload_ir.transforms.conversion.vector_to_scf.printing import print_each_e
 from payload_ir.transforms.conversion.vector_to_scf.rows import Rows
 from payload_ir.transforms.conversion.vector_to_scf.scalable import write_columns
 from payload_ir.transforms.conversion.vector_to_scf.unrolled import unroll_rows
-from payload_ir.transforms.vectorization.patterns.permutations import TRANSFER_PERMUTATIONS
+from payload_ir.transforms.vector.transfer_permutations import TRANSFER_PERMUTATIONS
 
 
 def vector_to_scf_patterns(

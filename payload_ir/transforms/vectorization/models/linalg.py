@@ -18,6 +18,7 @@ from payload_ir.ir.types import DYNAMIC, element_type
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema.mixed import constant_int
 from payload_ir.transforms.building.vector import shape_cast, transpose
+from payload_ir.transforms.packing.layouts import packed_dims_of_each
 from payload_ir.transforms.vectorization import windows
 from payload_ir.transforms.vectorization.convolutions import vectorize_convolution
 from payload_ir.transforms.vectorization.model import VECTORIZATIONS, Vectorization
@@ -96,22 +97,13 @@ def _tiled_dims(op: linalg.Relayout, options: Options) -> list[Dim]:
         is_asserted = size is None and constant_int(tile) is None and options.dynamic_dims_match
         if (size != dim.size or (dim.scalable and isinstance(tile, int))) and not is_asserted:
             raise Refusal(f"dimension {position} is a tile, so its vector size must be the tile size", op.location)
-    if any(sum(dims[member].scalable for member in group) > 1 for group in _groups(op)):
+    if any(sum(dims[member].scalable for member in group) > 1 for group in packed_dims_of_each(op)):
         raise Refusal("a tile and the number of such tiles cannot both be scalable", op.location)
     return dims
 
 
-def _groups(op: linalg.Relayout) -> list[list[int]]:
-    """For each unpacked dimension, the packed ones that make it up."""
-    rank = len(op.unpacked_shape)
-    groups = [[outer] for outer in op.in_unpacked_order(range(rank))]
-    for inner, dim in enumerate(op.inner_dims_pos, rank):
-        groups[dim].append(inner)
-    return groups
-
-
 def _unpacked_layout(op: linalg.Relayout, packed: Sequence[Dim]) -> tuple[list[int], list[Dim]]:
     """The permutation that puts each tile after its outer dimension, and the shape with each such pair merged."""
-    groups = _groups(op)
+    groups = packed_dims_of_each(op)
     merged = [Dim(prod(packed[i].size for i in group), any(packed[i].scalable for i in group)) for group in groups]
     return [member for group in groups for member in group], merged

@@ -15,7 +15,7 @@ from payload_ir.ir.types import TensorType
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema.mixed import Mixed, constant_int, split_mixed
 from payload_ir.transforms.building import affine, index_arith, shapes
-from payload_ir.transforms.tiling.empty_tiles import empty_like, may_be_empty, size_within
+from payload_ir.transforms.tiling.empty_tiles import clamped_like, may_be_empty, size_within
 from payload_ir.transforms.tiling.model import TILINGS, LoopRanges, Tiled, Tiling
 
 (_D0, _D1), (_S0,) = dim_exprs(2), symbol_exprs(1)
@@ -82,7 +82,7 @@ class PackTiling(Tiling[linalg.Pack]):
             width = constant_int(op.tile_of_dim.get(dim, 1))
             if not width or known_divisor(offset) % width:
                 raise self.refusal(f"the tiles may cut through the inner tiles of the pack along dimension {dim}")
-            count = empty_like(builder, affine.ceil_divide(builder, size, width), size)
+            count = clamped_like(builder, affine.ceil_divide(builder, size, width), size)
             ranges[op.outer_order.index(dim)] = affine.apply(builder, _D0 // width, [offset]), count
         return ranges
 
@@ -137,7 +137,7 @@ class UnPackTiling(Tiling[linalg.UnPack]):
                 offset, length = (affine.apply(builder, _D0 * _S0, [each, block]) for each in (offset, size))
                 left = affine.subtract(builder, shapes.dim(builder, op.dest, loop), offset)
                 is_even = isinstance(block, int) and op.unpacked_shape[loop] % block == 0 <= op.unpacked_shape[loop]
-                size = empty_like(builder, length if is_even else affine.minimum(builder, [length, left]), size)
+                size = clamped_like(builder, length if is_even else affine.minimum(builder, [length, left]), size)
             ranges[loop] = offset, size
         return ranges
 
@@ -149,13 +149,13 @@ def _blocks_holding(builder: Builder, offset: Mixed, size: Mixed, block: Mixed |
     width, most = constant_int(block), _greatest(size)
     if width and most is not None and most % width == 0 and known_divisor(offset) % width == 0:
         number = 1 if most == width else affine.apply(builder, _D0.ceildiv(_D1), [size, block])
-        return _Blocks(first, empty_like(builder, number, size), size)
+        return _Blocks(first, clamped_like(builder, number, size), size)
     skipped = affine.apply(builder, _D0 % _D1, [offset, block])
     end = affine.subtract(builder, affine.add(builder, offset, size), 1)
     last = affine.apply(builder, _D0 // _D1, [end, block])
     number = affine.add(builder, affine.subtract(builder, last, first), 1)
     if may_be_empty(size):
-        number = empty_like(builder, affine.minimum(builder, [number, size]), size)
+        number = clamped_like(builder, affine.minimum(builder, [number, size]), size)
         skipped = affine.minimum(builder, [skipped, affine.product(builder, [number, block])])
     return _Blocks(first, number, index_arith.multiply(builder, number, block), skipped)
 

@@ -1,24 +1,21 @@
-"""Letting out-of-bounds transfers do the work of a `tensor.pad`."""
+"""Lets out-of-bounds transfers do the work of a `tensor.pad`."""
 
 from __future__ import annotations
 
-from functools import reduce
-
-from payload_ir.dialects import arith, linalg, tensor, vector
+from payload_ir.dialects import tensor, vector
 from payload_ir.dialects.shaped.slices import Slice
-from payload_ir.ir.cloning import clone_region
 from payload_ir.ir.elements import number_type
-from payload_ir.ir.graph import Value
 from payload_ir.rewriting.patterns import PatternSet
-from payload_ir.rewriting.rewriter import Builder, Rewriter
+from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import constant_int, folded
-from payload_ir.transforms.building import shapes
 from payload_ir.transforms.building.arith import as_values
-from payload_ir.transforms.building.pads import insert_source, padding_outside
+from payload_ir.transforms.building.pads import padding_outside
+from payload_ir.transforms.padding.decomposition import DECOMPOSE_PADS
 from payload_ir.transforms.vectorization import windows
 
-FOLD_PADS_INTO_TRANSFERS, DECOMPOSE_PADS = PatternSet(), PatternSet()
+FOLD_PADS_INTO_TRANSFERS = PatternSet()
 VECTORIZE_PADS = FOLD_PADS_INTO_TRANSFERS | DECOMPOSE_PADS
+"""A pad that its users cannot absorb becomes two ops that are vectorized in their turn."""
 
 
 def _is_trailing(pad: tensor.Pad) -> bool:
@@ -47,29 +44,6 @@ def fold_into_users(op: tensor.Pad, rewriter: Rewriter) -> bool:
         elif isinstance(user, tensor.InsertSlice):
             changed |= _insert_by_transfers(rewriter, user, op)
     return changed or rewriter.no_match("no user is a transfer or an insert_slice that can do without the padding")
-
-
-@DECOMPOSE_PADS.of(tensor.Pad)
-def decompose(op: tensor.Pad, rewriter: Rewriter) -> bool:
-    """The last resort, whose two ops can be vectorized in their turn.
-
-    tensor.pad %t {yield %p}    ->    tensor.insert_slice %t into (linalg.fill %p)
-    """
-    builder, type = rewriter.before(op), op.result_type
-    sizes = [_padded_size(builder, op, dim) for dim in type.dynamic_dims]
-    if op.uniform_padding is None:
-        padding = builder.value(tensor.Generate(dynamic_sizes=sizes, body=clone_region(op.body), result_types=[type]))
-    else:
-        empty = builder.value(tensor.Empty(dynamic_sizes=sizes, result_types=[type]))
-        padding = builder.value(linalg.Fill(inputs=[padding_outside(builder, op)], inits=[empty]))
-    rewriter.replace(op, insert_source(builder, op, padding))
-    return True
-
-
-def _padded_size(builder: Builder, pad: tensor.Pad, dim: int) -> Value:
-    """Adds with `arith.addi` rather than `affine.apply`, as MLIR does in this pattern."""
-    terms = as_values(builder, [shapes.dim(builder, pad.source, dim), pad.low[dim], pad.high[dim]])
-    return reduce(lambda total, term: builder.fold(arith.AddI(lhs=total, rhs=term)), terms)
 
 
 def _read_the_source(rewriter: Rewriter, op: vector.TransferRead, pad: tensor.Pad) -> bool:

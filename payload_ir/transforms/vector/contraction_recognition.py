@@ -1,4 +1,4 @@
-"""Recognising contractions, and folding what feeds them into their indexing maps."""
+"""Recognizes contractions, and folds what feeds them into their indexing maps."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _FACTORS = ("lhs", "rhs")
 
 @REDUCTION_TO_CONTRACT.of(vector.MultiReduction)
 def sum_of_products(op: vector.MultiReduction, rewriter: Rewriter) -> bool:
-    """MLIR's `MultiReduceToContract`.
+    """A sum of products becomes a contraction: MLIR's `MultiReduceToContract`.
 
     vector.multi_reduction <add>, (arith.mulf %a, %b), %acc [1]    ->    vector.contract %a, %b, %acc
     """
@@ -62,7 +62,7 @@ def _droppable_broadcast_dims(op: vector.Contract, factor: Value, map: AffineMap
 
 @REDUCTION_TO_CONTRACT.of(vector.Contract)
 def absorb_broadcasts(op: vector.Contract, rewriter: Rewriter) -> bool:
-    """MLIR's `CombineContractBroadcastMask`.
+    """A factor's map can repeat it in place of a broadcast: MLIR's `CombineContractBroadcastMask`.
 
     contract (broadcast %a)[m, n, k], %b[m, n, k]    ->    contract %a[n, k], %b[m, n, k]
     """
@@ -90,7 +90,7 @@ def absorb_broadcasts(op: vector.Contract, rewriter: Rewriter) -> bool:
 
 @REDUCTION_TO_CONTRACT.of(vector.Contract)
 def absorb_transposes(op: vector.Contract, rewriter: Rewriter) -> bool:
-    """MLIR's `CombineContractABTranspose`.
+    """A factor's map can transpose it: MLIR's `CombineContractABTranspose`.
 
     contract (transpose %a)[m, k], %b[k, n]    ->    contract %a[k, m], %b[k, n]
     """
@@ -106,7 +106,7 @@ def absorb_transposes(op: vector.Contract, rewriter: Rewriter) -> bool:
 
 @REDUCTION_TO_CONTRACT.of(vector.Transpose)
 def absorb_result_transpose(op: vector.Transpose, rewriter: Rewriter) -> bool:
-    """MLIR's `CombineContractResultTranspose`.
+    """Opposite transposes of the accumulator and the result cancel: MLIR's `CombineContractResultTranspose`.
 
     transpose (contract %a, %b, (transpose %acc)[m, n])    ->    contract %a, %b, %acc[n, m]
     """

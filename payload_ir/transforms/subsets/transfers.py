@@ -1,4 +1,4 @@
-"""Folding `tensor.extract_slice` and `tensor.insert_slice` into vector transfers."""
+"""Folds `tensor.extract_slice` and `tensor.insert_slice` into vector transfers."""
 
 from __future__ import annotations
 

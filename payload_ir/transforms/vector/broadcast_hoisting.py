@@ -1,4 +1,4 @@
-"""Carrying a vector through a loop, in place of a broadcast of it."""
+"""Carries a vector through a loop, in place of a broadcast of it."""
 
 from __future__ import annotations
 

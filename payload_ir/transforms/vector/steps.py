@@ -1,4 +1,4 @@
-"""Turning `vector.step` into a constant, so that arithmetic on it folds."""
+"""Turns `vector.step` into a constant, so that arithmetic on it folds."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Taking the transposes and broadcasts out of the permutation maps of transfers."""
+"""Takes the transposes and broadcasts out of the permutation maps of transfers."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ def _select_dimensions(rewriter: Rewriter, op: vector.TransferRead, chosen: list
 
 @TRANSFER_PERMUTATIONS.of(vector.TransferRead)
 def transpose_after_read(op: vector.TransferRead, rewriter: Rewriter) -> bool:
-    """MLIR's `TransferReadPermutationLowering`.
+    """Reads in memory order, and transposes the vector: MLIR's `TransferReadPermutationLowering`.
 
     transfer_read {(d0, d1) -> (d1, d0)}    ->    transpose (transfer_read {(d0, d1) -> (d0, d1)})
     """
@@ -58,7 +58,7 @@ def transpose_after_read(op: vector.TransferRead, rewriter: Rewriter) -> bool:
 
 @TRANSFER_PERMUTATIONS.of(vector.TransferRead)
 def broadcast_after_read(op: vector.TransferRead, rewriter: Rewriter) -> bool:
-    """MLIR's `TransferOpReduceRank`.
+    """Reads without the leading broadcast dimensions, and adds them afterwards: MLIR's `TransferOpReduceRank`.
 
     transfer_read {(d0, d1) -> (0, d1)}    ->    broadcast (transfer_read {(d0, d1) -> (d1)})
     """
@@ -77,7 +77,7 @@ def broadcast_after_read(op: vector.TransferRead, rewriter: Rewriter) -> bool:
 
 @TRANSFER_PERMUTATIONS.of(vector.TransferWrite)
 def transpose_before_write(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
-    """MLIR's `TransferWritePermutationLowering`.
+    """Transposes the vector, and writes in memory order: MLIR's `TransferWritePermutationLowering`.
 
     transfer_write %v {(d0, d1) -> (d1, d0)}    ->    transfer_write (transpose %v) {(d0, d1) -> (d0, d1)}
     """

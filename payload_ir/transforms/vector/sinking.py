@@ -1,4 +1,4 @@
-"""Doing elementwise work before a broadcast or a transpose, and after an extraction, where there is less of it."""
+"""Does elementwise work before a broadcast or a transpose, and after an extraction, where there is less of it."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def _is_lanewise(op: Operation | None) -> bool:
     return isinstance(op.results[0].type, VectorType) and has_no_effects(op)
 
 
-def _broadcast_source(value: Value) -> Value | None:
+def _before_broadcast(value: Value) -> Value | None:
     return value.producer.source if isinstance(value.producer, vector.Broadcast) else None
 
 
@@ -42,7 +42,7 @@ def _redo(builder: Builder, op: Operation, operands: Sequence[Value]) -> Value:
 
 @SINK_OPS.of(Elementwise)
 def sink_transposes(op: Operation, rewriter: Rewriter) -> bool:
-    """MLIR's `ReorderElementwiseOpsOnTranspose`.
+    """Transposes the result once, and not each operand: MLIR's `ReorderElementwiseOpsOnTranspose`.
 
     addf (transpose %a), (transpose %b)    ->    transpose (addf %a, %b)
     """
@@ -65,11 +65,11 @@ def sink_transposes(op: Operation, rewriter: Rewriter) -> bool:
 
 @SINK_OPS.of(Elementwise)
 def sink_broadcasts(op: Operation, rewriter: Rewriter) -> bool:
-    """MLIR's `ReorderElementwiseOpsOnBroadcast`.
+    """Computes on the small operands, and broadcasts the result: MLIR's `ReorderElementwiseOpsOnBroadcast`.
 
     addf (broadcast %a), (broadcast %b)    ->    broadcast (addf %a, %b)
     """
-    sources = [arith.uniform_constant(operand) or _broadcast_source(operand) for operand in op.operands]
+    sources = [arith.uniform_constant(operand) or _before_broadcast(operand) for operand in op.operands]
     types = [source.type for source in sources if isinstance(source, Value)]
     if not types or None in sources:
         return rewriter.no_match("its operands are not broadcasts, or broadcasts and splat constants")
@@ -92,7 +92,7 @@ def sink_broadcasts(op: Operation, rewriter: Rewriter) -> bool:
 
 @SINK_OPS.of(vector.Extract)
 def extract_before_elementwise(op: vector.Extract, rewriter: Rewriter) -> bool:
-    """MLIR's `ExtractOpFromElementwise`.
+    """Computes only the part that is used: MLIR's `ExtractOpFromElementwise`.
 
     extract (addf %a, %b)[1]    ->    addf (extract %a[1]), (extract %b[1])
     """

@@ -1,11 +1,11 @@
-"""Keeping a vector in a loop-carried value, in place of reading and writing its buffer in every iteration."""
+"""Keeps a vector in a loop-carried value, in place of reading and writing its buffer in every iteration."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 from payload_ir.analysis.buffers import ModRef
-from payload_ir.analysis.indices.footprints import Access, Meetings, transfers_are_disjoint
+from payload_ir.analysis.indices.footprints import Access, Meetings, is_transfer_beside
 from payload_ir.analysis.indices.trip_counts import surely_runs, trip_count
 from payload_ir.analysis.vector.transfers import can_carry
 from payload_ir.dialects import func, vector
@@ -49,7 +49,7 @@ def _hoist(rewriter: Rewriter, read: vector.TransferRead, loop: CountingLoop, me
     others = [op for op in others if not _uses_other_views(op, read, memory, meetings)]
     if all(map(_only_reads, others)):
         return _move_before(rewriter, read, loop, sources)
-    others = [op for op in others if not _lies_elsewhere(op, read)]
+    others = [op for op in others if not is_transfer_beside(op, read)]
     if len(others) != 1 or not isinstance(write := others[0], vector.TransferWrite) or not _writes_back(write, read):
         return False
     if not _move_before(rewriter, read, loop, [*sources, write]):
@@ -80,10 +80,6 @@ def _uses_other_views(op: Operation, read: vector.TransferRead, memory: ModRef, 
         return False
     views = (effect.value for effect in effects if effect.value and memory.may_alias(effect.value, read.base))
     return not any(meetings.ever(Access(read, read.base), Access(op, view)) for view in views)
-
-
-def _lies_elsewhere(op: Operation, read: vector.TransferRead) -> bool:
-    return isinstance(op, vector.Transfer) and op.base is read.base and transfers_are_disjoint(op, read)
 
 
 def _writes_back(write: vector.TransferWrite, read: vector.TransferRead) -> bool:

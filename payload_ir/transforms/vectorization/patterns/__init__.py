@@ -1,1 +1,0 @@
-"""Sets of rewrites for vector code, one module for each concern."""
