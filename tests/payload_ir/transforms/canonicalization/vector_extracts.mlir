@@ -1,4 +1,4 @@
-// RUN: transform-opt %s --canonicalize --check | FileCheck %s
+// RUN: transform-opt %s --canonicalize --check --verify-diagnostics | FileCheck %s
 
 // The first index tells the rows apart, whatever the second is.
 // CHECK-LABEL: @past_a_dynamic_insert

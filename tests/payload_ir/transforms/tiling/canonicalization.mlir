@@ -1,4 +1,4 @@
-// RUN: transform-opt %s --transform-interpreter --check | FileCheck %s
+// RUN: transform-opt %s --transform-interpreter --check --verify-diagnostics | FileCheck %s
 
 // Only full canonicalization moves this cast past the op.
 // CHECK-LABEL: @cast_stays
