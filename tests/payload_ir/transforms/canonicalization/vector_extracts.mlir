@@ -25,6 +25,9 @@ func.func @row_that_was_changed_in_part(%v: vector<2x4xf32>, %x: f32) -> vector<
 // CHECK-NEXT: vector.shape_cast %arg0 : vector<3x4xf32> to vector<12xf32>
 func.func @only_row(%v: vector<3x4xf32>, %i: index) -> vector<12xf32> {
   %w = vector.shape_cast %v : vector<3x4xf32> to vector<1x12xf32>
-  %r = vector.extract %w[%i] : vector<12xf32> from vector<1x12xf32>
+  %c0 = arith.constant 0 : index
+  %low = arith.maxsi %i, %c0 : index
+  %zero = arith.minsi %low, %c0 : index
+  %r = vector.extract %w[%zero] : vector<12xf32> from vector<1x12xf32>
   return %r : vector<12xf32>
 }

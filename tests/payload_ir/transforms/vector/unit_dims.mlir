@@ -95,7 +95,7 @@ module attributes {transform.with_named_sequence} {
 
 // CHECK-LABEL: @inner_vector
 // CHECK: %[[VIEW:.*]] = memref.subview %arg0[0, 0, 0] [1, 3, 1] [1, 1, 1] : memref<1x3x1xi32> to memref<3xi32, strided<[1]>>
-// CHECK: vector.transfer_read %[[VIEW]][%c0], %arg1 {in_bounds = [true]} : memref<3xi32>, vector<2xi32>
+// CHECK: vector.transfer_read %[[VIEW]][%c0], %arg1 {in_bounds = [true]} : memref<3xi32, strided<[1]>>, vector<2xi32>
 func.func @inner_vector(%m: memref<1x3x1xi32>, %pad: i32) -> vector<2x1xi32> {
   %c0 = arith.constant 0 : index
   %v = vector.transfer_read %m[%c0, %c0, %c0], %pad : memref<1x3x1xi32>, vector<2x1xi32>
