@@ -43,6 +43,11 @@ class Allocation(Op):
     The effect on the result says whether that is on the heap. MLIR has `AllocationOpInterface` for this.
     """
 
+    @property
+    def dynamic_sizes(self) -> Sequence[Value]:
+        """One for each dynamic dimension of the result. An op that has any declares a field of this name."""
+        return ()
+
 
 class ConditionalFree(Op):
     """Frees buffers under conditions that are known at run time."""

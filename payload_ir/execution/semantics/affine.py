@@ -12,7 +12,8 @@ from payload_ir.execution.machine.core import SEMANTICS, Frame, Results
 from payload_ir.execution.machine.faults import FaultKind, Trap, Unsupported
 from payload_ir.execution.machine.kernels import combiner_op, identity_of
 from payload_ir.execution.semantics.dma import Address, await_transfers, start_transfer
-from payload_ir.execution.semantics.scf import counting, parallel_iterations
+from payload_ir.execution.semantics.interfaces import counting
+from payload_ir.execution.semantics.scf import parallel_iterations
 from payload_ir.execution.semantics.vector.memory import read_block, write_block
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.types import Shape, ShapedType

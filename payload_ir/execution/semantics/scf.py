@@ -7,22 +7,14 @@ from math import prod
 
 import numpy as np
 
-from payload_ir.analysis.evaluation.integers import signed
 from payload_ir.dialects import scf, tensor
-from payload_ir.execution.machine.cells import INDEX_MASK, number_of
+from payload_ir.execution.machine.cells import INDEX_MASK
 from payload_ir.execution.machine.core import SEMANTICS, Datum, Frame, Results
-from payload_ir.execution.machine.faults import FaultKind, Trap, Unsupported
+from payload_ir.execution.machine.faults import Unsupported
 from payload_ir.execution.machine.races import RaceDetector, Touch
+from payload_ir.execution.semantics.interfaces import BOUND, counting
 from payload_ir.execution.semantics.tensor import insert_slice
 from payload_ir.ir.graph import Operation, Value
-
-_BOUND = "a loop bound"
-
-
-def counting(lower: int, upper: int, step: int) -> range:
-    if step <= 0:
-        raise Trap(FaultKind.UNDEFINED, f"the loop has a step of {step}")
-    return range(lower, upper, step)
 
 
 def points(ranges: Sequence[range]) -> Iterator[tuple[int, ...]]:
@@ -60,16 +52,6 @@ def _switch(op: scf.IndexSwitch, frame: Frame) -> Results:
     return frame.run(op.region_for(frame.index(op.selector, "a branch")))
 
 
-@SEMANTICS.of(scf.For)
-def _for(op: scf.For, frame: Frame) -> Results:
-    width, body, carried = number_of(op.lower.type).width, op.body, frame.all(op.inits)
-    bounds = [frame.bits(bound, _BOUND) for bound in (op.lower, op.upper, op.step)]
-    mask = (1 << width) - 1
-    for counter in counting(*(bounds if op.unsigned else [signed(width, bound) for bound in bounds])):
-        carried = frame.run(body, [counter & mask, *carried])
-    return carried
-
-
 @SEMANTICS.of(scf.While)
 def _while(op: scf.While, frame: Frame) -> Results:
     carried, condition = frame.all(op.inits), op.test.condition
@@ -81,7 +63,7 @@ def _while(op: scf.While, frame: Frame) -> Results:
 
 
 def _ranges(op: scf.Forall | scf.Parallel, frame: Frame) -> list[range]:
-    return [counting(*frame.indices(bounds, _BOUND)) for bounds in op.bounds]
+    return [counting(*frame.indices(bounds, BOUND)) for bounds in op.bounds]
 
 
 @SEMANTICS.of(scf.Parallel)

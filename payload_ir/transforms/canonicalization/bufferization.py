@@ -13,7 +13,7 @@ from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import DYNAMIC, AnyMemRefType, MemRefType, TensorType, UnrankedMemRefType, i1
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Builder, Rewriter
-from payload_ir.schema import WRITE
+from payload_ir.schema import WRITE, Allocation
 from payload_ir.schema.mixed import constant_int, merge_mixed, split_mixed
 from payload_ir.transforms.building import shapes
 from payload_ir.transforms.building.arith import bool_constant, index_constant
@@ -275,7 +275,7 @@ def skip_base_of_allocation(op: Dealloc, rewriter: Rewriter) -> bool:
 
     def allocation(buffer: Value) -> Value:
         source = buffer.producer.source if isinstance(buffer.producer, memref.ExtractStridedMetadata) else buffer
-        return source if isinstance(source.producer, memref.AllocLike | memref.Realloc | Clone) else buffer
+        return source if isinstance(source.producer, Allocation | memref.Realloc | Clone) else buffer
 
     return keep_entries(op, rewriter, [(allocation(buffer), condition) for buffer, condition in op.entries])
 
@@ -283,7 +283,7 @@ def skip_base_of_allocation(op: Dealloc, rewriter: Rewriter) -> bool:
 @PATTERNS.of(Dealloc)
 @DEALLOC_PATTERNS.of(Dealloc)
 def erase_buffers_only_freed(op: Dealloc, rewriter: Rewriter) -> bool:
-    unused = {b: b.producer for b in op.memrefs if isinstance(b.producer, memref.AllocLike) and b.has_one_use}
+    unused = {b: b.producer for b in op.memrefs if isinstance(b.producer, Allocation) and b.has_one_use}
     changed = keep_entries(op, rewriter, [entry for entry in op.entries if entry[0] not in unused])
     for allocation in unused.values():
         rewriter.erase(allocation)

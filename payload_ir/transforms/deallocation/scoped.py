@@ -6,14 +6,25 @@ buffer freed at the end of the block that allocates it. This puts those dealloca
 
 from __future__ import annotations
 
-from payload_ir.analysis.buffers import is_buffer, shifts_address, viewed, without_views
+from payload_ir.analysis.buffers import accessed, is_buffer, shifts_address, viewed, without_views
 from payload_ir.analysis.buffers.accesses import stored_by
 from payload_ir.analysis.buffers.summaries import MANUAL
 from payload_ir.dialects import arith, memref
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import i1
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.schema import FREE, AsyncStart, Cast, ConditionalFree, GlobalAccess, Op, ReturnLike, SharesMemory
+from payload_ir.schema import (
+    ALLOCATE,
+    FREE,
+    Allocation,
+    AsyncStart,
+    Cast,
+    ConditionalFree,
+    GlobalAccess,
+    Op,
+    ReturnLike,
+    SharesMemory,
+)
 from payload_ir.schema.functions import CallLike, FunctionLike
 from payload_ir.schema.traits import GraphRegions, Terminator
 from payload_ir.transforms.canonicalization.driver import apply_patterns_to_ops, canonicalize
@@ -66,7 +77,7 @@ def _scoped_in(function: FunctionLike) -> list[Value] | None:
     for op in function.body.walk():
         if not _is_plain(op):
             return None
-        if isinstance(op, memref.Alloc):
+        if isinstance(op, Allocation) and accessed(op, ALLOCATE):
             allocated[op.results[0]] = None
         elif buffers := [without_views(operand) for operand in op.operands if is_buffer(operand)]:
             if isinstance(op, ReturnLike) and op.parent is function:
@@ -86,7 +97,7 @@ def _is_plain(op: Operation) -> bool:
         if region.blocks and (last := region.entry.last) and not _runs_in_order(op, last):
             return False
     for result in op.results:
-        if is_buffer(result) and not isinstance(op, memref.Alloc | memref.Alloca | GlobalAccess):
+        if is_buffer(result) and not isinstance(op, Allocation | GlobalAccess):
             if viewed(result) is None or shifts_address(op):
                 return False
         elif result.type is i1 and isinstance(op, arith.Constant):  # the flags would change the order of constants

@@ -8,7 +8,7 @@ import pytest
 import payload_ir
 from payload_ir import Region, Value, schema
 from payload_ir.analysis.buffers import AliasAnalysis, buffers_among
-from payload_ir.dialects import func, scf
+from payload_ir.dialects import func, memref, scf
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import Effect, Flow, Pure, operand, region, result_of, variadic_operand, variadic_result
@@ -16,9 +16,12 @@ from payload_ir.syntax.printer import print_op
 from payload_ir.transforms.allocation.branch_hoisting import hoist_buffers
 from payload_ir.transforms.allocation.early_frees import optimize_allocation_liveness
 from payload_ir.transforms.allocation.hoisting import hoist_buffers_from_loops
+from payload_ir.transforms.allocation.planning.driver import plan_memory
 from payload_ir.transforms.buffers.dead_accesses import erase_dead_accesses
 from payload_ir.transforms.deallocation.driver import buffer_deallocation
 from payload_ir.transforms.deallocation.ownership_based import ownership_based_deallocation
+from payload_ir.transforms.deallocation.pipeline import deallocation_pipeline
+from payload_ir.transforms.deallocation.scoped import scoped_buffers
 from payload_ir.transforms.loops.dependences import Dependences, keeps_its_order
 
 
@@ -63,7 +66,10 @@ class Repeat(schema.Loop, schema.RecursiveEffects, name="my.repeat"):
         return range(3, len(self.operands))
 
 
-class Count(Repeat, schema.CountingLoop, name="my.count"): ...
+class Count(Repeat, schema.CountingLoop, name="my.count"):
+    @property
+    def bounds(self):
+        return [schema.Bounds(self.lower, self.upper, self.step)]
 
 
 class New(schema.Allocation, name="my.new"):
@@ -216,3 +222,38 @@ def test_a_loop_without_room_for_a_flag_is_refused():
     with pytest.raises(Refusal, match="no variadic operand"):
         ownership_based_deallocation(Rewriter(), module)
     assert print_op(module, generic=True) == generic
+
+
+@pytest.mark.parametrize("name", [name for name in STAND_INS if name != "my.new"])
+def test_plans_are_the_same(name):
+    expected, found = parse(PROGRAM), parse(PROGRAM, STAND_INS[name])
+    for module in expected, found:
+        plan_memory.function(Rewriter(), module)
+    assert len(found.walk(memref.Alloc)) == 1
+    assert as_built_in(found) == as_built_in(expected)
+
+
+SUMS = """
+func.func @main(%c: i1, %n: index) -> index {
+  %one = arith.constant 1 : index
+  %sum = scf.for %i = %one to %n step %one iter_args(%total = %n) -> index {
+    %cell = memref.alloc() : memref<index>
+    %chosen = arith.select %c, %i, %one : index
+    memref.store %chosen, %cell[] : memref<index>
+    %term = memref.load %cell[] : memref<index>
+    %more = arith.addi %total, %term : index
+    scf.yield %more : index
+  }
+  return %sum : index
+}"""
+
+
+@pytest.mark.parametrize("name", ["my.pick", "my.count", "my.new"])
+def test_an_interface_is_enough_to_be_run_and_freed_the_short_way(name):
+    module = parse(SUMS, STAND_INS[name])
+    run = payload_ir.execute(module, "main", True, 5)
+    assert (run.faults, len(run.leaks), run.results) == ([], 1, [15])
+    assert len(scoped_buffers(module)) == 1
+    deallocation_pipeline.function(Rewriter(), module)
+    run = payload_ir.execute(module, "main", False, 5)
+    assert (run.faults, run.leaks, run.results) == ([], [], [9])
