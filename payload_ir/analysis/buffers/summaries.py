@@ -200,6 +200,10 @@ class FunctionSummaries:
             if not isinstance(type, AnyMemRefType):  # an address or a tensor keeps an argument alive, and no more
                 results.append(Returned(arguments=returned.arguments))
                 continue
+            if returned.untraceable:  # it may have been cast back from a reference that was passed on
+                used = aliasing.references.used
+                referred = aliasing.upstream(*(it for end in function.returns for it in used.get(end, ())))
+                returned |= Returned(arguments=frozenset(it.position for it in arguments if it in referred))
             is_shared = any(Origin.HEAP in aliasing.origins(buffer) for buffer in behind if buffer in stored)
             twins = frozenset(all_twins.get(position, ()))
             shared = aliasing.upstream(*(values[each] for values in returns for each in (*twins, position) if twins))

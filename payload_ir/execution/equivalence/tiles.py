@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
+from math import prod
 
 from payload_ir.analysis.indices.bounds import constant_value
 from payload_ir.dialects import affine, arith, func, index, linalg, llvm
@@ -23,6 +24,7 @@ from payload_ir.schema.interfaces import Loop
 from payload_ir.schema.mixed import Mixed, constant_int
 
 _LARGEST_TILE = 1 << 12
+_MOST_POINTS = 1 << 25
 _DIVISIONS = (
     *(arith.DivSI, arith.DivUI, arith.CeilDivSI, arith.CeilDivUI, arith.FloorDivSI, arith.RemSI, arith.RemUI),
     *(index.DivS, index.DivU, index.CeilDivS, index.CeilDivU),
@@ -40,7 +42,8 @@ def pins_for_tiles(generator: InputGenerator, versions: Iterable[Function]) -> l
     trials = [{knob: Pin(_ragged(each, whole=2))} for knob, each in tiles.items()]
     if len(tiles) > 1:
         trials.append({knob: Pin(_ragged(each, whole=1)) for knob, each in tiles.items()})
-    return [*trials, {knob: Pin(2 * max(each)) for knob, each in tiles.items()}] if tiles else []
+    trials.append({knob: Pin(2 * max(each)) for knob, each in tiles.items()})
+    return [pins for pins in trials if pins and prod(pin.number for pin in pins.values()) <= _MOST_POINTS]
 
 
 def _ragged(tiles: set[int], whole: int) -> int:

@@ -8,11 +8,13 @@ memref.dealloc %m                  ->    %copy = bufferization.alloc_tensor() co
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 from payload_ir.analysis.buffers import accessed, without_views
+from payload_ir.analysis.buffers.calls import CallGraph
 from payload_ir.analysis.control_flow.dominance import Dominance
-from payload_ir.dialects import bufferization, memref, tensor
+from payload_ir.dialects import bufferization, func, memref, tensor
 from payload_ir.ir.graph import Operation, Use, Value
 from payload_ir.ir.reachability import blocks_after, reachable_from
 from payload_ir.ir.types import TensorType
@@ -22,6 +24,7 @@ from payload_ir.schema.interfaces import exits
 from payload_ir.schema.traits import AllocationScope
 from payload_ir.transforms.bufferization.flow import TensorFlow
 from payload_ir.transforms.bufferization.options import Options
+from payload_ir.transforms.bufferization.tensors import tensors
 
 
 def copy_out_of_freed_buffers(rewriter: Rewriter, root: Operation, options: Options) -> None:
@@ -31,6 +34,7 @@ def copy_out_of_freed_buffers(rewriter: Rewriter, root: Operation, options: Opti
         views.setdefault(without_views(view.buffer), []).append(view)
     ends: list[tuple[Operation, Value]] = [(free, without_views(free.memref)) for free in root.walk(memref.Dealloc)]
     ends += ((end, buffer) for buffer in views for end in _ends_of_scope(buffer) if root.contains(end))
+    ends += _returns_to_owners(views, root)
     dominance = Dominance()
     for end, buffer in ends:
         for view in views.get(buffer, ()):
@@ -41,6 +45,15 @@ def _ends_of_scope(buffer: Value) -> list[Operation]:
     op = buffer.producer
     scope = op.enclosing(AllocationScope) if op and buffer in accessed(op, ALLOCATE_ON_STACK) else None
     return [end for region in scope.regions if region.contains(buffer) for end in exits(region)] if scope else []
+
+
+def _returns_to_owners(buffers: Iterable[Value], root: Operation) -> Iterator[tuple[Operation, Value]]:
+    """A caller may free or write the buffer that it passed, as soon as the call is over."""
+    calls = cache(lambda: CallGraph(root.root))
+    for buffer in buffers:
+        if isinstance(function := buffer.definer, func.Func) and buffer.block is function.body.entry:
+            ends = (end for end in function.returns if root.contains(end) and tensors(end.operands))
+            yield from ((end, buffer) for end in ends if calls().is_referenced(function))
 
 
 def _copy_late_uses(

@@ -38,3 +38,20 @@ func.func @unranked_after_the_free(%x: i32) -> tensor<*xi32> {
   memref.dealloc %m : memref<4xi32>
   return %u : tensor<*xi32>
 }
+
+// CHECK-LABEL: func private @tensor_of_an_argument
+// CHECK: memref.copy
+func.func private @tensor_of_an_argument(%m: memref<4xi32>) -> tensor<4xi32> {
+  %t = bufferization.to_tensor %m restrict : memref<4xi32> to tensor<4xi32>
+  return %t : tensor<4xi32>
+}
+
+func.func @frees_what_it_passed(%x: i32) -> i32 {
+  %c0 = arith.constant 0 : index
+  %m = memref.alloc() : memref<4xi32>
+  linalg.fill ins(%x : i32) outs(%m : memref<4xi32>)
+  %t = call @tensor_of_an_argument(%m) : (memref<4xi32>) -> tensor<4xi32>
+  memref.dealloc %m : memref<4xi32>
+  %y = tensor.extract %t[%c0] : tensor<4xi32>
+  return %y : i32
+}

@@ -100,3 +100,16 @@ def test_a_tensor_that_a_callee_makes_of_a_buffer_keeps_it_alive():
         }}""")
     before, _, rest = str(after(module, "buffer-deallocation")).partition("tensor.extract")
     assert ("dealloc" in before, "dealloc" in rest) == (False, True)
+
+
+def test_a_result_that_is_cast_back_from_an_argument_gets_no_out_parameter():
+    module = payload_ir.parse(f"""
+        func.func private @f(%source: {M}) -> {M} {{
+          {CAST}
+          cf.br ^next(%raw : i64)
+        ^next(%passed: i64):
+          %back = builtin.unrealized_conversion_cast %passed : i64 to {M}
+          return %back : {M}
+        }}""")
+    with pytest.raises(Refusal, match="may alias argument #0"):
+        after(module, "buffer-results-to-out-params")
