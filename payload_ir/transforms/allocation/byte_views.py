@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from payload_ir.analysis.indices.bounds import Size, upper_bound
+from payload_ir.analysis.indices.bounds import Size, largest_at
 from payload_ir.dialects import bufferization, memref
 from payload_ir.ir.data_layout import buffer_bytes, element_stride, layout_of
 from payload_ir.ir.diagnostics import Refusal
@@ -40,8 +40,8 @@ def room_for(op: Allocating) -> Room:
         raise Refusal(f"the size of a '{type.element}' is not known", op.location)
     shape = list(type.shape)
     for position, dim in enumerate(type.dynamic_dims):
-        bound = upper_bound(Size(op.input, dim) if isinstance(op, bufferization.Clone) else op.dynamic_sizes[position])
-        if bound is None:
+        length = Size(op.input, dim) if isinstance(op, bufferization.Clone) else op.dynamic_sizes[position]
+        if (bound := largest_at(length, op)) is None:
             raise Refusal(f"its size in dimension {dim} has no known bound", op.location)
         shape[dim] = max(bound, 0)
     size = buffer_bytes(type.replace(shape=tuple(shape)))

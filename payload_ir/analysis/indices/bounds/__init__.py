@@ -3,8 +3,8 @@
 Index arithmetic is taken not to overflow. An answer holds wherever the values in question are defined.
 
 Transforms ask this module alone. Behind it, `facts` gathers linear constraints from the models of each dialect and
-`inequalities` solves them, `polynomials` compares products of values, `divisibility` finds common factors, and
-`symbolic` gives bounds as formulas.
+`inequalities` solves them, `polynomials` compares products of values, `divisibility` finds common factors, `symbolic`
+gives bounds as formulas, and `intervals` finds looser ones where those fail.
 """
 
 from __future__ import annotations
@@ -24,6 +24,7 @@ from payload_ir.analysis.indices.bounds.facts import (
 )
 from payload_ir.analysis.indices.bounds.polynomials import are_identical
 from payload_ir.analysis.indices.bounds.symbolic import symbolic_upper_bound
+from payload_ir.ir.graph import Operation, Value
 
 __all__ = [
     "Assumption",
@@ -37,6 +38,7 @@ __all__ = [
     "full_tile_bound",
     "known_divisor",
     "known_divisor_of_map",
+    "largest_at",
     "lower_bound",
     "proves",
     "stated_range",
@@ -58,6 +60,16 @@ def lower_bound(quantity: Quantity) -> int | None:
 def upper_bound(quantity: Quantity) -> int | None:
     """A number that the quantity is never above."""
     _, high = ValueBounds().range_of(quantity)
+    return None if high == inf else int(high)
+
+
+def largest_at(quantity: Value | Size, user: Operation) -> int | None:
+    """An upper bound for when the op runs. Where `upper_bound` finds none it tries harder, and may give a loose one."""
+    if (bound := upper_bound(quantity)) is not None:
+        return bound
+    from payload_ir.analysis.indices.bounds.intervals import interval_at
+
+    _, high = interval_at(quantity, user)
     return None if high == inf else int(high)
 
 

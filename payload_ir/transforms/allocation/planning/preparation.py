@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from payload_ir.analysis.buffers import FunctionSummaries, Origin
 from payload_ir.analysis.buffers.summaries import MANUAL
-from payload_ir.analysis.indices.bounds import upper_bound
+from payload_ir.analysis.indices.bounds import largest_at
 from payload_ir.dialects import bufferization, memref
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.functions import FunctionLike
@@ -26,7 +26,7 @@ def spell_out_frees(rewriter: Rewriter, function: FunctionLike, summaries: Funct
 def _temporary_reallocs(function: FunctionLike, summaries: FunctionSummaries) -> list[memref.Realloc]:
     """Those that turn a buffer of the function into one of a bounded size, which is not returned."""
     reallocs = [op for op in function.walk(memref.Realloc) if MANUAL not in op.attributes]
-    bounded = [op for op in reallocs if op.dynamic_size is None or upper_bound(op.dynamic_size) is not None]
+    bounded = [op for op in reallocs if op.dynamic_size is None or largest_at(op.dynamic_size, op) is not None]
     if not bounded:
         return []
     aliasing = summaries.aliasing(function)
