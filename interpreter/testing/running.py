@@ -109,7 +109,11 @@ def _run_in_shell(tree: Any, piped: bytes | None, shell: Any, scratch: Path) -> 
         pipe.write_bytes(piped)
         tree.commands[0] = ShCommands.Command(tree.commands[0].args, [(("<",), str(pipe)), *tree.commands[0].redirects])
     results: list[Any] = []
-    status, _ = TestRunner.executeShCmd(tree, shell, results)
+    try:
+        status, _ = TestRunner.executeShCmd(tree, shell, results)
+    except TestRunner.InternalShellError as error:  # lit 18 raises what later versions list
+        status = 127
+        results.append(TestRunner.ShellCommandResult(error.command, "", error.message, status, False))
     if not status:
         return
     missing = re.fullmatch(r"'(\w[\w.+-]*)': command not found", results[-1].stderr)
