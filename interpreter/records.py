@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Literal, Self
 
 from pydantic import (
@@ -16,7 +17,8 @@ from pydantic import (
 )
 
 from payload_ir import Diagnostic, DiagnosticError, Severity
-from payload_ir.ir.location import Location, Source
+from payload_ir.ir.diagnostics import did_you_mean
+from payload_ir.ir.location import FileLocation, Location, Source
 
 
 class Record(BaseModel):
@@ -112,6 +114,10 @@ class RunOptions(Record):
             return cls.model_validate_json(source.text, strict=True)
         except ValidationError as invalid:
             problem = invalid.errors()[0]
-            field = str(problem["loc"][0]) if problem["loc"] else ""
-            place = source.locate(max(source.text.find(f'"{field}"'), 0))
-            raise DiagnosticError(f"invalid run options: {field and f'{field}: '}{problem['msg']}", place) from None
+        field = str(problem["loc"][0]) if problem["loc"] else ""
+        place = source.locate(max(source.text.find(f'"{field}"'), 0))
+        if syntax := re.fullmatch(r"(.*) at line (\d+) column (\d+)", message := problem["msg"]):
+            message, place = syntax[1], FileLocation(source, int(syntax[2]), max(int(syntax[3]), 1))
+        meant = did_you_mean(field.lstrip("-").replace("-", "_"), cls.model_fields)
+        error = DiagnosticError(f"invalid run options: {field and f'{field}: '}{message}", place)
+        raise error.advise(None if field in cls.model_fields else meant)

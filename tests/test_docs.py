@@ -1,5 +1,6 @@
 """The docs' examples run, and their links lead somewhere."""
 
+import json
 import os
 import re
 import runpy
@@ -58,7 +59,11 @@ def test_links(page):
 
 def test_generated_files_are_current():
     generated = runpy.run_path(str(ROOT / "docs/generate.py"))["generated_files"]()
-    outdated = [path.name for path, text in generated.items() if path.read_text(encoding="utf-8") != text]
+    outdated = []
+    for path, text in generated.items():
+        read = json.loads if path.suffix == ".json" else str  # versions of pydantic spell numbers differently
+        if read(path.read_text(encoding="utf-8")) != read(text):
+            outdated.append(path.name)
     assert outdated == [], "run python docs/generate.py"
 
 

@@ -247,7 +247,7 @@ def parse_arguments(parser: argparse.ArgumentParser, words: Sequence[str]) -> Ar
 
         stored = RunOptions.read(read_source(arguments.options))
         arguments = parser.parse_args(known, Arguments(**stored.model_dump(exclude={"passes"})))
-        pass_flags = pass_flags or stored.passes
+        pass_flags = pass_flags or [flag.lstrip("-") for flag in stored.passes]
     if malformed := [knob for knob in arguments.knob if "=" not in knob]:
         parser.error(f"--knob takes NAME=VALUE, but got '{malformed[0]}'")
     arguments.check |= arguments.check_strict

@@ -79,6 +79,24 @@ def test_json_options_and_diagnostics(run, tmp_path):
     assert f"{options}:2:3: error: invalid run options: transfrom" in run(SCRATCH, "--options", options)[2]
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('{\n  "check": true,\n}', "run.json:3:1: error: invalid run options: Invalid JSON: trailing comma\n"),
+        ("", "run.json:1:1: error: invalid run options: Invalid JSON: EOF"),
+        ('{"tune-trials": 4}', "did you mean 'tune_trials'?"),
+    ],
+)
+def test_faulty_options_are_placed_and_named(run, tmp_path, text, expected):
+    (options := tmp_path / "run.json").write_text(text)
+    assert expected in run(SCRATCH, "--options", options)[2]
+
+
+def test_passes_among_the_options_may_keep_their_dashes(run, tmp_path):
+    (options := tmp_path / "run.json").write_text('{"passes": ["--buffer-deallocation"]}')
+    assert "memref.dealloc" in run(SCRATCH, "--options", options)[1]
+
+
 def test_verify_diagnostics_reports_both_kinds_of_surprise(run, tmp_path):
     (case := tmp_path / "case.mlir").write_text("// expected-error @below {{other}}\noops\n")
     status, _, errors = run(case, "--verify-diagnostics")
