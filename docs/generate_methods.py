@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import inspect
+import json
 import re
 from collections.abc import Iterator
 from keyword import iskeyword
+from typing import Literal, get_args, get_origin
 
 from interpreter.api.text_forms import Sizes, text_forms
 from payload_ir.catalog import REGISTRY
@@ -16,8 +18,9 @@ from transform_ops.ops.other_tools import ForAnotherTool
 _HEAD = """# Written by docs/generate.py.
 
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
+from payload_ir.ir.attributes import SymbolRefAttr
 from payload_ir.ir.terms import Type
 from payload_ir.schema import Op
 from payload_ir.schema.registry import Registry
@@ -32,7 +35,7 @@ _BASE = """    _registry: Registry
     def _add_step(
         self, op: str | type[Op], handles: Sequence[_H], results: _Results, fields: dict[str, Any]
     ) -> tuple[Op, Sequence[_H]]: ..."""
-_PLAIN_DATA = re.compile(r"(?:Sequence\[)?(?:int|bool|str)\]?(?: \| None)?")
+_PLAIN_DATA = re.compile(r"(?:Sequence\[)*(?:int|bool|str)\]*(?: \| None)?")
 _JOINING_WORDS = ("to", "in", "into", "at", "by", "and", "within", "above", "num", "after", "with", "of")
 
 
@@ -45,8 +48,13 @@ def _type_of(kind: type[Op], form: Sizes | Slot) -> str:
         item = "int | _H | Sequence[int | _H]" if form.scalable else "int | _H"
         return f"Sequence[{item}]{' | _H' * bool(form.packed)}" if form.is_list else item
     if isinstance(form, AttributeSlot):
-        declared = next(vars(b)["__annotations__"][form.field] for b in kind.__mro__ if form.field in _annotated(b))
-        return declared if _PLAIN_DATA.fullmatch(str(declared)) else "Any"
+        owner = next(base for base in kind.__mro__ if form.field in _annotated(base))
+        declared = str(_annotated(owner)[form.field])
+        if get_origin(alias := vars(inspect.getmodule(owner)).get(declared)) is Literal:
+            return f"Literal[{', '.join(map(json.dumps, get_args(alias)))}]"
+        if "SymbolRefAttr" in declared:
+            return declared.replace("SymbolRefAttr", "str | SymbolRefAttr")
+        return declared if _PLAIN_DATA.fullmatch(declared) else "Any"
     one = "_Region" if isinstance(form, RegionSlot) else "_H"
     many = f"tuple[{one}, ...]" if isinstance(form, ResultSlot) else f"Sequence[{one}]"
     return {Arity.ONE: one, Arity.OPTIONAL: f"{one} | None", Arity.VARIADIC: many}[form.arity]

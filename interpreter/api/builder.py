@@ -20,7 +20,7 @@ from payload_ir.plugins import Plugin, registry_with
 from payload_ir.schema import ImplicitTerminator, Op
 from payload_ir.schema.slots import Arity, RegionSlot
 from transform_ops.checks.structure import consuming_uses
-from transform_ops.ops.handles import Cast
+from transform_ops.ops.handles import Cast, SplitHandle
 from transform_ops.ops.sequences import CONSUMED, READONLY, NamedSequence, Yield
 from transform_ops.portability import give_required_types, mistyped_handles, obstacles, required_types
 from transform_ops.schema import TransformOp
@@ -73,6 +73,8 @@ class ScriptBuilder(TransformMethods[Value]):
         self, op: str | type[Op], handles: Sequence[Value], results: int | Sequence[Type] | None, fields: dict[str, Any]
     ) -> Op:
         kind, location = op if isinstance(op, type) else self._find(str(op)), _caller()
+        if kind is SplitHandle and results is None:
+            raise DiagnosticError(f"'{kind.name}' needs the number of its parts", location).advise("give results=N")
         fields = checked_fields(kind, handles, fields, location)
         operands = kind.definition.operands.flatten(fields)[0]
         for slot in kind.definition.regions.slots:

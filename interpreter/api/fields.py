@@ -10,11 +10,13 @@ from interpreter.api.text_forms import Sizes, declared_fields, text_forms
 from payload_ir import DiagnosticError, Value
 from payload_ir.ir.attributes import UNIT, ArrayAttr, DictionaryAttr, FloatAttr, IntegerAttr, StringAttr, SymbolRefAttr
 from payload_ir.ir.diagnostics import did_you_mean
-from payload_ir.ir.location import Location
+from payload_ir.ir.location import Location, Source
 from payload_ir.ir.terms import Attribute
 from payload_ir.ir.types import i1
 from payload_ir.schema import Op
+from payload_ir.schema.registry import active_registry
 from payload_ir.schema.slots import Arity, AttributeSlot, OperandSlot, RegionSlot, Slot
+from payload_ir.syntax.term_reader import TermParser
 from transform_ops.schema import TransformOp
 
 
@@ -78,8 +80,8 @@ def _checked(slot: Slot, value: Any) -> object:
 
 def _attribute_value(slot: AttributeSlot, value: Any) -> object:
     """A value fits if it comes back unchanged from its attribute. Plain data may stand for an attribute."""
-    for convert in (_frozen, _as_attribute, _as_symbols, _as_attributes):
-        with suppress(TypeError, ValueError, AttributeError):
+    for convert in (_frozen, _as_attribute, _as_symbols, _as_attributes, _read, _read_array):
+        with suppress(TypeError, ValueError, AttributeError, DiagnosticError):
             attribute = slot.encode(candidate := convert(value))
             if attribute is None:
                 return candidate
@@ -106,6 +108,21 @@ def _as_symbols(value: Any) -> object:
 
 def _as_attributes(value: Any) -> object:
     return tuple(map(_as_attribute, value)) if isinstance(value, list | tuple) else value
+
+
+def _read(text: Any) -> object:
+    """The type or the attribute that a script would spell so."""
+    if isinstance(text, list | tuple):
+        return tuple(map(_read, text))
+    parser = TermParser(Source("<field>", text.strip()), active_registry(), allow_unregistered=True)
+    term = parser.optional_type() or parser.attribute()
+    if not parser.at_end:
+        raise ValueError(text)
+    return term
+
+
+def _read_array(texts: Any) -> object:
+    return _as_attribute(_read(texts))
 
 
 def _as_attribute(value: object) -> Attribute:

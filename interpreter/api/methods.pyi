@@ -1,8 +1,9 @@
 # Written by docs/generate.py.
 
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
+from payload_ir.ir.attributes import SymbolRefAttr
 from payload_ir.ir.terms import Type
 from payload_ir.schema import Op
 from payload_ir.schema.registry import Registry
@@ -124,7 +125,7 @@ class _ApplyPatternsVector(Generic[_H]):
         """Unrolls bitcasts to one for each row."""
     def lower_broadcast(self, *, results: _Results = ...) -> None:
         """Lowers broadcasts of vectors to inserts, and to broadcasts of scalars."""
-    def lower_contraction(self, *, lowering_strategy: Any = ..., results: _Results = ...) -> None:
+    def lower_contraction(self, *, lowering_strategy: Literal["dot", "llvmintr", "outerproduct", "parallelarith"] = ..., results: _Results = ...) -> None:
         """Lowers contractions to outer products, dot products or elementwise ops."""
     def lower_create_mask(self, *, results: _Results = ...) -> None:
         """The same patterns as `lower_masks`."""
@@ -136,7 +137,7 @@ class _ApplyPatternsVector(Generic[_H]):
         """Gives transfers and gathers the mask of the `vector.mask` around them, as an operand."""
     def lower_masks(self, *, results: _Results = ...) -> None:
         """Lowers `create_mask` to masks of one row, and `constant_mask` to constants."""
-    def lower_multi_reduction(self, *, lowering_strategy: Any = ..., results: _Results = ...) -> None:
+    def lower_multi_reduction(self, *, lowering_strategy: Literal["innerparallel", "innerreduction"] = ..., results: _Results = ...) -> None:
         """Lowers reductions of several dimensions to elementwise ops, or to reductions of rows."""
     def lower_outerproduct(self, *, results: _Results = ...) -> None:
         """Lowers outer products to one multiply-add for each row."""
@@ -146,7 +147,7 @@ class _ApplyPatternsVector(Generic[_H]):
         """Lowers shape casts to moves of rows, slices or elements."""
     def lower_transfer(self, *, max_transfer_rank: int = ..., results: _Results = ...) -> None:
         """Turns transfers that are in bounds and contiguous into loads and stores, up to a rank."""
-    def lower_transpose(self, *, lowering_strategy: Any = ..., avx2_lowering_strategy: bool = ..., results: _Results = ...) -> None:
+    def lower_transpose(self, *, lowering_strategy: Literal["eltwise", "llvmintr", "shuffle_1d", "shuffle_16x16"] = ..., avx2_lowering_strategy: bool = ..., results: _Results = ...) -> None:
         """Lowers transposes to moves of elements, or to shuffles."""
     def materialize_masks(self, *, results: _Results = ...) -> None:
         """Turns masks of one row into comparisons, and masks the lanes of a transfer that may be out of bounds."""
@@ -160,7 +161,7 @@ class _ApplyPatternsVector(Generic[_H]):
         """Loads just the part of a vector that is extracted, and stores a broadcast to one lane as its source."""
     def sink_ops(self, *, results: _Results = ...) -> None:
         """Moves broadcasts and transposes after elementwise ops, and extractions before them."""
-    def split_transfer_full_partial(self, *, split_transfer_strategy: Any = ..., results: _Results = ...) -> None:
+    def split_transfer_full_partial(self, *, split_transfer_strategy: Literal["none", "vector-transfer", "linalg-copy", "force-in-bounds"] = ..., results: _Results = ...) -> None:
         """Gives transfers that may be out of bounds a fast path that is not, and a slow one through the stack."""
     def transfer_permutation_patterns(self, *, results: _Results = ...) -> None:
         """Turns the permutation maps of transfers into transposes and broadcasts."""
@@ -183,7 +184,7 @@ class _ApplyPatterns(Generic[_H]):
     vector: _ApplyPatternsVector[_H]
 
 class _Bufferization(Generic[_H]):
-    def buffer_deallocation(self, target: _H, *, strategy: Any = ..., results: _Results = ...) -> _H:
+    def buffer_deallocation(self, target: _H, *, strategy: Literal["auto", "clone", "ownership"] = ..., results: _Results = ...) -> _H:
         """Frees every heap buffer of each target function exactly once, after its last use."""
     def buffer_loop_hoisting(self, target: _H, *, bounded: bool = ..., results: _Results = ...) -> None:
         """Moves allocations out of the loops inside each target."""
@@ -193,7 +194,7 @@ class _Bufferization(Generic[_H]):
         """Turns each `tensor.empty` into a `bufferization.alloc_tensor`."""
     def one_shot_bufferize(self, target: _H, *, function_boundary_type_conversion: str | None = ..., allow_return_allocs_from_loops: bool = ..., allow_unknown_ops: bool = ..., bufferize_function_boundaries: bool = ..., dump_alias_sets: bool = ..., test_analysis_only: bool = ..., print_conflicts: bool = ..., check_parallel_regions: bool = ..., memcpy_op: str = ..., layout: str | None = ..., results: _Results = ...) -> _H:
         """Turns the tensors in each function or module into buffers, in place unless the old contents are read later."""
-    def plan_memory(self, target: _H, *, arena: Any = ..., limit: int | None = ..., results: _Results = ...) -> None:
+    def plan_memory(self, target: _H, *, arena: Literal["heap", "stack", "global", "argument"] = ..., limit: int | None = ..., results: _Results = ...) -> None:
         """Makes the temporaries of each target function views of one arena, in which they share bytes."""
 
 class _Debug(Generic[_H]):
@@ -207,11 +208,11 @@ class _Dlti(Generic[_H]):
         """Gives, for each op, what the nearest `#dlti` table on or around it holds under a path of strings and types."""
 
 class _Func(Generic[_H]):
-    def cast_and_call(self, insertion_point: _H, inputs: _H | None = ..., outputs: _H | None = ..., function: _H | None = ..., *, insert_after: bool = ..., function_name: Any = ..., conversions: _Region = ..., results: _Results = ...) -> _H:
+    def cast_and_call(self, insertion_point: _H, inputs: _H | None = ..., outputs: _H | None = ..., function: _H | None = ..., *, insert_after: bool = ..., function_name: str | SymbolRefAttr | None = ..., conversions: _Region = ..., results: _Results = ...) -> _H:
         """Calls a function with the inputs, and has the users of the outputs use its results. Gives the call."""
-    def deduplicate_func_args(self, module: _H, *, function_name: Any, results: _Results = ...) -> tuple[_H, _H]:
+    def deduplicate_func_args(self, module: _H, *, function_name: str | SymbolRefAttr, results: _Results = ...) -> tuple[_H, _H]:
         """Merges the arguments of a private function for which its only call passes the same value."""
-    def replace_func_signature(self, module: _H, *, function_name: Any, args_interchange: Sequence[int], results_interchange: Sequence[int], adjust_func_calls: bool = ..., results: _Results = ...) -> tuple[_H, _H]:
+    def replace_func_signature(self, module: _H, *, function_name: str | SymbolRefAttr, args_interchange: Sequence[int], results_interchange: Sequence[int], adjust_func_calls: bool = ..., results: _Results = ...) -> tuple[_H, _H]:
         """Reorders the arguments and results of a function, and with `adjust_func_calls` those of its calls."""
 
 class _Loop(Generic[_H]):
@@ -360,7 +361,7 @@ class _Structured(Generic[_H]):
         """Packs the matrix product inside each structured op, and gives back an op that has none as it is."""
     def pack_transpose(self, relayout: _H, compute: _H = ..., *, outer_perm: Sequence[int] = ..., inner_perm: Sequence[int] = ..., with_compute_op: _H = ..., results: _Results = ...) -> tuple[_H, _H, _H]:
         """Permutes the outer and inner dimensions of one packed operand, named by its pack or its unpack."""
-    def pad(self, target: _H, *, padding_values: Any = ..., padding_dimensions: Sequence[int] = ..., nofold_flags: Sequence[int] = ..., transpose_paddings: Any = ..., copy_back_op: str = ..., use_prescribed_tensor_shapes: bool = ..., pad_to_multiple_of: Sequence[int | _H] = ..., results: _Results = ...) -> tuple[_H, _H, _H]:
+    def pad(self, target: _H, *, padding_values: Any = ..., padding_dimensions: Sequence[int] = ..., nofold_flags: Sequence[int] = ..., transpose_paddings: Sequence[Sequence[int]] = ..., copy_back_op: str = ..., use_prescribed_tensor_shapes: bool = ..., pad_to_multiple_of: Sequence[int | _H] = ..., results: _Results = ...) -> tuple[_H, _H, _H]:
         """Pads each structured op to static sizes. It gives the new op, its pads, and the copies of its results."""
     def pad_tiling_interface(self, target: _H, *, padding_values: Any = ..., pad_to_multiple_of: bool = ..., padding_sizes: Sequence[int | _H] = ..., results: _Results = ...) -> tuple[_H, _H]:
         """Pads the loops of each structured op to the given sizes, or to multiples of them. 0 leaves a loop as it is."""
@@ -439,13 +440,13 @@ class TransformMethods(Generic[_H]):
     bufferization: _Bufferization[_H]
     def cast(self, input: _H, *, results: _Results = ...) -> _H:
         """Gives the same ops under another handle type, which must allow them."""
-    def collect_matching(self, target: _H, *, matcher: Any, results: _Results = ...) -> tuple[_H, ...]:
+    def collect_matching(self, target: _H, *, matcher: str | SymbolRefAttr, results: _Results = ...) -> tuple[_H, ...]:
         """Gathers what the matcher yields for each op that it accepts. Inner ops come before outer ones."""
     debug: _Debug[_H]
     dlti: _Dlti[_H]
     def foreach(self, *targets: _H, with_zip_shortest: bool = ..., body: _Region = ..., results: _Results = ...) -> tuple[_H, ...]:
         """Runs its body once for each op, value or parameter of its operands. It consumes an operand if the body does."""
-    def foreach_match(self, target: _H, *forwarded_inputs: _H, restrict_root: bool = ..., flatten_results: bool = ..., matchers: Any, actions: Any, results: _Results = ...) -> tuple[_H, tuple[_H, ...]]:
+    def foreach_match(self, target: _H, *forwarded_inputs: _H, restrict_root: bool = ..., flatten_results: bool = ..., matchers: Sequence[str | SymbolRefAttr], actions: Sequence[str | SymbolRefAttr], results: _Results = ...) -> tuple[_H, tuple[_H, ...]]:
         """For each op inside the target, inner ones first, applies the action of the first matcher that accepts it."""
     func: _Func[_H]
     def get_consumers_of_result(self, target: _H, *, result_number: int, results: _Results = ...) -> _H:
@@ -462,7 +463,7 @@ class TransformMethods(Generic[_H]):
         """Gives the listed results of each op."""
     def get_type(self, value: _H, *, elemental: bool = ..., results: _Results = ...) -> _H:
         """Gives the type of each value, or with `elemental` the type of its elements."""
-    def include(self, *arguments: _H, target: Any, failures: str = ..., arg_attrs: Any = ..., res_attrs: Any = ..., failure_propagation_mode: str = ..., results: _Results = ...) -> tuple[_H, ...]:
+    def include(self, *arguments: _H, target: str | SymbolRefAttr, failures: str = ..., arg_attrs: Any = ..., res_attrs: Any = ..., failure_propagation_mode: str = ..., results: _Results = ...) -> tuple[_H, ...]:
         """Calls a named sequence, and consumes the arguments that it marks as consumed."""
     loop: _Loop[_H]
     match: _Match[_H]
@@ -472,7 +473,7 @@ class TransformMethods(Generic[_H]):
     def num_associations(self, handle: _H, *, results: _Results = ...) -> _H:
         """Counts the ops, values or attributes that a handle holds."""
     param: _Param[_H]
-    def pdl_match(self, target: _H, *, pattern_name: Any, results: _Results = ...) -> _H:
+    def pdl_match(self, target: _H, *, pattern_name: str | SymbolRefAttr, results: _Results = ...) -> _H:
         """Finds the ops inside the targets that a PDL pattern matches. Inner ops come before outer ones."""
     def print(self, target: _H | None = ..., *, label: str | None = ..., assume_verified: bool = ..., use_local_scope: bool = ..., skip_regions: bool = ..., name: str | None = ..., results: _Results = ...) -> None:
         """Prints the targets, or the whole payload, to standard output."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from payload_ir.schema import attribute, flag
 from payload_ir.schema.kinds import DENSE_I64S
@@ -32,6 +33,10 @@ class PicksPositions(TransformOp):
     is_all: bool = flag()
 
     position_list = Directive(_read, _print)
+
+    @classmethod
+    def implied_fields(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        return {"listed": ()} if given.get("is_all") else {}
 
     def positions_among(self, count: int) -> list[int]:
         """Negative positions count from the end. One out of range is a silenceable failure."""

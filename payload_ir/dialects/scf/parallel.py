@@ -35,6 +35,10 @@ from payload_ir.syntax.formats.directives import print_mixed, read_mixed
 from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Reader
 
+DEVICE_MAPPING = attr_of(ArrayAttr).where(
+    "of device mappings, such as #gpu.thread<x>", lambda mapping: all(str(it).startswith("#") for it in mapping.items)
+)
+
 
 class ParallelLoop(ConcurrentLoop, ImplicitTerminator, Guarded, AllocationScope, CustomSyntax):
     outputs: Sequence[Value] = variadic_result()
@@ -179,7 +183,7 @@ class Forall(DestinationStyle, ParallelLoop, name="scf.forall"):
     def _verify_mapping(self) -> None:
         """A mask says which processors take part; every other entry names the processors of one dimension."""
         spelled = [str(entry) for entry in self.mapping.items] if self.mapping else []
-        if not all(text.startswith("#") for text in spelled):
+        if self.mapping and not DEVICE_MAPPING.accepts(self.mapping):
             raise self.error("attribute 'mapping' failed to satisfy constraint: Device Mapping array attribute")
         masks = sum(text.startswith("#gpu.mask<") for text in spelled)
         if spelled and len(spelled) - masks != self.rank:

@@ -52,6 +52,9 @@ def test_sizes_mix_numbers_and_handles():
         ("pack", {"packed_sizes": (2, 2)}, "packed_sizes = [2, 2]", 1),
         ("split", {"after": 3, "dimension": 0}, "after 3", 1),
         ("match", {"attributes": {"hot": 1}}, "attributes {hot = 1 : i64}", 1),
+        ("match", {"filter_result_type": "tensor<4xf32>"}, "filter_result_type = tensor<4xf32>", 1),
+        ("match", {"filter_operand_types": ["f32", "i1"]}, "filter_operand_types = [f32, i1]", 1),
+        ("tile_using_forall", {"num_threads": [2], "mapping": ["#gpu.thread<x>"]}, "[#gpu.thread<x>]", 2),
     ],
 )
 def test_fields_are_those_of_the_text(op, fields, text, results):
@@ -76,6 +79,10 @@ def test_mistakes_are_named_as_they_were_written():
         session.structured.tile_using_for(matmul, tile_size=[1])
     with pytest.raises(AttributeError, match="did you mean 'tile_using_for'"):
         _ = session.structured.tile_using_fro
+    with pytest.raises(TransformError, match=r"'mapping' of .* must be .*device mappings"):
+        session.structured.tile_using_forall(matmul, num_threads=[2], mapping=["x"])
+    with pytest.raises(TransformError, match="give results=N"):
+        session.split_handle(matmul)
     assert "vectorize" in dir(session.structured)
 
 
@@ -86,11 +93,12 @@ def test_mypy_checks_the_methods(tmp_path):
         "    session.structured.tile_using_for(matmul, tile_size=[8])\n"
         "    session.loop.unroll(matmul, factor='two')\n"
         "    tile, (i, j) = session.structured.tile_using_for(matmul, tile_sizes=[8, matmul])\n"
+        "    session.bufferization.plan_memory(matmul, arena='stak')\n"
         "    return j\n"
     )
     command = [sys.executable, "-m", "mypy", "--strict", "--cache-dir", tmp_path, "--follow-imports=silent", program]
     report = subprocess.run(command, cwd=Path(__file__).parents[3], capture_output=True, text=True, check=False).stdout
-    assert [line.split(":")[1] for line in report.splitlines() if ": error:" in line] == ["3", "4"], report
+    assert [line.split(":")[1] for line in report.splitlines() if ": error:" in line] == ["3", "4", "6"], report
 
 
 def test_a_handle_from_python_is_like_any_other_but_has_no_text():
@@ -248,6 +256,11 @@ def test_a_region_may_end_in_any_method():
     assert tiles.ops[0].parent is rows.ops[0]
 
 
+def test_all_positions_need_no_list():
+    session, matmul = start()
+    assert session.get_operand(matmul, is_all=True).payload == list(matmul.ops[0].operands)
+
+
 def test_none_in_a_dictionary_is_a_unit_attribute():
     session, matmul = start()
     session.annotate(matmul, name="hot")
@@ -290,6 +303,7 @@ NEEDED = {
     "match.structured.init": {"listed": [0]},
     "match.structured.input": {"listed": [0]},
     "match.structured.result": {"any": True},
+    "split_handle": {"results": 2},
     "structured.pack_greedily": {"matmul_inner_dims_order": [0, 1, 2], "matmul_packed_sizes": [2, 2, 2]},
     "structured.pack_transpose": {"outer_perm": [1, 0]},
     "structured.tile_using_forall": {"tile_sizes": [2]},

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from payload_ir.dialects import arith, linalg, vector
+from payload_ir.dialects.scf.parallel import DEVICE_MAPPING
 from payload_ir.ir.attributes import ArrayAttr
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Type
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema import attribute
-from payload_ir.schema.kinds import DENSE_BOOLS, DENSE_I64S, attr_of
+from payload_ir.schema.kinds import DENSE_BOOLS, DENSE_I64S
 from payload_ir.schema.mixed import Mixed, folded
 from payload_ir.transforms.building.arith import as_value
 from payload_ir.transforms.tiling.model import is_tileable, tiling_of
@@ -138,7 +139,7 @@ class TileUsingForall(
     packed_tile_sizes: Value | None = reads()
     static_num_threads: Sequence[int] = attribute(DENSE_I64S, default=(), stored=False)
     static_tile_sizes: Sequence[int] = attribute(DENSE_I64S, default=(), stored=False)
-    mapping: ArrayAttr | None = attribute(attr_of(ArrayAttr), default=None)
+    mapping: ArrayAttr | None = attribute(DEVICE_MAPPING, default=None)
     tiled: OpHandle = produces(hint="tiled_op")
     loop: OpHandle = produces(hint="forall_op")
 

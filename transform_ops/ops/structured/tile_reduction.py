@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from payload_ir.dialects import linalg
+from payload_ir.dialects.scf.parallel import DEVICE_MAPPING
 from payload_ir.ir.attributes import ArrayAttr
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation
 from payload_ir.schema import attribute
-from payload_ir.schema.kinds import DENSE_I64S, I64, array_of, attr_of
+from payload_ir.schema.kinds import DENSE_I64S, I64, array_of
 from payload_ir.transforms.tiling.reductions import tile_reduction
 from payload_ir.transforms.tiling.tile import TilingOptions
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, Silenceable, consumes, produces
@@ -83,7 +84,7 @@ class TileReductionUsingForall(
 
     num_threads: Sequence[int] = attribute(DENSE_I64S, default=())
     tile_sizes: Sequence[int] = attribute(DENSE_I64S, default=())
-    mapping: ArrayAttr | None = attribute(attr_of(ArrayAttr), default=None)
+    mapping: ArrayAttr | None = attribute(DEVICE_MAPPING, default=None)
     fills: Sequence[OpHandle] = produces(hint="fill_op")
     tiled: OpHandle = produces(hint="split_op")
     merge: OpHandle = produces(hint="combining_op")
