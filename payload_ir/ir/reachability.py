@@ -29,6 +29,23 @@ def reachable_from(starts: Iterable[_Node], following: Callable[[_Node], Iterabl
     return dict.fromkeys(explore(starts, following))
 
 
+def post_order(starts: Iterable[_Node], following: Callable[[_Node], Iterable[_Node]]) -> list[_Node]:
+    """The same nodes, depth first: each comes after those that follow from it, except where they form a cycle."""
+    finished: list[_Node] = []
+    seen: set[_Node] = set()
+    path: list[tuple[_Node | None, Iterator[_Node]]] = [(None, iter(starts))]
+    while path:
+        current, later = path[-1]
+        if (node := next((each for each in later if each not in seen), None)) is not None:
+            seen.add(node)
+            path.append((node, iter(following(node))))
+        else:
+            path.pop()
+            if current is not None:
+                finished.append(current)
+    return finished
+
+
 def ends_from_each(
     groups: Iterable[Iterable[_Node]], following: Callable[[_Node], Sequence[_Node] | None]
 ) -> list[list[_Node]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
@@ -14,6 +14,7 @@ from payload_ir.analysis.buffers.dma import waits_for
 from payload_ir.analysis.buffers.frees import always_frees_argument, frees_only_new, never_runs
 from payload_ir.analysis.buffers.sharing import sharing_pairs
 from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.reachability import post_order
 from payload_ir.ir.types import AnyMemRefType, AnyTensorType
 from payload_ir.schema import AsyncStart, ConditionalFree, GlobalAccess, ReturnLike
 from payload_ir.schema.functions import CallLike, FunctionLike
@@ -131,19 +132,11 @@ class FunctionSummaries:
 
     def callees_first(self, functions: Iterable[FunctionLike]) -> list[FunctionLike]:
         """These functions and those that they exchange buffers with, callees first. Summarized ones are skipped."""
-        order: list[FunctionLike] = []
-        seen: set[FunctionLike] = set()
-        path: list[tuple[FunctionLike | None, Iterator[FunctionLike]]] = [(None, iter(functions))]
-        while path:
-            caller, callees = path[-1]
-            callee = next((each for each in callees if each not in seen and each not in self._known), None)
-            if callee is not None:
-                seen.add(callee)
-                path.append((callee, iter(self._called_by(callee))))
-            else:
-                path.pop()
-                order += [caller] if caller else []
-        return order
+
+        def unread(among: Iterable[FunctionLike]) -> list[FunctionLike]:
+            return [function for function in among if function not in self._known]
+
+        return post_order(unread(functions), lambda caller: unread(self._called_by(caller)))
 
     def _called_by(self, function: FunctionLike) -> list[FunctionLike]:
         graph = self.call_graph(function)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from payload_ir.ir.graph import Block, Operation, Region, UnregisteredOp, Value
+from payload_ir.ir.reachability import post_order
 from payload_ir.rewriting.analyses import CachedAnalysis, edited_ops
 from payload_ir.rewriting.events import BlockMoved, Edit, OpErased, OpInserted, OpModified, OpMoved
 from payload_ir.schema.traits import GraphRegions
@@ -12,18 +13,7 @@ def reverse_post_order(region: Region) -> list[Block]:
     """The reachable blocks, each before its successors except along a back edge."""
     if len(region.blocks) < 2:
         return region.blocks[:]
-    finished, seen = [], {region.entry}
-    path = [(region.entry, iter(region.entry.successors))]
-    while path:
-        block, successors = path[-1]
-        following = next((successor for successor in successors if successor not in seen), None)
-        if following is None:
-            finished.append(block)
-            path.pop()
-        else:
-            seen.add(following)
-            path.append((following, iter(following.successors)))
-    return finished[::-1]
+    return post_order([region.entry], lambda block: block.successors)[::-1]
 
 
 class DominatorTree:

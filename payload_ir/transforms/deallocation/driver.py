@@ -18,7 +18,7 @@ from payload_ir.transforms.deallocation.copies import Copies
 from payload_ir.transforms.deallocation.emission import carry_out
 from payload_ir.transforms.deallocation.helper_calls import inline_helper_calls
 from payload_ir.transforms.deallocation.ownership import Ownership
-from payload_ir.transforms.deallocation.planning import plan_deallocation
+from payload_ir.transforms.deallocation.placement import plan_deallocation
 from payload_ir.transforms.deallocation.rewiring import edges_split
 from payload_ir.transforms.deallocation.stripping import strip_deallocations
 

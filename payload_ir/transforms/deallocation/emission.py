@@ -27,7 +27,7 @@ from payload_ir.schema.functions import CallLike
 from payload_ir.transforms.building.arith import bool_constant, number_constant
 from payload_ir.transforms.deallocation.conditions import Comparison, Condition, Flag
 from payload_ir.transforms.deallocation.guards import address_of, free_if
-from payload_ir.transforms.deallocation.planning import DeallocationPlan
+from payload_ir.transforms.deallocation.placement import DeallocationPlan
 from payload_ir.transforms.deallocation.reallocation import replace_by_copy
 from payload_ir.transforms.deallocation.rewiring import NewSlot, add_slots
 

@@ -12,6 +12,7 @@ from payload_ir.analysis.buffers.arenas import is_arena
 from payload_ir.analysis.buffers.calls import CallGraph
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.reachability import post_order
 from payload_ir.ir.terms import Attribute
 from payload_ir.ir.types import MemRefType
 from payload_ir.rewriting.passes import define_pass
@@ -63,13 +64,11 @@ def plan_functions(rewriter: Rewriter, functions: Sequence[FunctionLike], kind: 
 
 def _callees_first(functions: Sequence[FunctionLike], calls: CallGraph) -> list[FunctionLike]:
     """Then the arena that a call passes becomes a part of the caller's."""
-    import networkx
 
-    graph: networkx.DiGraph[FunctionLike] = networkx.DiGraph()
-    graph.add_nodes_from(functions)
-    callers = ((callee, call.enclosing(FunctionLike)) for callee in functions for call in calls.callers(callee))
-    graph.add_edges_from((callee, caller) for callee, caller in callers if caller and caller in graph)
-    return list(networkx.dfs_postorder_nodes(graph))[::-1]
+    def callees(caller: FunctionLike) -> list[FunctionLike]:
+        return [callee for call in calls.calls_in(caller) for callee in calls.callees(call)]
+
+    return list(filter(set(functions).__contains__, post_order(functions, callees)))
 
 
 class _Planner:
