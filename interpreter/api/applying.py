@@ -42,8 +42,6 @@ def apply(
     On failure this raises TransformError and leaves `module` exactly as it was.
     """
     check_arguments(module, listeners)
-    if isinstance(libraries, str):
-        raise TypeError(f"libraries must be a list: write [{libraries!r}]")
     reported: list[Diagnostic] = []
     rewriter = Rewriter(reported.append)
     for listener in reversed(listeners):
@@ -51,7 +49,7 @@ def apply(
 
     def transform() -> None:
         main = module if script is None else read_script(script, plugins)
-        loaded = Script(main, [read_script(library, plugins) for library in libraries])
+        loaded = Script(main, read_libraries(libraries, plugins))
         Engine(module, loaded, rewriter, registry_with(plugins)).run(entry_point, knobs=knobs)
         verify(module)
 
@@ -59,7 +57,7 @@ def apply(
     return reported
 
 
-def check_arguments(module: object, listeners: Sequence[object]) -> None:
+def check_arguments(module: object, listeners: Sequence[object] = ()) -> None:
     if not isinstance(module, Operation):
         raise TypeError(f"the payload must be a module, from payload_ir.parse or load, not {type(module).__name__}")
     for listener in listeners:
@@ -73,6 +71,12 @@ def as_transform_error(work: Callable[[], _Result], reported: Sequence[Diagnosti
         return in_bulk(partial(copy_context().run, work))  # an interrupt must not leave a registry active
     except DiagnosticError as error:
         raise TransformError.of([*error.diagnostics, *reported]) from error.__cause__
+
+
+def read_libraries(libraries: Sequence[ScriptSource], plugins: Sequence[Plugin]) -> list[Module]:
+    if isinstance(libraries, str | PathLike | Module):
+        raise TypeError(f"libraries must be a list: write [{libraries!r}]")
+    return [read_script(library, plugins) for library in libraries]
 
 
 def read_script(script: ScriptSource, plugins: Sequence[Plugin] = ()) -> Module:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from interpreter.api.applying import ScriptSource, as_transform_error, read_script
+from interpreter.api.applying import ScriptSource, as_transform_error, check_arguments, read_libraries, read_script
 from interpreter.check.checker import Checker
 from interpreter.check.report import CheckReport
 from interpreter.core.engine import Engine
@@ -37,6 +37,7 @@ def check_script(
     The script is given as to `apply`. This raises TransformError only if the script itself fails.
     With `strict`, the report has `failed` unless every function is checked.
     """
+    check_arguments(module)
     settings = Settings(trials, seed, tolerance, Limits(max_steps, max_memory))
     reported: list[Diagnostic] = []
 
@@ -45,7 +46,7 @@ def check_script(
         payload, rewriter = module.clone(), Rewriter(reported.append)
         checker = Checker(payload, rewriter, settings, strict=strict)
         main = payload if script is None else read_script(script, plugins)
-        loaded = Script(main, [read_script(library, plugins) for library in libraries])
+        loaded = Script(main, read_libraries(libraries, plugins))
         Engine(payload, loaded, rewriter, registry, [checker.history]).run(entry_point, knobs=knobs)
         verify(payload)
         with registry.activated():

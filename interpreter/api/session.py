@@ -190,7 +190,7 @@ class Session(TransformMethods[Handle]):
             from payload_ir.execution import Settings
             from payload_ir.execution.machine.limits import Limits
 
-        settings = Settings(trials, seed, tolerance, Limits(max_steps or Limits.steps, max_memory or Limits.memory))
+        settings = Settings(trials, seed, tolerance, Limits.of(max_steps, max_memory))
         with self._registry.activated():
             past = self._original, self._history
             return as_transform_error(Checker(self.module, self._rewriter, settings, strict=strict, past=past).run)

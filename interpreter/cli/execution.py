@@ -28,7 +28,7 @@ class Examination:
 
     def __init__(self, arguments: Arguments, module: Module, rewriter: Rewriter, observers: list[StepObserver]) -> None:
         self._arguments, self._module, self._report = arguments, module, rewriter.report
-        self._limits = Limits(arguments.max_steps or Limits.steps, arguments.max_memory or Limits.memory)
+        self._limits = Limits.of(arguments.max_steps, arguments.max_memory)
         self._progress = Progress()
         self._given = None if arguments.inputs is None else read_arrays(arguments.inputs)
         self._original = module.clone() if arguments.run and self._given is None else module

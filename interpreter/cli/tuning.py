@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
 from interpreter.cli.arguments import Arguments
@@ -13,24 +12,7 @@ from interpreter.core.passes import InterpreterPasses
 from interpreter.tuning.api import DEFAULT_TIMEOUT, DEFAULT_TRIALS, tune
 from interpreter.tuning.page import render_panel
 from interpreter.tuning.results import TuningResult
-from payload_ir import Diagnostic, DiagnosticError, Module, Severity
-
-
-def check_tuning(arguments: Arguments) -> None:
-    if arguments.lint or arguments.split_input_file:
-        raise DiagnosticError(f"--tune can't go with {'--lint' if arguments.lint else '--split-input-file'}")
-    if arguments.pass_flags not in ([], ["transform-interpreter"]):
-        raise DiagnosticError("--tune measures what the script alone does, so it can't go with pass flags").advise(
-            "run the passes from the script, with transform.apply_registered_pass"
-        )
-    if arguments.tune_scheduler is not None and arguments.tune_workers:
-        raise DiagnosticError("--tune-workers is the size of a local cluster, so it can't go with --tune-scheduler")
-    # A long search must not end in a file that cannot be written.
-    for path in filter(None, [arguments.tune_output, arguments.output, arguments.report, arguments.trace]):
-        if not os.path.isdir(os.path.dirname(path) or "."):
-            raise DiagnosticError(f"cannot write '{path}': its folder does not exist")
-        if os.path.isdir(path):
-            raise DiagnosticError(f"cannot write '{path}': it is a folder")
+from payload_ir import Diagnostic, Module, Severity
 
 
 def tune_script(arguments: Arguments, module: Module, interpreter: InterpreterPasses) -> TuningResult:

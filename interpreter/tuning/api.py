@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from interpreter.api.applying import ScriptSource, TransformError, check_arguments, read_script
+from interpreter.api.applying import ScriptSource, TransformError, check_arguments, read_libraries, read_script
 from interpreter.core.scripts import Script
 from interpreter.progress import Progress
 from interpreter.tuning.importance import importances
@@ -60,7 +60,7 @@ def tune(
     The script is given as to `apply`, and `knobs` fixes some of its choices. The other arguments are the flags of
     their names. Raises TransformError, also if no candidate works. This needs the extra `tune`.
     """
-    check_arguments(module, ())
+    check_arguments(module)
     if objective not in list(Objective):
         raise ValueError(f"the objective must be one of {', '.join(Objective)}, but is {objective!r}")
     if not all(number is None or number > 0 for number in (trials, workers, threads, timeout, time_limit)):
@@ -71,7 +71,7 @@ def tune(
         _require_extra()
         registry, fixed = registry_with(plugins), knobs or {}
         main = None if script is None else read_script(script, plugins)
-        loaded = [read_script(library, plugins) for library in libraries]
+        loaded = read_libraries(libraries, plugins)
         with registry.activated():
             tuned = find_function(module, function)
             whole = Script(main or module, loaded)

@@ -86,7 +86,7 @@ class Judge:
 
     def __init__(self, bench: Bench, compiler: Compiler | None) -> None:
         self._bench, problem = bench, bench.problem
-        limits = Limits(problem.max_steps or Limits.steps, problem.max_memory or Limits.memory)
+        limits = Limits.of(problem.max_steps, problem.max_memory)
         time_limit = problem.time_limit or Settings.time_limit
         self.settings = Settings(seed=problem.seed, limits=limits, compiler=compiler, time_limit=time_limit)
         self._baseline = Baseline(qualified_name(bench.original), bench.original, self.settings)

@@ -5,12 +5,13 @@ import os
 import re
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import payload_ir
-from interpreter import Session, TransformError, apply
+from interpreter import Session, TransformError, apply, check_script, tune
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 SCRATCH, SCRIPT = EXAMPLES / "scratch.mlir", EXAMPLES / "hoist-and-free.mlir"
@@ -166,3 +167,11 @@ def test_replication_is_bounded():
     many = session.apply("merge_handles", *[session.root] * 3000)
     with pytest.raises(TransformError, match="would have 9000000 entries"):
         session.apply("replicate", many, many)
+
+
+@pytest.mark.parametrize("entry", [apply, check_script, partial(tune, function="f")])
+def test_each_entry_point_names_a_misplaced_path(entry):
+    with pytest.raises(TypeError, match="the payload must be a module"):
+        entry(SCRATCH, SCRIPT)
+    with pytest.raises(TypeError, match="libraries must be a list"):
+        entry(payload_ir.load(SCRATCH), SCRIPT, libraries=SCRIPT)
