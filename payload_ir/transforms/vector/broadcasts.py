@@ -28,11 +28,16 @@ def broadcast_by_rows(op: vector.Broadcast, rewriter: Rewriter) -> bool:
     def row(value: Value) -> Value:
         return builder.value(vector.Broadcast.of(value, vector.vector_of(rest, source.element)))
 
-    places, blank = positions(op, [first.size], 3), poison(builder, op.type)
-    if source.rank == op.type.rank and source.shape[0] == first.size:
+    places = positions(op, [first.size], 3)
+    if source.rank < op.type.rank:
+        repeated = row(op.source)
+        rewriter.replace(op, [assemble(builder, poison(builder, op.type), places, lambda _: repeated)])
+        return True
+    blank = poison(builder, op.type)
+    if source.shape[0] == first.size:
         result = assemble(builder, blank, places, lambda at: row(extract(builder, op.source, *at)))
     else:
-        repeated = row(op.source if source.rank < op.type.rank else extract(builder, op.source, 0))
+        repeated = row(extract(builder, op.source, 0))
         result = assemble(builder, blank, places, lambda _: repeated)
     rewriter.replace(op, [result])
     return True

@@ -13,7 +13,7 @@ from payload_ir.ir.types import DYNAMIC, index
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema.mixed import Mixed
 from payload_ir.transforms.building import shapes
-from payload_ir.transforms.building.vector import broadcast, create_mask, transpose
+from payload_ir.transforms.building.vector import create_mask, transpose
 from payload_ir.transforms.vectorization import windows
 from payload_ir.transforms.vectorization.options import Options
 
@@ -41,7 +41,8 @@ class Space:
     def spread(self, value: Value, loops: Sequence[int] | None = None) -> Value:
         """Broadcasts a scalar, or a vector along the last of the loops, to these loops. By default, to all."""
         dims = self.dims if loops is None else self.dims_along(loops)
-        return broadcast(self.builder, value, vector.vector_of(dims, vector.lane_type(value.type)))
+        type = vector.vector_of(dims, vector.lane_type(value.type))
+        return value if value.type is type else self.builder.fold(vector.Broadcast.of(value, type))
 
     def counter(self, loop: int) -> Value:
         """The vector form of `linalg.index`: the position of each lane along one loop."""
