@@ -23,7 +23,7 @@ from payload_ir.native.runtime.allocation import ROLES, Allocator, allocator_cal
 from payload_ir.native.runtime.failures import FAIL_DECLARATION, AssertionFailed, intercept_aborts
 from payload_ir.native.runtime.symbols import address_of, check_symbols, definitions_for, function_address
 from payload_ir.native.threads.launching import launch_on_threads
-from payload_ir.native.translation.modules import is_external, translate
+from payload_ir.native.translation.modules import is_external, pinned_globals, translate
 from payload_ir.native.translation.weights import Weights
 from payload_ir.rewriting.rewriter import Rewriter
 
@@ -73,7 +73,8 @@ class Kernel:
         glue = launch_on_threads(rewriter, module, lowered.parallel_loops, lowered.threads)
         text, weights = translate(module, exported=(), renamed=_allocation_names(module, allocator))
         refuse_scalable_vectors(module, text)
-        code = generate(text + glue + FAIL_DECLARATION + entry_text(function), *definitions_for(module))
+        text += glue + FAIL_DECLARATION + pinned_globals(module) + entry_text(function)
+        code = generate(text, *definitions_for(module))
 
         self._free = allocator.free if allocator else system_free
         self._callbacks = allocator_callbacks(allocator) if allocator else {}

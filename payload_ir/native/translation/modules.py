@@ -67,6 +67,17 @@ def _declaration(weights: Weights) -> str:
     return f"{global_name(weights.name)} = external {weights.kind} {type}, align {weights.alignment}"
 
 
+def pinned_globals(module: Module) -> str:
+    """LLVM IR that keeps the mutable globals in memory, whole and in order, as mlir-runner has them.
+
+    LLVM would otherwise split them, or fold those that nothing writes and with them the work that was to be timed.
+    """
+    pinned = [op for op in module.walk(llvm.Global) if not (op.constant or op.address_space or is_external(op))]
+    pointers = ", ".join(f"ptr {global_name(op.sym_name)}" for op in pinned)
+    text = f'@llvm.compiler.used = appending global [{len(pinned)} x ptr] [{pointers}], section "llvm.metadata"\n'
+    return text if pinned else ""
+
+
 def is_external(op: llvm.Func | llvm.Global) -> bool:
     """Whether the module leaves it to be defined elsewhere."""
     if isinstance(op, llvm.Func):

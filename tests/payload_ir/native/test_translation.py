@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 from payload_ir import DiagnosticError, jit, parse
+from payload_ir.native.backend import object_code, optimized_ir
+from payload_ir.native.kernel import Kernel
+from payload_ir.native.lowering import lower_function
 from payload_ir.native.translation.modules import translate
 from tests.support.functions import module_of
 
@@ -126,3 +129,20 @@ def test_predicated_accesses_touch_only_their_lanes():
     target.flags.writeable = False
     with pytest.raises(DiagnosticError, match=r"argument #1 .* read-only"):
         kernel(source, target, [True] * 4, 3)
+
+
+@pytest.mark.parametrize(("kind", "is_loaded"), [("", True), ("constant", False)])
+def test_only_constant_globals_are_folded(kind, is_loaded):
+    text = f"""
+    memref.global "private" {kind} @g : memref<i32> = dense<7>
+    func.func @f() -> i32 {{
+      %g = memref.get_global @g : memref<i32>
+      %r = memref.load %g[] : memref<i32>
+      return %r : i32
+    }}"""
+
+    def generate(*texts):
+        assert ("load i32, ptr @g" in optimized_ir(*texts)) is is_loaded
+        return object_code(*texts)
+
+    assert Kernel(lower_function(parse(text), "f", threads=1), generate=generate)() == 7
