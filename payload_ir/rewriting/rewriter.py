@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from itertools import count
 from typing import Any, Literal, TypeVar
 
 from payload_ir.ir.cloning import ValueMap, clone
@@ -26,6 +27,9 @@ _Memo = TypeVar("_Memo")
 _Edit = TypeVar("_Edit", bound=Edit)
 _Result = TypeVar("_Result")
 
+_CLOCK = count()
+"""Every edit of every rewriter moves it on, so one can tell that nothing has changed while it was idle."""
+
 
 class Rewriter:
     """Changes IR, tells its listeners, and can undo.
@@ -47,6 +51,7 @@ class Rewriter:
         self.analyses = AnalysisManager()
         """What transforms have worked out about the IR, kept true by each edit and each rollback."""
         self._is_mid_edit = False
+        self._left_at = next(_CLOCK)
         self._listener: Listener | None = None
         self._journal: list[Edit | Callable[[], object]] = []
         self._checkpoints = 0
@@ -94,6 +99,7 @@ class Rewriter:
     def _making(self, edit: _Edit) -> _Edit:
         """An edit goes into the journal before it is made, so that none is missing after an interrupt."""
         self.edit_count += 1
+        next(_CLOCK)
         self._is_mid_edit = True
         if self._checkpoints:
             self._journal.append(edit)
@@ -140,6 +146,7 @@ class Rewriter:
         if self._is_mid_edit:  # no analysis can follow an edit that was cut short
             self.analyses.cached.clear()
         self._is_mid_edit = True
+        next(_CLOCK)
         inverse = edit.inverse() if self.analyses.cached else None
         edit.undo()
         if inverse is not None:
@@ -162,7 +169,8 @@ class Rewriter:
         """A transaction for an entry point: after an interrupt at any moment, all of `work` stands or none of it."""
         mark, checkpoints, listener = len(self._journal), self._checkpoints, self._listener
         finished = False
-        self.analyses.cached.clear()  # another rewriter may have been at work since the last entry
+        if next(_CLOCK) != self._left_at + 1:  # another rewriter may have been at work on the same module
+            self.analyses.cached.clear()
 
         def run() -> _Result:
             nonlocal finished
@@ -176,7 +184,7 @@ class Rewriter:
                 self.analyses.cached.clear()
                 self._listener = listener
                 self.roll_back(mark)
-            self._checkpoints = checkpoints
+            self._checkpoints, self._left_at = checkpoints, next(_CLOCK)
             if not checkpoints:
                 self._journal.clear()
 
