@@ -101,6 +101,20 @@ def long_lives(size: int) -> Iterator[str]:
     yield _script(_DEALLOCATE)
 
 
+@_shape(50)
+def choices(size: int) -> Iterator[str]:
+    """Each step chooses between a new buffer and the last choice, and MLIR's pipeline frees them."""
+    yield "func.func @choose(%is_new: i1, %log: !row) {\n  %chosen0 = memref.alloc() : !row\n"
+    for step in range(size):
+        yield f"""\
+  %new{step} = memref.alloc() : !row
+  %chosen{step + 1} = arith.select %is_new, %new{step}, %chosen{step} : !row
+  memref.copy %chosen{step + 1}, %log : !row to !row
+"""
+    yield "  return\n}\n"
+    yield _script(_run_pass("buffer-deallocation-pipeline"))
+
+
 @_shape(100)
 def call_chain(size: int) -> Iterator[str]:
     """Each function passes a new buffer to the next, and the script takes them one at a time."""
@@ -178,6 +192,101 @@ def producers(size: int) -> Iterator[str]:
 %tile, %loop = transform.structured.tile_using_forall %last tile_sizes [8] : (!op) -> (!op, !op)
 %fused, %wider = transform.structured.fuse_into_containing_op %targets into %loop : (!op, !op) -> (!op, !op)""",
         "linalg.tanh",
+    )
+
+
+# Loops and vectors
+
+
+def _rows(size: int, type: str, before: str, after: str | None = None) -> Iterator[str]:
+    """Doubles the rows from `%top` on. `before` and `after` name the buffer or tensor, given the number of a row."""
+    for row in range(size):
+        base, result = before.format(row), f"{after.format(row + 1)} = " if after else ""
+        yield f"""\
+    %at{row} = affine.apply affine_map<(top) -> (top + {row})>(%top)
+    %old{row} = vector.transfer_read {base}[%at{row}, %zero], %pad {{in_bounds = [true]}} : {type}, vector<4xf32>
+    %new{row} = arith.addf %old{row}, %old{row} : vector<4xf32>
+    {result}vector.transfer_write %new{row}, {base}[%at{row}, %zero] {{in_bounds = [true]}} : vector<4xf32>, {type}
+"""
+
+
+@_shape(50)
+def register_tile(size: int) -> Iterator[str]:
+    """A loop accumulates into many rows of one buffer, which all move into registers."""
+    yield f"func.func @sum(%rows: memref<?x4xf32>, %top: index, %steps: index, %pad: f32) {{\n{_COUNTING}"
+    yield "  scf.for %step = %zero to %steps step %one {\n"
+    yield from _rows(size, "memref<?x4xf32>", "%rows")
+    yield "  }\n  return\n}\n"
+    yield _script("%new = transform.structured.hoist_redundant_vector_transfers %functions : (!op) -> !op")
+
+
+@_shape(50)
+def tensor_tile(size: int) -> Iterator[str]:
+    """The same on a tensor."""
+    type = "tensor<?x4xf32>"
+    yield f"func.func @sum(%rows: {type}, %top: index, %steps: index, %pad: f32) -> {type} {{\n{_COUNTING}"
+    yield f"  %sums = scf.for %step = %zero to %steps step %one iter_args(%rows0 = %rows) -> {type} {{\n"
+    yield from _rows(size, type, "%rows{}", "%rows{}")
+    yield f"    scf.yield %rows{size} : {type}\n  }}\n  return %sums : {type}\n}}\n"
+    yield _script(
+        "transform.apply_licm to %targets : !op\ntransform.loop.hoist_loop_invariant_subsets %targets : !op", "scf.for"
+    )
+
+
+@_shape(100)
+def write_chain(size: int) -> Iterator[str]:
+    """Each row of a tensor is read and written once, and nothing can be forwarded."""
+    type = "tensor<?x4xf32>"
+    yield f"func.func @double(%rows0: {type}, %pad: f32) -> {type} {{\n{_COUNTING}  %top = arith.constant 2 : index\n"
+    yield from _rows(size, type, "%rows{}", "%rows{}")
+    yield f"  return %rows{size} : {type}\n}}\n"
+    yield _script(_run_pass("canonicalize"))
+
+
+@_shape(50)
+def unrolled_loop(size: int) -> Iterator[str]:
+    """Each iteration updates many neighbouring rows, and the loop is pipelined."""
+    yield f"func.func @double(%rows: memref<?x4xf32>, %pad: f32) {{\n{_COUNTING}"
+    yield f"  %step = arith.constant {size} : index\n  %end = arith.constant {64 * size} : index\n"
+    yield "  scf.for %top = %zero to %end step %step {\n"
+    yield from _rows(size, "memref<?x4xf32>", "%rows")
+    yield "  }\n  return\n}\n"
+    yield _script(
+        """\
+%loop = transform.cast %targets : !op to !transform.op<"scf.for">
+%new = transform.loop.pipeline %loop : (!transform.op<"scf.for">) -> !op""",
+        "scf.for",
+    )
+
+
+@_shape(100)
+def many_outputs(size: int) -> Iterator[str]:
+    """One affine loop fills many buffers, and is vectorized."""
+    yield f"func.func @spread(%item: i32, {_listed('%row{}: !row', size)}) {{\n  affine.for %at = 0 to 16 {{\n"
+    yield from (f"    affine.store %item, %row{each}[%at] : !row\n" for each in range(size))
+    yield "  }\n  return\n}\n"
+    yield _script(
+        '%new = transform.apply_registered_pass "affine-super-vectorize" with options = {"virtual-vector-size" = 4} '
+        "to %functions : (!op) -> !op"
+    )
+
+
+@_shape(100)
+def promised_bounds(size: int) -> Iterator[str]:
+    """Many minima are decided, each by the bounds of a value of its own."""
+    yield "func.func @clamp(%offsets: memref<?xindex>, %at: index) {\n"
+    for each in range(size):
+        yield f"""\
+  %offset{each} = memref.load %offsets[%at] : memref<?xindex>
+  %size{each} = affine.min affine_map<(offset) -> (50, 100 - offset)>(%offset{each})
+  memref.store %size{each}, %offsets[%at] : memref<?xindex>
+"""
+    yield "  return\n}\n"
+    yield _script(
+        """\
+%loads = transform.structured.match ops{["memref.load"]} in %root : (!op) -> !op
+transform.affine.simplify_bounded_affine_ops %targets with [%loads : !op] within [0] and [20] : !op""",
+        "affine.min",
     )
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from payload_ir.analysis.indices.bounds import Facts
 from payload_ir.dialects import affine
 from payload_ir.ir.graph import Value, types_of
 from payload_ir.ir.types import index
@@ -56,16 +55,11 @@ class SimplifyBounded(
 
     def apply(self, context: Context) -> None:
         ranges, extrema = self._ranges(context), self.extrema(context)
+        targets = set(extrema)
         for value, _, _ in ranges:
-            if value.producer in extrema:
+            if value.producer in targets:
                 raise self.definite("target op result must not be constrained").note("target op", value.location)
-
-        def assume(facts: Facts) -> None:
-            for value, lower, upper in ranges:
-                facts.at_most(lower, value)
-                facts.at_most(value, upper, gap=1)
-
-        decide_extrema(context.rewriter, extrema, assume)
+        decide_extrema(context.rewriter, extrema, ranges)
 
     def _ranges(self, context: Context) -> list[tuple[Value, int, int]]:
         ranges: list[tuple[Value, int, int]] = []

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Sequence
+from functools import cache
+
 from payload_ir.analysis.buffers.accesses import buffers_among
 from payload_ir.analysis.buffers.aliasing import Origin
 from payload_ir.analysis.buffers.cached import CachedAliasing
@@ -40,6 +44,28 @@ class ModRef:
             return False
         are_arguments = self.aliasing.origins(left) == self.aliasing.origins(right) == Origin.ARGUMENT
         return not are_arguments or self._provenance.links(left, right)
+
+    def aliases_among(self, buffers: Collection[Value]) -> Callable[[Value], list[Value]]:
+        """A look-up of those that may alias a given buffer, which compares only such as have a source in common."""
+        by_source = defaultdict[Hashable, list[Value]](list)
+        for buffer in buffers:
+            for source in self._sources(buffer) or [None]:
+                by_source[source].append(buffer)
+
+        @cache
+        def aliases(buffer: Value) -> list[Value]:
+            sources = self._sources(buffer)
+            related = (each for source in (None, *sources) for each in by_source[source]) if sources else buffers
+            return [each for each in dict.fromkeys(related) if self.may_alias(buffer, each)]
+
+        return aliases
+
+    def _sources(self, buffer: Value) -> Sequence[Hashable] | None:
+        """Two buffers that may alias have one in common. None for a buffer of which that can't be said."""
+        origins = self.aliasing.origins(buffer)
+        if origins == Origin.ARGUMENT:
+            return self._provenance.all_sources(buffer)
+        return [self.aliasing.family(buffer)] if origins in Origin.HEAP | Origin.STACK else None
 
     def is_shown_to_alias(self, left: Value, right: Value) -> bool:
         """Like `may_alias`, but all buffers of unknown origin count as apart, unless the module links them."""

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from payload_ir.analysis.buffers.accesses import accessed, holds_buffers, loaded_from
@@ -21,6 +22,7 @@ from payload_ir.schema import WRITE, GlobalAccess, GlobalBuffer, SharesMemory
 from payload_ir.schema.functions import CallLike, FunctionLike
 
 _Source = Value | GlobalBuffer
+_MOST_SOURCES = 32
 
 
 class _Question(NamedTuple):
@@ -50,6 +52,20 @@ class Provenance:
             asked.append(question)
         self._unlinked.update(asked[1:])
         return False
+
+    def all_sources(self, buffer: Value) -> list[_Source] | None:
+        """What it may come from, here or in any caller. Linked buffers share one. None if there are very many."""
+        starts: list[_Source] = [buffer]
+        found = list(islice(explore(starts, self._sources_or_passed), _MOST_SOURCES + 1))
+        return found if len(found) <= _MOST_SOURCES else None
+
+    def _sources_or_passed(self, source: _Source) -> Iterator[_Source]:
+        yield from self._direct_sources(source)
+        if isinstance(source, BlockArgument) and source.owner.is_entry:
+            function = source.owner.parent
+            if isinstance(function, FunctionLike):
+                calls = self._summaries.call_graph(function).callers(function)
+                yield from (call.passed[source.position] for call in calls)
 
     def _ask_callers(self, question: _Question) -> Iterator[_Question]:
         """The same question at each call of the function. Calls are kept apart, as two may pass buffers swapped."""

@@ -86,11 +86,14 @@ def inits_of(loop: CountingLoop) -> list[Value]:
     return [loop.operands[position] for position in loop.init_positions]
 
 
-def carry_one_more(rewriter: Rewriter, loop: CountingLoop, init: Value, yielded: Value) -> CountingLoop:
-    """Replaces the loop by one with a further, last, carried value."""
-    carrying = rewriter.rebuild(loop, [*loop.result_types, init.type], inits=[*inits_of(loop), init])
+def carry_more(
+    rewriter: Rewriter, loop: CountingLoop, inits: Sequence[Value], yielded: Sequence[Value]
+) -> CountingLoop:
+    """Replaces the loop by one with further carried values, after its own."""
+    carrying = rewriter.rebuild(loop, [*loop.result_types, *types_of(inits)], inits=[*inits_of(loop), *inits])
     body = carrying.regions[0].entry
-    rewriter.add_argument(body, init.type)
-    rewriter.modify(body.terminator, operands=[*body.terminator.operands, yielded])
-    rewriter.replace(loop, carrying.results[:-1])
+    for init in inits:
+        rewriter.add_argument(body, init.type)
+    rewriter.modify(body.terminator, operands=[*body.terminator.operands, *yielded])
+    rewriter.replace(loop, carrying.results[: len(loop.results)])
     return carrying

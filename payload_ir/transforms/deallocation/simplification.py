@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from itertools import chain
 
 from payload_ir.analysis.buffers import AliasAnalysis, Origin, without_views
@@ -61,10 +62,14 @@ class _Rules:
 
     def _is_newer(self, buffer: Value, argument: Value) -> bool:
         """What is allocated in a block is not among the block's arguments."""
-        definition, op, block = self._aliasing.definitions.get(buffer), buffer.producer, argument.block
-        if not definition or definition.origin not in (Origin.HEAP, Origin.STACK) or not op or not block:
+        op, block = buffer.producer, argument.block
+        if not self._is_allocation(buffer) or not op or not block:
             return False
         return argument.producer is None and block.ancestor_of(op) is not None
+
+    def _is_allocation(self, buffer: Value) -> bool:
+        definition = self._aliasing.definitions.get(buffer)
+        return definition is not None and definition.origin in (Origin.HEAP, Origin.STACK)
 
     def drop_retained_entries(self, op: Dealloc, rewriter: Rewriter) -> bool:
         return hand_to_retained(op, rewriter, self._same_allocation)
@@ -98,16 +103,22 @@ class _Rules:
         return True
 
     def _find_alone(self, buffers: list[Value]) -> list[bool]:
-        """Only buffers of one family, or from outside the function, have to be compared, which keeps this linear."""
-        origins, family = self._aliasing.origins, self._aliasing.family
-        groups: dict[Value, list[int]] = {}
+        """Only buffers of one family, or from outside, are compared, and no two allocations. That keeps this linear."""
+        origins, family, base = self._aliasing.origins, self._aliasing.family, self._aliasing.base
+        groups, by_allocation, choices = (defaultdict[Value, list[int]](list) for _ in range(3))
         for position, buffer in enumerate(buffers):
-            groups.setdefault(family(buffer), []).append(position)
+            groups[family(buffer)].append(position)
+            if self._is_allocation(base(buffer)):
+                by_allocation[base(buffer)].append(position)
+            else:
+                choices[family(buffer)].append(position)
         unknown = [i for i, buffer in enumerate(buffers) if Origin.UNKNOWN in origins(buffer)]
         outside = [i for i, buffer in enumerate(buffers) if origins(buffer) & _FROM_OUTSIDE]
 
         def is_alone(position: int, buffer: Value) -> bool:
-            suspects = [groups[family(buffer)], unknown, outside if origins(buffer) & _FROM_OUTSIDE else []]
+            same = by_allocation.get(base(buffer))
+            related = [same, choices[family(buffer)]] if same else [groups[family(buffer)]]
+            suspects = [*related, unknown, outside if origins(buffer) & _FROM_OUTSIDE else []]
             others = range(len(buffers)) if Origin.UNKNOWN in origins(buffer) else chain(*suspects)
             return not any(i != position and self._may_alias(buffer, buffers[i]) for i in others)
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from payload_ir.analysis.buffers import ModRef, buffers_among, viewed
-from payload_ir.analysis.indices.footprints import Access, Sweep, are_disjoint
+from payload_ir.analysis.indices.footprints import Access, Meetings, Neighbours, Sweep, Whereabouts, are_disjoint
 from payload_ir.analysis.indices.trip_counts import trip_count
 from payload_ir.dialects import vector
 from payload_ir.dialects.memref.accesses import ElementAccess
@@ -14,7 +15,18 @@ from payload_ir.dialects.shaped.slices import Slice, Subset
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import TensorType
 from payload_ir.rewriting.analyses import AnalysisManager
-from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, MEMORY, READ, Loop, OnTensorsOnly, Op, Resource, View
+from payload_ir.schema import (
+    ALLOCATE,
+    ALLOCATE_ON_STACK,
+    MEMORY,
+    READ,
+    CountingLoop,
+    Loop,
+    OnTensorsOnly,
+    Op,
+    Resource,
+    View,
+)
 from payload_ir.schema.mixed import Mixed, constant_int
 
 
@@ -43,9 +55,25 @@ class Dependences:
 
     def between(self, first: Operation, second: Operation) -> Iterator[Conflict]:
         """The pairs of accesses, one in each op, whose order may matter."""
+        return self._conflicts(first, second, lambda access: (access.whole, ()))
+
+    def within(self, loop: CountingLoop) -> Iterator[Conflict]:
+        """`between` a loop and itself, without the pairs that plainly never touch the same element."""
+        return self._conflicts(loop, loop, cache(Meetings(loop).whereabouts))
+
+    def _conflicts(
+        self, first: Operation, second: Operation, locate: Callable[[Access], Whereabouts]
+    ) -> Iterator[Conflict]:
         theirs = list(_touches(second))
-        for one in _touches(first):
-            yield from ((one, other) for other in theirs if (one.changes or other.changes) and self._meet(one, other))
+        changes = [touch for touch in theirs if touch.changes]
+        of_change, of_read = (
+            (touches, Neighbours(self._memory, [locate(touch.access) for touch in touches]))
+            for touches in (theirs, changes)
+        )
+        for one in _touches(first) if theirs else ():
+            rivals, neighbours = of_change if one.changes else of_read
+            near = (rivals[position] for position in neighbours.of(*locate(one.access)))
+            yield from ((one, other) for other in near if self._meet(one, other))
 
     def _meet(self, one: Touch, other: Touch) -> bool:
         if one.buffer is not None and other.buffer is not None:

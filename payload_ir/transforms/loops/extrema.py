@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import islice
 
 from payload_ir.analysis.indices.affine_maps import composed
-from payload_ir.analysis.indices.bounds import Assumption, proves
+from payload_ir.analysis.indices.bounds import Assumption, Facts, proves
 from payload_ir.dialects import affine
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.ir.affine import AffineExpr
+from payload_ir.ir.graph import Value
+from payload_ir.ir.reachability import explore
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Rewriter
+from payload_ir.schema.mixed import constant_int
 from payload_ir.transforms.building import affine as arithmetic
 from payload_ir.transforms.building.arith import as_value
 from payload_ir.transforms.canonicalization.driver import apply_patterns_to_ops
 from payload_ir.transforms.canonicalization.tables import CANONICALIZATION
+
+_MOST_INPUTS = 8
 
 
 def drop_needless_options(rewriter: Rewriter, op: affine.Extremum) -> bool:
@@ -30,12 +38,14 @@ def drop_needless_options(rewriter: Rewriter, op: affine.Extremum) -> bool:
     return True
 
 
-def decide_extrema(rewriter: Rewriter, ops: Sequence[affine.Extremum], assume: Assumption) -> None:
-    """Replaces each op by the option that it always chooses, given some facts, and canonicalizes it.
+def decide_extrema(
+    rewriter: Rewriter, ops: Sequence[affine.Extremum], ranges: Iterable[tuple[Value, int, int]]
+) -> None:
+    """Replaces each op by the option that it always chooses, given half-open ranges, and canonicalizes it.
 
     affine.min(50, 100 - n), where n < 20   ->   50
     """
-    patterns = PatternSet(CANONICALIZATION)
+    patterns, assume = PatternSet(CANONICALIZATION), _assuming(ranges)
 
     @patterns.of(affine.Extremum)
     def take_only_option(op: affine.Extremum, rewriter: Rewriter) -> bool:
@@ -46,6 +56,27 @@ def decide_extrema(rewriter: Rewriter, ops: Sequence[affine.Extremum], assume: A
         return True
 
     apply_patterns_to_ops(rewriter, ops[::-1], patterns)
+
+
+def _assuming(ranges: Iterable[tuple[Value, int, int]]) -> Assumption:
+    """A query is told of a range when it comes to that value, or to one that the value is computed from."""
+
+    def state(value: Value, lower: int, upper: int, facts: Facts) -> None:
+        facts.at_most(lower, value)
+        facts.at_most(value, upper, gap=1)
+
+    def operands(value: Value) -> Iterable[Value]:
+        return (each for each in value.producer.operands if constant_int(each) is None) if value.producer else ()
+
+    by_input = defaultdict[Value, list[Assumption]](list)
+    for value, lower, upper in ranges:
+        for each in islice(explore([value], operands), _MOST_INPUTS):
+            by_input[each].append(partial(state, value, lower, upper))
+
+    def assume(facts: Facts) -> None:
+        facts.on_demand = by_input
+
+    return assume
 
 
 def _needed_options(op: affine.Extremum, bound: BoundMap, assume: Assumption | None = None) -> list[AffineExpr]:

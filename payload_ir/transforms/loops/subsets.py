@@ -2,21 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from payload_ir.analysis.indices.footprints import are_disjoint
-from payload_ir.analysis.indices.trip_counts import trip_count
+from payload_ir.analysis.indices.bounds.polynomials import Algebra
+from payload_ir.analysis.indices.footprints import Places, are_disjoint, place_of
+from payload_ir.analysis.indices.trip_counts import surely_runs, trip_count
+from payload_ir.analysis.speculation import cannot_fault
 from payload_ir.analysis.vector.transfers import can_carry
 from payload_ir.dialects import vector
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.interfaces import CountingLoop
-from payload_ir.schema.subsets import SubsetInsertion
+from payload_ir.schema.subsets import Slice, SubsetInsertion, SubsetOp
 from payload_ir.schema.traits import Wrapper
-from payload_ir.transforms.building.control import carry_one_more, inits_of
+from payload_ir.transforms.building.control import carry_more, inits_of
 from payload_ir.transforms.building.entry_guards import make_safe_to_leave
 from payload_ir.transforms.loops.carried_tensors import SubsetAccess, follow_tensor
+
+
+class _Group(NamedTuple):
+    """All accesses to one part of the tensor that is carried at `position`, and the two that leave the loop."""
+
+    position: int
+    accesses: Sequence[SubsetAccess]
+    extraction: SubsetOp
+    insertion: SubsetOp
 
 
 def hoist_invariant_subsets(rewriter: Rewriter, loop: CountingLoop) -> None:
@@ -33,14 +46,19 @@ def hoist_invariant_subsets(rewriter: Rewriter, loop: CountingLoop) -> None:
     """
     if trip_count(loop).never:
         return
-    position = 0
-    while position < len(loop.results):
-        tensor = follow_tensor(loop, position)
-        group = tensor and _hoistable_group(loop, tensor.accesses)
-        if group and make_safe_to_leave(rewriter, [access.op for access in group], loop):
-            loop = _hoist(rewriter, loop, position, group)
-        else:
-            position += 1
+    seen = 0
+    while seen < len(loop.results):
+        groups = [group for position in range(seen, len(loop.results)) for group in _hoistable_groups(loop, position)]
+        seen = len(loop.results)
+        ready: list[_Group] = []
+        for group in groups:
+            ops = [access.op for access in group.accesses]
+            if not (surely_runs(loop) or all(map(cannot_fault, ops))):
+                loop, ready = _hoist(rewriter, loop, ready), []
+                if not make_safe_to_leave(rewriter, ops, loop):
+                    continue
+            ready.append(group)
+        loop = _hoist(rewriter, loop, ready)
 
 
 @define_pass("loop-invariant-subset-hoisting")
@@ -51,21 +69,29 @@ def hoist_all_invariant_subsets(rewriter: Rewriter, root: Operation) -> None:
             hoist_invariant_subsets(rewriter, op)
 
 
-def _hoistable_group(loop: CountingLoop, accesses: Sequence[SubsetAccess]) -> list[SubsetAccess] | None:
-    """All accesses to one part that the loop reads and writes, and that no other access overlaps."""
-    for first in accesses:
-        if first.inserts or not first.is_invariant_in(loop):
+def _hoistable_groups(loop: CountingLoop, position: int) -> Iterator[_Group]:
+    """One for each part that the loop reads and writes, and that no other access overlaps."""
+    if (tensor := follow_tensor(loop, position)) is None:
+        return
+    by_box = defaultdict[Slice, list[SubsetAccess]](list)
+    for access in tensor.accesses:
+        by_box[access.box].append(access)
+    boxes, algebra = list(by_box), Algebra()
+    places = Places(enumerate(place_of(box, algebra) for box in boxes))
+    for first in tensor.accesses:
+        if first.inserts or first.box not in by_box or not first.is_invariant_in(loop):
             continue
-        group = [access for access in accesses if access.box == first.box]
+        group = by_box[first.box]
         insertions = [access for access in group if access.inserts]
+        near = (boxes[number] for number in places.near(place_of(first.box, algebra)))
         if (
             insertions
             and all(_agree(first, access, insertions[0]) for access in group)
             and insertions[-1].is_invariant_in(loop)
-            and all(are_disjoint(first.box, other.box) for other in accesses if other.box != first.box)
+            and all(are_disjoint(first.box, other) for other in near if other != first.box)
         ):
-            return group
-    return None
+            extraction = next(access for access in group if not access.inserts and access.is_invariant_in(loop))
+            yield _Group(position, by_box.pop(first.box), extraction.op, insertions[-1].op)
 
 
 def _agree(first: SubsetAccess, access: SubsetAccess, insertion: SubsetAccess) -> bool:
@@ -82,25 +108,34 @@ def _agree(first: SubsetAccess, access: SubsetAccess, insertion: SubsetAccess) -
     return read.is_exact and write.is_exact
 
 
-def _hoist(rewriter: Rewriter, loop: CountingLoop, position: int, group: Sequence[SubsetAccess]) -> CountingLoop:
-    extraction = next(access for access in group if not access.inserts and access.is_invariant_in(loop))
-    insertion = [access for access in group if access.inserts][-1]
-    loop = carry_one_more(rewriter, loop, extraction.op.part, insertion.op.part)
-    current: Value = loop.iter_args[-1]
-    for access in group:
+def _hoist(rewriter: Rewriter, loop: CountingLoop, groups: Sequence[_Group]) -> CountingLoop:
+    """All at once, since each new carried value would otherwise take a new loop."""
+    if not groups:
+        return loop
+    inits, known = inits_of(loop), len(loop.results)
+    loop = carry_more(
+        rewriter, loop, [each.extraction.part for each in groups], [each.insertion.part for each in groups]
+    )
+    for group, carried, last in zip(groups, loop.iter_args[known:], loop.results[known:], strict=True):
+        position, _, extraction, insertion = group
+        _use_carried(rewriter, loop, group, carried)
+        rewriter.before(loop).move(extraction)
+        rewriter.set_operand(*extraction.whole_use, inits[position])
+        rewriter.after(loop).move(insertion)
+        rewriter.replace_uses(loop.results[position], insertion.results[0])
+        assert isinstance(insertion, SubsetInsertion)
+        rewriter.set_operand(*insertion.part_use, last)
+        rewriter.set_operand(*insertion.whole_use, loop.results[position])
+    return loop
+
+
+def _use_carried(rewriter: Rewriter, loop: CountingLoop, group: _Group, current: Value) -> None:
+    """Each extraction gives way to the part that was inserted last."""
+    for access in group.accesses:
         if access.inserts:
             current = access.op.part
             rewriter.replace_uses(access.op.results[0], access.op.whole)
         else:
             rewriter.replace_uses(access.op.part, current, lambda use: use.op is not loop)
-        if access is not extraction and access is not insertion:
+        if access.op not in (group.extraction, group.insertion):
             rewriter.erase(access.op)
-
-    rewriter.before(loop).move(extraction.op)
-    rewriter.set_operand(*extraction.op.whole_use, inits_of(loop)[position])
-    rewriter.after(loop).move(insertion.op)
-    rewriter.replace_uses(loop.results[position], insertion.op.results[0])
-    assert isinstance(insertion.op, SubsetInsertion)
-    rewriter.set_operand(*insertion.op.part_use, loop.results[-1])
-    rewriter.set_operand(*insertion.op.whole_use, loop.results[position])
-    return loop

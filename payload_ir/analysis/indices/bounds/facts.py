@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import inf
 from typing import Any, NamedTuple
 
@@ -90,6 +90,8 @@ class Facts:
         self._subject: Value | Size | None = None
         """What is being looked into."""
         self._choices: deque[tuple[Quantity, Sequence[Quantity]]] = deque()
+        self.on_demand: Mapping[Value, Sequence[Assumption]] = {}
+        """Assumptions that are stated only once the search comes to a value, for a query that has many."""
 
     # For models
 
@@ -200,13 +202,16 @@ class Facts:
     def _assuming(self, quantity: Quantity, option: Quantity) -> Facts:
         case = Facts(self._search)
         case.system = self.system.copy()
-        case._seen, case._choices = set(self._seen), self._choices.copy()
+        case._seen, case._choices, case.on_demand = set(self._seen), self._choices.copy(), self.on_demand
         case.equal(quantity, option)
         return case
 
     def _look_into(self, quantity: Value | Size) -> None:
         value = quantity.shaped if isinstance(quantity, Size) else quantity
         op, self._subject = value.definer, quantity
+        if value in self.on_demand:
+            for assume in self.on_demand[value]:
+                assume(self)
         if isinstance(quantity, Size):
             self.system.nonnegatives.append({quantity: 1})
         elif value.type is not index:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from payload_ir.analysis.indices.footprints import transfers_are_disjoint
 from payload_ir.analysis.vector.contents import uniform_mask
 from payload_ir.analysis.vector.transfers import covers_base, same_indices, same_lanes
@@ -14,6 +16,8 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import constant_int
 from payload_ir.transforms.building.vector import broadcast, transpose
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
+
+_SHORT_CHAIN = 8
 
 TRANSFER_FORWARDING = PatternSet()
 """The patterns of this module, for a driver that wants no other canonicalization."""
@@ -62,15 +66,33 @@ def _base_before_cast(op: _MemoryAccess, rewriter: Rewriter) -> bool:
     return True
 
 
+def _writes_before(op: vector.Transfer) -> Iterator[vector.TransferWrite]:
+    """The chain of writes that makes its base, last first. A long one is cut short if none has the op's indices."""
+    write, length = op.base.producer, 0
+    while isinstance(write, vector.TransferWrite) and (length != _SHORT_CHAIN or _may_follow_its_like(op)):
+        yield write
+        write, length = write.base.producer, length + 1
+
+
+def _may_follow_its_like(op: vector.Transfer) -> bool:
+    """The users of an index lead to the writes at it, since the greedy driver merges equal constants."""
+    rarest = min(op.indices, key=lambda index: index.user_count)
+    writes = (user for user in rarest.users if isinstance(user, vector.TransferWrite))
+    earlier = (
+        write
+        for write in writes
+        if (write.is_before(op) if write.block is op.block else write.parent and write.parent.contains(op))
+    )
+    return any(same_lanes(write, op) for write in earlier)
+
+
 @FOLDS.of(vector.TransferRead)
 def _read_after_write(op: vector.TransferRead) -> Folded:
-    write = op.base.producer
-    while isinstance(write, vector.TransferWrite) and not op.is_masked:
+    for write in () if op.is_masked else _writes_before(op):
         if write.is_in_bounds and not write.is_masked and same_lanes(write, op):
             return write.vector
         if not transfers_are_disjoint(write, op, constants_only=True):
             break
-        write = write.base.producer
     return None
 
 
@@ -111,14 +133,14 @@ def _write_after_read(op: vector.TransferWrite) -> Folded:
 @TRANSFER_FORWARDING.of(vector.TransferWrite)
 def skip_overwritten(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
     """`write(b, write(a, t))` to the same elements becomes `write(b, t)`, also past disjoint writes."""
-    later, earlier = op, op.base.producer
-    while isinstance(earlier, vector.TransferWrite) and not isinstance(op.parent, vector.Mask):
+    later = op
+    for earlier in () if isinstance(op.parent, vector.Mask) else _writes_before(op):
         if same_lanes(earlier, op) and earlier.mask is op.mask:
             rewriter.update(later, base=earlier.base)
             return True
         if not transfers_are_disjoint(earlier, op, constants_only=True) or not earlier.results[0].has_one_use:
             break
-        later, earlier = earlier, earlier.base.producer
+        later = earlier
     return rewriter.no_match("no earlier write to the same elements can be skipped")
 
 
