@@ -259,6 +259,25 @@ def unrolled_loop(size: int) -> Iterator[str]:
     )
 
 
+@_shape(50)
+def siblings(size: int) -> Iterator[str]:
+    """Two such loops on one buffer are fused."""
+    yield f"func.func @quadruple(%rows: memref<?x4xf32>, %end: index, %pad: f32) {{\n{_COUNTING}"
+    yield f"  %step = arith.constant {size} : index\n"
+    for _ in range(2):
+        yield "  scf.for %top = %zero to %end step %step {\n"
+        yield from _rows(size, "memref<?x4xf32>", "%rows")
+        yield "  }\n"
+    yield "  return\n}\n"
+    yield _script(
+        """\
+%first, %second = transform.split_handle %targets : (!op) -> (!op, !op)
+%fused = transform.loop.fuse_sibling %first into %second : (!op, !op) -> !op
+transform.annotate %fused "fused" : !op""",
+        "scf.for",
+    )
+
+
 @_shape(100)
 def many_outputs(size: int) -> Iterator[str]:
     """One affine loop fills many buffers, and is vectorized."""

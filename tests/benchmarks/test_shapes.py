@@ -21,6 +21,7 @@ EVIDENCE = {
     "tensor-tile": "vector<4xf32>, vector<4xf32>)",
     "write-chain": "arith.constant 5 : index",
     "unrolled-loop": "iter_args",
+    "siblings": "{fused}",
     "many-outputs": "vector.transfer_write",
     "promised-bounds": "arith.constant 50",
     "block-chain": "memref.store",

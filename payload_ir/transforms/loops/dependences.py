@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from payload_ir.analysis.buffers import ModRef, buffers_among, viewed
-from payload_ir.analysis.indices.footprints import Access, Meetings, Neighbours, Sweep, Whereabouts, are_disjoint
+from payload_ir.analysis.indices.footprints import Access, Locator, Neighbours, Sweep, Whereabouts, are_disjoint
 from payload_ir.analysis.indices.trip_counts import trip_count
 from payload_ir.dialects import vector
 from payload_ir.dialects.memref.accesses import ElementAccess
@@ -20,7 +20,6 @@ from payload_ir.schema import (
     ALLOCATE_ON_STACK,
     MEMORY,
     READ,
-    CountingLoop,
     Loop,
     OnTensorsOnly,
     Op,
@@ -57,9 +56,9 @@ class Dependences:
         """The pairs of accesses, one in each op, whose order may matter."""
         return self._conflicts(first, second, lambda access: (access.whole, ()))
 
-    def within(self, loop: CountingLoop) -> Iterator[Conflict]:
-        """`between` a loop and itself, without the pairs that plainly never touch the same element."""
-        return self._conflicts(loop, loop, cache(Meetings(loop).whereabouts))
+    def between_iterations(self, first: Loop, second: Loop) -> Iterator[Conflict]:
+        """`between` loops with the same bounds, without the pairs that plainly never touch the same element."""
+        return self._conflicts(first, second, cache(Locator(*dict.fromkeys((first, second))).locate))
 
     def _conflicts(
         self, first: Operation, second: Operation, locate: Callable[[Access], Whereabouts]

@@ -92,11 +92,12 @@ def _order_of_bodies(rewriter: Rewriter, target: _Fusable, source: _Fusable) -> 
         if conflict := next(dependences.between(target, op), None):
             raise _refusal("the target cannot move past an op that uses the same memory", target, conflict)
         op = op.next
-    conflicts = list(dependences.between(first, second))
-    for conflict in conflicts:
+    if not any(dependences.between(first, second)):
+        return target, source
+    for conflict in dependences.between_iterations(first, second):
         if not keeps_its_order(conflict, first, second):
             raise _refusal("different iterations of the two loops may use the same memory", target, conflict)
-    return (first, second) if conflicts else (target, source)
+    return first, second
 
 
 def _refusal(reason: str, target: Operation, conflict: Conflict) -> Refusal:

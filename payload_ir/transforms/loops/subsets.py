@@ -6,8 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from payload_ir.analysis.indices.bounds.polynomials import Algebra
-from payload_ir.analysis.indices.footprints import Places, are_disjoint, place_of
+from payload_ir.analysis.indices.footprints import are_disjoint, slices_near
 from payload_ir.analysis.indices.trip_counts import surely_runs, trip_count
 from payload_ir.analysis.speculation import cannot_fault
 from payload_ir.analysis.vector.transfers import can_carry
@@ -76,19 +75,17 @@ def _hoistable_groups(loop: CountingLoop, position: int) -> Iterator[_Group]:
     by_box = defaultdict[Slice, list[SubsetAccess]](list)
     for access in tensor.accesses:
         by_box[access.box].append(access)
-    boxes, algebra = list(by_box), Algebra()
-    places = Places(enumerate(place_of(box, algebra) for box in boxes))
+    near = slices_near(list(by_box))
     for first in tensor.accesses:
         if first.inserts or first.box not in by_box or not first.is_invariant_in(loop):
             continue
         group = by_box[first.box]
         insertions = [access for access in group if access.inserts]
-        near = (boxes[number] for number in places.near(place_of(first.box, algebra)))
         if (
             insertions
             and all(_agree(first, access, insertions[0]) for access in group)
             and insertions[-1].is_invariant_in(loop)
-            and all(are_disjoint(first.box, other) for other in near if other != first.box)
+            and all(are_disjoint(first.box, other) for other in near(first.box) if other != first.box)
         ):
             extraction = next(access for access in group if not access.inserts and access.is_invariant_in(loop))
             yield _Group(position, by_box.pop(first.box), extraction.op, insertions[-1].op)

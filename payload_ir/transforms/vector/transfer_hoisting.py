@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
 from payload_ir.analysis.buffers import ModRef
-from payload_ir.analysis.indices.footprints import Access, Meetings, Neighbours, is_transfer_beside
+from payload_ir.analysis.indices.footprints import Access, Locator, Meetings, Neighbours, is_transfer_beside
 from payload_ir.analysis.indices.trip_counts import surely_runs, trip_count
 from payload_ir.analysis.speculation import may_leave
 from payload_ir.analysis.vector.transfers import can_carry
@@ -109,7 +109,7 @@ class _Accesses:
     def __init__(self, loop: CountingLoop, memory: ModRef) -> None:
         accesses = [Access(op, buffer) for op in loop.walk() for buffer in _buffers_of(op)]
         self._ops = [access.op for access in accesses]
-        self._whereabouts = dict(zip(accesses, map(Meetings(loop).whereabouts, accesses), strict=True))
+        self._whereabouts = dict(zip(accesses, map(Locator(loop).locate, accesses), strict=True))
         self._neighbours = Neighbours(memory, list(self._whereabouts.values()))
         self._kinds = defaultdict[Value | None, dict[Hashable, list[Operation]]](dict)
         for op, buffer in accesses:

@@ -86,9 +86,9 @@ class Algebra:
         self._unknowns: dict[_Unknown, int] = {}
         self._known: dict[Value, Polynomial] = {}
 
-    def assume(self, value: Value, number: int) -> None:
-        """Takes a value to be a number, in the polynomials that are made from now on."""
-        self._known[value] = Polynomial.number(number)
+    def assume(self, value: Value, equal: Mixed) -> None:
+        """Takes a value to be a number or another value, in the polynomials that are made from now on."""
+        self._known[value] = self.of(equal)
 
     def of(self, item: Mixed, depth: int = _DEPTH) -> Polynomial:
         if (number := constant_int(item)) is not None:

@@ -10,21 +10,21 @@ from payload_ir.analysis.indices.footprints.disjointness import (
     views_are_disjoint,
 )
 from payload_ir.analysis.indices.footprints.meetings import Access, Meetings
-from payload_ir.analysis.indices.footprints.neighbours import Neighbours, Whereabouts
-from payload_ir.analysis.indices.footprints.places import Places, place_of
+from payload_ir.analysis.indices.footprints.neighbours import Locator, Neighbours, Whereabouts
+from payload_ir.analysis.indices.footprints.places import slices_near
 from payload_ir.analysis.indices.footprints.sweeps import KnownSize, Sweep
 
 __all__ = [
     "Access",
     "KnownSize",
+    "Locator",
     "Meetings",
     "Neighbours",
-    "Places",
     "Sweep",
     "Whereabouts",
     "are_disjoint",
     "is_transfer_beside",
-    "place_of",
+    "slices_near",
     "transfers_are_disjoint",
     "views_are_disjoint",
 ]

@@ -8,22 +8,19 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from itertools import product
-from math import ceil, gcd, inf
+from math import ceil, inf
 from typing import NamedTuple
 
 from payload_ir.analysis.buffers.accesses import accessed, viewed, without_views
 from payload_ir.analysis.indices.bounds import Facts, Quantity, Size, ValueBounds, each_result
 from payload_ir.analysis.indices.bounds.inequalities import Row, System, combined
-from payload_ir.analysis.indices.bounds.polynomials import ONE, ZERO, Algebra, Polynomial
-from payload_ir.analysis.indices.footprints.neighbours import Whereabouts
-from payload_ir.analysis.indices.footprints.places import Span
 from payload_ir.dialects import affine, memref, vector
 from payload_ir.dialects.affine import BoundMap
 from payload_ir.dialects.memref.accesses import ElementAccess
 from payload_ir.dialects.shaped.slices import Slice, without_dims
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import AnyMemRefType, RankedType, VectorType
-from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, CountingLoop, DestinationStyle, View
+from payload_ir.schema import ALLOCATE, ALLOCATE_ON_STACK, CountingLoop, DestinationStyle, Loop, View
 from payload_ir.schema.mixed import Mixed, constant_int
 from payload_ir.schema.subsets import SubsetOp
 
@@ -60,7 +57,6 @@ class Meetings:
     def __init__(self, loop: CountingLoop) -> None:
         self._loop = loop
         self._footprints: dict[Access, _Footprint | None] = {}
-        self._algebra = Algebra()
 
     def ever(self, first: Access, second: Access) -> bool:
         """Whether they may meet in any two iterations."""
@@ -81,7 +77,7 @@ class Meetings:
         loop, order = self._loop, System()
         if early.whole and late.whole and self._is_private(early.whole, late.whole):
             return inf
-        step = _step(loop)
+        step = step_of(loop)
         stride = constant_int(step)
         if not loop.is_unsigned:
             gap: Row = {step: 1} if stride is None else {None: stride}
@@ -94,41 +90,6 @@ class Meetings:
         if least == inf:
             return inf
         return ceil(least / stride) if stride and not loop.is_unsigned and least > stride > 0 else 1
-
-    def whereabouts(self, access: Access) -> Whereabouts:
-        """For `Neighbours`: two accesses whose places in one buffer lie apart meet in no two iterations."""
-        op, whole = access
-        if whole is None or not isinstance(whole.type, RankedType) or (ranges := _ranges(op, whole)) is None:
-            return whole, ()
-        of = self._algebra.of_quantity
-        ends = [(of(offset), of(offset) + (of(size) - ONE) * of(stride)) for offset, size, stride in ranges]
-        while isinstance(view := whole.producer, memref.SubView | memref.Cast):
-            if not isinstance(view.source.type, RankedType):
-                break
-            if isinstance(view, memref.SubView):
-                kept = dict(zip(without_dims(range(view.source.type.rank), view.dropped_dims), ends, strict=True))
-                ends = [
-                    (of(offset) + first * of(stride), of(offset) + last * of(stride))
-                    for dim, (offset, stride) in enumerate(zip(view.offsets, view.strides, strict=True))
-                    for first, last in [kept.get(dim, (ZERO, ZERO))]
-                ]
-            whole = view.source
-        return whole, () if self._loop.contains(whole) else tuple(self._span(*each) for each in ends)
-
-    def _span(self, first: Polynomial, last: Polynomial) -> Span:
-        """What changes within the loop moves it by multiples of a period, so only its place in a period counts."""
-        span, period = Span.of(first, (last - first).constant), 0
-        counter = self._algebra.of(self._loop.induction_variable)
-        for monomial, factor in first.terms:
-            term = Polynomial.of([(monomial, 1)])
-            if term == counter:
-                period = gcd(period, factor * (constant_int(_step(self._loop)) or 1))
-            elif any(map(self._loop.contains, self._algebra.inputs(term))):
-                period = gcd(period, factor)
-        if not period:
-            return span
-        shift = span.first - span.first % period
-        return Span(span.base, span.first - shift, span.last - shift) if span.last - shift < period else Span()
 
     def _is_private(self, first: Value, second: Value) -> bool:
         """Whether both are views of a buffer that each iteration allocates for itself."""
@@ -170,13 +131,13 @@ class Meetings:
         return self._footprints[access]
 
 
-def _step(loop: CountingLoop) -> Mixed:
-    return loop.step if isinstance(loop, affine.For) else loop.bounds[0].step if loop.bounds else 1
+def step_of(loop: Loop, dim: int = 0) -> Mixed:
+    return loop.step if isinstance(loop, affine.For) else loop.bounds[dim].step if loop.bounds else 1
 
 
 def _footprint(access: Access) -> _Footprint | None:
     op, whole = access
-    if whole is None or not isinstance(whole.type, RankedType) or (ranges := _ranges(op, whole)) is None:
+    if whole is None or not isinstance(whole.type, RankedType) or (ranges := ranges_of(op, whole)) is None:
         return None
     facts = Facts(ValueBounds())
     point = [_somewhere_in(facts, *each) for each in ranges]
@@ -214,7 +175,7 @@ def _stepped(facts: Facts, offset: Quantity, stride: Mixed, steps: Row) -> Row:
     return {object(): 1} if number is None and steps else combined((facts.row(offset), 1), (steps, number or 0))
 
 
-def _ranges(op: Operation, whole: Value) -> Sequence[_Range] | None:
+def ranges_of(op: Operation, whole: Value) -> Sequence[_Range] | None:
     """What an op touches along each dimension. None if it may reach outside the view that it is given."""
     if isinstance(op, ElementAccess):
         return [(index, 1, 1) for index in op.indices]

@@ -7,7 +7,7 @@ the grid cannot tell apart is left to the proofs of the other modules.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import product
 from math import prod
 from typing import NamedTuple
@@ -35,14 +35,6 @@ class Span(NamedTuple):
 
 Place = tuple[Span, ...]
 """A box around what an access touches. It may be empty if nothing is known."""
-
-
-def place_of(box: Slice, algebra: Algebra) -> Place:
-    """Only places that were made with one algebra can be compared."""
-    return tuple(
-        Span.of(algebra.of(offset), ((algebra.of(size) - ONE) * algebra.of(stride)).constant)
-        for offset, size, stride in zip(*box, strict=True)
-    )
 
 
 class Places:
@@ -87,3 +79,15 @@ class _Grid:
                 pairs = zip(box, self._boxes[number], strict=True)
                 if all(ours.first <= theirs.last and theirs.first <= ours.last for ours, theirs in pairs):
                     yield number
+
+
+def slices_near(boxes: Sequence[Slice]) -> Callable[[Slice], Iterator[Slice]]:
+    """A look-up of those among some slices of one tensor or buffer that may overlap a given one."""
+    of = Algebra().of
+
+    def place_of(box: Slice) -> Place:
+        dims = zip(*box, strict=True)
+        return tuple(Span.of(of(offset), ((of(size) - ONE) * of(stride)).constant) for offset, size, stride in dims)
+
+    places = Places(enumerate(map(place_of, boxes)))
+    return lambda box: (boxes[number] for number in places.near(place_of(box)))

@@ -50,7 +50,7 @@ def check_dependences(layout: Layout, sharings: Sequence[Sharing], factor: int, 
             early, late = (Access(each.op, each.op.whole) for each in pair)
             if any(each.inserts for each in pair) and (distance := meetings.distance(early, late)) < factor:
                 raise _refusal(layout, "part of a tensor", early, late, distance)
-    for conflict in Dependences(loop, analyses).within(loop):
+    for conflict in Dependences(loop, analyses).between_iterations(loop, loop):
         early, late = (touch.access for touch in conflict)
         if (distance := _overtaking_distance(layout, meetings, early, late, factor)) < factor:
             raise _refusal(layout, "memory", early, late, distance)

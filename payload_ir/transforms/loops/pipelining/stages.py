@@ -96,7 +96,7 @@ def _through_values(loop: scf.For) -> Iterator[_Dependence]:
 
 def _through_memory(loop: scf.For, analyses: AnalysisManager) -> Iterator[_Dependence]:
     body, meetings = loop.body.entry, Meetings(loop)
-    for one, other in Dependences(loop, analyses).within(loop):
+    for one, other in Dependences(loop, analyses).between_iterations(loop, loop):
         early, late = body.ancestor_of(one.op), body.ancestor_of(other.op)
         if early is None or late is None or early is late:
             continue

@@ -80,7 +80,8 @@ def _check_parallel(loop: affine.For, dependences: Dependences, reductions: bool
         raise Refusal("it carries values, and 'vectorize-reductions' is off")
     if combiners_of(loop) is None:
         raise Refusal("it carries a value that is no plain reduction")
-    meetings, conflicts = Meetings(loop), () if trip_count(loop).at_most_once else dependences.within(loop)
+    meetings = Meetings(loop)
+    conflicts = () if trip_count(loop).at_most_once else dependences.between_iterations(loop, loop)
     if any(meetings.distance(early.access, late.access) != inf for early, late in conflicts):
         raise Refusal("its iterations may depend on each other through memory")
 

@@ -2,6 +2,7 @@
 
 from itertools import product
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -42,7 +43,10 @@ def conflicts(body, step=1, arguments="", around=""):
     )
     (loop,) = module.walk(scf.For)
     stores = [op for op in loop.walk() if op.name == "memref.store"]
-    return {(stores.index(one.op), stores.index(other.op)) for one, other in Dependences(loop).within(loop)}
+    return {
+        (stores.index(one.op), stores.index(other.op))
+        for one, other in Dependences(loop).between_iterations(loop, loop)
+    }
 
 
 STRIDED_STORES = st.tuples(st.integers(0, 3), st.integers(-3, 6), st.integers(0, 2), st.sampled_from([1, 2, -1]))
@@ -72,6 +76,23 @@ def test_the_copies_of_an_unrolled_loop_are_told_apart():
       memref.store %x, %m[%next] : memref<?xf32>"""
     assert conflicts(body, step=2) == {(0, 0), (1, 1)}
     assert len(conflicts(body, step=1)) == 4
+
+
+@pytest.mark.parametrize(("shift", "count"), [(0, 1), (1, 0), (2, 1), (-2, 1)])
+def test_two_loops_with_the_same_bounds_count_alike(shift, count):
+    loop = """scf.for %i = %start to %n step %c2 {{
+      %at = affine.apply affine_map<(i) -> (i + {})>(%i)
+      memref.store %x, %m[%at] : memref<?xf32>
+    }}"""
+    module = payload_ir.parse(
+        f"""func.func @f(%m: memref<?xf32>, %x: f32, %start: index, %n: index) {{
+          %c2 = arith.constant 2 : index
+          {loop.format(0)} {loop.format(shift)}
+          return
+        }}"""
+    )
+    first, second = module.walk(scf.For)
+    assert len(list(Dependences(first).between_iterations(first, second))) == count
 
 
 def test_arguments_are_neighbours_if_a_caller_passes_one_buffer_for_both():
