@@ -20,6 +20,8 @@ Allocating = memref.Alloc | memref.Alloca | bufferization.Clone
 
 MALLOC_ALIGNMENT = 16
 """What `malloc` gives unasked, and code that casts a buffer to vectors relies on."""
+MOST_BYTES_ON_STACK = 1 << 16
+"""What a transform may add to the stack unasked."""
 _LARGEST_BOUND = 1 << 32
 """A bound of this many bytes says what an integer type can hold, rather than what a program needs."""
 

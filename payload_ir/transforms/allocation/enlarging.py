@@ -15,11 +15,15 @@ from payload_ir.ir.types import DYNAMIC
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import Loop
 from payload_ir.schema.mixed import Mixed, merge_mixed
-from payload_ir.transforms.allocation.byte_views import MALLOC_ALIGNMENT, bytes_type, room_for, view_instead
+from payload_ir.transforms.allocation.byte_views import (
+    MALLOC_ALIGNMENT,
+    MOST_BYTES_ON_STACK,
+    bytes_type,
+    room_for,
+    view_instead,
+)
 from payload_ir.transforms.building import shapes
 from payload_ir.transforms.building.arith import index_constant
-
-_MOST_BYTES_ON_STACK = 1 << 16
 
 _Plain = memref.Alloc | memref.Alloca
 
@@ -35,7 +39,7 @@ def enlarge(rewriter: Rewriter, op: _Plain, loops: Sequence[Loop]) -> _Plain:
     for loop in reversed(loops):
         with suppress(Refusal), rewriter.transaction():
             size, alignment = _largest_room(rewriter, op, loop)
-            if isinstance(op, memref.Alloca) and (isinstance(size, Value) or size > _MOST_BYTES_ON_STACK):
+            if isinstance(op, memref.Alloca) and (isinstance(size, Value) or size > MOST_BYTES_ON_STACK):
                 raise Refusal("it might not fit on the stack", op.location)
             length, sizes = (size, []) if isinstance(size, int) else (DYNAMIC, [size])
             builder = rewriter.before(op)

@@ -24,7 +24,6 @@ from payload_ir.transforms.building.arith import number_attr
 from payload_ir.transforms.building.reductions import neutral_of
 
 _MOST_ATTEMPTS = 2000
-_DIVISIONS = (arith.DivSI, arith.DivUI, arith.RemSI, arith.RemUI, arith.CeilDivSI, arith.CeilDivUI, arith.FloorDivSI)
 
 
 class _Unknown(Enum):
@@ -161,7 +160,7 @@ def _is_defined(step: Operation, operands: Sequence[_Known]) -> bool:
             index is _Unknown.ORDINARY or (isinstance(index, int) and index < max(size, 1))
             for index, size in zip(operands[1:], step.tensor.type.shape, strict=True)
         )
-    if isinstance(step, _DIVISIONS):
+    if isinstance(step, arith.Division):
         dividend, divisor = operands
         # Dividing by -1 overflows for the least number alone.
         return divisor == 1 or (divisor is _Unknown.ORDINARY and dividend in (0, 1)) or is_pure(step)

@@ -20,12 +20,9 @@ from payload_ir.schema import AllocationScope, ConstantLike
 from payload_ir.schema.functions import CallLike, FunctionLike, attribute_dictionaries
 from payload_ir.schema.interfaces import exits
 from payload_ir.schema.symbols import SymbolTable
-from payload_ir.transforms.allocation.byte_views import bytes_type
+from payload_ir.transforms.allocation.byte_views import MOST_BYTES_ON_STACK, bytes_type
 from payload_ir.transforms.allocation.planning.plan import ArenaPlan
 from payload_ir.transforms.allocation.planning.stack import most_runs, pop_after_each_iteration
-
-_HARMLESS_PILE = 1 << 16
-"""The bytes that a loop's arenas may take on the stack all together, where there is no limit to keep."""
 
 
 class Arenas:
@@ -33,7 +30,8 @@ class Arenas:
 
     def __init__(self, rewriter: Rewriter, calls: CallGraph, root: Operation, *, has_limit: bool) -> None:
         self._rewriter, self._calls, self._root = rewriter, calls, root
-        self._harmless_pile = 0 if has_limit else _HARMLESS_PILE
+        self._harmless_pile = 0 if has_limit else MOST_BYTES_ON_STACK
+        """The bytes that the earlier iterations of a loop may leave on the stack."""
         self._symbols = rewriter.analyses[CachedSymbols]
 
     def make(self, builder: Builder, plan: ArenaPlan) -> Value:

@@ -17,8 +17,9 @@ from payload_ir.ir.terms import Attribute
 from payload_ir.ir.types import MemRefType
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.schema import ALLOCATE
+from payload_ir.schema import ALLOCATE, AllocationScope
 from payload_ir.schema.functions import FunctionLike
+from payload_ir.transforms.allocation.byte_views import MOST_BYTES_ON_STACK
 from payload_ir.transforms.allocation.planning.arenas import Arenas
 from payload_ir.transforms.allocation.planning.explanations import as_remark, over_limit
 from payload_ir.transforms.allocation.planning.layout import lay_out
@@ -101,8 +102,8 @@ class _Planner:
         for each in temporaries.found:
             groups[each.scope, each.op.results[0].type_as(MemRefType).memory_space].append(each)
         for (scope, _), group in groups.items():
-            kind = self._kind if scope is function or self._kind == "stack" else "heap"
-            plan.arenas.append(lay_out(group, kind, aliasing, ranges))
+            arena = lay_out(group, self._kind, aliasing, ranges)
+            plan.arenas.append(arena if scope is function else arena._replace(kind=_kind_for_iteration(arena)))
         self._check_limit(plan)
         if all(map(_is_done, plan.arenas)):
             raise _NothingToGain
@@ -135,6 +136,14 @@ class _Planner:
         for arena in plan.arenas:
             if arena.kind == "argument":
                 self._arenas.pass_to(plan.function, arena)
+
+
+def _kind_for_iteration(arena: ArenaPlan) -> ArenaKind:
+    """Iterations can't share a global or an argument. Whoever asks for one wants no `malloc`, so the stack is next."""
+    if arena.kind in ("heap", "stack"):
+        return arena.kind
+    fits = arena.size <= MOST_BYTES_ON_STACK and arena.memory_space is None
+    return "stack" if fits and isinstance(arena.scope, AllocationScope) else "heap"
 
 
 class _NothingToGain(Exception):

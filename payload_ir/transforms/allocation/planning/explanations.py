@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from payload_ir.ir.attributes import IntegerAttr
 from payload_ir.ir.diagnostics import Diagnostic, Refusal, Severity
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.allocation.planning.plan import ArenaPlan, MemoryPlan, PlannedBuffer, PlanObservers
@@ -50,7 +51,8 @@ def arena_name(plan: MemoryPlan, arena: ArenaPlan) -> str:
     owner = f"@{plan.function.sym_name}"
     if arena.scope is not plan.function:
         owner = f"each iteration of '{arena.scope.name}' in {owner}"
-    return f"the arena of {owner}" + ("" if arena.memory_space is None else f" in memory space {arena.memory_space}")
+    space = arena.memory_space.value if isinstance(arena.memory_space, IntegerAttr) else arena.memory_space
+    return f"the arena of {owner}" + ("" if space is None else f" in memory space {space}")
 
 
 def over_limit(plan: MemoryPlan, nest: list[ArenaPlan], limit: int) -> Refusal:

@@ -208,7 +208,7 @@ func.func @elements() {
 //       CHECK:   %[[COPY:.*]] = memref.view {{.*}} to memref<3xi8>
 //  CHECK-NEXT:   memref.copy %arg1, %[[COPY]]
 // expected-remark @below {{the arena of @shapes takes 64 bytes on the heap, for 3 buffers of 95 bytes}}
-// expected-remark @below {{the arena of @shapes in memory space 3 : i64 takes 4 bytes}}
+// expected-remark @below {{the arena of @shapes in memory space 3 takes 4 bytes}}
 func.func @shapes(%n: index, %given: memref<3xi8>) {
   %rows = affine.min affine_map<()[s0] -> (8, s0)>()[%n]
   %tile = memref.alloc(%rows) {alignment = 128} : memref<?x2xf32>

@@ -122,6 +122,14 @@ def test_the_stack_is_popped_where_arenas_would_pile_up(trips, options, pops):
     assert (run.faults, run.printed) == ([], f"{trips - 1}\n")
 
 
+@pytest.mark.parametrize(("elements", "mallocs"), [(8192, 0), (8193, 1)])
+def test_a_global_arena_keeps_small_iterations_off_the_heap(elements, mallocs):
+    module = payload_ir.parse(PARALLEL.format(trips=3).replace("4096", str(elements)))
+    planned = after(module, "plan-memory", arena="global")
+    assert (len(planned.walk(memref.Alloc)), planned.walk(memref.Global)) == (mallocs, [])
+    assert checked_run(planned, execute(module, "main")).printed == "2\n"
+
+
 @needs_mlir_runner
 def test_a_long_parallel_loop_fits_the_stack_when_mlir_lowers_it():
     planned = after(payload_ir.parse(PARALLEL.format(trips=10_000)), "plan-memory", arena="stack")
