@@ -40,7 +40,7 @@ class Origin(IntFlag):
 
 
 NOWHERE = Origin(0)
-_OUTSIDE = Origin.ARGUMENT | Origin.GLOBAL
+OUTSIDE = Origin.ARGUMENT | Origin.GLOBAL
 
 
 class Definition(NamedTuple):
@@ -134,7 +134,7 @@ class AliasAnalysis:
         one, other = self.origins(left), self.origins(right)
         if left is right or Origin.UNKNOWN in one | other:
             return True
-        if Origin.ARGUMENT in one | other and one & _OUTSIDE and other & _OUTSIDE:
+        if Origin.ARGUMENT in one | other and one & OUTSIDE and other & OUTSIDE:
             return True
         these, those = self._sites[left], self._sites[right]
         if these is None or those is None:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from itertools import chain
 
 from payload_ir.analysis.buffers import AliasAnalysis, Origin, without_views
+from payload_ir.analysis.buffers.aliasing import OUTSIDE
 from payload_ir.dialects.bufferization import Dealloc
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.rewriting.greedy import GreedyDriver
@@ -22,8 +23,6 @@ from payload_ir.transforms.canonicalization.bufferization import (
 )
 from payload_ir.transforms.canonicalization.tables import FOLDER
 from payload_ir.transforms.deallocation.guards import either
-
-_FROM_OUTSIDE = Origin.ARGUMENT | Origin.GLOBAL
 
 
 def simplify_deallocations(rewriter: Rewriter, root: Operation) -> None:
@@ -113,12 +112,12 @@ class _Rules:
             else:
                 choices[family(buffer)].append(position)
         unknown = [i for i, buffer in enumerate(buffers) if Origin.UNKNOWN in origins(buffer)]
-        outside = [i for i, buffer in enumerate(buffers) if origins(buffer) & _FROM_OUTSIDE]
+        outside = [i for i, buffer in enumerate(buffers) if origins(buffer) & OUTSIDE]
 
         def is_alone(position: int, buffer: Value) -> bool:
             same = by_allocation.get(base(buffer))
             related = [same, choices[family(buffer)]] if same else [groups[family(buffer)]]
-            suspects = [*related, unknown, outside if origins(buffer) & _FROM_OUTSIDE else []]
+            suspects = [*related, unknown, outside if origins(buffer) & OUTSIDE else []]
             others = range(len(buffers)) if Origin.UNKNOWN in origins(buffer) else chain(*suspects)
             return not any(i != position and self._may_alias(buffer, buffers[i]) for i in others)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from payload_ir.analysis.buffers.dependences import Conflict, Dependences
 from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.dialects import scf
 from payload_ir.ir.diagnostics import Refusal
@@ -9,7 +10,7 @@ from payload_ir.ir.graph import Operation
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import folded
 from payload_ir.transforms.building.motion import captured_uses
-from payload_ir.transforms.loops.dependences import Conflict, Dependences, keeps_its_order
+from payload_ir.transforms.loops.fusion_order import keeps_its_order
 
 _Fusable = scf.For | scf.Forall
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import product
 
+from payload_ir.analysis.buffers.dependences import Dependences
 from payload_ir.analysis.indices.footprints import Access, Meetings
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Value
@@ -13,7 +14,6 @@ from payload_ir.rewriting.analyses import AnalysisManager
 from payload_ir.schema.traits import is_pure
 from payload_ir.transforms.building.motion import captured_uses
 from payload_ir.transforms.loops.carried_tensors import CarriedTensor
-from payload_ir.transforms.loops.dependences import Dependences
 from payload_ir.transforms.loops.jamming.carried import Sharing
 from payload_ir.transforms.loops.jamming.layout import Layout
 

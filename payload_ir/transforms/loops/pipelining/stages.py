@@ -10,6 +10,7 @@ from math import inf
 from typing import NamedTuple
 
 from payload_ir.analysis.buffers import accessed, buffers_among
+from payload_ir.analysis.buffers.dependences import Dependences
 from payload_ir.analysis.indices.footprints import Meetings
 from payload_ir.dialects import scf, vector
 from payload_ir.ir.diagnostics import Refusal
@@ -18,7 +19,6 @@ from payload_ir.rewriting.analyses import AnalysisManager
 from payload_ir.schema import ALLOCATE_ON_STACK
 from payload_ir.transforms.building.motion import captured_uses
 from payload_ir.transforms.loops import ranges
-from payload_ir.transforms.loops.dependences import Dependences
 
 Stages = dict[Operation, int]
 """In the order in which the ops run within a round."""

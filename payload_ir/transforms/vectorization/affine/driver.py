@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import inf
 
+from payload_ir.analysis.buffers.dependences import Dependences
 from payload_ir.analysis.indices.footprints import Meetings
 from payload_ir.analysis.indices.trip_counts import trip_count
 from payload_ir.dialects import affine
@@ -15,7 +16,6 @@ from payload_ir.ir.types import MemRefType
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.patterns import apply_first
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.transforms.loops.dependences import Dependences
 from payload_ir.transforms.vectorization.affine.lanes import combiners_of, moving_dims
 from payload_ir.transforms.vectorization.affine.widening import vectorize_nest
 

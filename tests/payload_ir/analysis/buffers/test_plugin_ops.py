@@ -8,6 +8,7 @@ import pytest
 import payload_ir
 from payload_ir import Region, Value, schema
 from payload_ir.analysis.buffers import AliasAnalysis, buffers_among
+from payload_ir.analysis.buffers.dependences import Dependences
 from payload_ir.dialects import func, memref, scf
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.rewriting.rewriter import Rewriter
@@ -22,7 +23,7 @@ from payload_ir.transforms.deallocation.driver import buffer_deallocation
 from payload_ir.transforms.deallocation.ownership_based import ownership_based_deallocation
 from payload_ir.transforms.deallocation.pipeline import deallocation_pipeline
 from payload_ir.transforms.deallocation.scoped import scoped_buffers
-from payload_ir.transforms.loops.dependences import Dependences, keeps_its_order
+from payload_ir.transforms.loops.fusion_order import keeps_its_order
 
 
 class _Choice(Pure):

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import payload_ir
+from payload_ir.analysis.buffers.dependences import Dependences
 from payload_ir.analysis.indices.footprints.places import Places, Span
 from payload_ir.dialects import scf
-from payload_ir.transforms.loops.dependences import Dependences
 
 SPANS = st.builds(
     lambda base, first, reach: Span(base, first, first + reach),

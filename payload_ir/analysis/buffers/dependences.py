@@ -1,4 +1,4 @@
-"""Whether the order of ops, or of the iterations of two loops, shows in memory."""
+"""The pairs of accesses that may meet in memory, so that their order matters."""
 
 from __future__ import annotations
 
@@ -6,12 +6,9 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from payload_ir.analysis.buffers import ModRef, buffers_among, viewed
-from payload_ir.analysis.indices.footprints import Access, Locator, Neighbours, Sweep, Whereabouts, are_disjoint
-from payload_ir.analysis.indices.trip_counts import trip_count
-from payload_ir.dialects import vector
-from payload_ir.dialects.memref.accesses import ElementAccess
-from payload_ir.dialects.shaped.slices import Slice, Subset
+from payload_ir.analysis.buffers.accesses import buffers_among
+from payload_ir.analysis.buffers.mod_ref import ModRef
+from payload_ir.analysis.indices.footprints import Access, Locator, Neighbours, Whereabouts
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import TensorType
 from payload_ir.rewriting.analyses import AnalysisManager
@@ -24,9 +21,7 @@ from payload_ir.schema import (
     OnTensorsOnly,
     Op,
     Resource,
-    View,
 )
-from payload_ir.schema.mixed import Mixed, constant_int
 
 
 class Touch(NamedTuple):
@@ -90,44 +85,3 @@ def _touches(root: Operation) -> Iterator[Touch]:
             is_on_tensor = effect.value is not None and isinstance(effect.value.type, TensorType)
             if effect.access not in (ALLOCATE, ALLOCATE_ON_STACK) and not is_on_tensor:
                 yield Touch(op, effect.value, effect.access is not READ, effect.resource)
-
-
-def keeps_its_order(conflict: Conflict, first: Loop, second: Loop) -> bool:
-    """Whether it is safe to run each iteration of `second` right after that of `first`, which has the same bounds.
-
-    It is if the two accesses never meet in different iterations. In sequential loops they may, as long as that of
-    the first loop still comes first.
-    """
-    bounds = first.bounds or ()
-    if trip_count(first).at_most_once:
-        return True
-    one, other = _footprint(conflict[0], first), _footprint(conflict[1], second)
-    if one is None or other is None or one[0] is not other[0]:
-        return False
-    counters = zip(first.induction_variables, second.induction_variables, bounds, strict=True)
-    return Sweep([first], one[1]).keeps_pace_with(second, other[1]) or all(
-        _lie_apart(other[1], one[1], theirs, ours, step)
-        and (not first.is_parallel or _lie_apart(one[1], other[1], ours, theirs, step))
-        for ours, theirs, (_, _, step) in counters
-    )
-
-
-def _footprint(touch: Touch, loop: Loop) -> tuple[Value, Slice] | None:
-    """A buffer from outside the loop, and a box in it that holds the access."""
-    op, buffer, box = touch.op, touch.buffer, None
-    if isinstance(op, ElementAccess):
-        box = Slice.of(op.indices, [1] * len(op.indices))
-    elif isinstance(op, vector.Transfer):
-        box = op.subset
-    while buffer is not None and loop.contains(buffer):
-        view = buffer.producer
-        if not isinstance(view, View) or not view.stays_inside:
-            return None
-        box = view.slice if isinstance(view, Subset) and view.slice.has_unit_strides else None
-        buffer = viewed(buffer)
-    return None if buffer is None or box is None else (buffer, box)
-
-
-def _lie_apart(earlier: Slice, later: Slice, early_counter: Value, late_counter: Value, step: Mixed) -> bool:
-    gap = constant_int(step) or 1
-    return are_disjoint(earlier, later, lambda facts: facts.at_most(early_counter, late_counter, gap))
