@@ -63,7 +63,7 @@ class History(Listener, StepObserver):
         if isinstance(event, Edit):
             self._edits.append(event)
         elif isinstance(event, Undone):
-            if self._edits and self._edits[-1] is event.edit:  # an interrupt may have kept it from being announced
+            if self._edits and self._edits[-1] == event.edit:  # an interrupt may have kept it from being announced
                 self._edits.pop()
         elif isinstance(event, PassStarted):
             self._started += 1

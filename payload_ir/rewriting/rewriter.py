@@ -17,6 +17,7 @@ from payload_ir.rewriting import events
 from payload_ir.rewriting.analyses import AnalysisManager
 from payload_ir.rewriting.events import Edit, Event
 from payload_ir.rewriting.folding import FOLDER
+from payload_ir.rewriting.journal import MANY_OPERANDS, Entry, OperandChanges
 from payload_ir.rewriting.listeners import Listener
 from payload_ir.rewriting.patterns import Attempt
 from payload_ir.schema.op import Op
@@ -53,7 +54,7 @@ class Rewriter:
         self._is_mid_edit = False
         self._left_at = next(_CLOCK)
         self._listener: Listener | None = None
-        self._journal: list[Edit | Callable[[], object]] = []
+        self._journal: list[Entry] = []
         self._checkpoints = 0
         self._memos: dict[type, Any] = {}
 
@@ -106,6 +107,12 @@ class Rewriter:
         return edit
 
     def _made(self, edit: Edit) -> None:
+        if (
+            type(edit) is events.OpModified
+            and MANY_OPERANDS < len(edit.old_operands) == len(edit.op.operands)
+            and self._checkpoints
+        ):
+            self._journal[-1] = OperandChanges(edit)
         if self.analyses.cached:
             self.analyses.follow(edit)
         self._is_mid_edit = False
@@ -129,6 +136,8 @@ class Rewriter:
         failures = []
         while len(self._journal) > checkpoint:
             entry = self._journal[-1]
+            if isinstance(entry, OperandChanges):
+                entry = self._journal[-1] = entry.as_edit()
             if isinstance(entry, tuple):
                 self._undo(entry)
             else:
