@@ -45,7 +45,8 @@ class TuningResult:
     def summary(self) -> str:
         counts = Counter(trial.status for trial in self.trials)
         outcomes = ", ".join(f"{counts[status]} {status}" for status in Status if counts[status])
-        return f"tuned @{self.function} for {self.objective} in {len(self.trials)} trials: {outcomes}"
+        trials = f"{len(self.trials)} trial{'s' * (len(self.trials) != 1)}"
+        return f"tuned @{self.function} for {self.objective} in {trials}: {outcomes}"
 
     @property
     def table(self) -> list[list[str]]:
