@@ -159,9 +159,10 @@ class OneShotAnalysis:
         return None if value is None else next((ReadOnly(write, value) for write in writes), None)
 
     def _conflict_among(self, sets: Sequence[AliasSet]) -> Conflict | None:
-        is_read = any(aliases.is_read for aliases in sets)
+        # Writes race even if only their shape is used. The annotations follow MLIR, which needs a read for that.
+        races_count = not self.flow.options.test_analysis_only or any(aliases.is_read for aliases in sets)
         for aliases in sets:
-            if conflict := aliases.conflict or (aliases.race if is_read else None):
+            if conflict := aliases.conflict or (aliases.race if races_count else None):
                 return conflict
         for readers, writers in permutations(sets, 2):
             for read, write in overlaps(readers.reads, writers.writes):

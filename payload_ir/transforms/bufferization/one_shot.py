@@ -55,7 +55,7 @@ def one_shot_bufferize(rewriter: Rewriter, root: Operation, options: Options) ->
 def _drop_unread_races(rewriter: Rewriter, root: Operation, options: Options) -> None:
     """Erases dead ops in a parallel loop that overwrite a tensor from outside it.
 
-    The analysis keeps a write that nothing reads in place, and on buffers the iterations would then race.
+    In place the iterations would race, so each would otherwise allocate a buffer that nothing reads.
     """
     flow = TensorFlow(options)
 

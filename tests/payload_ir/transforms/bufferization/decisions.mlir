@@ -139,3 +139,20 @@ func.func @unread_writes_in_parallel(%t: tensor<3xindex>) {
   }
   return
 }
+
+// -----
+
+// The fill is not dead, but only its size is used.
+// CHECK-LABEL: func @measured_write_in_parallel
+// CHECK: scf.forall
+// CHECK: %[[OWN:.*]] = memref.alloc
+// CHECK: linalg.fill ins({{.*}}) outs(%[[OWN]]
+func.func @measured_write_in_parallel(%t: tensor<?xindex>, %sizes: memref<3xindex>) {
+  %c0 = arith.constant 0 : index
+  scf.forall (%i) in (3) {
+    %filled = linalg.fill ins(%i : index) outs(%t : tensor<?xindex>) -> tensor<?xindex>
+    %size = tensor.dim %filled, %c0 : tensor<?xindex>
+    memref.store %size, %sizes[%i] : memref<3xindex>
+  }
+  return
+}
