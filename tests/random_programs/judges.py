@@ -175,7 +175,8 @@ def _allocate_one(random, module, steps, *, spaces):
     )
     try:
         if ops:
-            bufferize_to_allocation(Rewriter(), random.choice(ops), allocation)
+            with (rewriter := Rewriter()).transaction():  # as the interpreter does around a step
+                bufferize_to_allocation(rewriter, random.choice(ops), allocation)
             steps += (f"bufferize_to_allocation {key}={value}" for key, value in allocation._asdict().items() if value)
     except Refusal:
         steps.append("bufferize_to_allocation refused")
