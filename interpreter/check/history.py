@@ -109,7 +109,6 @@ class History(Listener, StepObserver):
             yield
         finally:
             self._move_to(end)
-            self._rewriter.analyses.cached.clear()
 
     def visit(self, state: State) -> None:
         self._move_to(state.edit_count)

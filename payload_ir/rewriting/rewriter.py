@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from itertools import count
 from typing import Any, Literal, TypeVar
 
 from payload_ir.ir.cloning import ValueMap, clone
@@ -28,9 +27,6 @@ _Memo = TypeVar("_Memo")
 _Edit = TypeVar("_Edit", bound=Edit)
 _Result = TypeVar("_Result")
 
-_CLOCK = count()
-"""Every edit of every rewriter moves it on, so one can tell that nothing has changed while it was idle."""
-
 
 class Rewriter:
     """Changes IR, tells its listeners, and can undo.
@@ -52,7 +48,6 @@ class Rewriter:
         self.analyses = AnalysisManager()
         """What transforms have worked out about the IR, kept true by each edit and each rollback."""
         self._is_mid_edit = False
-        self._left_at = next(_CLOCK)
         self._listener: Listener | None = None
         self._journal: list[Entry] = []
         self._checkpoints = 0
@@ -100,7 +95,6 @@ class Rewriter:
     def _making(self, edit: _Edit) -> _Edit:
         """An edit goes into the journal before it is made, so that none is missing after an interrupt."""
         self.edit_count += 1
-        next(_CLOCK)
         self._is_mid_edit = True
         if self._checkpoints:
             self._journal.append(edit)
@@ -155,7 +149,6 @@ class Rewriter:
         if self._is_mid_edit:  # no analysis can follow an edit that was cut short
             self.analyses.cached.clear()
         self._is_mid_edit = True
-        next(_CLOCK)
         inverse = edit.inverse() if self.analyses.cached else None
         edit.undo()
         if inverse is not None:
@@ -178,8 +171,7 @@ class Rewriter:
         """A transaction for an entry point: after an interrupt at any moment, all of `work` stands or none of it."""
         mark, checkpoints, listener = len(self._journal), self._checkpoints, self._listener
         finished = False
-        if next(_CLOCK) != self._left_at + 1:  # another rewriter may have been at work on the same module
-            self.analyses.cached.clear()
+        self.analyses.cached.clear()  # the caller may have edited the module since the last entry
 
         def run() -> _Result:
             nonlocal finished
@@ -193,7 +185,7 @@ class Rewriter:
                 self.analyses.cached.clear()
                 self._listener = listener
                 self.roll_back(mark)
-            self._checkpoints, self._left_at = checkpoints, next(_CLOCK)
+            self._checkpoints = checkpoints
             if not checkpoints:
                 self._journal.clear()
 

@@ -145,18 +145,3 @@ def test_a_name_stays_while_either_of_two_ops_has_it():
     assert symbols.members(module)["g"] is new
     rewriter.erase(new)
     assert symbols.fresh_name(module, "g") == "g"
-
-
-def test_they_last_from_one_entry_to_the_next_unless_another_rewriter_was_at_work():
-    module, rewriter = payload_ir.parse("func.func private @f()\nfunc.func private @g()"), Rewriter()
-    first, second = module.walk(func.Func)
-
-    def symbols():
-        return rewriter.atomically(lambda: rewriter.analyses[CachedSymbols])
-
-    kept = symbols()
-    assert list(kept.members(module)) == ["f", "g"]
-    rewriter.atomically(lambda: rewriter.erase(first))
-    assert symbols() is kept
-    Rewriter().erase(second)
-    assert not symbols().members(module)
