@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container
 from itertools import count
 
-from payload_ir.ir.graph import BlockArgument, Operation, Region, Value
+from payload_ir.ir.graph import BlockArgument, Operation, Region, Value, block_arguments
 from payload_ir.ir.location import Location
 from payload_ir.schema import IsolatedFromAbove, Op
 from payload_ir.syntax.naming import Names
@@ -65,7 +65,7 @@ class LastingNames:
     def _adopt(self, op: Operation) -> None:
         if op.results and (groups := _written_groups(op)):
             self._define(op, [(self._keep(name, op.parent), size) for name, size in groups])
-        for argument in (argument for region in op.regions for block in region.blocks for argument in block.arguments):
+        for argument in block_arguments(op):
             self._adopt_argument(argument, op)
 
     def _adopt_argument(self, argument: BlockArgument, owner: Operation) -> None:

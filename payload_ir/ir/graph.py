@@ -336,6 +336,16 @@ class Operation:
         return f"<{self.name} at {self.location}>"
 
 
+def children_of(op: Operation) -> list[Operation]:
+    """The ops directly in its regions."""
+    return [child for region in op.regions for block in region.blocks for child in block.ops]
+
+
+def block_arguments(op: Operation) -> list[BlockArgument]:
+    """The arguments of the blocks directly in its regions."""
+    return [argument for region in op.regions for block in region.blocks for argument in block.arguments]
+
+
 def _add_parents_first(region: Region, found: list[Operation]) -> None:
     for block in region.blocks:
         op = block.first

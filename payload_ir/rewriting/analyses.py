@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, TypeVar
 
-from payload_ir.ir.graph import Operation
+from payload_ir.ir.graph import Operation, children_of
 from payload_ir.rewriting.events import (
     ArgumentsChanged,
     BlockMoved,
@@ -76,7 +76,7 @@ class CachedSymbols(Symbols, CachedAnalysis):
     def members(self, table: Operation) -> dict[str, Operation]:
         if table not in self._tables:
             self._tables[table] = {}
-            for op in (op for region in table.regions for block in region.blocks for op in block.ops):
+            for op in children_of(table):
                 self._update(op)
         return self._tables[table]
 

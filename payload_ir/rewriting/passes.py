@@ -9,7 +9,7 @@ from types import NoneType, UnionType
 from typing import Any, Concatenate, Literal, ParamSpec, Union, get_args, get_origin, get_type_hints
 
 from payload_ir.ir.diagnostics import DiagnosticError, did_you_mean
-from payload_ir.ir.graph import Operation
+from payload_ir.ir.graph import Operation, children_of
 from payload_ir.rewriting.events import PassFinished, PassStarted
 from payload_ir.rewriting.rewriter import Rewriter
 
@@ -80,7 +80,7 @@ class Pass:
 def _anchored(root: Operation, anchor: str | None) -> list[Operation]:
     if anchor in (None, root.name):
         return [root]
-    return [op for region in root.regions for block in region.blocks for op in block.ops if op.name == anchor]
+    return [op for op in children_of(root) if op.name == anchor]
 
 
 def unwrapped(text: str) -> str:

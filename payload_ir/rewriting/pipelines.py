@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from payload_ir.ir.diagnostics import DiagnosticError, did_you_mean
-from payload_ir.ir.graph import Operation
+from payload_ir.ir.graph import Operation, children_of
 from payload_ir.rewriting.passes import Pass, unwrapped
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import IsolatedFromAbove
@@ -102,7 +102,7 @@ def _compile_steps(trees: Sequence[Any], registry: Registry) -> Runner:
 
 def _on_children(anchor: str, run: Runner) -> Runner:
     def run_on_each(rewriter: Rewriter, parent: Operation) -> None:
-        for op in (op for region in parent.regions for block in region.blocks for op in block.ops):
+        for op in children_of(parent):
             if op.name == anchor or (anchor == "any" and isinstance(op, IsolatedFromAbove)):
                 run(rewriter, op)
 

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from payload_ir.ir.attributes import StringAttr, SymbolRefAttr
 from payload_ir.ir.diagnostics import DiagnosticError
-from payload_ir.ir.graph import Operation, UnregisteredOp
+from payload_ir.ir.graph import Operation, UnregisteredOp, children_of
 from payload_ir.schema.kinds import STRING, SYMBOL_NAME
 from payload_ir.schema.op import Op
 from payload_ir.schema.slots import attribute
@@ -85,8 +85,7 @@ class Symbols:
 
     def members(self, table: Operation) -> dict[str, Operation]:
         if table not in self._tables:
-            ops = (op for region in table.regions for block in region.blocks for op in block.ops)
-            self._tables[table] = {name: op for op in ops if (name := symbol_name(op)) is not None}
+            self._tables[table] = {name: op for op in children_of(table) if (name := symbol_name(op)) is not None}
         return self._tables[table]
 
     def resolve(self, user: Operation, reference: str | SymbolRefAttr) -> Operation | None:

@@ -8,7 +8,7 @@ from payload_ir.analysis.buffers.accesses import holds_buffers, is_buffer
 from payload_ir.analysis.buffers.aliasing import AliasAnalysis, Definition
 from payload_ir.analysis.buffers.summaries import FunctionSummaries
 from payload_ir.ir.attributes import SymbolRefAttr
-from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.graph import Operation, Value, block_arguments
 from payload_ir.ir.reachability import explore
 from payload_ir.rewriting.analyses import CachedAnalysis, edited_ops
 from payload_ir.rewriting.events import (
@@ -105,8 +105,7 @@ class _GrowingAliasAnalysis(AliasAnalysis):
     def _joins_nothing(self, op: Operation) -> bool:
         if op.successors or (_passes_on(op) and self._follows_any(op.operands)):
             return False
-        arguments = (each for region in op.regions for block in region.blocks for each in block.arguments)
-        if op.regions and self._follows_any((*op.results, *arguments)):
+        if op.regions and self._follows_any((*op.results, *block_arguments(op))):
             return False
         return all(len(self.sources(result)) < 2 for result in op.results)
 

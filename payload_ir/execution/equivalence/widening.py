@@ -25,7 +25,7 @@ from payload_ir.execution.machine.outcome import Execution
 from payload_ir.execution.machine.running import run_function
 from payload_ir.ir.attributes import ArrayAttr, FloatAttr, TypeAttr
 from payload_ir.ir.elements import DenseElementsAttr, ElementsAttr
-from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.graph import Operation, Value, block_arguments
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.ir.types import ComplexType, FloatType, FunctionType, MemRefType, ShapedType, element_type, f64
 from payload_ir.rewriting.rewriter import Rewriter
@@ -94,7 +94,7 @@ def _rounded_numbers(attribute: Attribute) -> Array:
 def _values_in(root: Operation) -> Iterator[Value]:
     for op in root.walk():
         yield from op.results
-        yield from (argument for region in op.regions for block in region.blocks for argument in block.arguments)
+        yield from block_arguments(op)
 
 
 def _prepare(op: Operation) -> None:

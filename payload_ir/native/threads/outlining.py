@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from payload_ir.dialects import arith, func, llvm, scf, vector
 from payload_ir.dialects.builtin import Module
-from payload_ir.ir.graph import Block, Operation, Region, Value, types_of
+from payload_ir.ir.graph import Block, Operation, Region, Value, children_of, types_of
 from payload_ir.ir.reachability import explore
 from payload_ir.ir.types import FunctionType, index
 from payload_ir.native.runtime.utilities import utility
@@ -38,7 +38,7 @@ def outline_parallel_loops(rewriter: Rewriter, module: Module) -> list[str]:
 
 
 def _outermost_loops(op: Operation) -> Iterator[_Loop]:
-    for inner in (each for region in op.regions for block in region.blocks for each in block.ops):
+    for inner in children_of(op):
         yield from [inner] if isinstance(inner, _Loop) else _outermost_loops(inner)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from payload_ir.ir.graph import Operation, Value, types_of
+from payload_ir.ir.graph import Operation, Value, block_arguments, types_of
 from payload_ir.ir.terms import Type
 from payload_ir.rewriting.rewriter import Builder
 
@@ -45,5 +45,4 @@ class TypeConverter:
 
     def is_legal(self, op: Operation) -> bool:
         """Whether the types of its operands, its results and the arguments of its blocks all stay as they are."""
-        arguments = [argument for region in op.regions for block in region.blocks for argument in block.arguments]
-        return all(self.convert(type) is type for type in types_of([*op.operands, *op.results, *arguments]))
+        return all(self.convert(type) is type for type in types_of([*op.operands, *op.results, *block_arguments(op)]))

@@ -7,12 +7,12 @@ from functools import cached_property
 from itertools import count
 
 from payload_ir.ir.attributes import UNIT, ArrayAttr, StringAttr
-from payload_ir.ir.graph import Operation, OpResult, Use, Value
+from payload_ir.ir.graph import Operation, OpResult, Use, Value, block_arguments
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.syntax.naming import Names
 from payload_ir.transforms.bufferization.analysis import OneShotAnalysis
 from payload_ir.transforms.bufferization.conflicts import Overwrite
-from payload_ir.transforms.bufferization.tensors import block_arguments, is_tensor, owner_of, tensors
+from payload_ir.transforms.bufferization.tensors import is_tensor, owner_of, tensors
 
 
 class Annotator:

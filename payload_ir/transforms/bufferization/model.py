@@ -13,7 +13,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
-from payload_ir.ir.graph import Operation, OpResult, Use, Value
+from payload_ir.ir.graph import Operation, OpResult, Use, Value, block_arguments
 from payload_ir.ir.types import AnyMemRefType, UnrankedTensorType
 from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema import DestinationStyle, ModelTable, SubsetInsertion
@@ -22,7 +22,7 @@ from payload_ir.transforms.bufferization.buffers import Buffers
 from payload_ir.transforms.bufferization.explanations import refuse
 from payload_ir.transforms.bufferization.state import Alias, AnalysisState, OneShotAnalysisState
 from payload_ir.transforms.bufferization.subsets import as_tensor_insertion
-from payload_ir.transforms.bufferization.tensors import block_arguments, is_tensor, tensor_uses, tensors
+from payload_ir.transforms.bufferization.tensors import is_tensor, tensor_uses, tensors
 
 __all__ = [
     "MODELS", "Alias", "AnalysisState", "BufferTypes", "Buffers", "Builder", "DestinationModel", "Model",

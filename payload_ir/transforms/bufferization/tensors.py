@@ -20,10 +20,6 @@ def tensor_uses(op: Operation) -> list[Use]:
     return [Use(op, position) for position, value in enumerate(op.operands) if isinstance(value.type, AnyTensorType)]
 
 
-def block_arguments(op: Operation) -> list[Value]:
-    return [argument for region in op.regions for block in region.blocks for argument in block.arguments]
-
-
 def owner_of(value: Value) -> Operation:
     """The op that has the value as a result or as a block argument. The value must be in a module."""
     owner = value.definer

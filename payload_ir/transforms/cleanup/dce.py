@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from payload_ir.analysis.symbol_uses import is_internal, symbols_used_by
 from payload_ir.ir.diagnostics import Refusal
-from payload_ir.ir.graph import Operation
+from payload_ir.ir.graph import Operation, children_of
 from payload_ir.ir.reachability import reachable_from
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
@@ -45,7 +45,7 @@ def eliminate_dead_symbols(rewriter: Rewriter, root: Operation) -> None:
     live = _live_members(root)
     for table in root.walk(SymbolTable):
         if not table.erased:
-            unreached = [op for op in _members(table) if op not in live]
+            unreached = [op for op in children_of(table) if op not in live]
             rewriter.erase_together([op for op in unreached if not any(result.is_used for result in op.results)])
 
 
@@ -58,13 +58,9 @@ def privatize_symbols(rewriter: Rewriter, root: Operation, *, exclude: Sequence[
 
     func @f()    ->    func private @f()
     """
-    for op in _members(root):
+    for op in children_of(root):
         if isinstance(op, Symbol) and op.sym_name not in exclude:
             rewriter.update(op, sym_visibility="private")
-
-
-def _members(op: Operation) -> list[Operation]:
-    return [member for region in op.regions for block in region.blocks for member in block.ops]
 
 
 def _live_members(root: Operation) -> Collection[Operation]:
@@ -72,9 +68,9 @@ def _live_members(root: Operation) -> Collection[Operation]:
 
     def kept_alive_by(op: Operation) -> Iterator[Operation]:
         if isinstance(op, SymbolTable):
-            yield from (member for member in _members(op) if not is_internal(member, root))
+            yield from (member for member in children_of(op) if not is_internal(member, root))
         else:
-            yield from _members(op)
+            yield from children_of(op)
         if op is not root:
             yield from symbols_used_by(op, symbols)
 

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Collection, Sequence
 
 from payload_ir.analysis.speculation import may_leave
-from payload_ir.ir.graph import Operation
+from payload_ir.ir.graph import Operation, children_of
 from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import Loop, Terminator
@@ -25,7 +25,7 @@ def hoist_loop_invariants(rewriter: Rewriter, loop: Loop) -> bool:
     }                            }
     """
     changed = False
-    pending = deque(op for region in loop.regions for block in region.blocks for op in block.ops)
+    pending = deque(children_of(loop))
     while pending:
         op = pending.popleft()
         if op.parent is loop and _is_invariant(op, loop) and may_leave(op, loop):

@@ -10,7 +10,7 @@ from payload_ir.analysis.buffers import accessed, is_buffer, shifts_address, vie
 from payload_ir.analysis.buffers.accesses import stored_by
 from payload_ir.analysis.buffers.summaries import MANUAL
 from payload_ir.dialects import arith, memref
-from payload_ir.ir.graph import Operation, Value
+from payload_ir.ir.graph import Operation, Value, children_of
 from payload_ir.ir.types import i1
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import (
@@ -66,7 +66,7 @@ def _functions(op: Operation) -> list[Operation]:
     """With whatever else has operands or results, outside any function."""
     if isinstance(op, FunctionLike) or op.operands or op.results:
         return [op]
-    return [each for region in op.regions for block in region.blocks for top in block.ops for each in _functions(top)]
+    return [each for child in children_of(op) for each in _functions(child)]
 
 
 def _scoped_in(function: FunctionLike) -> list[Value] | None:

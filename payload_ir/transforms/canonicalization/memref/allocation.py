@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from payload_ir.dialects import memref
-from payload_ir.ir.graph import Operation, UnregisteredOp, Value
+from payload_ir.ir.graph import Operation, UnregisteredOp, Value, children_of
 from payload_ir.ir.types import MemRefType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import ALLOCATE_ON_STACK, AllocationScope, Loop, Op, Terminator
@@ -47,7 +47,7 @@ def _may_allocate_on_stack(scope: memref.AllocaScope) -> bool:
         if effects is None or any(effect.access & ALLOCATE_ON_STACK for effect in effects):
             return True
         if not isinstance(op, AllocationScope):
-            pending += (nested for region in op.regions for block in region.blocks for nested in block.ops)
+            pending += children_of(op)
     return False
 
 
