@@ -11,7 +11,7 @@ from payload_ir.ir.terms import Attribute, NestedPrinter, TermReader, Type
 from payload_ir.schema import READ, WRITE, Effect, Pure, attribute, flag, operand, result_of
 from payload_ir.schema.effects import Resource
 from payload_ir.schema.kinds import ANY_ATTR, SYMBOL_PATH, TYPE_ATTR
-from payload_ir.schema.symbols import Symbol, Symbols, SymbolUser
+from payload_ir.schema.symbols import VISIBILITIES, Symbol, Symbols, SymbolUser
 from payload_ir.syntax.formats import Directive
 from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Reader
@@ -36,7 +36,7 @@ class ExternAttr(Attribute):
 
 
 def _read_visibility(reader: Reader) -> tuple[str]:
-    for visibility in ("public", "private", "nested"):
+    for visibility in VISIBILITIES:
         if reader.accept(visibility):
             return (visibility,)
     raise reader.error("expected 'public', 'private', or 'nested'")

@@ -13,6 +13,8 @@ from payload_ir.schema.kinds import STRING, SYMBOL_NAME
 from payload_ir.schema.op import Op
 from payload_ir.schema.slots import attribute
 
+VISIBILITIES = ("public", "private", "nested")
+
 
 def symbol_name(op: Operation) -> str | None:
     name = op.attributes.get("sym_name")
@@ -40,7 +42,7 @@ class Symbol(Op):
         return False
 
     def verify(self) -> None:
-        if self.sym_visibility not in (None, "public", "private", "nested"):
+        if self.sym_visibility not in (None, *VISIBILITIES):
             raise self.error(f'visibility must be "public", "private" or "nested", but got "{self.sym_visibility}"')
         if self.is_declaration and self.is_public and not self.allows_public_declaration:
             raise self.error("symbol declaration cannot have public visibility")

@@ -143,6 +143,11 @@ class ImplicitTerminator(Op):
                 )
 
 
+def may_hold_branches(op: Operation) -> bool:
+    """Whether each of its regions is declared to take any number of blocks."""
+    return isinstance(op, Op) and all(slot.blocks == "any" for slot in op.definition.regions.slots)
+
+
 def all_effects(op: Operation) -> list[Effect] | None:
     """The effects of an op and of all that it runs; None if any is unknown."""
     found: list[Effect] = []

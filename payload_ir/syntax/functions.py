@@ -10,6 +10,7 @@ from payload_ir.ir.graph import Region
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.ir.types import FunctionType
 from payload_ir.schema.functions import FunctionLike, attribute_dictionaries
+from payload_ir.schema.symbols import VISIBILITIES
 from payload_ir.syntax.custom import CustomSyntax
 from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Argument, Reader
@@ -103,7 +104,7 @@ class FunctionSyntax(FunctionLike, CustomSyntax):
 
     @classmethod
     def read(cls, reader: Reader) -> Self:
-        visibility = next(filter(reader.accept, ("public", "private", "nested")), None)
+        visibility = next(filter(reader.accept, VISIBILITIES), None)
         found = read_definition(reader, _IN_THE_SIGNATURE[:3])
         return cls(sym_visibility=visibility, function_type=FunctionType(found.inputs, found.results), **found.fields)
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from payload_ir.dialects import scf
 from payload_ir.ir.graph import Operation
 from payload_ir.schema import attribute
-from payload_ir.schema.kinds import I64
+from payload_ir.schema.kinds import NON_NEGATIVE_I64
 from payload_ir.transforms.loops.independence import make_buffer_independent, make_tensor_independent
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, consumes, produces
 from transform_ops.schema.signatures import FUNCTIONAL
@@ -15,7 +15,7 @@ from transform_ops.schema.signatures import FUNCTIONAL
 
 class _MakeLoopIndependent(EachOp, syntax=f"$target {FUNCTIONAL}"):
     target: OpHandle = consumes()
-    num_loops: int = attribute(I64.where("whose value is non-negative", lambda count: count >= 0))
+    num_loops: int = attribute(NON_NEGATIVE_I64)
     transformed: OpHandle = produces()
 
     failure = "could not make target op loop-independent"

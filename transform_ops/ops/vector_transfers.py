@@ -7,7 +7,7 @@ from typing import get_args
 from payload_ir.ir.types import i32
 from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.schema import attribute
-from payload_ir.schema.kinds import BOOLEAN, I64, numbered_enum
+from payload_ir.schema.kinds import BOOLEAN, NON_NEGATIVE_I64, numbered_enum
 from payload_ir.transforms.conversion.vector_to_scf.driver import vector_to_scf_patterns
 from payload_ir.transforms.vector.transfer_lowering import transfer_lowering_patterns
 from payload_ir.transforms.vector.transfer_splitting import SplitStrategy, split_transfer_patterns
@@ -15,7 +15,6 @@ from payload_ir.transforms.vector.transfer_unit_dims import DROP_INNERMOST_UNIT_
 from transform_ops.schema.patterns import PatternsOp
 
 _SPLIT_STRATEGY = numbered_enum(*get_args(SplitStrategy), type=i32)
-_RANK = I64.where("whose value is non-negative", lambda number: number >= 0)
 
 
 class LowerTransfer(
@@ -25,7 +24,7 @@ class LowerTransfer(
 ):
     """Turns transfers that are in bounds and contiguous into loads and stores, up to a rank."""
 
-    max_transfer_rank: int = attribute(_RANK, default=1)
+    max_transfer_rank: int = attribute(NON_NEGATIVE_I64, default=1)
 
     def patterns(self) -> PatternSet:
         return transfer_lowering_patterns(self.max_transfer_rank)
@@ -38,7 +37,7 @@ class TransferToScf(
 ):
     """Splits transfers on buffers down to a rank, with loops or unrolled, and prints of vectors into scalars."""
 
-    max_transfer_rank: int = attribute(_RANK, default=1)
+    max_transfer_rank: int = attribute(NON_NEGATIVE_I64, default=1)
     full_unroll: bool = attribute(BOOLEAN, default=False)
 
     def patterns(self) -> PatternSet:

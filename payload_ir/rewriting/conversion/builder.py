@@ -14,6 +14,7 @@ from payload_ir.rewriting.patterns import PatternTable
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.op import Op
 from payload_ir.schema.symbols import SymbolTable
+from payload_ir.schema.traits import may_hold_branches
 
 
 class NotConvertible(Exception):
@@ -42,7 +43,7 @@ class ConversionBuilder(Builder):
     def check_can_branch(self) -> None:
         """Ends the pattern, as not matching, unless the op's block may be split."""
         parent = self.op.parent
-        if isinstance(parent, Op) and any(slot.blocks != "any" for slot in parent.definition.regions.slots):
+        if isinstance(parent, Op) and not may_hold_branches(parent):
             raise NotConvertible(f"it needs branches, which the '{parent.name}' around it cannot hold")
 
     @property

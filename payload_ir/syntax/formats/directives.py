@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from payload_ir.ir.attributes import quote
 from payload_ir.ir.graph import Value
 from payload_ir.schema.mixed import Mixed, merge_mixed, split_mixed
 
@@ -49,6 +50,23 @@ def mixed_list(brackets: str) -> Directive:
         return print_mixed(printer, merge_mixed(static or (), dynamic), brackets)
 
     return Directive(lambda reader: split_mixed(read_mixed(reader, brackets))[::-1], print_list)
+
+
+def read_named_operands(reader: Reader) -> tuple[list[Value], list[str]]:
+    """`{"name" = %value, ...}`, or nothing. Gives the values and their names."""
+
+    def entry() -> tuple[str, Value]:
+        name = reader.string()
+        reader.expect("=")
+        return name, reader.operand()
+
+    entries = reader.separated(entry, "{}") if reader.peek("{") else []
+    return [value for _, value in entries], [name for name, _ in entries]
+
+
+def print_named_operands(printer: Printer, values: Sequence[Value], names: Sequence[str]) -> str:
+    entries = ", ".join(f"{quote(name)} = {printer.value(value)}" for name, value in zip(names, values, strict=True))
+    return entries and f"{{{entries}}}"
 
 
 SHARED = {"mixed": mixed_list("[]"), "mixed_in_parentheses": mixed_list("()")}

@@ -11,8 +11,8 @@ from payload_ir.ir.diagnostics import DiagnosticError, Refusal
 from payload_ir.ir.graph import Operation, UnregisteredOp
 from payload_ir.ir.location import UNKNOWN, CallSiteLocation
 from payload_ir.rewriting.rewriter import Rewriter
-from payload_ir.schema import AffineScope, Op, RecursiveEffects
-from payload_ir.schema.traits import has_no_effects
+from payload_ir.schema import AffineScope, RecursiveEffects
+from payload_ir.schema.traits import has_no_effects, may_hold_branches
 
 _AFFINE_PARENTS = affine.For | affine.If | affine.Parallel
 _ACCESSES = affine.Load | affine.Store | affine.VectorLoad | affine.VectorStore
@@ -55,7 +55,7 @@ def _check_fits(call: func.Call, callee: func.Func) -> None:
         reason = "the call or its callee is marked 'no_inline'"
     elif isinstance(parent, UnregisteredOp) or any(isinstance(op, UnregisteredOp) for op in ops):
         reason = "an unknown op may mean something else in another place"
-    elif not (_is_straight(callee) or _takes_branches(parent)):
+    elif not (_is_straight(callee) or may_hold_branches(parent)):
         reason = f"the callee has branches, and '{parent.name}' holds only one block"
     elif isinstance(parent, _AFFINE_PARENTS):
         if not all(map(_keeps_nest_affine, callee.body.entry.ops)):
@@ -64,10 +64,6 @@ def _check_fits(call: func.Call, callee: func.Func) -> None:
         reason = f"the callee has affine ops, and '{parent.name}' is no affine scope"
     if reason:
         raise Refusal(reason, call.location)
-
-
-def _takes_branches(op: Operation) -> bool:
-    return isinstance(op, Op) and all(slot.blocks == "any" for slot in op.definition.regions.slots)
 
 
 def _keeps_nest_affine(op: Operation) -> bool:

@@ -6,7 +6,7 @@ from typing import get_args
 
 from payload_ir.schema import attribute
 from payload_ir.schema.functions import FunctionLike
-from payload_ir.schema.kinds import I64, STRING
+from payload_ir.schema.kinds import NON_NEGATIVE_I64, STRING
 from payload_ir.transforms.allocation.planning.driver import plan_functions
 from payload_ir.transforms.allocation.planning.plan import ArenaKind
 from transform_ops.schema import Context, OpHandle, TransformOp, reads
@@ -22,7 +22,7 @@ class PlanMemory(TransformOp, name="transform.bufferization.plan_memory", syntax
     arena: ArenaKind = attribute(
         STRING.where(f"that is one of {', '.join(_KINDS)}", _KINDS.__contains__), default="heap", stored=False
     )
-    limit: int | None = attribute(I64.where("whose value is non-negative", lambda number: number >= 0), default=None)
+    limit: int | None = attribute(NON_NEGATIVE_I64, default=None)
 
     failure = "memory planning failed"
     reports_lost_handles = False

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Self
 
-from payload_ir.ir.attributes import print_name, quote
+from payload_ir.ir.attributes import print_name
 from payload_ir.ir.graph import Block, Region, Value
 from payload_ir.ir.terms import Attribute, NestedPrinter, TermReader, Type
 from payload_ir.schema import (
@@ -22,6 +22,7 @@ from payload_ir.schema.enums import read_case
 from payload_ir.schema.kinds import ANY_ATTR, I32, STRING, array_of, attr_of
 from payload_ir.schema.symbols import Symbol, SymbolTable
 from payload_ir.syntax.formats import Directive
+from payload_ir.syntax.formats.directives import print_named_operands, read_named_operands
 from payload_ir.syntax.printer import Printer
 from payload_ir.syntax.reader import Reader
 from transform_ops.ops.other_tools import Step
@@ -116,23 +117,6 @@ def _read_regions(reader: Reader) -> tuple[list[Value], list[str]]:
     return constraints, names
 
 
-def _read_attributes(reader: Reader) -> tuple[list[Value], list[str]]:
-    """`{"name" = %constraint, ...}`"""
-    names = []
-
-    def read_part() -> Value:
-        names.append(reader.string())
-        reader.expect("=")
-        return reader.operand()
-
-    return reader.separated(read_part, "{}") if reader.peek("{") else [], names
-
-
-def _print_attributes(printer: Printer, constraints: Sequence[Value], names: Sequence[str]) -> str:
-    texts = [f"{quote(name)} = {printer.value(value)}" for name, value in zip(names, constraints, strict=True)]
-    return f"{{{', '.join(texts)}}}" if texts else ""
-
-
 class _Parts(Op):
     names: Sequence[str] = attribute(array_of(STRING))
 
@@ -170,7 +154,7 @@ class Attributes(_Parts, name="irdl.attributes", syntax="custom<parts>($constrai
     constraints: Sequence[Value] = variadic_operand(ConstraintType())
     names: Sequence[str] = attribute(array_of(STRING), key="attributeValueNames")
 
-    parts = Directive(_read_attributes, _print_attributes)
+    parts = Directive(read_named_operands, print_named_operands)
 
 
 # Constraints

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Self
 
-from payload_ir.ir.attributes import TypedAttr, quote
+from payload_ir.ir.attributes import TypedAttr
 from payload_ir.ir.graph import Operation, OpResult, Region, Value, types_of
 from payload_ir.ir.terms import Attribute, NestedPrinter, TermReader, Type
 from payload_ir.ir.types import i16
@@ -24,8 +24,8 @@ from payload_ir.schema import (
 from payload_ir.schema.enums import read_case
 from payload_ir.schema.kinds import ANY_ATTR, I32, STRING, SYMBOL_NAME, TYPE_ATTR, array_of, integer_of
 from payload_ir.syntax.formats import Directive
+from payload_ir.syntax.formats.directives import print_named_operands, read_named_operands
 from payload_ir.syntax.printer import Printer
-from payload_ir.syntax.reader import Reader
 from transform_ops.schema.handles import PdlOperation
 
 
@@ -157,19 +157,9 @@ class ResultsVariable(Constraining, name="pdl.results", syntax="`of` $op attr-di
         return producer is not None and producer.results == entity and bindings.unify(self.op, producer)
 
 
-def _read_attributes(reader: Reader) -> tuple[list[Value], list[str]]:
-    def entry() -> tuple[str, Value]:
-        key = reader.string()
-        reader.expect("=")
-        return key, reader.operand()
-
-    entries = reader.separated(entry, "{}") if reader.peek("{") else []
-    return [value for _, value in entries], [key for key, _ in entries]
-
-
 def _print_attributes(printer: Printer, values: Sequence[Value], keys: Sequence[str]) -> str:
-    entries = ", ".join(f"{quote(key)} = {printer.value(value)}" for key, value in zip(keys, values, strict=True))
-    return entries and f" {{{entries}}}"
+    entries = print_named_operands(printer, values, keys)
+    return entries and f" {entries}"
 
 
 class OperationVariable(
@@ -188,7 +178,7 @@ class OperationVariable(
     types: Sequence[Value] = variadic_operand()
     result: Value = result_of(PdlOperation())
 
-    named = Directive(_read_attributes, _print_attributes)
+    named = Directive(read_named_operands, _print_attributes)
 
     def allows(self, entity: object, bindings: Bindings) -> bool:
         return (

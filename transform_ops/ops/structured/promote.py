@@ -8,7 +8,7 @@ from payload_ir.dialects import linalg
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.terms import Attribute
 from payload_ir.schema import attribute, flag
-from payload_ir.schema.kinds import ALIGNMENT, ANY_ATTR, BOOLEAN, I64, array_of
+from payload_ir.schema.kinds import ALIGNMENT, ANY_ATTR, BOOLEAN, NON_NEGATIVE_I64, array_of
 from payload_ir.transforms.padding.promotion import PromotionOptions, promote
 from transform_ops.schema import Context, EachOp, OpHandle, Produced, consumes, produces
 from transform_ops.schema.signatures import FUNCTIONAL
@@ -18,9 +18,7 @@ class Promote(EachOp, name="transform.structured.promote", syntax=f"$target {FUN
     """Makes each structured op work on dense copies of the operands that are subviews."""
 
     target: OpHandle = consumes()
-    operands_to_promote: Sequence[int] = attribute(
-        array_of(I64.where("whose value is non-negative", lambda position: position >= 0)), default=()
-    )
+    operands_to_promote: Sequence[int] = attribute(array_of(NON_NEGATIVE_I64), default=())
     use_full_tile_buffers: Sequence[bool] = attribute(array_of(BOOLEAN), default=())
     use_full_tiles_by_default: bool = flag()
     use_original_subview_size: bool = flag()
