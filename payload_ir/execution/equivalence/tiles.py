@@ -12,11 +12,11 @@ from math import prod
 
 from payload_ir.analysis.indices.bounds import constant_value
 from payload_ir.dialects import affine, arith, func, index, linalg, llvm
+from payload_ir.execution.equivalence.influence import Influence, Knob
 from payload_ir.execution.equivalence.inputs import InputGenerator
 from payload_ir.execution.equivalence.recipes import Pin
 from payload_ir.execution.equivalence.settings import Function
 from payload_ir.execution.equivalence.sizing import Role, Size, Sizing, dims_of
-from payload_ir.execution.equivalence.steering import Influence, Knob
 from payload_ir.ir.affine import AffineBinary, AffineConstant, AffineKind
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import IndexType, IntegerType, i1

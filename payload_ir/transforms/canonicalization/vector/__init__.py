@@ -3,6 +3,7 @@
 from payload_ir.transforms.canonicalization.vector import (
     elements,
     extractions,
+    masked_accesses,
     masks,
     reductions,
     shaping,
@@ -10,4 +11,4 @@ from payload_ir.transforms.canonicalization.vector import (
     transfers,
 )
 
-__all__ = ["elements", "extractions", "masks", "reductions", "shaping", "slices", "transfers"]
+__all__ = ["elements", "extractions", "masked_accesses", "masks", "reductions", "shaping", "slices", "transfers"]
