@@ -56,7 +56,7 @@ class Mistyped(NamedTuple):
 
 
 def required_types(op_name: str) -> dict[str, Type]:
-    """By field."""
+    """The handle type that mlir-opt requires, for each field of the op that has such a rule."""
     return {field: NamedOp(name) for field, name in _NAMED_HANDLES.get(op_name.removeprefix("transform."), {}).items()}
 
 

@@ -52,7 +52,7 @@ class Table(Attribute):
     entries: tuple[Entry, ...]
 
     describes_devices: ClassVar[bool] = False
-    """Such a one has entries, and strings for keys."""
+    """Whether the table is about devices. It then can't be empty, and its keys must be strings."""
 
     @classmethod
     def read(cls, reader: TermReader) -> Self:

@@ -21,7 +21,7 @@ class OperandChanges:
         self._old = {position: edit.old_operands[position] for position in changed}
 
     def as_edit(self) -> OpModified:
-        """Once all later edits are undone."""
+        """The whole edit again. It is right only once all later edits are undone."""
         operands = list(self._rest.op.operands)
         for position, value in self._old.items():
             operands[position] = value

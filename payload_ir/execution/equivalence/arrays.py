@@ -20,7 +20,7 @@ def default_tolerance(precision: int) -> float:
 
 
 def is_float(array: Array) -> bool:
-    """Real or complex."""
+    """Whether it holds real or complex floats."""
     return array.dtype.kind not in "biuO"
 
 
@@ -30,7 +30,7 @@ def widened(array: Array) -> Array:
 
 
 def doubles(array: Array) -> Array:
-    """An undefined element becomes a NaN."""
+    """Like `widened`, with a NaN for each undefined element."""
     return np.where(np.ma.getmaskarray(array), np.nan, widened(np.ma.getdata(array)))
 
 

@@ -100,7 +100,7 @@ class Baseline:
         return _Version(runner, cache(widened))
 
     def trials(self, given: Sequence[Array] | None = None) -> Iterator[Trial]:
-        """One on the `given` arguments comes first. Iterating raises ExecutionError if the function can't be run."""
+        """Starts with a trial on the `given` arguments. Iterating raises ExecutionError if the function can't run."""
         if given is not None:
             run = self._original.run(given, 0)
             if run.ending is None:
@@ -143,7 +143,7 @@ class Baseline:
     def _judge_across_tiles(
         self, verdict: Verdict, search: TrialSearch, version: _Version, deallocated: Container[str]
     ) -> None:
-        """Sizes that are too large to run end these trials, and take nothing from the others' verdict."""
+        """Adds trials with sizes that span several tiles. If one is too large to run, the verdict so far stands."""
         wanted = self._settings.trials
         trials = islice(search.across_tiles(version.runner.function), wanted and max(wanted - verdict.trials, 0))
         with suppress(ExecutionError):

@@ -47,7 +47,7 @@ class Correspondence:
             raise self._mismatch()
 
     def out_parameters(self, old: Ending) -> list[Blank]:
-        """All the further arguments, of which some may be arenas."""
+        """Blank buffers for the arguments that the changed function has gained: results and arenas."""
         blanks = [Blank(old.results[at].cells.shape) for at in self._moved]
         for at in self._arenas:
             blanks.insert(at - len(self._old.inputs), Blank(shape_of_type(self._new.inputs[at])))
@@ -92,13 +92,17 @@ class Correspondence:
 
 
 def type_before_lowering(original: FunctionType, lowered: llvm.Func) -> FunctionType:
-    """Tensors have become buffers. Where none is returned, they are further arguments, or left in those there were."""
+    """The type that a lowered function had after bufferization, where each tensor is a memref.
+
+    If it returns nothing, the results either became further arguments, or are left in the original ones.
+    """
     inputs, results = (
         tuple(MemRefType(it.shape, it.element) if isinstance(it, TensorType) else it for it in types)
         for types in (original.inputs, original.results)
     )
     if lowered.function_type.results:
         return FunctionType(inputs, results)
+    # Lowering passes each array either as the words of its descriptor, or as one bare pointer.
     widths = (3 + 2 * it.rank if isinstance(it, MemRefType) else 2 if _is_array(it) else 1 for it in inputs)
     has_more = len(lowered.function_type.inputs) not in (sum(widths), len(inputs))
     return FunctionType(inputs + results if has_more else inputs, ())

@@ -80,7 +80,7 @@ class Influence:
 
 
 def _deciding_operands(op: Operation) -> Iterable[Value]:
-    """Not what a loop carries."""
+    """The operands that decide which way an op goes: all but the values that a loop carries."""
     if isinstance(op, Loop):
         return [it for at, it in enumerate(op.operands) if at not in op.init_positions]
     return op.operands

@@ -18,7 +18,7 @@ class Trips(Enum):
     MANY = auto()
     MIXED = auto()
     NEGATIVE = auto()
-    """The sizes are many."""
+    """Integers are negative, and dynamic sizes are as for MANY."""
     SIGNED = auto()
     """Mixed, and each integer has a sign of its own."""
 

@@ -20,7 +20,10 @@ _ENOUGH_SAMPLES = 32
 
 
 def suspect_elements(output: Output, tolerance: float = _CLOSE, floor: float = 0.0) -> Array:
-    """Those that a second look is worth. Unlike the default tolerance, this shrinks with results that are all small."""
+    """The elements that differ enough to justify a run in doubles.
+
+    Unlike the default tolerance, the allowed difference shrinks when all results are small.
+    """
     if not float_type_of(output.number) or not differing(output.expected, output.actual).any():
         return differing(output.expected, output.actual)
     sizes = np.abs(doubles(output.expected))

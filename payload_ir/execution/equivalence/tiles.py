@@ -108,5 +108,5 @@ def _strides_of(op: Operation) -> Sequence[Mixed]:
 
 
 def _is_counter(value: Value) -> bool:
-    """Of a loop that has been lowered to blocks."""
+    """Whether it may be the counter of a loop that has been lowered to blocks."""
     return value.producer is None and value.block is not None and not value.block.is_entry

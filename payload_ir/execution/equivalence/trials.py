@@ -49,7 +49,7 @@ class TrialSearch:
         self._rejections: list[Fault] = []
         self._steps = 0
         self._model: Recipe | None = None
-        """The first that suited the function and made its loops run."""
+        """The first recipe on which the function ended and its loops ran. The trials across tiles start from it."""
 
     def __iter__(self) -> Iterator[Trial]:
         scheduled = len(self._generator.schedule)
@@ -109,7 +109,7 @@ class TrialSearch:
         return max(_STEPS_FOR_GUESSES, self._steps)
 
     def _attempt(self, recipe: Recipe, steps: int) -> tuple[Trial | None, bool]:
-        """Of inputs that may well make the function run for ever, or ask for all memory."""
+        """Like `_run`, for inputs that may make the function run for ever or ask for all memory: it gives up."""
         steps = min(steps, self._settings.limits.steps)
         try:
             return self._run(self._generator.draw(recipe), steps)
@@ -118,7 +118,7 @@ class TrialSearch:
             return None, False
 
     def _remedied(self, trial: Trial) -> Trial:
-        """With the numbers that spoil the fewest results. What has helped is tried first the next time."""
+        """Repeats a trial with other palettes, and keeps the least spoilt. One that helped goes first next time."""
         best = trial
         for palette in self._remedies:
             if best.information.spoilt <= _TOLERABLY_SPOILT:

@@ -17,7 +17,10 @@ _Function = TypeVar("_Function", bound=Operation)
 
 
 def with_weights_filled(function: _Function, seed: int) -> _Function:
-    """A copy, unless it lacks none. The numbers depend on the name and the type, so two versions get the same."""
+    """A copy with numbers for its missing weights, or the function itself if none is missing.
+
+    The numbers depend on the weight's name and type, so two versions of a function get the same.
+    """
     definitions = with_referents(function)
     if not any(_is_elided(it) for each in definitions for op in each.walk() for it in op.attributes.values()):
         return function

@@ -68,7 +68,10 @@ def execute_in_doubles(function: func.Func, arguments: Sequence[Any], limits: Li
 
 
 def rounds_new_constants(original: func.Func, changed: Operation) -> bool:
-    """A constant that was folded, or that belongs to an approximation, keeps its rounding error in doubles."""
+    """Whether the changed function has rounded constants that the original lacks.
+
+    Such a constant, from a fold or an approximation, keeps its rounding error in doubles.
+    """
     old, new = (
         {attribute for it in with_referents(function) for op in it.walk() for attribute in op.attributes.values()}
         for function in (original, changed)

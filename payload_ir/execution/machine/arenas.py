@@ -27,7 +27,7 @@ class Arena:
         return tenant in self._residents[self._overlapping(tenant)]
 
     def claim(self, tenant: Allocation, flaw: Callable[[], int]) -> None:
-        """Comes before each write."""
+        """To be called before each write. Evicts the tenants that overlap this one."""
         if not tenant.cells.flags.writeable:
             tenant.cells = tenant.cells.copy()
         overlapping = self._overlapping(tenant)
@@ -37,7 +37,7 @@ class Arena:
             self._residents[overlapping] = [tenant]
 
     def divide(self, tenant: Allocation) -> None:
-        """For one that is the arena of a callee. From now on, only the tenants inside it count."""
+        """Marks a tenant as the arena of a callee. From now on, only the tenants inside it count."""
         if self.is_resident(tenant):
             self._residents.remove(tenant)
         self._divided.add(tenant)

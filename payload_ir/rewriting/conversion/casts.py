@@ -22,7 +22,7 @@ class _Replacement(NamedTuple):
 
 
 class Casts:
-    """Those of one conversion. They stay unrealized until its end, by when most have cancelled out."""
+    """The casts of one conversion. They stay unrealized until its end, by when most have cancelled out."""
 
     def __init__(self, rewriter: Rewriter) -> None:
         self._rewriter = rewriter

@@ -63,7 +63,7 @@ def _copy_late_uses(
         return _may_follow(op, end, view) if isinstance(end, memref.Dealloc) else op is end
 
     def is_served(use: Use) -> bool:
-        """By a copy before the end, or before the use if that comes first. An unranked tensor can't be copied."""
+        """Whether a copy right before the end, or before an earlier use, would do. Unranked tensors have none."""
         if not isinstance(use.value.type, TensorType):
             return False
         comes_after = use.op is end or dominance.precedes(end, use.op)

@@ -12,7 +12,7 @@ from payload_ir.transforms.bufferization.tensors import is_tensor, owner_of, ten
 
 
 def types_around(op: Operation, flow: TensorFlow) -> BufferTypes:
-    """Those of all that the op uses and defines."""
+    """The buffer types of all tensors that the op, or an op inside it, uses or defines."""
     types = _TypesOnDemand(flow)
 
     def sources(value: Value) -> list[Value]:

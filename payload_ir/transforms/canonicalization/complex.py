@@ -93,6 +93,7 @@ def negate_only_the_part(op: complex.ToReal, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(complex.Bitcast)
 def merge_bitcasts(op: complex.Bitcast, rewriter: Rewriter) -> bool:
+    """`bitcast(bitcast(x))` becomes `bitcast(x)`, or `x` if that has the type already."""
     inner: Operation | None = op.input.producer
     if not isinstance(inner, complex.Bitcast | arith.Bitcast):
         return rewriter.no_match("the operand is not a bitcast")

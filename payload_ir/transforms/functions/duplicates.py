@@ -38,7 +38,7 @@ def eliminate_duplicate_functions(rewriter: Rewriter, root: Operation) -> None:
 
 
 def _duplicates(root: Module) -> dict[func.Func, func.Func]:
-    """Each with the first function that equals it. In another module the same names mean other symbols."""
+    """Maps each duplicate to the first equal function of its own module: elsewhere, names mean other symbols."""
     firsts: dict[Hashable, func.Func] = {}
     found = {}
     for function in root.walk(func.Func):

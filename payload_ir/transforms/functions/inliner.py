@@ -82,7 +82,7 @@ class _Inliner:
             yield sorted(component, key=rank.__getitem__, reverse=True)
 
     def _inline_calls_in(self, functions: list[FunctionLike]) -> bool:
-        """Also the calls that inlining brings, unless they lead back to a function that they came from."""
+        """Tells whether it inlined any. Copied calls are inlined too, unless they lead back to where they came from."""
         self._dead |= {each: None for each in functions if self._is_unused(each)}
         pending = deque((each, call, frozenset[func.Func]()) for each in functions for call in each.walk(func.Call))
         changed = False
@@ -97,7 +97,7 @@ class _Inliner:
         return changed
 
     def _try_inlining(self, caller: FunctionLike, call: func.Call, callee: func.Func) -> list[Operation] | None:
-        """The new ops. It goes through a pattern, so that `--debug-patterns` says why a call stays."""
+        """Gives the new ops, or None if the call stays. It runs as a pattern, so that `--debug-patterns` says why."""
         inlined: list[Operation] = []
 
         def inline(op: func.Call, rewriter: Rewriter) -> bool:

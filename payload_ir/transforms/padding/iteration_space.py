@@ -85,7 +85,10 @@ def _padding_values(
 
 
 def _size(builder: Builder, operand: Value, dim: int, subscript: AffineExpr, ranges: Sequence[Mixed]) -> Mixed:
-    """What the last iteration reaches. Under any subscript but a bare counter, a dimension may be longer already."""
+    """The padded size of a dimension: enough for the last iteration.
+
+    Under a subscript such as `i + j`, the dimension may be longer than that already, and then keeps its size.
+    """
     if isinstance(subscript, AffineDim):
         return ranges[subscript.position]
     if not subscript.never_decreases:

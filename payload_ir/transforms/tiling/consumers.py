@@ -114,7 +114,7 @@ class _Fusion:
         return tiled.op
 
     def _updated_in_place(self) -> dict[int, FinalTile]:
-        """By the consumer's result, its inits whose old contents nothing else needs. Those take no second tensor."""
+        """The inits that the loop produces and only the consumer needs, by result. They need no second tensor."""
         consumer = self._consumer
         assert isinstance(consumer, DestinationStyle)
         return {

@@ -137,11 +137,12 @@ def _may_outlive_a_store(load: ml_program.Load) -> bool:
 
 
 def _views_of(tensor: Value) -> Iterator[Value]:
-    """A read-only tensor is copied before it is a destination."""
+    """The results that may share its buffer. Not those of an op that writes to it, since that op gets a copy."""
     return (view for user in tensor.users if not isinstance(user, DestinationStyle) for view in tensors(user.results))
 
 
 def _hands_on(user: Operation) -> bool:
+    """Whether the tensor may live on where `_views_of` can't follow it."""
     if isinstance(user, DestinationStyle):
         return False
     return isinstance(user, Terminator) or bool(user.regions) or bool(buffers_among(user.results))

@@ -34,6 +34,7 @@ def as_constant_patterns(*, aggressive: bool = False) -> PatternSet:
 
 
 def _generate_as_splat(op: tensor.Generate, rewriter: Rewriter) -> bool:
+    """`tensor.generate { yield 1.0 }` becomes `dense<1.0>`."""
     element = constant_of(op.yielded)
     if not isinstance(element, IntegerAttr | FloatAttr) or not op.type.is_static or not has_no_effects(op):
         return rewriter.no_match("it does more than yield one number for a static shape")
@@ -42,6 +43,7 @@ def _generate_as_splat(op: tensor.Generate, rewriter: Rewriter) -> bool:
 
 
 def _pad_ahead_of_time(op: tensor.Pad, rewriter: Rewriter) -> bool:
+    """`pad dense<[1, 2]> low[1] high[0] { yield 0 }` becomes `dense<[0, 1, 2]>`."""
     source, padding = constant_of(op.source), constant_of(op.yielded)
     if op.nofold or not isinstance(source, DenseElementsAttr) or not isinstance(padding, IntegerAttr | FloatAttr):
         return rewriter.no_match("it is `nofold`, or its source or padding is not constant")

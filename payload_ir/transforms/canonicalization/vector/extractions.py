@@ -116,6 +116,7 @@ def _in_inserted_slice(op: vector.Extract) -> Place | None:
 
 @PATTERNS.of(vector.Extract)
 def _extract_from_broadcast(op: vector.Extract, rewriter: Rewriter) -> bool:
+    """`extract(broadcast(x), i)` becomes a smaller `broadcast(x)`."""
     source, type = broadcast_source(op.source), op.result.type
     if source is None or not isinstance(type, VectorType) or len(shape_of(source)) > type.rank:
         return rewriter.no_match("the result is not a broadcast of what the source is a broadcast of")
@@ -125,6 +126,7 @@ def _extract_from_broadcast(op: vector.Extract, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(vector.Extract)
 def _extract_from_shape_cast(op: vector.Extract, rewriter: Rewriter) -> bool:
+    """`extract(shape_cast(v), 0)` becomes `shape_cast(v)` if it only drops unit dimensions."""
     cast, type = op.source.producer, op.result.type
     if not isinstance(cast, vector.ShapeCast):
         return rewriter.no_match("the source is not a shape cast")
@@ -137,6 +139,7 @@ def _extract_from_shape_cast(op: vector.Extract, rewriter: Rewriter) -> bool:
 
 @PATTERNS.of(vector.Extract)
 def _extract_from_elements(op: vector.Extract, rewriter: Rewriter) -> bool:
+    """Row 1 of the 2x2 `from_elements(a, b, c, d)` becomes `from_elements(c, d)`."""
     producer, type = op.source.producer, op.result.type
     if not isinstance(producer, vector.FromElements) or not is_static(op) or not isinstance(type, VectorType):
         return rewriter.no_match("it does not take a vector at a static position out of `from_elements`")

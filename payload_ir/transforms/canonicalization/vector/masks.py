@@ -134,7 +134,7 @@ def _masks_nothing(op: vector.Mask) -> Folded:
 
 @IN_PLACE_FOLDS.of(vector.Mask)
 def _all_true(op: vector.Mask, rewriter: Rewriter) -> bool:
-    """Empties a `vector.mask` that leaves every lane on."""
+    """`vector.mask %all_true { op }` becomes the op, followed by an empty `vector.mask` that then folds."""
     if not uniform_mask(op.mask) or (op.masked is None and op.passthru is None):
         return rewriter.no_match("the mask is not known to be all true, or it is empty already")
     if op.masked is not None:
