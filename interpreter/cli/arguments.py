@@ -156,14 +156,14 @@ def make_parser() -> argparse.ArgumentParser:
     add("--max-steps", metavar="N", type=positive, help="the bound on each run (10 million)")
     add("--max-memory", metavar="BYTES", type=positive, help="the bound on each run (256 MiB)")
 
-    add = parser.add_argument_group('compiling for this CPU (pip install ".[native]")').add_argument
+    add = parser.add_argument_group('compiling for this CPU (pip install "transform-opt[native]")').add_argument
     add("--native", action="store_true", help="have --run compile the function, in place of the reference machine")
     add("--benchmark", metavar="NAME", help="time this function before and after, and print that in place of the IR")
     add("--emit", choices=("llvm-ir", "asm", "object"), help="compile the result, and write this in place of the IR")
     add("--threads", metavar="N", type=positive, help="for the outermost parallel loops (one for each CPU)")
     add("--time-limit", metavar="SECONDS", type=_at_least(0.001, float), help="for each call of compiled code (30)")
 
-    add = parser.add_argument_group('tuning (pip install ".[tune]")').add_argument
+    add = parser.add_argument_group('tuning (pip install "transform-opt[tune]")').add_argument
     add("--tune", metavar="NAME", help="search for the choices that serve this function best, and apply them")
     add("--tune-trials", metavar="N", type=positive, help="the most candidates to try (40)")
     add("--tune-objective", choices=("time", "peak-memory", "allocations", "copied-bytes"), help="to minimize (time)")

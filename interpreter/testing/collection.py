@@ -20,9 +20,7 @@ class MlirFile(pytest.File):
         try:
             from interpreter.testing.lit_script import ScriptError, read_script
         except ModuleNotFoundError as missing:
-            raise self.CollectError(
-                f'{missing}: .mlir tests need an extra: in a clone, pip install ".[test]"'
-            ) from None
+            raise self.CollectError(f'{missing}: .mlir tests need pip install "transform-opt[test]"') from None
 
         scratch = Path(gettempdir(), f"transform-opt-{token_hex(8)}")
         try:

@@ -112,7 +112,7 @@ def tune(
 
 def _require_extra() -> None:
     if not all(map(find_spec, ("optuna", "dask", "distributed"))):
-        raise DiagnosticError('tuning needs Optuna and Dask: in a clone, pip install ".[tune]"')
+        raise DiagnosticError('tuning needs Optuna and Dask: pip install "transform-opt[tune]"')
 
 
 def _search(

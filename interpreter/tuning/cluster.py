@@ -131,7 +131,7 @@ class Workers:
             return WorkerDied(Status.CRASHED, "its worker died")
         except Exception as error:
             raise DiagnosticError(f"the worker at {address} cannot run candidates: {error!r}").advise(
-                "each worker needs this version of transform-opt, with the extra 'tune'"
+                'each worker needs this version of "transform-opt[tune]"'
             ) from None
         if isinstance(answer, DiagnosticError):
             raise answer

@@ -42,7 +42,7 @@ def require_llvm() -> Any:
     except ImportError:
         binding = None
     if binding is None or binding.llvm_version_info[0] < _OLDEST_LLVM:
-        raise NotInstalled('compiling needs llvmlite 0.50 or later: in a clone, pip install ".[native]"')
+        raise NotInstalled('compiling needs llvmlite 0.50 or later: pip install "transform-opt[native]"')
     return binding
 
 

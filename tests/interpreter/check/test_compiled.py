@@ -127,7 +127,7 @@ def test_without_the_extra_the_machine_gives_up_in_time(impatient, monkeypatch):
     monkeypatch.setitem(sys.modules, "llvmlite", None)
     assert check(BUFFERS).functions[0].ran_as == "machine"
     monkeypatch.setattr(runners, "LAST_RESORT", -1)
-    assert 'pip install ".[native]"' in check(BUFFERS).functions[0].reason
+    assert 'pip install "transform-opt[native]"' in check(BUFFERS).functions[0].reason
 
 
 def test_a_function_that_prints_stays_on_the_machine(impatient):

@@ -137,4 +137,4 @@ def test_without_llvmlite_one_line_says_what_to_install(run, monkeypatch, words)
     monkeypatch.setitem(sys.modules, "llvmlite", None)
     status, output, errors = run(PAYLOAD, *words)
     assert (status, output, errors.count("\n")) == (1, "", 1)
-    assert 'pip install ".[native]"' in errors
+    assert 'pip install "transform-opt[native]"' in errors

@@ -130,7 +130,7 @@ def test_without_the_extra_the_error_is_one_line(missing, run, tmp_path, monkeyp
     monkeypatch.setitem(sys.modules, missing, None)
     status, out, err = run(*write_problem(tmp_path, [1]))
     assert (status, out) == (1, "")
-    assert err == 'transform-opt: error: tuning needs Optuna and Dask: in a clone, pip install ".[tune]"\n'
+    assert err == 'transform-opt: error: tuning needs Optuna and Dask: pip install "transform-opt[tune]"\n'
 
 
 @pytest.mark.parametrize(

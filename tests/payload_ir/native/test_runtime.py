@@ -91,7 +91,7 @@ def test_a_failed_assertion_is_an_exception_and_the_kernel_goes_on():
 
 def test_without_llvmlite_one_line_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "llvmlite", None)
-    with pytest.raises(NotInstalled, match=r'^[^\n]*pip install "\.\[native\]"$'):
+    with pytest.raises(NotInstalled, match=r'^[^\n]*pip install "transform-opt\[native\]"$'):
         jit(module_of("()", "return"), "f")
 
 
