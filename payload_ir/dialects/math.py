@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from payload_ir.dialects.arith import FastMath, FloatBinary, FloatUnary, IntegerBinary
 from payload_ir.dialects.arith.flags import FAST_MATH
-from payload_ir.ir.graph import Value
+from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.types import ShapedType
 from payload_ir.schema import Elementwise, Pure, attribute, operand, result_of
 from payload_ir.schema.constraints import FLOAT_LIKE, INTEGER_LIKE, SameType, booleans_like
@@ -101,3 +101,13 @@ class Atanh(FloatUnary, name="math.atanh"): ...
 class Erf(FloatUnary, name="math.erf"): ...
 class Erfc(FloatUnary, name="math.erfc"): ...
 # fmt: on
+
+
+_SAME_NAME = (
+    Ceil, Floor, Trunc, Round, RoundEven, Fma, CopySign, Sqrt, Rsqrt, Cbrt, Exp, Exp2, ExpM1, Log, Log2, Log10, Log1p,
+    Erf, Erfc, Sin, Cos, Tan, Asin, Acos, Atan, Atan2, Sinh, Cosh, Tanh, Asinh, Acosh, Atanh,
+)  # fmt: skip
+
+IN_LIBM: dict[type[Operation], str] = {kind: kind.name.removeprefix("math.") for kind in _SAME_NAME}
+"""The function of C's math library for each op on f64. That on f32 has a further `f` at its end."""
+IN_LIBM |= {AbsF: "fabs", PowF: "pow"}

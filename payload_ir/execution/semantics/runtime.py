@@ -208,26 +208,16 @@ def _sort(name: str, arguments: Sequence[Value], frame: Frame) -> None:
 
 # libm, where the name of each function for doubles has an `f` added for floats
 
-_UNARY: dict[str, type[Operation]] = {
-    "fabs": math.AbsF,
-    **{
-        kind.__name__.lower(): kind
-        for kind in (
-            *(math.Sin, math.Cos, math.Tan, math.Asin, math.Acos, math.Atan),
-            *(math.Sinh, math.Cosh, math.Tanh, math.Asinh, math.Acosh, math.Atanh),
-            *(math.Exp, math.Exp2, math.ExpM1, math.Log, math.Log2, math.Log10, math.Log1p),
-            *(math.Sqrt, math.Cbrt, math.Erf, math.Erfc, math.Ceil, math.Floor, math.Round, math.RoundEven, math.Trunc),
-        )
-    },
-}
-_BINARY: dict[str, type[Operation]] = {"pow": math.PowF, "atan2": math.Atan2, "fmod": arith.RemF}
+_LIBM: dict[str, type[Operation]] = {name: kind for kind, name in math.IN_LIBM.items()} | {"fmod": arith.RemF}
+_BINARY, _TERNARY = {"pow", "atan2", "fmod", "copysign"}, {"fma"}
 
 
-@_provides(f"({'|'.join(_UNARY)})f?", "f->f")
+@_provides(f"({'|'.join(_LIBM.keys() - _BINARY - _TERNARY)})f?", "f->f")
 @_provides(f"({'|'.join(_BINARY)})f?", "ff->f")
+@_provides(f"({'|'.join(_TERNARY)})f?", "fff->f")
 def _libm(name: str, arguments: Sequence[Value], frame: Frame) -> Results:
-    kinds, type = _UNARY | _BINARY, frame.machine.op.results[0].type
+    type = frame.machine.op.results[0].type
     if any(argument.type is not type for argument in arguments):
         raise Unsupported(f"@{name} takes and gives floats of one type")
-    op = scalar_op(kinds.get(name) or kinds[name[:-1]], type, *[type] * len(arguments))
+    op = scalar_op(_LIBM.get(name) or _LIBM[name[:-1]], type, *[type] * len(arguments))
     return frame.machine.known_kernel(op).on_scalars(*map(frame.scalar, arguments))[0]

@@ -15,6 +15,7 @@ from payload_ir.rewriting.patterns import PatternSet
 from payload_ir.rewriting.rewriter import Builder, Rewriter
 from payload_ir.schema.mixed import Mixed, folded
 from payload_ir.transforms.building.arith import as_value, as_values
+from payload_ir.transforms.building.motion import place_before
 from payload_ir.transforms.building.shapes import positions_in_whole, slice_in_whole
 from payload_ir.transforms.canonicalization.driver import apply_patterns
 from payload_ir.transforms.canonicalization.memref.casts import replace_and_cast
@@ -74,7 +75,7 @@ def _address_window(op: _Transfer, rewriter: Rewriter) -> bool:
     if not op.permutation_map.used_dims <= parallel.keys():
         return rewriter.no_match("a dimension of the transfer is strided or merged in the source")
     results = [0 if dim is None else AffineDim(parallel[dim]) for dim in op.permutation_map.dim_positions]
-    builder = rewriter.before(op.parent if isinstance(op.parent, vector.Mask) else op)
+    builder = rewriter.before(place_before(op))
     indices = _source_indices(builder, view, op.indices)
     rewriter.update(op, base=view.source, indices=indices, permutation_map=AffineMap.of(rank, 0, results))
     return True

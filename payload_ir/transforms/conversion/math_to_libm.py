@@ -14,17 +14,6 @@ from payload_ir.transforms.vector.pieces import positions
 
 MATH_TO_LIBM = ConversionPatterns()
 
-_SAME_NAME = (
-    math.Ceil, math.Floor, math.Trunc, math.Round, math.RoundEven, math.Fma, math.Sqrt, math.Rsqrt, math.Cbrt,
-    math.Exp, math.Exp2, math.ExpM1, math.Log, math.Log2, math.Log10, math.Log1p, math.Erf, math.Erfc,
-    math.Sin, math.Cos, math.Tan, math.Asin, math.Acos, math.Atan, math.Atan2,
-    math.Sinh, math.Cosh, math.Tanh, math.Asinh, math.Acosh, math.Atanh,
-)  # fmt: skip
-
-_FUNCTIONS: dict[type[Operation], str] = {kind: kind.name.removeprefix("math.") for kind in _SAME_NAME}
-"""Those on f64. The name of each on f32 ends in a further `f`."""
-_FUNCTIONS |= {math.AbsF: "fabs", math.PowF: "pow", math.CopySign: "copysign"}
-
 
 @define_pass("convert-math-to-libm")
 def convert_math_to_libm(rewriter: Rewriter, root: Operation) -> None:
@@ -36,7 +25,7 @@ def convert_math_to_libm(rewriter: Rewriter, root: Operation) -> None:
     Conversion(target, fold=True).add(MATH_TO_LIBM).apply(rewriter, root)
 
 
-@MATH_TO_LIBM.of(*_FUNCTIONS)
+@MATH_TO_LIBM.of(*math.IN_LIBM)
 def _call(op: Operation, builder: ConversionBuilder) -> bool:
     type = op.results[0].type
     if isinstance(type, VectorType):
@@ -46,7 +35,7 @@ def _call(op: Operation, builder: ConversionBuilder) -> bool:
         return builder.replace([convert(builder, builder.value(wide), type)])
     if type not in (f32, f64):
         return builder.no_match(f"libm has no functions on '{type}'")
-    name, signature = _FUNCTIONS[op.__class__] + "f" * (type is f32), FunctionType(types_of(op.operands), (type,))
+    name, signature = math.IN_LIBM[op.__class__] + "f" * (type is f32), FunctionType(types_of(op.operands), (type,))
     function = builder.find_symbol(name) or builder.add_symbol(
         func.Func(sym_name=name, function_type=signature, sym_visibility="private", attributes={"llvm.readnone": UNIT})
     )

@@ -26,7 +26,7 @@ from payload_ir.transforms.bufferization.one_shot import analyze_module
 from payload_ir.transforms.bufferization.options import Options
 from payload_ir.transforms.bufferization.subsets import as_tensor_insertion
 from payload_ir.transforms.bufferization.tensors import owner_of, tensors
-from payload_ir.transforms.building.motion import make_available
+from payload_ir.transforms.building.motion import make_available, place_before
 from payload_ir.transforms.building.shapes import cast
 
 
@@ -177,7 +177,8 @@ def _earliest_place(rewriter: Rewriter, use: Use, needed: Sequence[Value]) -> Bu
         is_early = place.contains(use.op) or dominance.precedes(place, use.op)
         if is_early and all(dominance.is_available(value, place) for value in needed):
             return rewriter.before(place)
-    return rewriter.before(use.op) if make_available(rewriter, needed, use.op) else None
+    latest = place_before(use.op)
+    return rewriter.before(latest) if make_available(rewriter, needed, latest) else None
 
 
 def _destination(builder: Builder, op: SubsetInsertion) -> Value:

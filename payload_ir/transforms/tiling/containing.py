@@ -14,6 +14,7 @@ from payload_ir.rewriting.events import Event, OpInserted, OpModified, Replacing
 from payload_ir.rewriting.listeners import Listener
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import DestinationStyle
+from payload_ir.transforms.building.motion import place_before
 from payload_ir.transforms.tiling.carriers import find_carrier
 from payload_ir.transforms.tiling.known_sizes import KnownSizes
 from payload_ir.transforms.tiling.model import is_tileable, tiling_of
@@ -98,8 +99,7 @@ class _Fusion:
             self._fuse_copy(producer, use)
 
     def _fuse_copy(self, producer: Operation, use: Use) -> None:
-        place = use.op.parent if isinstance(use.op.parent, scf.InParallel) else use.op
-        self.fused.append(copy := self.rewriter.before(place).clone(producer))
+        self.fused.append(copy := self.rewriter.before(place_before(use.op)).clone(producer))
         self.rewriter.set_operand(use.op, use.position, copy.results[use.value.position])
 
     def _fuse_slice(self, producer: Operation, slice: tensor.ExtractSlice) -> None:
