@@ -5,13 +5,14 @@ from random import Random
 import numpy as np
 
 import payload_ir
-from payload_ir.dialects import linalg
+from payload_ir.dialects import bufferization, linalg, memref
 from payload_ir.execution import execute
 from payload_ir.native import run_in_child
 from tests.generators.varied_payloads import VariedPayload
 from tests.random_schedules.phases import grow_randomly
 from tests.random_schedules.schedule import Schedule
 from tests.support.mlir_runner import printed_numbers
+from tests.support.passes import after
 
 
 def check(seed, favoured=(), *, payloads=VariedPayload, runner=False, native=False):
@@ -33,23 +34,28 @@ def check(seed, favoured=(), *, payloads=VariedPayload, runner=False, native=Fal
 
 def assert_machine_agrees(payload, schedule):
     """Elements that the original leaves undefined may become anything."""
-    after = execute(payload_ir.parse(str(schedule.module)), "f", *payload.inputs())
-    assert not after.faults, after.faults[0]
-    for old, new in zip(_original_results(payload), after.results, strict=True):
+    run = execute(payload_ir.parse(str(schedule.module)), "f", *payload.inputs())
+    assert not run.faults, run.faults[0]
+    for old, new in zip(_original_results(payload), run.results, strict=True):
         assert old.shape == new.shape
         defined = ~np.ma.getmaskarray(old)
         assert not np.ma.getmaskarray(new)[defined].any(), "a result has become undefined"
         np.testing.assert_allclose(np.asarray(new)[defined], np.asarray(old)[defined], rtol=1e-12)
     if any("deallocation" in step.phases for step in schedule.applied):
-        assert not after.leaks, after.leaks[0]
+        assert not run.leaks, run.leaks[0]
 
 
 def assert_runner_agrees(payload, schedule):
     """The schedule's module must have the payload's `@main`. MLIR can't bufferize packs, so they are lowered first."""
     for op in schedule.module.walk(linalg.Relayout):
         schedule.lower(op)
+    module = schedule.module
+    if module.walk(memref.Dealloc) and module.walk(bufferization.ToTensor):
+        # MLIR's bufferization would not copy a tensor that outlives its buffer.
+        options = {"bufferize-function-boundaries": "", "allow-return-allocs-from-loops": ""}
+        module = after(module, "one-shot-bufferize", **options)
     expected = np.ma.concatenate(list(map(np.ma.ravel, _original_results(payload))))
-    printed = np.ma.array(printed_numbers(str(schedule.module)), mask=np.ma.getmaskarray(expected))
+    printed = np.ma.array(printed_numbers(str(module)), mask=np.ma.getmaskarray(expected))
     np.testing.assert_allclose(printed.compressed(), expected.compressed(), rtol=1e-5)
 
 
