@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import cached_property
 
 from payload_ir.ir.affine_expr import (
     AffineBinary,
@@ -15,6 +14,7 @@ from payload_ir.ir.affine_expr import (
     as_expr,
     combine,
 )
+from payload_ir.ir.caching import cached_property
 from payload_ir.ir.terms import Attribute, NestedPrinter
 from payload_ir.ir.types import DYNAMIC, Layout, Shape, StridedLayout
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import StrEnum
-from functools import cached_property
 from math import gcd
 
+from payload_ir.ir.caching import cached_property
 from payload_ir.ir.terms import Interned
 
 

@@ -7,7 +7,8 @@ import struct
 from dataclasses import dataclass
 from enum import Enum, auto
 from fractions import Fraction
-from functools import cached_property
+
+from payload_ir.ir.caching import cached_property
 
 
 class Specials(Enum):

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Mapping
-from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from payload_ir.ir.attributes import TypedAttr
+from payload_ir.ir.caching import cached_property
 from payload_ir.ir.terms import Attribute, Type
 from payload_ir.schema.constraints import Derived, Exactly, SameType
 from payload_ir.schema.effects import Access

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import cached_property
 from typing import NamedTuple, TypeVar
 
+from payload_ir.ir.caching import cached_property
 from payload_ir.ir.diagnostics import did_you_mean
 from payload_ir.ir.terms import Term
 from payload_ir.lazy import lazy_pattern

@@ -6,11 +6,11 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple, TypeGuard
 
 from payload_ir.ir.affine import AffineMap, IntegerSet
 from payload_ir.ir.attributes import UNIT, LocationAttr, print_location
+from payload_ir.ir.caching import cached_property
 from payload_ir.ir.elements import (
     DenseElementsAttr,
     DenseResourceAttr,

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from enum import IntFlag, auto
-from functools import cached_property
 from typing import NamedTuple
 
 from payload_ir.analysis.buffers.accesses import accessed, buffers_among, choices, is_buffer, viewed, without_views
 from payload_ir.analysis.buffers.references import PassedReferences, passes_reference_on
 from payload_ir.analysis.control_flow.junctions import ValueFlow
+from payload_ir.ir.caching import cached_property
 from payload_ir.ir.graph import Operation, UnregisteredOp, Value
 from payload_ir.ir.reachability import reachable_from
 from payload_ir.ir.types import OpaqueType, element_type

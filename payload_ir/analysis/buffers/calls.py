@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 from payload_ir.ir.attributes import SymbolRefAttr
+from payload_ir.ir.caching import cached_property
 from payload_ir.ir.graph import Operation, types_of
 from payload_ir.schema import ConstantLike
 from payload_ir.schema.functions import CallLike, FunctionLike

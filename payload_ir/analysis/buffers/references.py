@@ -11,12 +11,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from payload_ir.analysis.buffers.accesses import is_buffer, stored_by
 from payload_ir.analysis.control_flow.dominance import Dominance
 from payload_ir.analysis.control_flow.junctions import Slot
+from payload_ir.ir.caching import cached_property
 from payload_ir.ir.elements import NumberType
 from payload_ir.ir.graph import Operation, Use, Value
 from payload_ir.ir.reachability import reachable_from

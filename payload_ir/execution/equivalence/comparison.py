@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ from payload_ir.execution.machine.faults import ExecutionError, Fault
 from payload_ir.execution.machine.memory import MemoryFigures
 from payload_ir.execution.machine.outcome import Execution
 from payload_ir.execution.machine.running import functions_in
+from payload_ir.ir.caching import cached_property
 from payload_ir.ir.diagnostics import Diagnostic, Severity
 from payload_ir.ir.graph import Operation
 from payload_ir.ir.types import AnyTensorType, MemRefType

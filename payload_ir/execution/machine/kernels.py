@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache, reduce
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from payload_ir.dialects.arith.reductions import ReductionKind, reduction_kind_n
 from payload_ir.execution.machine.cells import Array, Cells, cells_of_scalars, make_cells, number_of
 from payload_ir.execution.machine.faults import Unsupported
 from payload_ir.execution.machine.shortcuts import Shortcut, running_total_for, shortcut_for
+from payload_ir.ir.caching import cached_property
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import ComplexType, FloatType, element_type

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache
 
 from payload_ir.dialects import llvm
 from payload_ir.dialects.builtin import Module
 from payload_ir.dialects.llvm import intr, vp
+from payload_ir.ir.caching import cached_property
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.reachability import explore, reachable_from
 from payload_ir.ir.terms import Type

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
 from itertools import count
 
 from payload_ir.ir.attributes import UNIT, ArrayAttr, StringAttr
+from payload_ir.ir.caching import cached_property
 from payload_ir.ir.graph import Operation, OpResult, Use, Value, block_arguments
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.syntax.naming import Names

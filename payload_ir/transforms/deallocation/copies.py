@@ -11,13 +11,13 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterable
-from functools import cached_property
 from typing import NamedTuple
 
 from payload_ir.analysis.buffers import FunctionSummaries, Origin, accessed, is_buffer
 from payload_ir.analysis.control_flow.junctions import Junction, Sender, Slot
 from payload_ir.analysis.control_flow.op_order import OpOrder
 from payload_ir.dialects import bufferization, ub
+from payload_ir.ir.caching import cached_property
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.reachability import reachable_from

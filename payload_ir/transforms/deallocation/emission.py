@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable
-from functools import cached_property, reduce
+from functools import reduce
 
 from payload_ir.analysis.buffers import (
     AliasAnalysis,
@@ -16,6 +16,7 @@ from payload_ir.analysis.buffers import (
 )
 from payload_ir.analysis.control_flow.junctions import Junction, Sender, Slot
 from payload_ir.dialects import arith, memref
+from payload_ir.ir.caching import cached_property
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.terms import Type

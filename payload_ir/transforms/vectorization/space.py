@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from payload_ir.dialects import linalg, vector
 from payload_ir.dialects.vector import Dim
 from payload_ir.ir.affine import AffineDim, AffineMap
+from payload_ir.ir.caching import cached_property
 from payload_ir.ir.graph import Value
 from payload_ir.ir.types import DYNAMIC, index
 from payload_ir.rewriting.rewriter import Builder

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 from payload_ir.analysis.buffers.arenas import ARENA_ALIGNMENT, ARENA_SIZE, arena_arguments
 from payload_ir.analysis.buffers.calls import CallGraph
 from payload_ir.analysis.control_flow.op_order import parallel_loop_around
 from payload_ir.analysis.symbol_uses import symbol_references
 from payload_ir.dialects import func, memref
 from payload_ir.ir.attributes import UNIT, IntegerAttr
+from payload_ir.ir.caching import cached_property
 from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.graph import Operation, UnregisteredOp, Value
 from payload_ir.ir.reachability import explore

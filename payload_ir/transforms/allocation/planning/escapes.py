@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from payload_ir.analysis.buffers.dma import waits_for
 from payload_ir.analysis.buffers.frees import frees_only_new
 from payload_ir.analysis.buffers.summaries import MANUAL
 from payload_ir.dialects import memref, scf
+from payload_ir.ir.caching import cached_property
 from payload_ir.ir.graph import Operation, UnregisteredOp, Use, Value
 from payload_ir.ir.reachability import explore
 from payload_ir.schema import AsyncStart, Terminator

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
 
 from payload_ir.analysis.buffers import buffers_among, stored_by
 from payload_ir.analysis.buffers.calls import CallGraph
 from payload_ir.dialects import bufferization, func, memref
+from payload_ir.ir.caching import cached_property
 from payload_ir.ir.graph import Operation, Use, Value
 from payload_ir.ir.reachability import reachable_from
 from payload_ir.ir.types import AnyMemRefType, AnyTensorType, MemRefType

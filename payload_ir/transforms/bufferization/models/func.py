@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 from payload_ir.dialects import func
 from payload_ir.ir.attributes import FALSE
+from payload_ir.ir.caching import cached_property
 from payload_ir.ir.graph import Use, Value
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import AnyMemRefType, AnyTensorType, FunctionType, Layout, MemRefType, RankedType

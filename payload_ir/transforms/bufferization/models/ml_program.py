@@ -10,12 +10,12 @@ use(%t)                                memref.copy %g, %t
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import TypeVar
 
 from payload_ir.analysis.buffers import buffers_among
 from payload_ir.dialects import memref, ml_program
 from payload_ir.ir.attributes import UNIT, FloatAttr, IntegerAttr
+from payload_ir.ir.caching import cached_property
 from payload_ir.ir.elements import DenseElementsAttr, ElementsAttr, number_type
 from payload_ir.ir.graph import Operation, Value
 from payload_ir.ir.reachability import reachable_from
