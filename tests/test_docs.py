@@ -20,7 +20,8 @@ def blocks(page, language):
 
 
 def commands(page):
-    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
+    text = "".join(blocks(page, "sh")).replace("\\\n", "")
+    lines = re.sub(r"--tune-trials \d+", "--tune-trials 2", text).splitlines()  # a whole search takes too long
     return [line for line in lines if line.removeprefix("! ").startswith("transform-opt examples/")]
 
 
