@@ -25,13 +25,16 @@ from payload_ir.ir.floats import FLOAT_FORMATS
 from payload_ir.ir.location import UNKNOWN, Location, Source
 from payload_ir.ir.terms import Attribute, Term, Type
 from payload_ir.ir.types import (
+    DYNAMIC,
     FloatType,
     FunctionType,
     IntegerType,
+    MemRefType,
     NoneType,
     OpaqueType,
     RankedType,
     ShapedType,
+    TensorType,
     f64,
     i64,
     index,
@@ -58,6 +61,7 @@ def _angled(depth: int) -> str:
 
 # Only a guess at where a term ends: a text is remembered once reading it has ended at the same place.
 _EXTENT = token_pattern(rf"(?!dense|sparse)[#!]?[A-Za-z_][\w$.-]*+(?:{_angled(3)})?+(?!<)")
+_PLAIN_SHAPED = token_pattern(r"(tensor|memref)<((?:[1-9][0-9]{0,8}x|\?x)*+)(index|b?f16|f32|f64|i[1-9][0-9]?)>")
 _MAX_REMEMBERED_EXPANSION = 4096
 
 _WORD = lazy_pattern(r"[A-Za-z_][\w$.]*+", re.ASCII)
@@ -141,7 +145,7 @@ class TermParser(Scanner):
     def _new_type(self) -> Type | None:
         start, word = self.offset, self._next_word()
         if word in _TYPE_RULES:
-            type: Type = term_grammar().read("type", self, self._tokens)
+            type: Type = self._plain_shaped_type() or term_grammar().read("type", self, self._tokens)
             return type
         if word in _PLAIN_TYPES:
             return _PLAIN_TYPES[self.keyword()]
@@ -157,6 +161,16 @@ class TermParser(Scanner):
             assert isinstance(term, Type)
             return term
         return None
+
+    def _plain_shaped_type(self) -> Type | None:
+        """Most new types are just sizes and a number type, and need no grammar."""
+        found = _PLAIN_SHAPED.match(self.text, self.offset)
+        if found is None:
+            return None
+        self.offset = found.start(4)
+        element, self.offset = self.type(), found.end()
+        shape = tuple([DYNAMIC if size == "?" else int(size) for size in found[3].split("x")[:-1]])
+        return TensorType(shape, element) if found[2] == "tensor" else MemRefType(shape, element)
 
     def _function_type(self) -> FunctionType:
         inputs = self.separated(self.type, "()")

@@ -16,7 +16,7 @@ from payload_ir.rewriting.rewriter import Builder
 from payload_ir.schema import GraphRegions, NoTerminator, Terminator, attribute, flag, region
 from payload_ir.schema.functions import FunctionLike
 from payload_ir.schema.kinds import attr_of
-from payload_ir.transforms.canonicalization.tensor.casts import knows_as_much
+from payload_ir.transforms.canonicalization.tensor_sizes import knows_as_much
 from transform_ops.schema import Context, OpHandle, TransformOp, ValueHandle, produces, reads
 from transform_ops.schema.patterns import TypeConverterOp
 

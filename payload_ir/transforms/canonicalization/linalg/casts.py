@@ -12,7 +12,7 @@ from payload_ir.schema import DestinationStyle
 from payload_ir.transforms.building import shapes
 from payload_ir.transforms.canonicalization.memref import casts as memref_casts
 from payload_ir.transforms.canonicalization.tables import IN_PLACE_FOLDS, PATTERNS
-from payload_ir.transforms.canonicalization.tensor.casts import before_forgetting, only_asserts
+from payload_ir.transforms.canonicalization.tensor_sizes import before_forgetting, only_asserts
 
 
 def _replace_operands(rewriter: Rewriter, op: DestinationStyle, operands: Sequence[Value]) -> DestinationStyle:

@@ -13,7 +13,7 @@ from payload_ir.schema.traits import constant_of
 from payload_ir.transforms.building import shapes
 from payload_ir.transforms.canonicalization.numbers import splat_value
 from payload_ir.transforms.canonicalization.tables import FOLDS, PATTERNS, Folded
-from payload_ir.transforms.canonicalization.tensor.casts import before_forgetting
+from payload_ir.transforms.canonicalization.tensor_sizes import before_forgetting
 
 
 def _padding(op: linalg.Relayout) -> Value | None:

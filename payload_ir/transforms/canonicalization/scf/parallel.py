@@ -15,7 +15,7 @@ from payload_ir.transforms.building.arith import as_value, as_values
 from payload_ir.transforms.building.control import inline_forall, inline_parallel, replace_partly
 from payload_ir.transforms.canonicalization.scf.casts import cast_results_back, retype_argument
 from payload_ir.transforms.canonicalization.tables import PATTERNS
-from payload_ir.transforms.canonicalization.tensor.casts import before_forgetting
+from payload_ir.transforms.canonicalization.tensor_sizes import before_forgetting
 
 
 @PATTERNS.of(scf.Forall)

@@ -13,7 +13,7 @@ from payload_ir.transforms.building.control import replace_by_block, replace_use
 from payload_ir.transforms.building.shapes import cast
 from payload_ir.transforms.canonicalization.scf.casts import cast_results_back, retype_argument
 from payload_ir.transforms.canonicalization.tables import PATTERNS
-from payload_ir.transforms.canonicalization.tensor.casts import before_forgetting
+from payload_ir.transforms.canonicalization.tensor_sizes import before_forgetting
 
 _OPPOSITES = ({"eq", "ne"}, {"slt", "sge"}, {"sle", "sgt"}, {"ult", "uge"}, {"ule", "ugt"})
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from payload_ir.dialects import tensor
 from payload_ir.dialects.shaped.sizes import is_refinement, joined_shape
-from payload_ir.ir.graph import Operation, Value
-from payload_ir.ir.terms import Type
+from payload_ir.ir.graph import Operation
 from payload_ir.ir.types import TensorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import DestinationStyle, Loop
@@ -13,27 +12,7 @@ from payload_ir.schema.traits import Wrapper
 from payload_ir.transforms.building import shapes
 from payload_ir.transforms.building.shapes import replace_with_cast
 from payload_ir.transforms.canonicalization.tables import FOLDS, PATTERNS, Folded
-
-
-def knows_as_much(type: Type, other: Type) -> bool:
-    """Whether a ranked tensor type differs from another only by more static sizes, if at all."""
-    return (
-        isinstance(type, TensorType)
-        and isinstance(other, TensorType)
-        and is_refinement(type.shape, other.shape)
-        and type.with_shape(other.shape) is other
-    )
-
-
-def before_forgetting(value: Value) -> Value:
-    """The source of the cast that gives the value, if that cast only forgets sizes. Otherwise the value itself."""
-    cast = value.producer
-    return cast.source if isinstance(cast, tensor.Cast) and knows_as_much(cast.source.type, value.type) else value
-
-
-def only_asserts(cast: tensor.Cast) -> bool:
-    """Whether the cast forgets nothing, and at most makes sizes static."""
-    return knows_as_much(cast.result.type, cast.source.type)
+from payload_ir.transforms.canonicalization.tensor_sizes import before_forgetting
 
 
 @FOLDS.of(tensor.Cast, tensor.Bitcast)

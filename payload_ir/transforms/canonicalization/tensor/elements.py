@@ -19,7 +19,7 @@ from payload_ir.transforms.building.shapes import replace_with_cast
 from payload_ir.transforms.canonicalization.numbers import splat_value
 from payload_ir.transforms.canonicalization.shaped import with_constants
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
-from payload_ir.transforms.canonicalization.tensor.casts import before_forgetting, only_asserts
+from payload_ir.transforms.canonicalization.tensor_sizes import before_forgetting, only_asserts
 
 
 def _filled_with(scalar: Attribute | None, result: Value) -> DenseElementsAttr | None:

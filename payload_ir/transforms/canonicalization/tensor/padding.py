@@ -16,7 +16,7 @@ from payload_ir.transforms.building import affine
 from payload_ir.transforms.building.shapes import replace_with_cast
 from payload_ir.transforms.canonicalization.shaped import with_constants
 from payload_ir.transforms.canonicalization.tables import FOLDS, PATTERNS, Folded
-from payload_ir.transforms.canonicalization.tensor.casts import before_forgetting, only_asserts
+from payload_ir.transforms.canonicalization.tensor_sizes import before_forgetting, only_asserts
 
 
 def _is_zero(amounts: Sequence[Mixed]) -> bool:

@@ -15,7 +15,7 @@ from payload_ir.transforms.building import shapes
 from payload_ir.transforms.building.shapes import replace_with_cast
 from payload_ir.transforms.canonicalization.shaped import with_constants
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
-from payload_ir.transforms.canonicalization.tensor.casts import before_forgetting
+from payload_ir.transforms.canonicalization.tensor_sizes import before_forgetting
 
 
 @IN_PLACE_FOLDS.of(tensor.Reshape)

@@ -11,7 +11,7 @@ from payload_ir.transforms.building import shapes
 from payload_ir.transforms.building.shapes import replace_with_cast
 from payload_ir.transforms.canonicalization.shaped import more_static_slice
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
-from payload_ir.transforms.canonicalization.tensor.casts import before_forgetting, only_asserts
+from payload_ir.transforms.canonicalization.tensor_sizes import before_forgetting, only_asserts
 
 
 def _are_same_part(first: Subset, second: Subset) -> bool:
