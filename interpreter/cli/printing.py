@@ -49,13 +49,15 @@ def verify_roundtrip(module: Module, registry: Registry, allow_unregistered: boo
         "generic": Source("<generic form>", print_op(module, generic=True, debuginfo=True)),
         "bytecode": BytecodeSource("<bytecode form>", b"".join(write_bytecode(module))),
     }
+    expected = {located: _essentials(module, with_locations=located) for located in (False, True)}
     for form, source in forms.items():
         failure = DiagnosticError(f"roundTrip testing failed: the {form} form does not read back", module.location)
         try:
             again = read_module(source, registry, allow_unregistered)
         except DiagnosticError as error:
             raise DiagnosticError.of([*failure.diagnostics, *error.diagnostics]) from None
-        texts = (_essentials(each, with_locations=form != "custom") for each in (module, again))
+        located = form != "custom"
+        texts = expected[located], _essentials(again, with_locations=located)
         for before, after in zip(*(text.split("\n") for text in texts), strict=False):
             if before != after:
                 raise failure.note(f"before: {before.strip()}").note(f"after: {after.strip()}")

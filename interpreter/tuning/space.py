@@ -36,7 +36,7 @@ class Space:
     def __init__(self, script: Script, entry_point: str | None, fixed: Knobs) -> None:
         """Raises DiagnosticError if there is nothing to search."""
         self._script, self._fixed, self._entry = script, fixed, script.entry_point(entry_point)
-        self._callees = cache(self._find_callees)
+        self._symbols, self._callees = Symbols(), cache(self._find_callees)
         self.options: dict[str, dict[Plain, None]] = {}
         """Of all open knobs by each name, in order."""
         for choice in (choices := choices_in(script.modules)):
@@ -84,7 +84,9 @@ class Space:
         )
         names = (item for item in items if isinstance(item, SymbolRefAttr))
         return [
-            self._script.definition_of(op, it) for it in names if isinstance(Symbols().resolve(op, it), NamedSequence)
+            self._script.definition_of(op, it)
+            for it in names
+            if isinstance(self._symbols.resolve(op, it), NamedSequence)
         ]
 
 

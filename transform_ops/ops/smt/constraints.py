@@ -46,7 +46,6 @@ class ConstrainParams(
         known: dict[Value, terms.Known] = dict(
             zip(block.arguments, map(self._number, block.arguments, given), strict=True)
         )
-        described = f"({', '.join(str(known[argument]) for argument in block.arguments)})"
         for op in block.ops[:-1]:
             if isinstance(op, terms.Term):
                 known[op.results[0]] = op.evaluate([known[operand] for operand in op.operands])
@@ -55,6 +54,7 @@ class ConstrainParams(
                     "used here", op.location
                 )
             elif not (truth := known[op.input]):
+                described = f"({', '.join(str(known[argument]) for argument in block.arguments)})"
                 raise self.silenceable("the parameters do not satisfy the constraint").note(
                     f"this {'divides by zero' if truth is None else 'is false'} for {described}", op.location
                 )
