@@ -10,6 +10,7 @@ import numpy as np
 from interpreter.cli.arguments import Arguments
 from interpreter.cli.arrays import print_run, read_arrays
 from payload_ir import Diagnostic, DiagnosticError, Module
+from payload_ir.execution.equivalence.settings import Function
 from payload_ir.execution.machine.cells import Array
 from payload_ir.execution.machine.limits import Limits
 from payload_ir.native import benchmark, emit, jit, run_in_child
@@ -17,7 +18,7 @@ from payload_ir.native.backend import require_llvm
 from payload_ir.native.calling.descriptors import dtype_of
 from payload_ir.native.inputs import arguments_for, generate_inputs
 from payload_ir.native.isolation import DEFAULT_TIME_LIMIT, Limited
-from payload_ir.native.preparation import Function, find_definition
+from payload_ir.native.preparation import find_definition
 
 
 class Compilation:

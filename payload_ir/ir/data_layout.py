@@ -76,11 +76,16 @@ def layout_of(type: Type) -> TypeLayout | None:
             bits = prod(type.shape[-1:]) * lane.size_in_bits
             row = TypeLayout(bits, _natural_alignment(bits))
             return _array_of(prod(type.shape[:-1]), row) if type.rank > 1 else row
-        case MemRefType():  # two pointers, the offset, the sizes and the strides
-            return _words(3 + 2 * type.rank)
-        case UnrankedMemRefType():  # the rank, and a pointer to the rest
-            return _words(2)
+        case MemRefType():
+            return _words(descriptor_words(type.rank))
+        case UnrankedMemRefType():
+            return _words(descriptor_words(None))
     return None
+
+
+def descriptor_words(rank: int | None) -> int:
+    """A memref is two pointers, the offset, the sizes and the strides. An unranked one is its rank and a pointer."""
+    return 2 if rank is None else 3 + 2 * rank
 
 
 def element_stride(element: Type) -> int | None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from payload_ir.execution.equivalence.settings import Function
 from payload_ir.execution.machine.cells import Array
 from payload_ir.ir.graph import Operation
 from payload_ir.native.backend import require_llvm
@@ -13,7 +14,7 @@ from payload_ir.native.flops import FlopCounter
 from payload_ir.native.inputs import arguments_for, generate_inputs, restore
 from payload_ir.native.isolation import DEFAULT_TIME_LIMIT, Limited, run_in_child
 from payload_ir.native.kernel import jit
-from payload_ir.native.preparation import Function, find_definition
+from payload_ir.native.preparation import find_definition
 from payload_ir.native.timing import Contender, Timing, time_interleaved
 
 

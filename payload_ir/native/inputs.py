@@ -9,6 +9,7 @@ import numpy as np
 
 from payload_ir.dialects import func
 from payload_ir.execution.equivalence.inputs import InputGenerator
+from payload_ir.execution.equivalence.settings import Function
 from payload_ir.execution.machine.cells import Array, CellType, decode, number_of
 from payload_ir.execution.machine.faults import ExecutionError
 from payload_ir.execution.machine.limits import Limits
@@ -17,7 +18,6 @@ from payload_ir.ir.data_layout import buffer_bytes
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import DYNAMIC, MemRefType, ShapedType, StridedLayout, VectorType, element_type
 from payload_ir.native.calling.descriptors import Descriptor, aligned_bytes, element_of
-from payload_ir.native.preparation import Function
 
 _TRIAL_STEPS = 20_000
 _ALIGNMENT = 4096

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from payload_ir.analysis.buffers import AliasAnalysis, Origin, buffers_among, freed_by
-from payload_ir.dialects import bufferization, builtin, func, llvm, memref
+from payload_ir.dialects import bufferization, builtin, func, memref
 from payload_ir.dialects.builtin import Module
+from payload_ir.execution.equivalence.runners import lowered_functions_in
+from payload_ir.execution.equivalence.settings import Function
 from payload_ir.execution.machine.faults import ExecutionError
 from payload_ir.execution.machine.running import find_function
 from payload_ir.ir.attributes import FALSE, StringAttr, SymbolRefAttr
@@ -18,7 +20,7 @@ from payload_ir.native.runtime.symbols import is_offered
 from payload_ir.native.runtime.utilities import only_reads_buffers
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.functions import attribute_dictionaries
-from payload_ir.schema.symbols import Symbols, qualified_name
+from payload_ir.schema.symbols import Symbols
 from payload_ir.transforms.allocation.hoisting import hoist_buffers_from_loops
 from payload_ir.transforms.bufferization.functions import ACCESS, LAYOUT, WRITABLE, tensor_positions
 from payload_ir.transforms.bufferization.one_shot import one_shot_bufferize
@@ -30,8 +32,6 @@ from payload_ir.transforms.conversion.elementwise_to_linalg import convert_eleme
 from payload_ir.transforms.deallocation.driver import deallocate
 from payload_ir.transforms.destinations.empty_elimination import eliminate_empty_tensors
 
-Function = func.Func | llvm.Func
-
 _BUFFERIZATION = Options(
     bufferize_function_boundaries=True,
     function_boundary_type_conversion="identity-layout-map",
@@ -41,7 +41,7 @@ _BUFFERIZATION = Options(
 
 def find_definition(root: Operation, name: str) -> Function:
     """The function of that name, at any stage. `_mlir_ciface_f` finds the `f` that it wraps."""
-    lowered = {qualified_name(op): op for op in root.walk(llvm.Func) if not op.is_declaration}
+    lowered = lowered_functions_in(root)
     name = name.removeprefix("@")
     return lowered.get(name.removeprefix("_mlir_ciface_")) or lowered.get(name) or find_function(root, name)
 

@@ -14,6 +14,7 @@ from payload_ir.execution.machine.cells import shape_of_type
 from payload_ir.execution.machine.faults import ExecutionError
 from payload_ir.execution.machine.outcome import Contents, Ending
 from payload_ir.execution.machine.running import Blank
+from payload_ir.ir.data_layout import descriptor_words
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import (
     AnyMemRefType,
@@ -103,7 +104,9 @@ def type_before_lowering(original: FunctionType, lowered: llvm.Func) -> Function
     if lowered.function_type.results:
         return FunctionType(inputs, results)
     # Lowering passes each array either as the words of its descriptor, or as one bare pointer.
-    widths = (3 + 2 * it.rank if isinstance(it, MemRefType) else 2 if _is_array(it) else 1 for it in inputs)
+    widths = (
+        descriptor_words(it.rank if isinstance(it, MemRefType) else None) if _is_array(it) else 1 for it in inputs
+    )
     has_more = len(lowered.function_type.inputs) not in (sum(widths), len(inputs))
     return FunctionType(inputs + results if has_more else inputs, ())
 

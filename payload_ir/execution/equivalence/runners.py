@@ -29,7 +29,11 @@ LAST_RESORT = 20.0
 
 def definitions_in(root: Operation) -> dict[str, Function]:
     """The functions with a body, lowered or not."""
-    return {**{qualified_name(op): op for op in root.walk(llvm.Func) if not op.is_declaration}, **functions_in(root)}
+    return {**lowered_functions_in(root), **functions_in(root)}
+
+
+def lowered_functions_in(root: Operation) -> dict[str, llvm.Func]:
+    return {qualified_name(op): op for op in root.walk(llvm.Func) if not op.is_declaration}
 
 
 class NotCompiled(ExecutionError):

@@ -39,8 +39,8 @@ class Trial(NamedTuple):
 class TrialSearch:
     """Iterating raises ExecutionError if the function can't be run, or faults on all inputs."""
 
-    def __init__(self, function: func.Func, settings: Settings, runner: Runner | None = None) -> None:
-        self._runner, self._settings = runner or Runner(function, settings, is_original=True), settings
+    def __init__(self, function: func.Func, settings: Settings, runner: Runner) -> None:
+        self._runner, self._settings = runner, settings
         self._generator = InputGenerator(function, settings.seed, settings.limits.memory)
         has_room = settings.trials is None or settings.trials > len(self._generator.schedule)
         self._steering = Steering(self._generator) if has_room and self._generator.parameters else None

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from payload_ir.execution.machine.cells import Array, float_dtype
-from payload_ir.ir.data_layout import element_stride, layout_of
+from payload_ir.ir.data_layout import descriptor_words, element_stride, layout_of
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import (
     AnyMemRefType,
@@ -94,7 +94,7 @@ class Descriptor(NamedTuple):
 
     @classmethod
     def at(cls, address: int, rank: int) -> Self:
-        return cls.of(words_at(address, 3 + 2 * rank))
+        return cls.of(words_at(address, descriptor_words(rank)))
 
     def view(self, element: Type, owner: object = None) -> Array:
         """The same memory, which `owner` keeps alive."""

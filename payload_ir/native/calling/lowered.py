@@ -13,6 +13,7 @@ import numpy as np
 
 from payload_ir.dialects import llvm
 from payload_ir.execution.machine.faults import ExecutionError
+from payload_ir.ir.data_layout import descriptor_words
 from payload_ir.ir.floats import FLOAT_FORMATS
 from payload_ir.ir.terms import Type
 from payload_ir.ir.types import (
@@ -113,7 +114,7 @@ class LoweredSignatures:
         if is_unranked:
             return _Group(UnrankedMemRefType(element), start, 2)
         rank = max(argument.rank - (element.rank if isinstance(element, VectorType) else 0), 0)
-        type, count = MemRefType((DYNAMIC,) * rank, element), 1 if bare else 3 + 2 * rank
+        type, count = MemRefType((DYNAMIC,) * rank, element), 1 if bare else descriptor_words(rank)
         return _Group(type, start, count) if bare or types[1:count] == (types[0], *[i64] * (count - 2)) else None
 
     def _element(self, dtype: np.dtype[Any], position: int) -> Type:

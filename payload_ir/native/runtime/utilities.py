@@ -18,6 +18,7 @@ import numpy as np
 from payload_ir.execution.machine.cells import bits_dtype, make_cells
 from payload_ir.execution.machine.printing import PUNCTUATION, Printed, memref_data, memref_header
 from payload_ir.execution.semantics.runtime import count_differences
+from payload_ir.ir.data_layout import descriptor_words
 from payload_ir.ir.elements import NumberType
 from payload_ir.ir.location import UNKNOWN
 from payload_ir.ir.terms import Type
@@ -110,7 +111,7 @@ def utility(name: str) -> Any | None:
 
 def _taking_buffers(function: Callable[..., int], count: int, rank: int | None, has_c_interface: bool) -> Any:
     """`function` takes `count` descriptors, where C passes the words of each, or their address."""
-    width = 2 if rank is None else 3 + 2 * rank
+    width = descriptor_words(rank)
 
     def descriptor(words: Sequence[int]) -> Descriptor:
         words = words_at(words[0], width) if has_c_interface else words

@@ -110,8 +110,3 @@ def largest(builder: Builder, size: Value, may_use: Callable[[Value], bool]) -> 
     else:
         found = upper_bound(size)
     return max(found, 0) if isinstance(found, int) else found
-
-
-def before_insertion(rewriter: Rewriter, op: tensor.SliceInsertion) -> Builder:
-    """Where to compute an insertion's operands. The region that holds a parallel one takes no other kind of op."""
-    return rewriter.before(op.parent if isinstance(op, tensor.ParallelInsertSlice) and op.parent else op)

@@ -24,7 +24,7 @@ def promote_if_one_iteration(rewriter: Rewriter, loop: Loop) -> None:
             replace_by_block(rewriter, loop, loop.body.entry, [loop.lower, *loop.inits])
         case affine.For():
             first = apply(builder, loop.lower_map, loop.lower_operands)
-            scope = next((op for op in loop.ancestors() if isinstance(op, IsolatedFromAbove)), None)
+            scope = loop.enclosing(IsolatedFromAbove)
             # Like mlir-opt, this puts a constant at the start of the function.
             start = as_value(rewriter.at_start(scope.body.entry) if isinstance(scope, func.Func) else builder, first)
             replace_by_block(rewriter, loop, loop.body.entry, [start, *loop.inits])

@@ -8,6 +8,7 @@ from payload_ir.ir.diagnostics import Refusal
 from payload_ir.ir.types import MemRefType, element_type
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.building import shapes
+from payload_ir.transforms.building.motion import place_before
 
 
 def insert_slice_to_copy(rewriter: Rewriter, op: SliceInsertion) -> linalg.Copy:
@@ -17,7 +18,7 @@ def insert_slice_to_copy(rewriter: Rewriter, op: SliceInsertion) -> linalg.Copy:
     """
     if isinstance(op.source.producer, linalg.Copy):
         return op.source.producer
-    builder = shapes.before_insertion(rewriter, op)
+    builder = rewriter.before(place_before(op))
     place = shapes.take_slice(builder, op.dest, op.slice, op.part_type.shape)
     copy = builder.insert(linalg.Copy(inputs=[op.source], inits=[shapes.cast(builder, place, op.source.type)]))
     rewriter.update(op, source=copy.results[0])

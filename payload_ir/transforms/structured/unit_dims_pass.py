@@ -14,6 +14,7 @@ from payload_ir.rewriting.passes import define_pass
 from payload_ir.rewriting.patterns import PatternSet, apply_first
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.transforms.building import shapes
+from payload_ir.transforms.building.motion import place_before
 from payload_ir.transforms.canonicalization.driver import apply_patterns
 from payload_ir.transforms.canonicalization.linalg.fills import FILL_PATTERNS
 from payload_ir.transforms.canonicalization.tables import CanonicalizationOf
@@ -72,7 +73,7 @@ def insert_without_unit_dims(op: tensor.InsertSlice | tensor.ParallelInsertSlice
     units, groups = _unit_dims_and_groups(op.part_type.shape)
     if not units:
         return rewriter.no_match("the slice has no dimension of size 1")
-    part = shapes.before_insertion(rewriter, op).value(tensor.CollapseShape(source=op.source, reassociation=groups))
+    part = rewriter.before(place_before(op)).value(tensor.CollapseShape(source=op.source, reassociation=groups))
     rewriter.replace(op, op.of(part, op.dest, op.slice))
     return True
 

@@ -13,7 +13,8 @@ from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema.mixed import folded
 from payload_ir.transforms.building import affine
 from payload_ir.transforms.building.arith import as_values
-from payload_ir.transforms.building.shapes import before_insertion, slice_in_whole
+from payload_ir.transforms.building.motion import place_before
+from payload_ir.transforms.building.shapes import slice_in_whole
 from payload_ir.transforms.canonicalization.driver import apply_patterns
 from payload_ir.transforms.subsets.transfers import FOLD_SLICES_INTO_TRANSFERS
 
@@ -68,7 +69,7 @@ def _join_insertions(op: tensor.SliceInsertion, rewriter: Rewriter) -> bool:
         return rewriter.no_match("the strides are not all 1")
     if list(map(folded, op.part_sizes)) != list(map(folded, inner.sizes)):
         return rewriter.no_match("the first insertion may leave some of its destination")
-    slice = slice_in_whole(before_insertion(rewriter, op), op, inner.slice)
+    slice = slice_in_whole(rewriter.before(place_before(op)), op, inner.slice)
     rewriter.replace(op, op.of(inner.source, op.dest, slice))
     return True
 

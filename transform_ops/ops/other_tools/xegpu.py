@@ -37,30 +37,7 @@ class _WithLists(Step):
             verify_size_list(self, getattr(self, f"static_{slot.field}"), getattr(self, slot.field))
 
 
-class GetDescOp(Step, name="transform.xegpu.get_desc_op", syntax=f"$target {FUNCTIONAL}"):
-    target: ValueHandle = reads()
-    descriptor: OpHandle = produces()
-
-
-class SetDescLayout(
-    _WithLists, name="transform.xegpu.set_desc_layout", syntax=f"$target {_layout()} {_SLICE} {FUNCTIONAL}"
-):
-    target: OpHandle = consumes()
-    sg_layout: Sequence[Value] = reads()
-    sg_data: Sequence[Value] = reads()
-    inst_data: Sequence[Value] = reads()
-    static_sg_layout: Sequence[int] = _numbers()
-    static_sg_data: Sequence[int] = _numbers()
-    static_inst_data: Sequence[int] = _numbers()
-    slice_dims: Sequence[int] = _numbers()
-    transformed: OpHandle = produces()
-
-
-class SetOpLayoutAttr(
-    _WithLists,
-    name="transform.xegpu.set_op_layout_attr",
-    syntax=f"$target (`result` $of_result^)? (`index` `=` $index^)? {_layout()} {_SLICE} {_OPERAND_TYPES}",
-):
+class _WithLayout(_WithLists):
     target: OpHandle = reads()
     sg_layout: Sequence[Value] = reads()
     sg_data: Sequence[Value] = reads()
@@ -69,6 +46,25 @@ class SetOpLayoutAttr(
     static_sg_data: Sequence[int] = _numbers()
     static_inst_data: Sequence[int] = _numbers()
     slice_dims: Sequence[int] = _numbers()
+
+
+class GetDescOp(Step, name="transform.xegpu.get_desc_op", syntax=f"$target {FUNCTIONAL}"):
+    target: ValueHandle = reads()
+    descriptor: OpHandle = produces()
+
+
+class SetDescLayout(
+    _WithLayout, name="transform.xegpu.set_desc_layout", syntax=f"$target {_layout()} {_SLICE} {FUNCTIONAL}"
+):
+    target: OpHandle = consumes()
+    transformed: OpHandle = produces()
+
+
+class SetOpLayoutAttr(
+    _WithLayout,
+    name="transform.xegpu.set_op_layout_attr",
+    syntax=f"$target (`result` $of_result^)? (`index` `=` $index^)? {_layout()} {_SLICE} {_OPERAND_TYPES}",
+):
     index: int = attribute(I64, default=0, stored=False)
     of_result: bool = flag(key="result")
 

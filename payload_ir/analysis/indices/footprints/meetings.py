@@ -199,7 +199,7 @@ def _affine_indices(op: affine.Access) -> list[BoundMap]:
 def _rows(whole: Value, indices: Sequence[Quantity], moved: Value) -> list[_Range] | None:
     """A vector that is loaded or stored whole may run on into the next row, so it must be known not to."""
     type, lanes = whole.type_as(RankedType), moved.type_as(VectorType)
-    if lanes.element is not type.element or lanes.rank > type.rank or any(d.scalable for d in vector.dims_of(lanes)):
+    if lanes.element is not type.element or lanes.rank > type.rank or any(lanes.scalable):
         return None
     sizes = [*[1] * (type.rank - lanes.rank), *lanes.shape]
     has_one_row = type.rank == 1 and viewed(whole) is None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from payload_ir.analysis.buffers.arenas import ARENA_ALIGNMENT, ARENA_SIZE, arena_arguments
 from payload_ir.analysis.buffers.calls import CallGraph
 from payload_ir.analysis.control_flow.op_order import parallel_loop_around
-from payload_ir.analysis.symbol_uses import symbol_references
+from payload_ir.analysis.symbol_uses import symbols_used_by
 from payload_ir.dialects import func, memref
 from payload_ir.ir.attributes import UNIT, IntegerAttr
 from payload_ir.ir.caching import cached_property
@@ -53,12 +53,12 @@ class Arenas:
         return self._add_argument(plan.scope, type, plan.alignment)
 
     @cached_property
-    def _other_users(self) -> dict[Operation | None, list[Operation]]:
+    def _other_users(self) -> dict[Operation, list[Operation]]:
         """The ops that name each symbol and are neither calls nor constants. They might run a function in any way."""
-        users: dict[Operation | None, list[Operation]] = {}
+        users: dict[Operation, list[Operation]] = {}
         for op in self._root.walk():
-            for reference in () if isinstance(op, CallLike | ConstantLike) else symbol_references(op):
-                users.setdefault(self._symbols.resolve(op, reference), []).append(op)
+            for symbol in () if isinstance(op, CallLike | ConstantLike) else symbols_used_by(op, self._symbols):
+                users.setdefault(symbol, []).append(op)
         return users
 
     def _declare_global(self, function: FunctionLike, type: MemRefType, alignment: int) -> memref.Global:

@@ -8,6 +8,7 @@ from payload_ir.ir.types import DYNAMIC, Shape, TensorType
 from payload_ir.rewriting.rewriter import Rewriter
 from payload_ir.schema import ConstantLike
 from payload_ir.transforms.building import shapes
+from payload_ir.transforms.building.motion import place_before
 from payload_ir.transforms.building.shapes import replace_with_cast
 from payload_ir.transforms.canonicalization.shaped import more_static_slice
 from payload_ir.transforms.canonicalization.tables import FOLDS, IN_PLACE_FOLDS, PATTERNS, Folded
@@ -86,7 +87,7 @@ def inline_insertion_constants(op: tensor.SliceInsertion, rewriter: Rewriter) ->
     if (slice := more_static_slice(op)) is None:
         return rewriter.no_match("it has no constants to inline, or they put it out of bounds")
     type = op.part_type.with_shape(without_dims(slice.shape, op.dropped_dims))
-    rewriter.replace(op, op.of(shapes.cast(shapes.before_insertion(rewriter, op), op.source, type), op.dest, slice))
+    rewriter.replace(op, op.of(shapes.cast(rewriter.before(place_before(op)), op.source, type), op.dest, slice))
     return True
 
 
